@@ -34,6 +34,14 @@ hssbem_status hssbem_builder_set_tolerance(hssbem_builder *builder, double toler
  * Errors: ARGUMENT. */
 hssbem_status hssbem_builder_set_unit(hssbem_builder *builder, double metres_per_unit);
 
+/* The mass in a unit of volume, which gravity and vibration need. 0, the default, leaves it unknown.
+ * Errors: ARGUMENT. */
+hssbem_status hssbem_builder_set_density(hssbem_builder *builder, double density);
+
+/* How many of the lowest modes of vibration each solid gets: 0, the default, to 256. The build then needs a density.
+ * Errors: ARGUMENT. */
+hssbem_status hssbem_builder_set_mode_count(hssbem_builder *builder, size_t count);
+
 /* Called during a build, on the thread that started it, with the fraction done. Returning nonzero cancels it. */
 typedef int (*hssbem_progress_callback)(void *context, double fraction);
 /* NULL, the default, reports nothing. Errors: ARGUMENT. */

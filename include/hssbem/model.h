@@ -29,6 +29,8 @@ double hssbem_model_poisson(const hssbem_model *model);
 double hssbem_model_tolerance(const hssbem_model *model);
 /* The metres in a unit of length, or 0 if the builder was not told. */
 double hssbem_model_unit(const hssbem_model *model);
+/* 0 if the builder was not told. */
+double hssbem_model_density(const hssbem_model *model);
 size_t hssbem_model_node_count(const hssbem_model *model);
 const double *hssbem_model_node_positions(const hssbem_model *model);
 /* The share of the surface's area that each node stands for. */

@@ -45,6 +45,18 @@ hssbem_status hsb_check_settings(const model_settings *settings)
     if (settings->method >= METHOD_COUNT) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the method is neither HSSBEM_METHOD_GALERKIN nor _COLLOCATION");
     }
+    if (!(settings->density == 0 || (settings->density > 0 && isnormal(settings->density)))) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the density is %g, and must be positive, or 0 if it is not known",
+                        settings->density);
+    }
+    if (settings->mode_count > MOST_VIBRATION_MODES) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the count of modes is past the limit of %d", MOST_VIBRATION_MODES);
+    }
+    if (!(settings->error_goal >= 0 && settings->error_goal < 1)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
+                        "the error to refine to is %g, and must be a fraction under 1, or 0 for no refinement",
+                        settings->error_goal);
+    }
     return HSSBEM_OK;
 }
 
@@ -105,6 +117,11 @@ double hssbem_model_tolerance(const hssbem_model *model)
 double hssbem_model_unit(const hssbem_model *model)
 {
     return model != NULL ? model->settings.metres_per_unit : 0;
+}
+
+double hssbem_model_density(const hssbem_model *model)
+{
+    return model != NULL ? model->settings.density : 0;
 }
 
 size_t hssbem_model_node_count(const hssbem_model *model)

@@ -10,7 +10,17 @@
 #include "mesh/mesh.h"
 #include "model/archive.h"
 
-enum { METHOD_COUNT = 2 };
+enum {
+    METHOD_COUNT = 2,
+    MOST_VIBRATION_MODES = 256 /* of a part; far past those that a surface mesh resolves */
+};
+
+/* In a part's own frame, with a density of 1 for its main material. */
+typedef struct mass_properties {
+    double mass;
+    vec3 centre;
+    double inertia[6]; /* about the centre: xx yy zz xy yz xz */
+} mass_properties;
 
 /* One solid. Solids do not act on each other, so each has an operator of its own. The operator is for a shear modulus
  * of 1 and for the part's own frame: (world position - centre) / size. */
@@ -20,6 +30,10 @@ typedef struct model_part {
     size_t free_count; /* the rest are anchors */
     vec3 centre;
     double size;
+    mass_properties bulk;
+    double error_estimate;                /* of the discretisation; NaN if the method has none */
+    size_t solved_triangle_count;         /* after refinement */
+    const struct hidden_surfaces *hidden; /* its inclusions, or NULL */
     union {
         const struct galerkin_operator *galerkin;
         const struct collocation_operator *collocation;
@@ -36,6 +50,11 @@ typedef struct model_settings {
     double tolerance;
     double metres_per_unit;
     uint64_t method; /* a hssbem_method, at the width that it is saved in */
+    double density;  /* 0 if it is not known */
+    uint64_t mode_count;
+    double error_goal; /* of refinement; 0 turns it off */
+    uint64_t most_triangles;
+    uint64_t inclusion_hash; /* of all that the builder was told of them */
 } model_settings;
 
 struct hssbem_model {

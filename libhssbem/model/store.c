@@ -18,6 +18,9 @@ typedef struct part_record {
     uint64_t free_count;
     vec3 centre;
     double size;
+    mass_properties bulk;
+    double error_estimate;
+    uint64_t solved_triangle_count;
 } part_record;
 
 /* Makes a loaded model's mesh and its empty parts. */
@@ -57,12 +60,16 @@ static void archive_model(archive *file, hssbem_model *model)
 
     for (size_t p = 0; p < model->part_count && file->status == HSSBEM_OK; p++) {
         model_part part = model->parts[p];
-        part_record record = {part.point_count, part.free_count, part.centre, part.size};
+        part_record record = {part.point_count,    part.free_count,           part.centre, part.size, part.bulk,
+                              part.error_estimate, part.solved_triangle_count};
         hsb_archive_record(file, "PART", &record, sizeof record);
         part.point_count = record.point_count;
         part.free_count = record.free_count;
         part.centre = record.centre;
         part.size = record.size;
+        part.bulk = record.bulk;
+        part.error_estimate = record.error_estimate;
+        part.solved_triangle_count = record.solved_triangle_count;
         if (hsb_archive_check(file, part.free_count <= part.point_count && part.point_count <= model->node_count,
                               "the size of a part")) {
             method->archive(file, &part);

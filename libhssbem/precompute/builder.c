@@ -56,7 +56,7 @@ hssbem_status hssbem_builder_fix(hssbem_builder *builder, size_t count, const ui
     return HSSBEM_OK;
 }
 
-static hssbem_status change_settings(hssbem_builder *builder, const model_settings *settings)
+hssbem_status hsb_builder_change(hssbem_builder *builder, const model_settings *settings)
 {
     HSB_TRY(hsb_check_settings(settings));
     builder->settings = *settings;
@@ -68,7 +68,7 @@ hssbem_status hssbem_builder_set_method(hssbem_builder *builder, hssbem_method m
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.method = (uint64_t)method;
-    return change_settings(builder, &settings);
+    return hsb_builder_change(builder, &settings);
 }
 
 hssbem_status hssbem_builder_set_tolerance(hssbem_builder *builder, double tolerance)
@@ -76,7 +76,7 @@ hssbem_status hssbem_builder_set_tolerance(hssbem_builder *builder, double toler
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.tolerance = tolerance;
-    return change_settings(builder, &settings);
+    return hsb_builder_change(builder, &settings);
 }
 
 hssbem_status hssbem_builder_set_unit(hssbem_builder *builder, double metres_per_unit)
@@ -84,7 +84,23 @@ hssbem_status hssbem_builder_set_unit(hssbem_builder *builder, double metres_per
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.metres_per_unit = metres_per_unit;
-    return change_settings(builder, &settings);
+    return hsb_builder_change(builder, &settings);
+}
+
+hssbem_status hssbem_builder_set_density(hssbem_builder *builder, double density)
+{
+    HSB_REQUIRE(builder);
+    model_settings settings = builder->settings;
+    settings.density = density;
+    return hsb_builder_change(builder, &settings);
+}
+
+hssbem_status hssbem_builder_set_mode_count(hssbem_builder *builder, size_t count)
+{
+    HSB_REQUIRE(builder);
+    model_settings settings = builder->settings;
+    settings.mode_count = count;
+    return hsb_builder_change(builder, &settings);
 }
 
 hssbem_status hssbem_builder_set_progress(hssbem_builder *builder, hssbem_progress_callback progress, void *context)

@@ -10,11 +10,15 @@ struct hssbem_builder {
     solid_set solids;
     bool **fixed; /* for each solid, for each of its vertices */
     model_settings settings;
+    struct inclusion_list *inclusions; /* or NULL */
     workers crew;
     size_t memory_limit;
     const compliance_route *route; /* tests and benchmarks set it, to force one */
     arena memory;
 };
+
+/* Errors: ARGUMENT. */
+hssbem_status hsb_builder_change(hssbem_builder *builder, const model_settings *settings);
 
 /* Whether a vertex of a solid, or a triangle if they are the nodes, is an anchor. */
 bool hsb_builder_anchors(const hssbem_builder *builder, size_t solid_index, size_t item);

@@ -136,9 +136,13 @@ static hssbem_status add_anchor_block(const part_job *job, const model_part *par
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_galerkin_operator(const part_job *job, const model_part *part, loose_compliance *loose,
-                                    const workers *crew, arena *scratch, arena *owner, galerkin_operator *made)
+hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *response, const workers *crew, arena *scratch,
+                                    arena *owner, model_part *part)
 {
+    loose_compliance *const loose = &response->loose;
+    galerkin_operator *const made = HSB_TAKE(owner, 1, galerkin_operator);
+    part->galerkin = made;
+    part->bulk = response->bulk;
     point_axes *const axes = HSB_TAKE(owner, part->point_count, point_axes);
     double *const transforms = HSB_TAKE(scratch, 9 * part->point_count, double);
     const matrix vectors = matrix_take(scratch, ROWS_PER_POINT * part->point_count, MOST_MODES);

@@ -3,10 +3,11 @@
 #define HSB_PRECOMPUTE_GALERKIN_OPERATOR_H
 
 #include "model/galerkin.h"
-#include "precompute/method.h"
+#include "precompute/response.h"
 
-/* Scales, compresses and packs. It overwrites the loose compliance. Errors: MEMORY, CANCELLED. */
-hssbem_status hsb_galerkin_operator(const part_job *job, const model_part *part, loose_compliance *loose,
-                                    const workers *crew, arena *scratch, arena *owner, galerkin_operator *made);
+/* Scales, compresses and packs a response, which it overwrites, and gives the part all that it keeps of it.
+ * Errors: MEMORY, CANCELLED. */
+hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *response, const workers *crew, arena *scratch,
+                                    arena *owner, model_part *part);
 
 #endif

@@ -13,7 +13,9 @@ static bool same_surface(const surface *a, const surface *b)
 static bool same_settings(const model_settings *a, const model_settings *b)
 {
     return a->young == b->young && a->poisson == b->poisson && a->tolerance == b->tolerance &&
-           a->metres_per_unit == b->metres_per_unit && a->method == b->method;
+           a->metres_per_unit == b->metres_per_unit && a->method == b->method && a->density == b->density &&
+           a->mode_count == b->mode_count && a->error_goal == b->error_goal && a->most_triangles == b->most_triangles &&
+           a->inclusion_hash == b->inclusion_hash;
 }
 
 static bool same_anchors(const hssbem_model *model, const hssbem_builder *builder)

@@ -12,6 +12,9 @@ typedef struct part_job {
     cluster_tree tree; /* the anchors lie under the root's second child */
     double poisson;    /* at most 0.4999 */
     double tolerance;
+    const model_settings *settings;
+    size_t solid_index;                      /* among the builder's */
+    const struct inclusion_list *inclusions; /* of all solids, or NULL */
     double memory_limit;
     const compliance_route *route; /* NULL leaves the choice to the method */
 } part_job;

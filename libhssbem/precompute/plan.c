@@ -66,6 +66,9 @@ static hssbem_status plan_part(const hssbem_builder *builder, size_t s, size_t l
     }
     *job = (part_job){.poisson = fmin(builder->settings.poisson, largest_poisson),
                       .tolerance = builder->settings.tolerance,
+                      .settings = &builder->settings,
+                      .solid_index = s,
+                      .inclusions = builder->inclusions,
                       .route = builder->route};
     HSB_TRY(hsb_cluster_tree_build(count, points, anchored, leaf_size, scratch, &job->tree, order));
     for (uint32_t i = 0; i < count; i++) {

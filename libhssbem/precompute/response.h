@@ -1,0 +1,32 @@
+/* How a solid answers loads, before that is compressed. All is in the part's own frame, for a shear modulus and a
+ * density of 1 in its main material. */
+#ifndef HSB_PRECOMPUTE_RESPONSE_H
+#define HSB_PRECOMPUTE_RESPONSE_H
+
+#include "precompute/method.h"
+
+typedef struct solid_response {
+    /* Between the points of the job's boundary, with the inclusions eliminated. Without anchors it is relieved: a load
+     * that is out of balance is met by the solid's inertia, and leaves its centre of mass at rest. */
+    loose_compliance loose;
+    mass_properties bulk;
+
+    /* The load cases: a unit gravity along x, y and z, and then a unit pressure in each hidden cavity. */
+    size_t case_count;
+    screw *case_resultants;
+    matrix case_works; /* of each case's load on each case's answer */
+
+    /* Each column is like a product with the compliance: displacements of free points, and minus the forces on anchors.
+     * The first case_count are the answers to the load cases. The others tell the state of the hidden surfaces. */
+    matrix fields;
+    struct hidden_response *hidden; /* or NULL */
+} solid_response;
+
+/* Quick, even for millions of triangles. Errors: MEMORY. */
+hssbem_status hsb_predict_response(const part_job *job, const model_part *part, route_cost *cost);
+
+/* The result is in the arena. Errors: MEMORY, CANCELLED, BAD_MESH. */
+hssbem_status hsb_find_response(const part_job *job, const model_part *part, const workers *crew, arena *owner,
+                                solid_response *response);
+
+#endif
