@@ -17,7 +17,9 @@
 #include "hssbem/model.h"
 #include "hssbem/preparation.h"
 #include "hssbem/report.h"
+#include "hssbem/scene.h"
 #include "hssbem/selection.h"
 #include "hssbem/status.h"
+#include "hssbem/tool.h"
 
 #endif

@@ -1,0 +1,105 @@
+/* A scene holds bodies and tools, and finds their contacts: poses in, shapes and forces out. One thread uses it, and
+ * all that is in it, at a time. */
+#ifndef HSSBEM_SCENE_H
+#define HSSBEM_SCENE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "body.h"
+#include "status.h"
+#include "tool.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct hssbem_scene hssbem_scene;
+
+enum { HSSBEM_MOST_SCENE_BODIES = 32, HSSBEM_MOST_SCENE_TOOLS = 32 };
+
+/* Errors: ARGUMENT, MEMORY. */
+hssbem_status hssbem_scene_create(hssbem_scene **scene);
+void hssbem_scene_destroy(hssbem_scene *scene);
+
+/* The scene keeps alive what is in it. A body or a tool is in one scene at a time. Each body brings room for a contact
+ * on each of its nodes. Errors: ARGUMENT, MEMORY, CAPACITY, UNSUPPORTED (collocation). */
+hssbem_status hssbem_scene_add_body(hssbem_scene *scene, hssbem_body *body);
+hssbem_status hssbem_scene_add_tool(hssbem_scene *scene, hssbem_tool *tool);
+/* A body keeps its last answer until it is solved again. Errors: ARGUMENT. */
+hssbem_status hssbem_scene_remove_body(hssbem_scene *scene, hssbem_body *body);
+hssbem_status hssbem_scene_remove_tool(hssbem_scene *scene, hssbem_tool *tool);
+
+/* Sets the room for contacts; 0 returns to the default. A step that finds more keeps those that matter most.
+ * Errors: ARGUMENT, MEMORY, CAPACITY. */
+hssbem_status hssbem_scene_reserve_contacts(hssbem_scene *scene, size_t count);
+
+/* Every call below is frame-safe, and can fail with ARGUMENT. */
+
+/* ---- Settings ---- */
+
+/* A body that is switched off is neither solved nor touched. */
+hssbem_status hssbem_scene_set_body_enabled(hssbem_scene *scene, hssbem_body *body, int is_enabled);
+
+/* At first everything collides. Giving one body twice speaks of its separate solids. */
+hssbem_status hssbem_scene_set_tool_collides(hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
+                                             int collides);
+hssbem_status hssbem_scene_set_bodies_collide(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
+                                              int collide);
+
+/* Coulomb's coefficient for one pair. At first it is the tool's own, and 0 between bodies. */
+hssbem_status hssbem_scene_set_tool_friction(hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
+                                             double friction);
+hssbem_status hssbem_scene_set_body_friction(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
+                                             double friction);
+
+/* Limits each whole step, in place of the bodies' own budgets; 0 is no limit, and the default. A step that runs out
+ * keeps its best answer, and the next one goes on from there. With no limit on seconds, a replay gives the same bits.
+ */
+hssbem_status hssbem_scene_set_budget(hssbem_scene *scene, double seconds, size_t iterations);
+
+/* ---- Stepping ---- */
+
+/* Lets a positive time pass: sweeps the tools to their poses, and solves the bodies under their own conditions and
+ * their contacts. */
+hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds);
+
+/* Resets every body, forgets all contacts, and restores all ties. The scene keeps its members and its settings. Tools
+ * start the next step at the poses that they were last given. */
+void hssbem_scene_reset(hssbem_scene *scene);
+
+/* How far the last step got: its iterations, an estimate of its relative error, and whether it finished, with every
+ * tool at its pose, every contact in its room, and the error within the models' tolerance. Any may be NULL. */
+hssbem_status hssbem_scene_get_convergence(const hssbem_scene *scene, size_t *iterations, double *error,
+                                           int *is_finished);
+
+/* ---- The contacts that carried a force in the last step ---- */
+
+/* 0 for NULL. */
+size_t hssbem_scene_contact_count(const hssbem_scene *scene);
+
+/* The force acts on the contact's body, and the unit normal points into that body. Any output may be NULL. */
+hssbem_status hssbem_scene_get_contact(const hssbem_scene *scene, size_t contact, double position[3], double normal[3],
+                                       double force[3], double *pressure, int *slides);
+/* The body, and what touches it: a tool or another body, of which one is set to NULL. The handles belong to the scene.
+ * Any output may be NULL. */
+hssbem_status hssbem_scene_get_contact_pair(const hssbem_scene *scene, size_t contact, hssbem_body **body,
+                                            hssbem_tool **tool, hssbem_body **other_body);
+
+/* The pressure of all contacts on each node of a body: their normal force over the node's area at rest. */
+hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem_body *body, size_t node_count,
+                                         double *pressures);
+
+/* ---- Rays ---- */
+
+/* Where a ray first meets the deformed surface of a body that is switched on: the body, a triangle of its model's mesh,
+ * the weights of that triangle's corners, and the distance from the origin. If it meets none, the body is NULL and
+ * the distance HUGE_VAL. Any output but the body may be NULL. */
+hssbem_status hssbem_scene_cast_ray(hssbem_scene *scene, const double origin[3], const double direction[3],
+                                    hssbem_body **body, uint32_t *triangle, double weights[3], double *distance);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

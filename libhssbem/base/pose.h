@@ -1,0 +1,71 @@
+/* Rigid placements in space. */
+#ifndef HSB_BASE_POSE_H
+#define HSB_BASE_POSE_H
+
+#include "base/vec3.h"
+#include "hssbem/status.h"
+
+/* Of unit length. */
+typedef struct quaternion {
+    double w;
+    vec3 v;
+} quaternion;
+
+/* It takes x to position + rotation x. */
+typedef struct pose {
+    vec3 position;
+    quaternion rotation;
+} pose;
+
+static inline pose pose_identity(void)
+{
+    return (pose){.rotation.w = 1};
+}
+
+static inline quaternion quaternion_inverse(quaternion q)
+{
+    return (quaternion){q.w, vec3_scale(-1, q.v)};
+}
+
+/* First b, then a. */
+static inline quaternion quaternion_product(quaternion a, quaternion b)
+{
+    return (quaternion){a.w * b.w - vec3_dot(a.v, b.v),
+                        vec3_add_scaled(vec3_add_scaled(vec3_cross(a.v, b.v), a.w, b.v), b.w, a.v)};
+}
+
+static inline vec3 quaternion_rotate(quaternion q, vec3 a)
+{
+    const vec3 twice = vec3_scale(2, vec3_cross(q.v, a));
+    return vec3_add(vec3_add_scaled(a, q.w, twice), vec3_cross(q.v, twice));
+}
+
+static inline vec3 pose_apply(const pose *placed, vec3 point)
+{
+    return vec3_add(placed->position, quaternion_rotate(placed->rotation, point));
+}
+
+static inline vec3 pose_undo(const pose *placed, vec3 point)
+{
+    return quaternion_rotate(quaternion_inverse(placed->rotation), vec3_sub(point, placed->position));
+}
+
+/* First the inner, then the outer. */
+static inline pose pose_compose(const pose *outer, const pose *inner)
+{
+    return (pose){pose_apply(outer, inner->position), quaternion_product(outer->rotation, inner->rotation)};
+}
+
+/* The axis times the angle of the shortest turn from one rotation to another, in world coordinates. */
+vec3 hsb_turn_between(quaternion from, quaternion to);
+
+/* A fraction of the way, along a straight line and the shortest turn. At 1 it is exactly `to`. */
+pose hsb_pose_between(const pose *from, const pose *to, double fraction);
+
+/* Checks a caller's pose. A NULL rotation is none. Errors: ARGUMENT. */
+hssbem_status hsb_load_pose(const double position[3], const double rotation_wxyz[4], pose *loaded);
+
+/* Either array may be NULL. */
+void hsb_store_pose(const pose *placed, double position[3], double rotation_wxyz[4]);
+
+#endif
