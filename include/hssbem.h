@@ -12,6 +12,8 @@
 #include "hssbem/body.h"
 #include "hssbem/builder.h"
 #include "hssbem/display.h"
+#include "hssbem/hss.h"
+#include "hssbem/krylov.h"
 #include "hssbem/mesh.h"
 #include "hssbem/mesh_file.h"
 #include "hssbem/model.h"

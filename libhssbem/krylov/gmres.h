@@ -9,7 +9,7 @@
 #include <stdbool.h>
 
 #include "base/array_kernels.h"
-#include "base/memory.h"
+#include "krylov/hessenberg.h"
 
 enum { GMRES_MOST_STEPS = 32 }; /* between restarts */
 
@@ -27,12 +27,7 @@ typedef struct gmres {
 
     size_t step_count;
     double residual; /* |M^-1 (b - A x)| */
-    /* The least-squares problem in the basis, which Givens rotations keep triangular. */
-    double columns[GMRES_MOST_STEPS][GMRES_MOST_STEPS];
-    double right_side[GMRES_MOST_STEPS + 1];
-    double cosines[GMRES_MOST_STEPS];
-    double sines[GMRES_MOST_STEPS];
-    double collected[GMRES_MOST_STEPS]; /* the part of x that the caller has */
+    hessenberg least_squares;
 } gmres;
 
 /* For vectors of this size, a multiple of ARRAY_STEP. Check the arena before using it. */

@@ -1,0 +1,51 @@
+/* Iterative solvers for A x = b, in double precision, with A given by a callback. One thread uses one at a time. */
+#ifndef HSSBEM_KRYLOV_H
+#define HSSBEM_KRYLOV_H
+
+#include <stddef.h>
+
+#include "status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct hssbem_krylov hssbem_krylov;
+
+/* Sets y to a linear function of x. The two do not overlap. Any status but HSSBEM_OK ends the solve, which returns it.
+ */
+typedef hssbem_status (*hssbem_linear_map)(void *context, const double *x, double *y);
+
+/* Conjugate gradients, for a matrix and a preconditioner that are symmetric and positive definite. The caller destroys
+ * the solver. Errors: ARGUMENT, MEMORY. */
+hssbem_status hssbem_krylov_create_cg(size_t size, hssbem_krylov **solver);
+/* GMRES, for any regular matrix. It keeps a vector for each step, and starts afresh after `restart` of them: 1 to
+ * 10,000, and usually 30 to 100. Errors: ARGUMENT, MEMORY. */
+hssbem_status hssbem_krylov_create_gmres(size_t size, size_t restart, hssbem_krylov **solver);
+void hssbem_krylov_destroy(hssbem_krylov *solver);
+
+/* Every call below is frame-safe if the callbacks are, and those that return a status can fail with ARGUMENT. */
+
+/* The memory that it holds, or 0 for NULL. */
+size_t hssbem_krylov_byte_count(const hssbem_krylov *solver);
+
+/* A map close to the inverse of A, or NULL, the default. The context must last while solves use it. */
+hssbem_status hssbem_krylov_set_preconditioner(hssbem_krylov *solver, hssbem_linear_map precondition, void *context);
+/* A solve stops when |b - A x| <= tolerance |b|. From 1e-15 to below 1; the default is 1e-8. */
+hssbem_status hssbem_krylov_set_tolerance(hssbem_krylov *solver, double tolerance);
+/* The most iterations in a solve. With 0, the default, it is ten for each unknown, and at least 1,000. */
+hssbem_status hssbem_krylov_set_budget(hssbem_krylov *solver, size_t iterations);
+
+/* Improves x, which holds a starting guess: zeros if there is none. A solve that runs out of its budget, or stops
+ * gaining, is HSSBEM_OK. It is ARGUMENT if the matrix proves not to be of the kind that the method needs. */
+hssbem_status hssbem_krylov_solve(hssbem_krylov *solver, hssbem_linear_map multiply, void *context, size_t size,
+                                  const double *b, double *x);
+
+/* How far the last solve got: its iterations, and |b - A x| / |b| for the x that it gave. Either may be NULL. */
+hssbem_status hssbem_krylov_get_convergence(const hssbem_krylov *solver, size_t *iterations, double *residual);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
