@@ -2,6 +2,7 @@
 #include "precompute/response.h"
 
 #include "base/status.h"
+#include "precompute/load_cases.h"
 
 static const double route_share = 0.5; /* of the tolerance */
 
@@ -77,6 +78,12 @@ hssbem_status hsb_find_response(const part_job *job, const model_part *part, con
     const compliance_route *route;
     route_cost cost;
     HSB_TRY(choose_route(job, &problem, &route, &cost));
-    *response = (solid_response){0};
-    return route->run(&problem, crew, owner, &response->loose);
+    *response = (solid_response){.case_count = RIGID_COUNT};
+    HSB_TRY(route->run(&problem, crew, owner, &response->loose));
+    HSB_TRY(hsb_answer_body_forces(&problem, owner, response));
+    if (part->free_count == part->point_count) {
+        HSB_TRY(hsb_relieve(part, owner, response));
+    }
+    hsb_finish_cases(part, response);
+    return HSSBEM_OK;
 }

@@ -3,7 +3,14 @@
 #ifndef HSB_PRECOMPUTE_RESPONSE_H
 #define HSB_PRECOMPUTE_RESPONSE_H
 
+#include "model/hidden.h"
 #include "precompute/method.h"
+
+typedef struct hidden_response {
+    hidden_surfaces surfaces; /* only the shape, the shells and their meshes, which belong to the builder */
+    /* A column for each of the fields: the state under a load case, or for each unit of a field's work with a load. */
+    matrix states;
+} hidden_response;
 
 typedef struct solid_response {
     /* Between the points of the job's boundary, with the inclusions eliminated. Without anchors it is relieved: a load
@@ -19,7 +26,7 @@ typedef struct solid_response {
     /* Each column is like a product with the compliance: displacements of free points, and minus the forces on anchors.
      * The first case_count are the answers to the load cases. The others tell the state of the hidden surfaces. */
     matrix fields;
-    struct hidden_response *hidden; /* or NULL */
+    hidden_response *hidden; /* or NULL */
 } solid_response;
 
 /* Quick, even for millions of triangles. Errors: MEMORY. */

@@ -1,0 +1,47 @@
+/* Closed-form fields that carry a body force. Taking one away from a solid's state leaves a problem on its surface. */
+#ifndef HSB_PRECOMPUTE_BODY_FORCE_H
+#define HSB_PRECOMPUTE_BODY_FORCE_H
+
+#include "base/matrix.h"
+#include "model/hidden.h"
+
+/* The body forces are the density times each rigid motion: three that turn, and then the three of gravity. */
+enum { TURNING_COUNT = RIGID_COUNT - GRAVITY_CASE_COUNT };
+
+static inline screw body_force_pattern(size_t k)
+{
+    screw motion = {0};
+    motion.at[(k + GRAVITY_CASE_COUNT) % RIGID_COUNT] = 1;
+    return motion;
+}
+
+static inline double bulk_modulus(relative_material material)
+{
+    return 2 * material.shear_modulus * (1 + material.poisson) / (3 * (1 - 2 * material.poisson));
+}
+
+/* With a column for each body force. The nodal loads that stand for one, on a solid of stiffness S, are
+ * S displacements - forces. */
+typedef struct carrying_fields {
+    matrix displacements;
+    matrix bulges;   /* the share of those that makes up for their curvature between the vertices */
+    matrix forces;   /* of their tractions */
+    matrix energies; /* the work of each one's stress on each one's strain, over the volume */
+    screw resultants[RIGID_COUNT];
+} carrying_fields;
+
+/* For a solid of one material, with normals that point out of it. Errors: MEMORY. */
+hssbem_status hsb_carry_body_forces(const surface *boundary, relative_material material, arena *owner,
+                                    carrying_fields *fields);
+
+static inline vec3 matrix_vector(matrix a, size_t point, size_t column)
+{
+    return vec3_load(matrix_at(a, 3 * point, column));
+}
+
+static inline void matrix_add_vector(matrix a, size_t point, size_t column, double factor, vec3 added)
+{
+    vec3_store(vec3_add_scaled(matrix_vector(a, point, column), factor, added), matrix_at(a, 3 * point, column));
+}
+
+#endif

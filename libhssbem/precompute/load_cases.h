@@ -1,0 +1,25 @@
+/* The steps that give a response its load cases. Until the last, the cases start with the turning body forces. */
+#ifndef HSB_PRECOMPUTE_LOAD_CASES_H
+#define HSB_PRECOMPUTE_LOAD_CASES_H
+
+#include "precompute/body_force.h"
+#include "precompute/response.h"
+
+/* The diagonal entry of the stiffness in a row. */
+static inline double row_stiffness(const double *vertex_stiffness, size_t row)
+{
+    return vertex_stiffness[3 * row + row % 3];
+}
+
+/* Starts the cases of a response that has the problem's compliance and its case_count. The body forces are answered,
+ * and the other cases are left zero. Errors: MEMORY. */
+hssbem_status hsb_answer_body_forces(const compliance_problem *problem, arena *owner, solid_response *response);
+
+/* Takes a part without anchors off its supports, so that its inertia meets any load that is out of balance.
+ * Errors: MEMORY, BAD_MESH. */
+hssbem_status hsb_relieve(const model_part *part, arena *owner, solid_response *response);
+
+/* Reads the bulk off the cases, puts their reactions in balance, and drops those that turn. */
+void hsb_finish_cases(const model_part *part, solid_response *response);
+
+#endif
