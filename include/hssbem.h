@@ -18,6 +18,7 @@
 #include "hssbem/mesh_file.h"
 #include "hssbem/model.h"
 #include "hssbem/preparation.h"
+#include "hssbem/refinement.h"
 #include "hssbem/report.h"
 #include "hssbem/scene.h"
 #include "hssbem/selection.h"

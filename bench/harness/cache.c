@@ -94,6 +94,7 @@ hssbem_model *cached_model(const settings *run, const organ *subject, hssbem_met
     }
     progress("building %s at tolerance %g", organ_title(subject).chars, tolerance);
     hssbem_builder *const builder = organ_builder(subject, tolerance);
+    MUST(hssbem_builder_set_refinement(builder, 0, 0)); /* its answers are checked on the mesh as it is given */
     MUST(hssbem_builder_set_method(builder, method));
     use_all_cores();
     MUST(hssbem_model_build(builder, &model));

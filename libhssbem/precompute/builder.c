@@ -4,29 +4,34 @@
 #include "base/status.h"
 
 static const double default_tolerance = 0.01;
+static const double default_error_goal = 0.05;
 
-static hssbem_status fill_builder(const hssbem_mesh *mesh, hssbem_builder *builder)
+hssbem_status hsb_builder_find_solids(hssbem_builder *builder)
 {
-    builder->mesh = hsb_mesh_share(mesh);
-    HSB_TRY(hsb_find_solids(&mesh->surface, &builder->memory, &builder->solids));
-    builder->fixed = HSB_TAKE(&builder->memory, builder->solids.count, bool *);
+    arena *const memory = &builder->mesh_memory;
+    HSB_TRY(hsb_find_solids(&builder->mesh->surface, memory, &builder->solids));
+    builder->fixed = HSB_TAKE(memory, builder->solids.count, bool *);
     for (size_t s = 0; builder->fixed != NULL && s < builder->solids.count; s++) {
-        builder->fixed[s] = HSB_TAKE(&builder->memory, builder->solids.solids[s].boundary.vertex_count, bool);
+        builder->fixed[s] = HSB_TAKE(memory, builder->solids.solids[s].boundary.vertex_count, bool);
     }
-    return hsb_arena_status(&builder->memory);
+    return hsb_arena_status(memory);
 }
 
 hssbem_status hssbem_builder_create(const hssbem_mesh *mesh, double young, double poisson, hssbem_builder **builder)
 {
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(builder);
-    const model_settings settings = {.young = young, .poisson = poisson, .tolerance = default_tolerance};
+    const model_settings settings = {.young = young,
+                                     .poisson = poisson,
+                                     .tolerance = default_tolerance,
+                                     .error_goal = default_error_goal,
+                                     .most_triangles = DEFAULT_MOST_TRIANGLES};
     HSB_TRY(hsb_check_settings(&settings));
     arena memory = {0};
     hssbem_builder *const made = HSB_TAKE(&memory, 1, hssbem_builder);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_builder){.settings = settings, .crew = {.span = 1}, .memory = memory};
-    const hssbem_status status = fill_builder(mesh, made);
+    *made = (hssbem_builder){.mesh = hsb_mesh_share(mesh), .settings = settings, .crew = {.span = 1}, .memory = memory};
+    const hssbem_status status = hsb_builder_find_solids(made);
     if (status != HSSBEM_OK) {
         hssbem_builder_destroy(made);
         return status;
@@ -39,8 +44,16 @@ void hssbem_builder_destroy(hssbem_builder *builder)
 {
     if (builder != NULL) {
         hssbem_mesh_destroy(builder->mesh);
+        hsb_arena_free(&builder->mesh_memory);
         hsb_arena_free(&builder->memory);
     }
+}
+
+/* Of a vertex that a triangle uses. */
+static bool *fixed_flag(const hssbem_builder *builder, size_t vertex)
+{
+    const solid_vertex place = builder->solids.places[vertex];
+    return &builder->fixed[place.solid][place.vertex];
 }
 
 hssbem_status hssbem_builder_fix(hssbem_builder *builder, size_t count, const uint32_t *vertices)
@@ -48,10 +61,14 @@ hssbem_status hssbem_builder_fix(hssbem_builder *builder, size_t count, const ui
     HSB_REQUIRE(builder);
     HSB_TRY(hsb_check_indices("vertex", count, vertices, builder->mesh->surface.vertex_count));
     for (size_t i = 0; i < count; i++) {
-        const solid_vertex place = builder->solids.places[vertices[i]];
-        if (place.solid != HSB_NONE) {
-            builder->fixed[place.solid][place.vertex] = true;
+        if (builder->solids.places[vertices[i]].solid != HSB_NONE) {
+            *fixed_flag(builder, vertices[i]) = true;
         }
+    }
+    const size_t first_added = builder->mesh->surface.vertex_count - builder->added_count;
+    for (size_t i = 0; i < builder->added_count; i++) {
+        const uint32_t *const ends = builder->added_parents[i].ends;
+        *fixed_flag(builder, first_added + i) |= *fixed_flag(builder, ends[0]) && *fixed_flag(builder, ends[1]);
     }
     return HSSBEM_OK;
 }

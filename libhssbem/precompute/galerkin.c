@@ -1,6 +1,7 @@
 /* Building a part by the Galerkin method: its response, and then the operator that a model keeps. */
 #include "base/status.h"
 #include "precompute/galerkin_operator.h"
+#include "precompute/refinement/rounds.h"
 
 enum { LEAF_SIZE = 16 }; /* three full panels */
 
@@ -10,11 +11,16 @@ static const double compression_flops = 8e5;
 static const double operator_bytes = 5e3;
 static const double compression_bytes = 2.1e4;
 
+static double bytes_to_compress(const model_part *part)
+{
+    return compression_bytes * pow((double)part->point_count, 1.25);
+}
+
 static route_cost with_compression(route_cost cost, const model_part *part)
 {
     const double points = (double)part->point_count;
     cost.blas_flops += compression_flops * pow(points, 1.5);
-    cost.peak_bytes = fmax(cost.peak_bytes, cost.result_bytes + compression_bytes * pow(points, 1.25));
+    cost.peak_bytes = fmax(cost.peak_bytes, cost.result_bytes + bytes_to_compress(part));
     cost.result_bytes = operator_bytes * points;
     return cost;
 }
@@ -34,10 +40,11 @@ static hssbem_status build_with(const part_job *job, const workers *crew, arena 
     const route_cost whole = with_compression(cost, part);
     const double route_end = hsb_cost_in_blas_flops(&cost) / hsb_cost_in_blas_flops(&whole);
     const workers route_stage = hsb_workers_stage(crew, 0, route_end);
-    const workers last_stage = hsb_workers_stage(crew, route_end, 1);
+    workers last_stage = hsb_workers_stage(crew, route_end, 1);
 
     solid_response response;
     HSB_TRY(hsb_find_response(job, part, &route_stage, scratch, &response));
+    HSB_TRY(hsb_refine_response(job, bytes_to_compress(part), &last_stage, scratch, part, &response));
     return hsb_galerkin_operator(job, &response, &last_stage, scratch, owner, part);
 }
 

@@ -42,6 +42,22 @@ static hssbem_status reorder(const surface *shape, bool by_triangles, const uint
     return HSSBEM_OK;
 }
 
+hssbem_status hsb_arrange_job(const surface *shape, const vec3 *points, const bool *anchored, size_t leaf_size,
+                              arena *owner, part_job *job, const uint32_t **item_places)
+{
+    const bool by_triangles = hsb_model_method(job->settings)->nodes_are_triangles;
+    const size_t count = by_triangles ? shape->triangle_count : shape->vertex_count;
+    uint32_t *const order = HSB_TAKE(owner, count, uint32_t);
+    uint32_t *const places = HSB_TAKE(owner, count, uint32_t);
+    HSB_TRY(hsb_arena_status(owner));
+    HSB_TRY(hsb_cluster_tree_build(count, points, anchored, leaf_size, owner, &job->tree, order));
+    for (uint32_t i = 0; i < count; i++) {
+        places[order[i]] = i;
+    }
+    *item_places = places;
+    return reorder(shape, by_triangles, places, owner, &job->boundary);
+}
+
 /* Also gives the place, among the part's points, of each of the solid's vertices or triangles. */
 static hssbem_status plan_part(const hssbem_builder *builder, size_t s, size_t leaf_size, arena *scratch,
                                model_part *part, part_job *job, const uint32_t **item_places)
@@ -52,13 +68,13 @@ static hssbem_status plan_part(const hssbem_builder *builder, size_t s, size_t l
     vec3 *const vertices = HSB_TAKE(scratch, shape.vertex_count, vec3);
     vec3 *const points = HSB_TAKE(scratch, count, vec3);
     bool *const anchored = HSB_TAKE(scratch, count, bool);
-    uint32_t *const order = HSB_TAKE(scratch, count, uint32_t);
-    uint32_t *const places = HSB_TAKE(scratch, count, uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
 
     normalize(&shape, part, vertices);
     shape.vertices = vertices;
     part->point_count = count;
+    part->error_estimate = (double)NAN;
+    part->solved_triangle_count = shape.triangle_count;
     for (size_t i = 0; i < count; i++) {
         points[i] = by_triangles ? surface_centroid(&shape, i) : vertices[i];
         anchored[i] = hsb_builder_anchors(builder, s, i);
@@ -70,12 +86,7 @@ static hssbem_status plan_part(const hssbem_builder *builder, size_t s, size_t l
                       .solid_index = s,
                       .inclusions = builder->inclusions,
                       .route = builder->route};
-    HSB_TRY(hsb_cluster_tree_build(count, points, anchored, leaf_size, scratch, &job->tree, order));
-    for (uint32_t i = 0; i < count; i++) {
-        places[order[i]] = i;
-    }
-    *item_places = places;
-    return reorder(&shape, by_triangles, places, scratch, &job->boundary);
+    return hsb_arrange_job(&shape, points, anchored, leaf_size, scratch, job, item_places);
 }
 
 static void map_nodes(const hssbem_builder *builder, const hssbem_model *model, const uint32_t *const *places,

@@ -186,7 +186,7 @@ START_TEST(a_model_matches_only_the_builder_that_would_build_it)
     const uint32_t tip = nodes_nearest(&o, (vec3){4, 0, 0})[0];
     const surface *const shape = &o.model->mesh->surface;
     vec3 *const moved = memcpy(TEST_ARRAY(o.count, vec3), shape->vertices, o.count * sizeof(vec3));
-    for (int change = 0; change < 8; change++) {
+    for (int change = 0; change < 9; change++) {
         hssbem_mesh *mesh;
         hssbem_builder *builder;
         moved[tip].x = shape->vertices[tip].x + (change == 1 ? 1e-9 : 0);
@@ -197,6 +197,7 @@ START_TEST(a_model_matches_only_the_builder_that_would_build_it)
         ASSERT_OK(hssbem_builder_set_tolerance(builder, change == 5 ? 1e-2 : 1e-3));
         ASSERT_OK(hssbem_builder_set_method(builder, (hssbem_method)(change == 6)));
         ASSERT_OK(hssbem_builder_set_unit(builder, change == 7 ? 1 : 0.001));
+        ASSERT_OK(hssbem_builder_set_refinement(builder, change == 8 ? 0.05 : 0, 0));
         ck_assert_int_eq(hssbem_model_matches(o.model, builder), change == 0);
         hssbem_builder_destroy(builder);
         hssbem_mesh_destroy(mesh);

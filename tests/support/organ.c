@@ -67,6 +67,7 @@ hssbem_builder *make_builder(hssbem_mesh *mesh, organ_recipe recipe)
     if (recipe.tolerance > 0) {
         ASSERT_OK(hssbem_builder_set_tolerance(builder, recipe.tolerance));
     }
+    ASSERT_OK(hssbem_builder_set_refinement(builder, 0, 0));
     builder->route = recipe.route;
     hssbem_mesh_destroy(mesh);
     return builder;

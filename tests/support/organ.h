@@ -9,7 +9,8 @@
 
 #define ORGAN_YOUNG 5000.0
 
-/* Anchors the vertices whose x is at most `anchored_below`. A tolerance of 0 and a NULL route keep the defaults. */
+/* Anchors the vertices whose x is at most `anchored_below`. A tolerance of 0 and a NULL route keep the defaults.
+ * Refinement is off, so that answers are those of the mesh as it is given. */
 typedef struct organ_recipe {
     double poisson;
     double anchored_below;

@@ -1,0 +1,43 @@
+/* A coarse mesh makes a body too stiff. A build estimates by how much, and solves on a finer surface where it must. */
+#ifndef HSSBEM_REFINEMENT_H
+#define HSSBEM_REFINEMENT_H
+
+#include <stddef.h>
+
+#include "builder.h"
+#include "mesh.h"
+#include "model.h"
+#include "status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A build refines each solid until its estimated error is at most `error`, a fraction under 1, or until it has
+ * most_triangles or memory allows no more. The model keeps the builder's mesh and nodes, and a frame costs about the
+ * same. The default error is 0.05, and 0 turns refinement off. A most_triangles of 0 stands for the default, 8,000.
+ * Collocation is never refined. Errors: ARGUMENT. */
+hssbem_status hssbem_builder_set_refinement(hssbem_builder *builder, double error, size_t most_triangles);
+
+/* Splits the triangles of the builder's mesh that reach into a ball until none has an edge over longest_edge, so that
+ * a tool meets more nodes there. Vertices keep their numbers, and new ones follow them. A new vertex between two
+ * anchors is an anchor, whenever those are fixed. One piece of each triangle keeps its number.
+ * Errors: ARGUMENT, MEMORY, CAPACITY (over a million new triangles), BAD_MESH (edges as short as rounding errors). */
+hssbem_status hssbem_builder_refine_region(hssbem_builder *builder, const double centre[3], double radius,
+                                           double longest_edge);
+
+/* The mesh that a model would have. It belongs to the builder, and lasts until a region is refined. NULL for NULL. */
+const hssbem_mesh *hssbem_builder_mesh(const hssbem_builder *builder);
+
+/* By what fraction displacements under a smooth load fall short of those on a perfect mesh of the same shape, in the
+ * worst solid. It is estimated with refinement off too. NaN for collocation, and for NULL. Frame-safe. */
+double hssbem_model_error_estimate(const hssbem_model *model);
+
+/* The triangles that the model was solved on: more than its mesh has if it was refined. 0 for NULL. Frame-safe. */
+size_t hssbem_model_solved_triangle_count(const hssbem_model *model);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

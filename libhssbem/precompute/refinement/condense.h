@@ -1,0 +1,15 @@
+/* From the response of a refined surface to that between the given points. */
+#ifndef HSB_PRECOMPUTE_REFINEMENT_CONDENSE_H
+#define HSB_PRECOMPUTE_REFINEMENT_CONDENSE_H
+
+#include "precompute/refinement/level.h"
+#include "precompute/response.h"
+
+/* The memory that the call below takes. */
+double hsb_condensing_bytes(const level *given, const level *fine);
+
+/* Replaces the compliance, by a dense one, and the fields. They are in the arena. Errors: MEMORY, CANCELLED. */
+hssbem_status hsb_condense(const level *given, const level *fine, const workers *crew, arena *owner,
+                           solid_response *response);
+
+#endif

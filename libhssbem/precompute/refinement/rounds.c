@@ -1,0 +1,148 @@
+/* The rounds of refinement: solve, estimate, split. */
+#include "precompute/refinement/rounds.h"
+
+#include <string.h>
+
+#include "base/status.h"
+#include "precompute/refinement/condense.h"
+#include "precompute/refinement/estimate.h"
+
+/* A round aims at this share of the goal, since one that just misses costs more than one that overshoots. */
+static const double aim = 0.6;
+/* Bounds on a round's triangles over the last one's. With more they are badly placed; fewer are not worth a solve. */
+static const double most_growth = 2.5;
+static const double least_growth = 1.05;
+/* An estimate needs no tighter tolerance than this. */
+static const double round_tolerance = 0.01;
+/* Of the progress that is left, for each step. */
+static const double step_share = 0.4;
+
+typedef struct refinement {
+    level given;
+    level latest;
+    double spare_bytes;
+    workers *crew;
+    arena *owner;
+    solid_response *response; /* of the latest level */
+    mesh_error error;         /* the same */
+    double trust;             /* the true error over the estimator's, as far as the rounds have shown it */
+    arena estimate_memory;
+    arena memory;
+} refinement;
+
+static workers next_stage(const refinement *work)
+{
+    const workers stage = hsb_workers_stage(work->crew, 0, step_share);
+    *work->crew = hsb_workers_stage(work->crew, step_share, 1);
+    return stage;
+}
+
+static double relative_error(const refinement *work)
+{
+    const double missed = work->trust * work->error.missed;
+    return missed > 0 ? missed / (work->error.work + missed) : 0;
+}
+
+static hssbem_status estimate(refinement *work)
+{
+    const level *const at = &work->latest;
+    soft_shapes shapes;
+    hsb_arena_free(&work->estimate_memory);
+    HSB_TRY(hsb_find_soft_shapes(&at->job.boundary, &at->part, &work->response->loose.compliance,
+                                 &work->estimate_memory, &shapes));
+    return hsb_estimate_error(&at->job, &at->part, &shapes, &work->estimate_memory, &work->error);
+}
+
+static hssbem_status solve(const refinement *work, double tolerance)
+{
+    part_job job = work->latest.job;
+    job.tolerance = tolerance;
+    const workers stage = next_stage(work);
+    hsb_arena_free(work->owner);
+    return hsb_find_response(&job, &work->latest.part, &stage, work->owner, work->response);
+}
+
+static hssbem_status check_memory(const refinement *work, level *next, bool *fits)
+{
+    route_cost cost;
+    next->job.memory_limit =
+        work->given.job.memory_limit - (double)(work->memory.byte_count + work->estimate_memory.byte_count);
+    HSB_TRY(hsb_predict_response(&next->job, &next->part, &cost));
+    const double afterwards = cost.result_bytes + hsb_condensing_bytes(&work->given, next) + work->spare_bytes;
+    *fits = fmax(cost.peak_bytes, afterwards) <= next->job.memory_limit;
+    return HSSBEM_OK;
+}
+
+/* Moves on to a finer level, if there is room for one within the limits on triangles and on memory. */
+static hssbem_status split(refinement *work, bool *moved)
+{
+    const model_settings *const settings = work->given.job.settings;
+    const double count = (double)work->latest.job.boundary.triangle_count;
+    const double goal = aim * settings->error_goal;
+    const double wanted = goal * (work->error.work + work->trust * work->error.missed) / work->trust;
+    double most = fmin(most_growth * count, (double)settings->most_triangles);
+    *moved = false;
+    while (!*moved && most >= least_growth * count + 2) {
+        level next;
+        HSB_TRY(hsb_next_level(&work->latest, work->given.part.point_count, work->error.triangle_missed, wanted,
+                               (size_t)most, &work->memory, &next));
+        if (next.part.point_count == work->latest.part.point_count) {
+            break;
+        }
+        HSB_TRY(check_memory(work, &next, moved));
+        work->latest = *moved ? next : work->latest;
+        most = (count + (double)next.job.boundary.triangle_count) / 2;
+    }
+    return HSSBEM_OK;
+}
+
+static hssbem_status run_rounds(refinement *work)
+{
+    const part_job *const job = &work->given.job;
+    while (job->settings->error_goal > 0 && relative_error(work) > job->settings->error_goal) {
+        bool moved;
+        HSB_TRY(split(work, &moved));
+        if (!moved) {
+            break;
+        }
+        HSB_TRY(solve(work, fmax(job->tolerance, round_tolerance)));
+        HSB_TRY(estimate(work));
+    }
+    return HSSBEM_OK;
+}
+
+static hssbem_status refine(refinement *work)
+{
+    const size_t stiffness_bytes = 9 * work->given.part.point_count * sizeof(double);
+    void *const given_stiffness = hsb_arena_take(&work->memory, stiffness_bytes, 1);
+    HSB_TRY(hsb_arena_status(&work->memory));
+    memcpy(given_stiffness, work->response->loose.vertex_stiffness, stiffness_bytes);
+    HSB_TRY(estimate(work));
+    HSB_TRY(run_rounds(work));
+    if (work->latest.part.point_count == work->given.part.point_count) {
+        return HSSBEM_OK;
+    }
+    if (work->given.job.tolerance < round_tolerance) {
+        HSB_TRY(solve(work, work->given.job.tolerance));
+    }
+    /* A given point still moves the same hat function, whose stiffness has hardly changed. */
+    memcpy(work->response->loose.vertex_stiffness, given_stiffness, stiffness_bytes);
+    const workers stage = next_stage(work);
+    return hsb_condense(&work->given, &work->latest, &stage, work->owner, work->response);
+}
+
+hssbem_status hsb_refine_response(const part_job *job, double spare_bytes, workers *crew, arena *owner,
+                                  model_part *part, solid_response *response)
+{
+    refinement work = {.spare_bytes = spare_bytes, .crew = crew, .owner = owner, .response = response, .trust = 1};
+    hssbem_status status = hsb_first_level(job, part, &work.memory, &work.given);
+    if (status == HSSBEM_OK) {
+        work.latest = work.given;
+        status = refine(&work);
+        part->error_estimate = relative_error(&work);
+        part->solved_triangle_count = work.latest.job.boundary.triangle_count;
+    }
+    hsb_arena_free(&work.estimate_memory);
+    hsb_arena_free(&work.memory);
+    return status;
+}

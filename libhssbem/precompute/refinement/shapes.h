@@ -1,0 +1,23 @@
+/* The softest shapes of a solid: the displacements u that an even share of themselves, as a traction, causes best. They
+ * stand for every smooth load, and tend to a limit as the mesh gets finer. */
+#ifndef HSB_PRECOMPUTE_REFINEMENT_SHAPES_H
+#define HSB_PRECOMPUTE_REFINEMENT_SHAPES_H
+
+#include "precompute/method.h"
+
+/* A compact solid on its anchors has one for each rigid motion. */
+enum { MOST_SOFT_SHAPES = 6 };
+
+typedef struct soft_shapes {
+    size_t count;
+    /* A column for each, with xyz for each point. Both are zero at the anchors. */
+    matrix tractions; /* orthonormal over the surface, and in balance as far as the solid can move freely */
+    matrix displacements;
+    double works[MOST_SOFT_SHAPES]; /* of each traction on its displacement, falling */
+} soft_shapes;
+
+/* The result is in the arena, with what was needed to find it. Errors: MEMORY, BAD_MESH. */
+hssbem_status hsb_find_soft_shapes(const surface *boundary, const model_part *part, const hss_matrix *compliance,
+                                   arena *owner, soft_shapes *found);
+
+#endif
