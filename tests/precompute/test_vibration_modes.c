@@ -1,0 +1,244 @@
+/* Modes of vibration, against closed forms and finite elements. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/lapack.h"
+#include "precompute/builder.h"
+#include "precompute/inner_points.h"
+#include "precompute/vibration.h"
+#include "support/organ.h"
+
+enum { MODE_COUNT = 32 };
+
+typedef struct vibrating_part {
+    hssbem_model *model;
+    part_job *job;
+    solid_response response;
+    arena memory;
+    matrix forces;
+    double squares[MODE_COUNT];
+} vibrating_part;
+
+static hssbem_status find_modes(void *context)
+{
+    vibrating_part *const v = context;
+    return hsb_vibration_modes(v->job, v->model->parts, &v->response, &(workers){0}, v->forces, v->squares);
+}
+
+/* It destroys the builder. */
+static vibrating_part *vibrate(hssbem_builder *builder)
+{
+    vibrating_part *const v = TEST_ARRAY(1, vibrating_part);
+    ASSERT_OK(hsb_model_allocate(&v->model));
+    ASSERT_OK(hsb_plan_model(builder, hsb_galerkin_build.leaf_size, &v->memory, v->model, &v->job));
+    ASSERT_OK(hsb_find_response(v->job, v->model->parts, &(workers){0}, &v->memory, &v->response));
+    v->forces = matrix_take(&v->memory, 3 * v->model->point_count, MODE_COUNT);
+    ASSERT_OK(find_modes(v));
+    hssbem_builder_destroy(builder);
+    return v;
+}
+
+static vibrating_part *vibrate_mesh(hssbem_mesh *mesh, double poisson, double anchored_below)
+{
+    return vibrate(make_builder(mesh, (organ_recipe){poisson, anchored_below, 0, NULL}));
+}
+
+static void release(vibrating_part *v)
+{
+    hssbem_model_destroy(v->model);
+    hsb_arena_free(&v->memory);
+}
+
+/* In the mesh's units, where shear waves have a speed of 1. */
+static double angular_frequency(const vibrating_part *v, size_t mode)
+{
+    return sqrt(v->squares[mode]) / v->model->parts->size;
+}
+
+static void assert_frequency(const vibrating_part *v, size_t mode, double expected, double tolerance)
+{
+    ck_assert_double_eq_tol(angular_frequency(v, mode) / expected, 1, tolerance);
+}
+
+static matrix shapes_of(vibrating_part *v)
+{
+    const matrix shapes = matrix_take(&v->memory, v->forces.rows, MODE_COUNT);
+    ASSERT_OK(hsb_hss_multiply(&v->response.loose.compliance, v->forces, shapes));
+    return shapes;
+}
+
+/* The mode that stretches a bar along x the most. */
+static size_t stretching_mode(vibrating_part *v)
+{
+    const matrix shapes = shapes_of(v);
+    size_t best = 0;
+    double most = 0;
+    for (size_t k = 0; k < MODE_COUNT; k++) {
+        double stretch = 0;
+        for (size_t i = 0; i < v->model->point_count; i++) {
+            stretch += v->model->parts->points[i].x * *matrix_at(shapes, 3 * i, k);
+        }
+        best = fabs(stretch) > most ? k : best;
+        most = fmax(most, fabs(stretch));
+    }
+    return best;
+}
+
+/* Bending by Euler and Bernoulli, less Goens's share for shear and rotary inertia; and a half wave along the bar. */
+START_TEST(a_free_bar_bends_and_stretches_as_theory_says)
+{
+    const double length = 10;
+    const double young = 2;
+    const compliance_route *const route = _i == 0 ? &hsb_dense_route : &hsb_hierarchical_route;
+    vibrating_part *const v =
+        vibrate(make_builder(box_mesh((vec3){length, 1, 1}, 30, 3, 3), (organ_recipe){0, NO_ANCHORS, 0, route}));
+    const double slender = pow(4.7300 / length, 2) * sqrt(young / 12);
+    const double bending = slender / sqrt(1 + (49.48 + 12.30 * 1.2 * young) / (12 * length * length));
+    assert_frequency(v, 0, bending, 0.02);
+    assert_frequency(v, 1, bending, 0.02);
+    assert_frequency(v, stretching_mode(v), HSB_PI / length * sqrt(young), 0.01);
+    release(v);
+}
+END_TEST
+
+/* Lamb's lowest modes are five that twist, at 2.501 over the radius. The static twist, r^2 for r j_2(r), has sqrt(7).
+ */
+START_TEST(a_free_ball_twists_as_its_static_shape_does)
+{
+    vibrating_part *const v = vibrate_mesh(sphere_mesh(1, 600), 0.3, NO_ANCHORS);
+    const double radius = cbrt(v->response.bulk.mass * 3 / (4 * HSB_PI)) * v->model->parts->size;
+    for (size_t k = 0; k < 5; k++) {
+        assert_frequency(v, k, sqrt(7) / radius, 0.02);
+        assert_frequency(v, k, 2.501 / radius, 0.08);
+    }
+    release(v);
+}
+END_TEST
+
+/* A held bar, a free one, one on a hinge, and a box with fewer modes than are asked for. */
+START_TEST(patterns_have_unit_energy_and_are_in_balance)
+{
+    const size_t cells = _i == 3 ? 1 : 2;
+    hssbem_mesh *const mesh = box_mesh((vec3){3, 1, 1}, cells * cells, cells, cells);
+    const surface shape = mesh->surface;
+    hssbem_builder *const builder = make_builder(mesh, (organ_recipe){0.5, _i == 0 ? -1.5 : NO_ANCHORS, 0, NULL});
+    for (uint32_t i = 0; _i == 2 && i < shape.vertex_count; i++) {
+        ASSERT_OK(hssbem_builder_fix(builder, shape.vertices[i].x == -1.5 && shape.vertices[i].y == 0.5, &i));
+    }
+    vibrating_part *const v = vibrate(builder);
+    const model_part *const part = v->model->parts;
+    ck_assert_uint_eq(part->anchor_modes.free_count, ((size_t[]){0, 6, 1, 6})[_i]);
+    const size_t count = _i == 3 ? 3 * 8 - 6 : MODE_COUNT;
+    const matrix works = matrix_take(&v->memory, MODE_COUNT, MODE_COUNT);
+    hsb_multiply(1, v->forces, TRANSPOSED, shapes_of(v), AS_IS, 0, works);
+    ck_assert_double_eq(
+        hsb_matrix_square(matrix_rows(v->forces, 3 * part->free_count, 3 * (part->point_count - part->free_count))), 0);
+    for (size_t k = 0; k < MODE_COUNT; k++) {
+        ck_assert(k < count ? v->squares[k] > (k > 0 ? v->squares[k - 1] : 0) : v->squares[k] == 0);
+        *matrix_at(works, k, k) -= k < count;
+        screw resultant = {0};
+        for (size_t i = 0; i < part->free_count; i++) {
+            screw_add_scaled(&resultant, 1, screw_of_force(part->points[i], vec3_load(matrix_at(v->forces, 3 * i, k))));
+        }
+        for (size_t m = 0; m < part->anchor_modes.free_count; m++) {
+            ck_assert_double_eq_tol(screw_dot(&resultant, &part->anchor_modes.motions[m]), 0, 1e-9);
+        }
+    }
+    ck_assert_double_lt(sqrt(hsb_matrix_square(works)), 1e-7);
+    release(v);
+}
+END_TEST
+
+START_TEST(a_part_that_is_all_anchors_has_no_modes)
+{
+    vibrating_part *const v = vibrate_mesh(box_mesh((vec3){1, 1, 1}, 1, 1, 1), 0.3, HUGE_VAL);
+    ck_assert_double_eq(v->squares[0], 0);
+    ck_assert_double_eq(hsb_matrix_square(v->forces), 0);
+    release(v);
+}
+END_TEST
+
+/* Rejection from its bounding box would keep one point in a thousand. */
+START_TEST(points_fill_a_thin_slanted_sheet_evenly)
+{
+    enum { COUNT = 1024 };
+    const vec3 size = {2, 1, 0.001};
+    const double turn[12] = {2.0 / 3,  -1.0 / 3, 2.0 / 3,  0,       2.0 / 3, 2.0 / 3,
+                             -1.0 / 3, 0,        -1.0 / 3, 2.0 / 3, 2.0 / 3, 0};
+    hssbem_mesh *const flat = box_mesh(size, 100, 50, 1);
+    hssbem_mesh *sheet;
+    ASSERT_OK(hssbem_mesh_transform(flat, turn, &sheet));
+    vec3 points[COUNT];
+    ASSERT_OK(hsb_inner_points(&sheet->surface, COUNT, points));
+    for (size_t axis = 0; axis < 3; axis++) {
+        double variance = 0;
+        for (size_t i = 0; i < COUNT; i++) {
+            const double along =
+                vec3_dot(points[i], (vec3){turn[axis], turn[4 + axis], turn[8 + axis]}) / vec3_component(size, axis);
+            ck_assert_double_lt(fabs(along), 0.5);
+            variance += along * along / COUNT;
+        }
+        ck_assert_double_eq_tol(12 * variance, 1, axis < 2 ? 0.01 : 0.1); /* plain random points: 0.03 */
+    }
+    hssbem_mesh_destroy(flat);
+    hssbem_mesh_destroy(sheet);
+}
+END_TEST
+
+START_TEST(running_out_of_memory_leaks_nothing)
+{
+    vibrating_part *const v = vibrate_mesh(box_mesh((vec3){1, 1, 1}, 1, 1, 1), 0.3, NO_ANCHORS);
+    fail_each_allocation(find_modes, v);
+    release(v);
+}
+END_TEST
+
+/* What follows a label in a file of a case. */
+static char *text_after(const char *name, const char *file, const char *label, arena *memory)
+{
+    file_contents contents;
+    ASSERT_OK(hsb_read_file(shared_path("cases/%s/%s.txt", name, file), SIZE_MAX, memory, &contents));
+    return strstr(contents.bytes, label) + strlen(label);
+}
+
+START_TEST(frequencies_match_finite_elements)
+{
+    const char *const name = _i == 0 ? "beam" : "liver";
+    arena memory = {0};
+    const double young = strtod(text_after(name, "values", "young", &memory), NULL);
+    const double poisson = strtod(text_after(name, "values", "poisson", &memory), NULL);
+    const double density = strtod(text_after(name, "values", "density", &memory), NULL);
+    hssbem_mesh *mesh;
+    ASSERT_OK(hssbem_mesh_read(shared_path("cases/%s/mesh.off", name), &mesh));
+    hssbem_builder *const builder = make_builder(mesh, (organ_recipe){poisson, NO_ANCHORS, 0, NULL});
+    for (char *next = text_after(name, "fixed", "", &memory); next[strspn(next, "\n")] != '\0';) {
+        ASSERT_OK(hssbem_builder_fix(builder, 1, &(uint32_t){(uint32_t)strtoul(next, &next, 10)}));
+    }
+    vibrating_part *const v = vibrate(builder);
+    char *next = text_after(name, "values", "frequencies", &memory);
+    printf("%s:", name);
+    for (size_t k = 0; k < 10; k++) {
+        const double hertz = angular_frequency(v, k) * sqrt(shear_modulus(young, poisson) / density) / (2 * HSB_PI);
+        const double error = hertz / strtod(next, &next) - 1;
+        printf(" %+.1f%%%s", 100 * error, k == 9 ? "\n" : "");
+        ck_assert_double_lt(fabs(error), k < 5 ? 0.05 : 0.1);
+    }
+    release(v);
+    hsb_arena_free(&memory);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_free_bar_bends_and_stretches_as_theory_says, 0, 2);
+    tcase_add_test(tests, a_free_ball_twists_as_its_static_shape_does);
+    tcase_add_loop_test(tests, patterns_have_unit_energy_and_are_in_balance, 0, 4);
+    tcase_add_test(tests, a_part_that_is_all_anchors_has_no_modes);
+    tcase_add_test(tests, points_fill_a_thin_slanted_sheet_evenly);
+    tcase_add_test(tests, running_out_of_memory_leaks_nothing);
+    if (have_shared_data("the frequencies of the reference cases")) {
+        tcase_add_loop_test(tests, frequencies_match_finite_elements, 0, 2);
+    }
+}
