@@ -1,30 +1,40 @@
-/* The true gradient of the displacement is continuous inside a solid. On a triangle the computed one follows from the
- * corners and the traction, and it jumps at each edge. The energy that is locked in such a kink is about the square of
- * the jump, times the volume that it disturbs. */
+/* The gradient of the true displacement is continuous. The computed one is constant on each triangle, where it follows
+ * from the corners and the traction. Its mean around each vertex is nearer the truth (Zienkiewicz and Zhu). The energy
+ * that a triangle locks up is about the square of the difference, times the volume that it disturbs. */
 #include "precompute/refinement/estimate.h"
+
+#include <string.h>
 
 #include "base/status.h"
 #include "kernel/panel.h"
-#include "mesh/adjacency.h"
 #include "mesh/queries.h"
 
-static const double turning_gain = 0.01;
-static const double straining_gain = 0.01;
-static const double anchor_gain = 0.01;
-static const double thin_onset = 1;
+/* Fitted to the limits under refinement of twenty bodies: beams, sheets, shells and organs. A triangle of width w, over
+ * a thickness d, disturbs a depth of 1 / (1 / w + thin_gain / d). A shape that has a share s of its energy locked up
+ * would do 1 + s + stiffening s^2 times the work without that. */
+static const double energy_gain = 0.125;
+static const double thin_gain = 0.25;
+static const double stiffening = 3;
 /* A point or a line holds less and less as its triangles shrink, without limit. So they count only while their edges
  * are longer than this share of the solid's thickness. */
 static const double finest_at_pin = 0.5;
 
-typedef enum triangle_role { LOADED, CLAMPED, PINNED } triangle_role;
+typedef struct gradient {
+    vec3 rows[3]; /* of each component */
+} gradient;
 
 typedef struct facet {
     panel face;
-    double thickness; /* of the solid below it */
-    triangle_role role;
-    vec3 gradient[3]; /* of each component of the shape at hand */
-    double locked;    /* energy in that shape */
+    double volume; /* that it disturbs, or 0 if it does not count */
+    bool is_clamped;
+    gradient own; /* of the shape at hand */
+    double locked;
 } facet;
+
+typedef struct vertex_sum {
+    double area;
+    gradient weighted;
+} vertex_sum;
 
 static hssbem_status describe_facets(const surface *boundary, size_t free_count, arena *scratch, facet *facets)
 {
@@ -32,105 +42,109 @@ static hssbem_status describe_facets(const surface *boundary, size_t free_count,
     HSB_TRY(hsb_surface_tree_build(boundary, scratch, &tree));
     bool *const clamped = HSB_TAKE(scratch, boundary->vertex_count, bool);
     HSB_TRY(hsb_arena_status(scratch));
-    for (uint32_t t = 0; t < boundary->triangle_count; t++) {
-        const panel face = hsb_panel(boundary, t);
-        const surface_point far =
-            hsb_cast_ray(boundary, &tree, face.centroid, vec3_scale(-1, face.normal), HUGE_VAL, t);
-        facets[t] = (facet){.face = face, .thickness = far.triangle != HSB_NONE ? far.distance : HUGE_VAL};
-        if (face.vertices[0] >= free_count && face.vertices[1] >= free_count && face.vertices[2] >= free_count) {
-            facets[t].role = CLAMPED;
-            clamped[face.vertices[0]] = clamped[face.vertices[1]] = clamped[face.vertices[2]] = true;
+    for (size_t t = 0; t < boundary->triangle_count; t++) {
+        const uint32_t *const corners = boundary->triangles[t].corners;
+        facets[t].is_clamped = corners[0] >= free_count && corners[1] >= free_count && corners[2] >= free_count;
+        for (size_t k = 0; k < 3; k++) {
+            clamped[corners[k]] |= facets[t].is_clamped;
         }
     }
-    for (size_t side = 0; side < 3 * boundary->triangle_count; side++) {
-        facet *const at = &facets[side / 3];
-        const uint32_t corner = at->face.vertices[side % 3];
-        if (corner >= free_count && !clamped[corner] &&
-            surface_longest_edge(boundary, side / 3) < finest_at_pin * at->thickness) {
-            at->role = PINNED;
+    for (uint32_t t = 0; t < boundary->triangle_count; t++) {
+        const panel face = hsb_panel(boundary, t);
+        const surface_point far = hsb_cast_ray(boundary, &tree, face.centroid, vec3_scale(-1, face.normal), HUGE_VAL, t);
+        const double thickness = far.triangle != HSB_NONE ? far.distance : HUGE_VAL;
+        bool has_pin = false;
+        for (size_t k = 0; k < 3; k++) {
+            has_pin |= face.vertices[k] >= free_count && !clamped[face.vertices[k]];
+        }
+        facets[t].face = face;
+        if (!facets[t].is_clamped && !(has_pin && surface_longest_edge(boundary, t) < finest_at_pin * thickness)) {
+            facets[t].volume = face.area / (1 / sqrt(2 * face.area) + thin_gain / thickness);
         }
     }
     return HSSBEM_OK;
 }
 
-/* The gradient is G + a n', where G is that along the surface, and a is such that the stress bears the traction t:
- * along the surface  a = t - G' n,  and across it  a = ((1/2 - nu) t - nu trace G) / (1 - nu). */
-static void find_gradient(const double *displacements, const double *tractions, double poisson, facet *at)
+static void add_gradient(gradient *sum, double factor, const gradient *term)
 {
-    const vec3 normal = at->face.normal;
-    vec3 traction = {0, 0, 0};
-    vec3 tilt = {0, 0, 0};
-    double spread = 0;
-    at->gradient[0] = at->gradient[1] = at->gradient[2] = (vec3){0, 0, 0};
-    for (size_t k = 0; k < 3; k++) {
-        const size_t row = 3 * (size_t)at->face.vertices[k];
-        const vec3 moved = vec3_load(displacements + row);
-        const vec3 slope = vec3_cross(normal, panel_curl(&at->face, k));
-        for (size_t i = 0; i < 3; i++) {
-            at->gradient[i] = vec3_add_scaled(at->gradient[i], vec3_component(moved, i), slope);
-        }
-        traction = vec3_add_scaled(traction, 1.0 / 3, vec3_load(tractions + row));
-        tilt = vec3_add_scaled(tilt, vec3_dot(moved, normal), slope);
-        spread += vec3_dot(moved, slope);
-    }
-    const double pull = vec3_dot(traction, normal);
-    const double across = ((0.5 - poisson) * pull - poisson * spread) / (1 - poisson);
-    const vec3 a = vec3_add_scaled(vec3_sub(traction, tilt), across - pull, normal);
     for (size_t i = 0; i < 3; i++) {
-        at->gradient[i] = vec3_add_scaled(at->gradient[i], vec3_component(a, i), normal);
+        sum->rows[i] = vec3_add_scaled(sum->rows[i], factor, term->rows[i]);
     }
 }
 
-/* The energy that a triangle locks in the kink along one of its sides. */
-static double kink_energy(const facet *at, size_t side, const facet *beyond)
+/* sum += a b' */
+static void add_dyad(gradient *sum, vec3 a, vec3 b)
 {
-    if (at->role != LOADED || beyond->role == PINNED) {
-        return 0;
+    add_gradient(sum, 1, &(gradient){{vec3_scale(a.x, b), vec3_scale(a.y, b), vec3_scale(a.z, b)}});
+}
+
+/* It is G + a n', where G is the gradient along the surface, and a is such that the stress bears the traction t:
+ * along the surface  a = t - G' n,  and across it  a = ((1/2 - nu) t - nu trace G) / (1 - nu). */
+static gradient find_gradient(const panel *face, const double *displacements, const double *tractions, double poisson)
+{
+    gradient found = {0};
+    vec3 traction = {0, 0, 0};
+    vec3 tilt = {0, 0, 0};
+    double spread = 0;
+    for (size_t k = 0; k < 3; k++) {
+        const size_t row = 3 * (size_t)face->vertices[k];
+        const vec3 moved = vec3_load(displacements + row);
+        const vec3 slope = vec3_cross(face->normal, panel_curl(face, k));
+        add_dyad(&found, moved, slope);
+        traction = vec3_add_scaled(traction, 1.0 / 3, vec3_load(tractions + row));
+        tilt = vec3_add_scaled(tilt, vec3_dot(moved, face->normal), slope);
+        spread += vec3_dot(moved, slope);
     }
-    double straining = 0;
-    double turning = 0;
-    for (size_t i = 0; i < 3; i++) {
-        for (size_t j = 0; j < 3; j++) {
-            const double jump = vec3_component(vec3_sub(at->gradient[i], beyond->gradient[i]), j);
-            const double mirrored = vec3_component(vec3_sub(at->gradient[j], beyond->gradient[j]), i);
-            straining += (jump + mirrored) * (jump + mirrored) / 4;
-            turning += (jump - mirrored) * (jump - mirrored) / 4;
+    const double pull = vec3_dot(traction, face->normal);
+    const double across = ((0.5 - poisson) * pull - poisson * spread) / (1 - poisson);
+    add_dyad(&found, vec3_add_scaled(vec3_sub(traction, tilt), across - pull, face->normal), face->normal);
+    return found;
+}
+
+/* Sets the energy that each facet locks up in one shape, and returns their sum. */
+static double find_locked(const part_job *job, const soft_shapes *shapes, size_t shape, facet *facets, vertex_sum *sums)
+{
+    facet *const end = facets + job->boundary.triangle_count;
+    memset(sums, 0, job->boundary.vertex_count * sizeof *sums);
+    for (facet *at = facets; at < end; at++) {
+        at->own = find_gradient(&at->face, matrix_at(shapes->displacements, 0, shape),
+                                matrix_at(shapes->tractions, 0, shape), job->poisson);
+        for (size_t k = 0; k < 3; k++) {
+            sums[at->face.vertices[k]].area += at->face.area;
+            add_gradient(&sums[at->face.vertices[k]].weighted, at->face.area, &at->own);
         }
     }
-    const double depth = 1 / (at->face.slopes[side] + thin_onset / at->thickness);
-    const double gain = beyond->role == CLAMPED ? anchor_gain : straining_gain;
-    return 2 * at->face.area * depth * (gain * straining + turning_gain * turning);
+    double locked = 0;
+    for (facet *at = facets; at < end; at++) {
+        gradient excess = at->own;
+        for (size_t k = 0; k < 3; k++) {
+            const vertex_sum *const around = &sums[at->face.vertices[k]];
+            add_gradient(&excess, -1 / (3 * around->area), &around->weighted);
+        }
+        at->locked = energy_gain * at->volume * hsb_matrix_square(matrix_view((double *)&excess, 3, 3));
+        locked += at->locked;
+    }
+    return locked;
 }
 
 hssbem_status hsb_estimate_error(const part_job *job, const model_part *part, const soft_shapes *shapes, arena *owner,
                                  mesh_error *error)
 {
     const size_t count = job->boundary.triangle_count;
-    adjacency links;
-    HSB_TRY(hsb_find_adjacency(&job->boundary, owner, &links));
     facet *const facets = HSB_TAKE(owner, count, facet);
+    vertex_sum *const sums = HSB_TAKE(owner, job->boundary.vertex_count, vertex_sum);
     *error = (mesh_error){.triangle_missed = HSB_TAKE(owner, count, double)};
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(describe_facets(&job->boundary, part->free_count, owner, facets));
 
     for (size_t k = 0; k < shapes->count && shapes->works[k] > 0; k++) {
+        const double locked = find_locked(job, shapes, k, facets, sums);
+        const double gain = 1 + stiffening * locked / shapes->works[k];
         for (size_t t = 0; t < count; t++) {
-            find_gradient(matrix_at(shapes->displacements, 0, k), matrix_at(shapes->tractions, 0, k), job->poisson,
-                          &facets[t]);
-        }
-        double locked = 0;
-        for (size_t t = 0; t < count; t++) {
-            facets[t].locked = 0;
-            for (size_t side = 0; side < 3; side++) {
-                facets[t].locked += kink_energy(&facets[t], side, &facets[links.twins[3 * t + side] / 3]);
-            }
-            locked += facets[t].locked;
-        }
-        for (size_t t = 0; t < count; t++) {
-            error->triangle_missed[t] += facets[t].locked;
+            error->triangle_missed[t] += gain * facets[t].locked;
         }
         error->work += shapes->works[k];
-        error->missed += locked;
+        error->missed += gain * locked;
     }
     return HSSBEM_OK;
 }

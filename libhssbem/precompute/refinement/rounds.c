@@ -25,7 +25,6 @@ typedef struct refinement {
     arena *owner;
     solid_response *response; /* of the latest level */
     mesh_error error;         /* the same */
-    double trust;             /* the true error over the estimator's, as far as the rounds have shown it */
     arena estimate_memory;
     arena memory;
 } refinement;
@@ -39,7 +38,7 @@ static workers next_stage(const refinement *work)
 
 static double relative_error(const refinement *work)
 {
-    const double missed = work->trust * work->error.missed;
+    const double missed = work->error.missed;
     return missed > 0 ? missed / (work->error.work + missed) : 0;
 }
 
@@ -79,7 +78,7 @@ static hssbem_status split(refinement *work, bool *moved)
     const model_settings *const settings = work->given.job.settings;
     const double count = (double)work->latest.job.boundary.triangle_count;
     const double goal = aim * settings->error_goal;
-    const double wanted = goal * (work->error.work + work->trust * work->error.missed) / work->trust;
+    const double wanted = goal * (work->error.work + work->error.missed);
     double most = fmin(most_growth * count, (double)settings->most_triangles);
     *moved = false;
     while (!*moved && most >= least_growth * count + 2) {
@@ -134,7 +133,7 @@ static hssbem_status refine(refinement *work)
 hssbem_status hsb_refine_response(const part_job *job, double spare_bytes, workers *crew, arena *owner,
                                   model_part *part, solid_response *response)
 {
-    refinement work = {.spare_bytes = spare_bytes, .crew = crew, .owner = owner, .response = response, .trust = 1};
+    refinement work = {.spare_bytes = spare_bytes, .crew = crew, .owner = owner, .response = response};
     hssbem_status status = hsb_first_level(job, part, &work.memory, &work.given);
     if (status == HSSBEM_OK) {
         work.latest = work.given;
