@@ -13,6 +13,7 @@
 #include "hssbem/builder.h"
 #include "hssbem/display.h"
 #include "hssbem/hss.h"
+#include "hssbem/inclusion.h"
 #include "hssbem/krylov.h"
 #include "hssbem/mesh.h"
 #include "hssbem/mesh_file.h"

@@ -32,6 +32,15 @@ void hsb_matrix_copy(matrix from, matrix to)
     }
 }
 
+void hsb_matrix_add(double factor, matrix from, matrix to)
+{
+    for (size_t j = 0; j < from.columns; j++) {
+        for (size_t i = 0; i < from.rows; i++) {
+            *matrix_at(to, i, j) += factor * *matrix_at(from, i, j);
+        }
+    }
+}
+
 void hsb_matrix_clear(matrix a)
 {
     for (size_t j = 0; j < a.columns; j++) {

@@ -48,6 +48,8 @@ static inline matrix matrix_take(arena *owner, size_t rows, size_t columns)
 double hsb_matrix_square(matrix a);
 void hsb_matrix_zero(matrix a);
 void hsb_matrix_copy(matrix from, matrix to);
+/* to += factor from */
+void hsb_matrix_add(double factor, matrix from, matrix to);
 void hsb_matrix_clear(matrix a);
 void hsb_matrix_negate(matrix a);
 void hsb_matrix_transpose(matrix from, matrix to);

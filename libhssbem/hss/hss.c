@@ -51,20 +51,26 @@ static void scatter(const hss_matrix *a, matrix x, const matrix *inputs, const m
     }
 }
 
+hssbem_status hsb_hss_multiply_in(const hss_matrix *a, matrix x, matrix y, arena *owner, matrix **outputs)
+{
+    matrix *const inputs = HSB_TAKE(owner, a->tree.cluster_count, matrix);
+    *outputs = HSB_TAKE(owner, a->tree.cluster_count, matrix);
+    HSB_TRY(hsb_arena_status(owner));
+    for (size_t c = 0; c < a->tree.cluster_count; c++) {
+        inputs[c] = matrix_take(owner, hss_rank(a, c, HSS_COLUMNS), x.columns);
+        (*outputs)[c] = matrix_take(owner, hss_rank(a, c, HSS_ROWS), x.columns);
+    }
+    HSB_TRY(hsb_arena_status(owner));
+    gather(a, x, inputs);
+    scatter(a, x, inputs, *outputs, y);
+    return HSSBEM_OK;
+}
+
 hssbem_status hsb_hss_multiply(const hss_matrix *a, matrix x, matrix y)
 {
     arena scratch = {0};
-    matrix *const inputs = HSB_TAKE(&scratch, a->tree.cluster_count, matrix);
-    matrix *const outputs = HSB_TAKE(&scratch, a->tree.cluster_count, matrix);
-    for (size_t c = 0; inputs != NULL && outputs != NULL && c < a->tree.cluster_count; c++) {
-        inputs[c] = matrix_take(&scratch, hss_rank(a, c, HSS_COLUMNS), x.columns);
-        outputs[c] = matrix_take(&scratch, hss_rank(a, c, HSS_ROWS), x.columns);
-    }
-    const hssbem_status status = hsb_arena_status(&scratch);
-    if (status == HSSBEM_OK && inputs != NULL && outputs != NULL) {
-        gather(a, x, inputs);
-        scatter(a, x, inputs, outputs, y);
-    }
+    matrix *outputs;
+    const hssbem_status status = hsb_hss_multiply_in(a, x, y, &scratch, &outputs);
     hsb_arena_free(&scratch);
     return status;
 }

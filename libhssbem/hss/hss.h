@@ -62,6 +62,8 @@ hssbem_status hsb_hss_from_dense(matrix dense, bool symmetric, arena *owner, hss
 
 /* y = a x, by BLAS. Errors: MEMORY. */
 hssbem_status hsb_hss_multiply(const hss_matrix *a, matrix x, matrix y);
+/* The same, leaving in the arena what reaches each cluster from outside it, in its row basis. */
+hssbem_status hsb_hss_multiply_in(const hss_matrix *a, matrix x, matrix y, arena *owner, matrix **outputs);
 
 /* a = T a T', where T has a 3x3 block for each point, stored by rows. The bases do not stay orthonormal. */
 void hsb_hss_transform(hss_matrix *a, const double *blocks);

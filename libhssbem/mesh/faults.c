@@ -177,8 +177,7 @@ static hssbem_status find_empty_shells(const survey *found, arena *scratch, find
     return HSSBEM_OK;
 }
 
-/* Where an edge of one triangle pierces the other or, if they only touch or overlap, a point of one near the other. */
-static vec3 crossing_point(const surface *shape, const uint32_t pair[2])
+vec3 hsb_crossing_point(const surface *shape, const uint32_t pair[2])
 {
     surface_point hit;
     for (uint32_t k = 0; k < 6; k++) {
@@ -213,8 +212,8 @@ static bool note_crossing(void *context, uint32_t first, uint32_t second)
         return true; /* a duplicate is a fault of its own */
     }
     const uint32_t pair[2] = {first, second};
-    const finding crossing = {crossing_point(shape, pair), fmin(area_of(shape, first), area_of(shape, second)), 2, 0,
-                              0};
+    const finding crossing = {hsb_crossing_point(shape, pair), fmin(area_of(shape, first), area_of(shape, second)), 2,
+                              0, 0};
     return hsb_add_finding(notes->list, crossing, pair, NULL);
 }
 

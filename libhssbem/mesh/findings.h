@@ -46,6 +46,9 @@ static inline const uint32_t *finding_vertices(const finding_list *list, size_t 
 /* Fills a list for each kind of fault, or only up to the first list that is not empty. Errors: MEMORY. */
 hssbem_status hsb_find_faults(const survey *found, bool stop_at_first, finding_list lists[FAULT_KINDS]);
 
+/* Where an edge of one triangle pierces the other or, if they only touch or overlap, a point of one near the other. */
+vec3 hsb_crossing_point(const surface *shape, const uint32_t pair[2]);
+
 /* Refuses a surface for the first of its faults, if it has any, or for having no triangle. Errors: BAD_MESH. */
 hssbem_status hsb_refuse_faults(size_t triangle_count, const finding_list lists[FAULT_KINDS]);
 

@@ -26,6 +26,12 @@ static inline triangle triangle_turned(triangle t)
     return (triangle){{t.corners[0], t.corners[2], t.corners[1]}};
 }
 
+/* The same triangle, where all vertices are numbered higher by an offset, modulo 2^32. */
+static inline triangle triangle_shifted(triangle t, uint32_t offset)
+{
+    return (triangle){{t.corners[0] + offset, t.corners[1] + offset, t.corners[2] + offset}};
+}
+
 /* Triangles on vertices that someone else owns. */
 typedef struct surface {
     size_t vertex_count;

@@ -117,6 +117,18 @@ void hsb_archive_record(archive *file, const char tag[4], void *record, size_t s
     }
 }
 
+void hsb_archive_mesh(archive *file, size_t vertex_count, size_t triangle_count, hssbem_mesh **mesh)
+{
+    surface shape = file->loading ? (surface){vertex_count, triangle_count, NULL, NULL} : (*mesh)->surface;
+    HSB_ARCHIVE_ARRAY(file, "VERT", shape.vertices, vertex_count);
+    HSB_ARCHIVE_ARRAY(file, "TRIS", shape.triangles, triangle_count);
+    if (file->loading && file->status == HSSBEM_OK) {
+        const hssbem_status status = hsb_mesh_from_surface(&shape, mesh);
+        file->status = status == HSSBEM_ERROR_MEMORY ? status : HSSBEM_OK;
+        hsb_archive_check(file, status == HSSBEM_OK, "the mesh");
+    }
+}
+
 void hsb_archive_packed(archive *file, packed_hss *packed, size_t point_count)
 {
     uint64_t counts[4] = {packed->tree.cluster_count, packed->link_count, packed->byte_count, packed->symmetric};

@@ -9,6 +9,7 @@
 #include <stddef.h>
 
 #include "hss/packed.h"
+#include "mesh/mesh.h"
 
 typedef struct archive {
     bool loading;
@@ -38,6 +39,9 @@ void hsb_archive_record(archive *file, const char tag[4], void *record, size_t s
 
 /* Fails the load, naming what is wrong, unless `holds`. Returns whether all is still well. */
 bool hsb_archive_check(archive *file, bool holds, const char *what);
+
+/* A mesh of so many vertices and triangles. Loading makes a handle, if it succeeds. */
+void hsb_archive_mesh(archive *file, size_t vertex_count, size_t triangle_count, hssbem_mesh **mesh);
 
 /* A packed matrix over this many points. */
 void hsb_archive_packed(archive *file, packed_hss *packed, size_t point_count);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "hssbem/inclusion.h"
+
 /* What the compliance takes at a point, as a force. */
 static vec3 load_at(const model_part *part, const part_loads *loads, size_t point)
 {
@@ -93,4 +95,52 @@ bool hsb_find_shell(const hssbem_model *model, bool is_cavity, size_t number, sh
         }
     }
     return false;
+}
+
+void hsb_release_hidden(const hidden_surfaces *hidden)
+{
+    for (size_t s = 0; hidden != NULL && s < hidden->shell_count; s++) {
+        hssbem_mesh_destroy(hidden->meshes[s]);
+    }
+}
+
+static size_t count_of(const hssbem_model *model, bool is_cavity)
+{
+    size_t count = 0;
+    for (size_t p = 0; model != NULL && p < model->part_count; p++) {
+        const hidden_surfaces *const hidden = model->parts[p].hidden;
+        if (hidden != NULL) {
+            count += is_cavity ? hidden->cavity_count : hidden->shell_count - hidden->cavity_count;
+        }
+    }
+    return count;
+}
+
+static const hssbem_mesh *mesh_of(const hssbem_model *model, bool is_cavity, size_t number)
+{
+    shell_place place;
+    if (model == NULL || !hsb_find_shell(model, is_cavity, number, &place)) {
+        return NULL;
+    }
+    return model->parts[place.part].hidden->meshes[place.shell];
+}
+
+size_t hssbem_model_inclusion_count(const hssbem_model *model)
+{
+    return count_of(model, false);
+}
+
+const hssbem_mesh *hssbem_model_inclusion_mesh(const hssbem_model *model, size_t inclusion)
+{
+    return mesh_of(model, false, inclusion);
+}
+
+size_t hssbem_model_cavity_count(const hssbem_model *model)
+{
+    return count_of(model, true);
+}
+
+const hssbem_mesh *hssbem_model_cavity_mesh(const hssbem_model *model, size_t cavity)
+{
+    return mesh_of(model, true, cavity);
 }

@@ -83,4 +83,13 @@ typedef struct shell_place {
 /* Finds a cavity, or an inclusion, by its number in the model. False if there is none. Frame-safe. */
 bool hsb_find_shell(const hssbem_model *model, bool is_cavity, size_t number, shell_place *place);
 
+/* Saves or loads the hidden surfaces of a part whose points are counted. Even a load that fails may give it some. */
+void hsb_archive_hidden(archive *file, model_part *part);
+
+/* Whether the inclusions of a loaded model have each number once, and its cavities too, if its settings allow any. */
+bool hsb_shells_are_numbered(const hssbem_model *model);
+
+/* Lets go of the meshes. Accepts NULL. */
+void hsb_release_hidden(const hidden_surfaces *hidden);
+
 #endif

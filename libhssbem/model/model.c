@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "model/collocation.h"
 #include "model/galerkin.h"
+#include "model/hidden.h"
 
 /* Single precision cannot keep a tighter promise; past the other end, answers are of no use. */
 static const double tightest_tolerance = 1e-6;
@@ -45,6 +46,10 @@ hssbem_status hsb_check_settings(const model_settings *settings)
     if (settings->method >= METHOD_COUNT) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the method is neither HSSBEM_METHOD_GALERKIN nor _COLLOCATION");
     }
+    if (settings->method == HSSBEM_METHOD_COLLOCATION && settings->inclusion_hash != 0) {
+        return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED,
+                        "collocation has no inclusions or hidden cavities: use HSSBEM_METHOD_GALERKIN");
+    }
     if (!(settings->density == 0 || (settings->density > 0 && isnormal(settings->density)))) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the density is %g, and must be positive, or 0 if it is not known",
                         settings->density);
@@ -85,6 +90,9 @@ void hssbem_model_destroy(hssbem_model *model)
 {
     if (model != NULL && hsb_reference_remove(model->references)) {
         hssbem_mesh_destroy(model->mesh);
+        for (size_t p = 0; model->parts != NULL && p < model->part_count; p++) {
+            hsb_release_hidden(model->parts[p].hidden);
+        }
         hsb_arena_free(&model->memory);
     }
 }

@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/status.h"
-#include "model/model.h"
+#include "model/hidden.h"
 
 static const size_t most_file_bytes = (size_t)1 << 34; /* ten times the largest model that a workstation can build */
 
@@ -23,39 +23,25 @@ typedef struct part_record {
     uint64_t solved_triangle_count;
 } part_record;
 
-/* Makes a loaded model's mesh and its empty parts. */
-static void adopt_mesh(archive *file, hssbem_model *model, const surface *shape, size_t part_count)
-{
-    const hssbem_status status = hsb_mesh_from_surface(shape, &model->mesh);
-    file->status = status == HSSBEM_ERROR_MEMORY ? status : HSSBEM_OK;
-    if (hsb_archive_check(file, status == HSSBEM_OK, "the mesh") &&
-        hsb_archive_check(file, part_count <= shape->triangle_count, "the count of parts")) {
-        model->part_count = part_count;
-        model->parts = HSB_TAKE(&model->memory, part_count, model_part);
-        file->status = hsb_arena_status(&model->memory);
-    }
-}
-
 /* In saving, `model` is a copy, and its parts are only read. */
 static void archive_model(archive *file, hssbem_model *model)
 {
-    surface shape = file->loading ? (surface){0} : model->mesh->surface;
-    count_record counts = {shape.vertex_count, shape.triangle_count, model->part_count};
+    count_record counts = {hssbem_mesh_vertex_count(model->mesh), hssbem_mesh_triangle_count(model->mesh),
+                           model->part_count};
     hsb_archive_record(file, "SETT", &model->settings, sizeof model->settings);
     hsb_archive_record(file, "SIZE", &counts, sizeof counts);
-    shape.vertex_count = counts.vertices;
-    shape.triangle_count = counts.triangles;
-    HSB_ARCHIVE_ARRAY(file, "VERT", shape.vertices, shape.vertex_count);
-    HSB_ARCHIVE_ARRAY(file, "TRIS", shape.triangles, shape.triangle_count);
+    hsb_archive_mesh(file, counts.vertices, counts.triangles, &model->mesh);
     if (file->status != HSSBEM_OK ||
         !hsb_archive_check(file, hsb_check_settings(&model->settings) == HSSBEM_OK, "a setting")) {
         return;
     }
-    if (file->loading) {
-        adopt_mesh(file, model, &shape, counts.parts);
+    if (file->loading && hsb_archive_check(file, counts.parts <= counts.triangles, "the count of parts")) {
+        model->part_count = counts.parts;
+        model->parts = HSB_TAKE(&model->memory, model->part_count, model_part);
+        file->status = hsb_arena_status(&model->memory);
     }
     const model_method *const method = hsb_model_method(&model->settings);
-    model->node_count = method->nodes_are_triangles ? shape.triangle_count : shape.vertex_count;
+    model->node_count = method->nodes_are_triangles ? counts.triangles : counts.vertices;
     HSB_ARCHIVE_ARRAY(file, "NODE", model->node_points, model->node_count);
 
     for (size_t p = 0; p < model->part_count && file->status == HSSBEM_OK; p++) {
@@ -72,6 +58,9 @@ static void archive_model(archive *file, hssbem_model *model)
         part.solved_triangle_count = record.solved_triangle_count;
         if (hsb_archive_check(file, part.free_count <= part.point_count && part.point_count <= model->node_count,
                               "the size of a part")) {
+            hsb_archive_hidden(file, &part);
+        }
+        if (file->status == HSSBEM_OK) {
             method->archive(file, &part);
         }
         if (file->loading) {
@@ -138,6 +127,8 @@ static hssbem_status load_in_place(file_contents contents, const char *name, hss
     hssbem_status status = hsb_archive_for_loading(contents.bytes, contents.size, &model->memory, &file);
     if (status == HSSBEM_OK) {
         archive_model(&file, model);
+        hsb_archive_check(&file, file.status != HSSBEM_OK || hsb_shells_are_numbered(model),
+                          "the number of a hidden shell");
         status = hsb_archive_check(&file, file.offset == file.size, "its end") ? hsb_model_derive(model) : file.status;
     }
     return status == HSSBEM_OK ? status : HSB_FAIL(status, "cannot load %s: %s", name, hssbem_error_message());

@@ -132,3 +132,15 @@ hssbem_status hsb_carry_body_forces(const surface *boundary, relative_material m
     }
     return HSSBEM_OK;
 }
+
+matrix hsb_rigid_columns(size_t count, const vec3 *points, size_t rows, arena *owner)
+{
+    const matrix rigid = matrix_take(owner, rows, RIGID_COUNT);
+    for (size_t k = 0; rigid.data != NULL && k < RIGID_COUNT; k++) {
+        const screw motion = body_force_pattern(k);
+        for (size_t i = 0; i < count; i++) {
+            matrix_add_vector(rigid, i, k, 1, screw_displacement(&motion, points[i]));
+        }
+    }
+    return rigid;
+}

@@ -34,6 +34,9 @@ typedef struct carrying_fields {
 hssbem_status hsb_carry_body_forces(const surface *boundary, relative_material material, arena *owner,
                                     carrying_fields *fields);
 
+/* The patterns at some points, and then zeros up to `rows`. Check the arena before using it. */
+matrix hsb_rigid_columns(size_t count, const vec3 *points, size_t rows, arena *owner);
+
 static inline vec3 matrix_vector(matrix a, size_t point, size_t column)
 {
     return vec3_load(matrix_at(a, 3 * point, column));

@@ -2,6 +2,7 @@
 #include "precompute/builder.h"
 
 #include "base/status.h"
+#include "precompute/inclusions/list.h"
 
 static const double default_tolerance = 0.01;
 static const double default_error_goal = 0.05;
@@ -44,6 +45,7 @@ void hssbem_builder_destroy(hssbem_builder *builder)
 {
     if (builder != NULL) {
         hssbem_mesh_destroy(builder->mesh);
+        hsb_free_inclusions(builder->inclusions);
         hsb_arena_free(&builder->mesh_memory);
         hsb_arena_free(&builder->memory);
     }

@@ -143,6 +143,7 @@ hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *respons
     galerkin_operator *const made = HSB_TAKE(owner, 1, galerkin_operator);
     part->galerkin = made;
     part->bulk = response->bulk;
+    HSB_TRY(hsb_keep_hidden(response, owner, part));
     point_axes *const axes = HSB_TAKE(owner, part->point_count, point_axes);
     double *const transforms = HSB_TAKE(scratch, 9 * part->point_count, double);
     const matrix vectors = matrix_take(scratch, ROWS_PER_POINT * part->point_count, MOST_MODES);

@@ -45,10 +45,9 @@ hssbem_status hsb_answer_body_forces(const compliance_problem *problem, arena *o
     hsb_multiply(-1, free_forces, TRANSPOSED, free_displacements, AS_IS, 1, carried.energies);
     allow_for_bulges(response->loose.vertex_stiffness, &carried);
     hsb_matrix_copy(carried.energies, response->case_works);
-    for (size_t k = 0; k < RIGID_COUNT; k++) {
-        hsb_add_scaled(free_rows, 1, matrix_at(free_displacements, 0, k), matrix_at(answers, 0, k));
-        hsb_add_scaled(rows - free_rows, -1, matrix_at(carried.forces, free_rows, k), matrix_at(answers, free_rows, k));
-    }
+    hsb_matrix_add(1, free_displacements, answers);
+    hsb_matrix_add(-1, matrix_rows(carried.forces, free_rows, rows - free_rows),
+                   matrix_rows(answers, free_rows, rows - free_rows));
     return HSSBEM_OK;
 }
 

@@ -2,9 +2,6 @@
 #include "base/status.h"
 #include "precompute/builder.h"
 
-/* At 0.5 the single-layer operator is singular. This moves answers by at most 0.03%. */
-static const double largest_poisson = 0.4999;
-
 /* The solid's vertices in a frame of its own, in which they lie within a distance of 1 from the origin. */
 static void normalize(const surface *boundary, model_part *part, vec3 *vertices)
 {
@@ -80,7 +77,7 @@ static hssbem_status plan_part(const hssbem_builder *builder, size_t s, size_t l
         anchored[i] = hsb_builder_anchors(builder, s, i);
         part->free_count += !anchored[i];
     }
-    *job = (part_job){.poisson = fmin(builder->settings.poisson, largest_poisson),
+    *job = (part_job){.poisson = fmin(builder->settings.poisson, LARGEST_POISSON),
                       .tolerance = builder->settings.tolerance,
                       .settings = &builder->settings,
                       .solid_index = s,

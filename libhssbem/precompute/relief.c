@@ -18,19 +18,6 @@ typedef struct relief {
     arena *owner;
 } relief;
 
-/* Rows of R for points, and zeros for the rest of `rows`. Check the arena before using it. */
-static matrix rigid_rows(size_t count, const vec3 *points, size_t rows, arena *owner)
-{
-    const matrix rigid = matrix_take(owner, rows, RIGID_COUNT);
-    for (size_t k = 0; rigid.data != NULL && k < RIGID_COUNT; k++) {
-        const screw motion = body_force_pattern(k);
-        for (size_t i = 0; i < count; i++) {
-            matrix_add_vector(rigid, i, k, 1, screw_displacement(&motion, points[i]));
-        }
-    }
-    return rigid;
-}
-
 /* [A B], from some rows of R and of the answers to all cases. */
 static hssbem_status find_factors(const relief *job, matrix rigid, matrix answers, matrix *factors)
 {
@@ -71,7 +58,7 @@ static hssbem_status append(matrix *a, double sign, matrix b, arena *owner)
     const matrix both = matrix_take(owner, a->rows, a->columns + b.columns);
     HSB_TRY(hsb_arena_status(owner));
     hsb_matrix_copy(*a, both);
-    hsb_add_scaled(b.rows * b.columns, sign, b.data, matrix_at(both, 0, a->columns));
+    hsb_matrix_add(sign, b, matrix_columns(both, a->columns, b.columns));
     *a = both;
     return HSSBEM_OK;
 }
@@ -94,8 +81,8 @@ static hssbem_status relieve_hidden(const relief *job, matrix of_cases, matrix o
     matrix *const states = &response->hidden->states;
     matrix of_states;
     matrix swapped;
-    HSB_TRY(find_factors(job, rigid_rows(shape->vertex_count, shape->vertices, states->rows, job->owner), *states,
-                         &of_states));
+    HSB_TRY(find_factors(job, hsb_rigid_columns(shape->vertex_count, shape->vertices, states->rows, job->owner),
+                         *states, &of_states));
     HSB_TRY(relieve_answers(job, of_states, of_cases, *states, &swapped));
     HSB_TRY(append(states, -1, swapped, job->owner));
     return append(&response->fields, 1, of_points, job->owner);
@@ -110,7 +97,7 @@ hssbem_status hsb_relieve(const model_part *part, arena *owner, solid_response *
     matrix swapped;
     HSB_TRY(start_relief(response, owner, &job, &resultants));
     HSB_TRY(find_factors(&job, resultants, response->case_works, &of_cases));
-    HSB_TRY(find_factors(&job, rigid_rows(part->point_count, part->points, response->fields.rows, owner),
+    HSB_TRY(find_factors(&job, hsb_rigid_columns(part->point_count, part->points, response->fields.rows, owner),
                          response->fields, &of_points));
     HSB_TRY(relieve_answers(&job, of_cases, of_cases, response->case_works, &swapped));
     HSB_TRY(relieve_answers(&job, of_points, of_cases, response->fields, &swapped));

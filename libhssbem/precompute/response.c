@@ -2,6 +2,7 @@
 #include "precompute/response.h"
 
 #include "base/status.h"
+#include "precompute/inclusions/inclusions.h"
 #include "precompute/load_cases.h"
 
 static const double route_share = 0.5; /* of the tolerance */
@@ -33,17 +34,6 @@ static void choose_supports(const model_part *part, compliance_problem *problem)
     }
 }
 
-static compliance_problem pose_problem(const part_job *job, const model_part *part)
-{
-    compliance_problem problem = {.boundary = job->boundary,
-                                  .tree = job->tree,
-                                  .free_count = part->free_count,
-                                  .poisson = job->poisson,
-                                  .tolerance = route_share * job->tolerance};
-    choose_supports(part, &problem);
-    return problem;
-}
-
 /* The fastest route that fits in memory, or else the smallest. */
 static hssbem_status choose_route(const part_job *job, const compliance_problem *problem,
                                   const compliance_route **chosen, route_cost *cost)
@@ -64,23 +54,55 @@ static hssbem_status choose_route(const part_job *job, const compliance_problem 
     return HSSBEM_OK;
 }
 
+typedef struct response_plan {
+    compliance_problem problem;
+    hidden_response *hidden;
+    const compliance_route *route;
+    route_cost cost;
+    double route_end; /* of the progress */
+} response_plan;
+
+static hssbem_status make_plan(const part_job *job, const model_part *part, arena *owner, response_plan *plan)
+{
+    plan->problem = (compliance_problem){.boundary = job->boundary,
+                                         .tree = job->tree,
+                                         .free_count = part->free_count,
+                                         .poisson = job->poisson,
+                                         .tolerance = route_share * job->tolerance};
+    choose_supports(part, &plan->problem);
+    HSB_TRY(hsb_hollow_out(job, part, owner, &plan->problem, &plan->hidden));
+    HSB_TRY(choose_route(job, &plan->problem, &plan->route, &plan->cost));
+    const double route_flops = hsb_cost_in_blas_flops(&plan->cost);
+    if (plan->hidden != NULL) {
+        HSB_TRY(hsb_add_attaching_cost(&plan->problem, &plan->hidden->surfaces, &plan->cost));
+    }
+    plan->route_end = route_flops / hsb_cost_in_blas_flops(&plan->cost);
+    return HSSBEM_OK;
+}
+
 hssbem_status hsb_predict_response(const part_job *job, const model_part *part, route_cost *cost)
 {
-    const compliance_problem problem = pose_problem(job, part);
-    const compliance_route *route;
-    return choose_route(job, &problem, &route, cost);
+    arena scratch = {0};
+    response_plan plan = {0};
+    const hssbem_status status = make_plan(job, part, &scratch, &plan);
+    *cost = plan.cost;
+    hsb_arena_free(&scratch);
+    return status;
 }
 
 hssbem_status hsb_find_response(const part_job *job, const model_part *part, const workers *crew, arena *owner,
                                 solid_response *response)
 {
-    const compliance_problem problem = pose_problem(job, part);
-    const compliance_route *route;
-    route_cost cost;
-    HSB_TRY(choose_route(job, &problem, &route, &cost));
-    *response = (solid_response){.case_count = RIGID_COUNT};
-    HSB_TRY(route->run(&problem, crew, owner, &response->loose));
-    HSB_TRY(hsb_answer_body_forces(&problem, owner, response));
+    response_plan plan;
+    HSB_TRY(make_plan(job, part, owner, &plan));
+    const workers stages[2] = {hsb_workers_stage(crew, 0, plan.route_end), hsb_workers_stage(crew, plan.route_end, 1)};
+    const size_t cavity_count = plan.hidden != NULL ? plan.hidden->surfaces.cavity_count : 0;
+    *response = (solid_response){.case_count = RIGID_COUNT + cavity_count, .hidden = plan.hidden};
+    HSB_TRY(plan.route->run(&plan.problem, &stages[0], owner, &response->loose));
+    HSB_TRY(hsb_answer_body_forces(&plan.problem, owner, response));
+    if (plan.hidden != NULL) {
+        HSB_TRY(hsb_attach_inclusions(&plan.problem, &stages[1], owner, response));
+    }
     if (part->free_count == part->point_count) {
         HSB_TRY(hsb_relieve(part, owner, response));
     }

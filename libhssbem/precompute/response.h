@@ -36,4 +36,7 @@ hssbem_status hsb_predict_response(const part_job *job, const model_part *part, 
 hssbem_status hsb_find_response(const part_job *job, const model_part *part, const workers *crew, arena *owner,
                                 solid_response *response);
 
+/* Gives the part its hidden surfaces, if it has any, from fields that are not scaled. Errors: MEMORY. */
+hssbem_status hsb_keep_hidden(const solid_response *response, arena *owner, model_part *part);
+
 #endif

@@ -12,10 +12,14 @@
 /* How much stiffer than the body an anchor's spring is. Its give, and the rounding in k X k - k, are both 1e-8. */
 #define ANCHOR_SPRING_RATIO 1e8
 
+/* At 0.5 the single-layer operator is singular. This moves answers by at most 0.03%. */
+#define LARGEST_POISSON 0.4999
+
 typedef struct compliance_problem {
     surface boundary;  /* one solid, about the origin and about 1 in size, with its vertices in the order of the tree */
     cluster_tree tree; /* leaves have up to 16 or 32 vertices; the anchors lie under the root's second child */
     size_t free_count; /* the vertices from here on are anchors; there may be none, or nothing else */
+    size_t hidden_count; /* the last of the free vertices, which have a subtree that the result keeps apart too */
     /* Up to six rows (3 vertex + axis) of free vertices, which stop the rigid motions that the anchors leave. A spring
      * about as stiff as the body is there is added to each. */
     size_t support_count;

@@ -19,13 +19,19 @@ enum { MOST_PASSES = 3 };
 static const double pass_share = 0.97;
 static const double reducing_share = 0.97;
 
-/* Copies the problem's tree down to clusters that are patches. Anchors and free vertices never share one. */
+static bool straddles(const cluster *node, size_t border)
+{
+    return node->first < border && border < node->first + node->count;
+}
+
+/* Copies the problem's tree down to clusters that are patches. Free, hidden and anchored vertices never share one. */
 static uint32_t copy_top(const compliance_problem *problem, size_t from, uint32_t parent, cluster_tree *top)
 {
     const cluster *const node = &problem->tree.clusters[from];
     const uint32_t index = (uint32_t)top->cluster_count++;
     top->clusters[index] = (cluster){node->first, node->count, parent, {HSB_NONE, HSB_NONE}};
-    const bool mixed = node->first < problem->free_count && problem->free_count < node->first + node->count;
+    const bool mixed =
+        straddles(node, problem->free_count) || straddles(node, problem->free_count - problem->hidden_count);
     for (size_t k = 0; (node->count > LEAF_MOST_VERTICES || mixed) && !cluster_is_leaf(node) && k < 2; k++) {
         top->clusters[index].children[k] = copy_top(problem, node->children[k], index, top);
     }

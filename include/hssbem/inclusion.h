@@ -1,0 +1,39 @@
+/* Inclusions, such as tumours and cysts, and cavities that can be put under pressure. Each is a closed surface inside
+ * the body. Its vertices are not nodes, and a frame costs no more for it. */
+#ifndef HSSBEM_INCLUSION_H
+#define HSSBEM_INCLUSION_H
+
+#include <stddef.h>
+
+#include "builder.h"
+#include "mesh.h"
+#include "model.h"
+#include "status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Fills one closed surface with a material of its own, which is bonded to the one around it. Young's modulus is within
+ * a factor of 1e5 of the builder's, and the Poisson ratio lies in (-1, 0.5]. A density of 0 takes that of the material
+ * around it. It may lie inside another inclusion or around others, but may touch nothing.
+ * Errors: ARGUMENT, BAD_MESH (with where), UNSUPPORTED (collocation), CAPACITY (past 1,024 with the cavities), MEMORY.
+ */
+hssbem_status hssbem_builder_add_inclusion(hssbem_builder *builder, const hssbem_mesh *mesh, double young,
+                                           double poisson, double density);
+
+/* Empties one closed surface, under the same rules. It may hold nothing. Errors: the same. */
+hssbem_status hssbem_builder_add_cavity(hssbem_builder *builder, const hssbem_mesh *mesh);
+
+/* Inclusions are numbered from 0 in the order in which they were added, and so are cavities. A mesh belongs to the
+ * model, and is NULL if the number is out of range. A NULL model has none. Frame-safe. */
+size_t hssbem_model_inclusion_count(const hssbem_model *model);
+const hssbem_mesh *hssbem_model_inclusion_mesh(const hssbem_model *model, size_t inclusion);
+size_t hssbem_model_cavity_count(const hssbem_model *model);
+const hssbem_mesh *hssbem_model_cavity_mesh(const hssbem_model *model, size_t cavity);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
