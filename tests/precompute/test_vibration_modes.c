@@ -117,6 +117,23 @@ START_TEST(a_free_ball_twists_as_its_static_shape_does)
 }
 END_TEST
 
+/* Most of the points then lie at one corner, where each is far softer than any elsewhere. */
+START_TEST(a_finely_meshed_corner_changes_nothing)
+{
+    const organ_recipe recipe = {0.45, -1.5, 0, NULL};
+    vibrating_part *const even = vibrate(make_builder(box_mesh((vec3){3, 1, 1}, 9, 3, 3), recipe));
+    hssbem_builder *const builder = make_builder(box_mesh((vec3){3, 1, 1}, 9, 3, 3), recipe);
+    ASSERT_OK(hssbem_builder_refine_region(builder, (double[]){1.5, 0.5, 0.5}, 0.01, 0.0015));
+    vibrating_part *const graded = vibrate(builder);
+    ck_assert_uint_gt(graded->model->point_count, 2 * even->model->point_count);
+    for (size_t k = 0; k < 16; k++) {
+        assert_frequency(graded, k, angular_frequency(even, k), 0.02);
+    }
+    release(even);
+    release(graded);
+}
+END_TEST
+
 /* A held bar, a free one, one on a hinge, and a box with fewer modes than are asked for. */
 START_TEST(patterns_have_unit_energy_and_are_in_balance)
 {
@@ -234,6 +251,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_free_bar_bends_and_stretches_as_theory_says, 0, 2);
     tcase_add_test(tests, a_free_ball_twists_as_its_static_shape_does);
+    tcase_add_test(tests, a_finely_meshed_corner_changes_nothing);
     tcase_add_loop_test(tests, patterns_have_unit_energy_and_are_in_balance, 0, 4);
     tcase_add_test(tests, a_part_that_is_all_anchors_has_no_modes);
     tcase_add_test(tests, points_fill_a_thin_slanted_sheet_evenly);
