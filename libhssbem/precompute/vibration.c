@@ -10,7 +10,7 @@
 #include "base/status.h"
 #include "precompute/mass_samples.h"
 
-/* On the beam and the liver, twice as many of any of these moves the ten lowest frequencies by under 1%. */
+/* On the beam and the liver, twice as many of any of these moves the ten lowest frequencies by under 1.5%. */
 enum { SHAPES_PER_MODE = 2, EXTRA_SHAPES = 64, POINTS_PER_SHAPE = 8, EXTRA_POINTS = 1024, SWEEPS = 4 };
 
 /* Of Somigliana's identity, for one point and one triangle, in the time that so many take in double precision. */

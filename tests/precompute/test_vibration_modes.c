@@ -134,6 +134,50 @@ START_TEST(a_finely_meshed_corner_changes_nothing)
 }
 END_TEST
 
+START_TEST(an_inclusion_of_the_same_material_changes_nothing)
+{
+    const organ_recipe recipe = {0.45, -1.5, 0, NULL};
+    vibrating_part *const plain = vibrate(make_builder(box_mesh((vec3){3, 1, 1}, 9, 3, 3), recipe));
+    hssbem_builder *const builder = make_builder(box_mesh((vec3){3, 1, 1}, 9, 3, 3), recipe);
+    hssbem_mesh *const core = box_mesh((vec3){2, 0.6, 0.6}, 8, 3, 3);
+    ASSERT_OK(hssbem_builder_add_inclusion(builder, core, ORGAN_YOUNG, recipe.poisson, 0));
+    vibrating_part *const filled = vibrate(builder);
+    for (size_t k = 0; k < 8; k++) { /* higher ones feel the coarse mesh, in different ways */
+        assert_frequency(filled, k, angular_frequency(plain, k), 0.015);
+    }
+    hssbem_mesh_destroy(core);
+    release(plain);
+    release(filled);
+}
+END_TEST
+
+/* A free bar with a core, which has a bore. Rayleigh's quotient for a half wave sums over the cross-section; the solid
+ * ends add only mass. */
+START_TEST(a_stiff_heavy_core_and_its_cavity_count)
+{
+    const double length = 16;
+    const double stiffer = 12;
+    const double heavier = 8;
+    const vec3 sizes[2] = {{15.6, 0.6, 0.6}, {15.2, 0.3, 0.3}};
+    hssbem_builder *const builder =
+        make_builder(box_mesh((vec3){length, 1, 1}, 24, 2, 2), (organ_recipe){0, NO_ANCHORS, 0, NULL});
+    hssbem_mesh *const core = box_mesh(sizes[0], 24, 2, 2);
+    hssbem_mesh *const bore = box_mesh(sizes[1], 24, 1, 1);
+    ASSERT_OK(hssbem_builder_set_density(builder, 1000));
+    ASSERT_OK(hssbem_builder_add_inclusion(builder, core, stiffer * ORGAN_YOUNG, 0, heavier * 1000));
+    ASSERT_OK(hssbem_builder_add_cavity(builder, bore));
+    vibrating_part *const v = vibrate(builder);
+    const double areas[2] = {sizes[0].y * sizes[0].z, sizes[1].y * sizes[1].z};
+    const double stiffness = 2 * (1 + (stiffer - 1) * areas[0] - stiffer * areas[1]) * length / 2;
+    const double mass = length / 2 + (heavier - 1) * areas[0] * (sizes[0].x - length / 2) -
+                        heavier * areas[1] * (sizes[1].x - length / 2);
+    assert_frequency(v, stretching_mode(v), HSB_PI / length * sqrt(stiffness / mass), 0.02);
+    hssbem_mesh_destroy(core);
+    hssbem_mesh_destroy(bore);
+    release(v);
+}
+END_TEST
+
 /* A held bar, a free one, one on a hinge, and a box with fewer modes than are asked for. */
 START_TEST(patterns_have_unit_energy_and_are_in_balance)
 {
@@ -252,6 +296,8 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_free_bar_bends_and_stretches_as_theory_says, 0, 2);
     tcase_add_test(tests, a_free_ball_twists_as_its_static_shape_does);
     tcase_add_test(tests, a_finely_meshed_corner_changes_nothing);
+    tcase_add_test(tests, an_inclusion_of_the_same_material_changes_nothing);
+    tcase_add_test(tests, a_stiff_heavy_core_and_its_cavity_count);
     tcase_add_loop_test(tests, patterns_have_unit_energy_and_are_in_balance, 0, 4);
     tcase_add_test(tests, a_part_that_is_all_anchors_has_no_modes);
     tcase_add_test(tests, points_fill_a_thin_slanted_sheet_evenly);
