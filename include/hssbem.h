@@ -15,15 +15,18 @@
 #include "hssbem/hss.h"
 #include "hssbem/inclusion.h"
 #include "hssbem/krylov.h"
+#include "hssbem/locator.h"
 #include "hssbem/mesh.h"
 #include "hssbem/mesh_file.h"
 #include "hssbem/model.h"
 #include "hssbem/preparation.h"
+#include "hssbem/probe.h"
 #include "hssbem/refinement.h"
 #include "hssbem/report.h"
 #include "hssbem/scene.h"
 #include "hssbem/selection.h"
 #include "hssbem/status.h"
+#include "hssbem/stress.h"
 #include "hssbem/tool.h"
 
 #endif

@@ -1,5 +1,5 @@
-/* A display moves a detailed mesh or a point set with the surface of a model, for drawing. One thread uses it at a
- * time: usually the one that renders, with a snapshot from hssbem_body_copy_answer. */
+/* A display moves a detailed mesh or a point set with a body, for drawing. One thread uses it at a time:
+ * usually the one that renders, with a snapshot from hssbem_body_copy_answer. */
 #ifndef HSSBEM_DISPLAY_H
 #define HSSBEM_DISPLAY_H
 
@@ -20,6 +20,10 @@ typedef struct hssbem_display hssbem_display;
  * normals follow its winding, and copies of a vertex along a seam get the same one. A vertex that has none takes the
  * model's outward normal. Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_display_create(const hssbem_model *model, const hssbem_mesh *mesh, hssbem_display **display);
+/* The same for a mesh in the material, such as vessels or a tumour. What pokes out follows the nearest surface.
+ * Errors: ARGUMENT, MEMORY, UNSUPPORTED (collocation). */
+hssbem_status hssbem_display_create_inside(const hssbem_model *model, const hssbem_mesh *mesh,
+                                           hssbem_display **display);
 void hssbem_display_destroy(hssbem_display *display);
 
 /* That of its mesh, or 0 for NULL. Frame-safe. */

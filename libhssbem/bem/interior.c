@@ -54,7 +54,7 @@ static void copy_batch(const influence *influences, size_t components, size_t fi
     for (size_t column = 0; block.data != NULL && column < block.columns; column++) {
         double *const rows = matrix_at(block, components * first_point, column);
         for (size_t i = 0; i < components; i++) {
-            const float *const lanes = influences[column / 3 * components + i].of[column % 3];
+            const float *const lanes = influences[column / 3 * 2 * components + i].of[column % 3];
             for (size_t lane = 0; lane < count; lane++) {
                 rows[components * lane + i] = (double)lanes[lane];
             }
@@ -69,14 +69,13 @@ hssbem_status hsb_interior_blocks(const wall *around, inner_field field, size_t 
     influence *const influences = HSB_TAKE(&scratch, field * wall_source_count(around), influence);
     HSB_TRY(hsb_arena_status(&scratch));
     const cpu_target target = hsb_cpu_target();
-    const size_t per_kind = field * around->vertex_count;
     for (size_t first = 0; first < count; first += BATCH_POINTS) {
         const size_t used = size_min(BATCH_POINTS, count - first);
         const point_batch batch = hsb_point_batch(used, points + first);
         HSB_FOR_TARGET(hsb_somigliana_kernel, target)->integrate(around, field, &batch, influences);
         copy_batch(influences, field, first, used, blocks.of_displacements);
-        copy_batch(influences + per_kind, field, first, used, blocks.of_forces);
-        copy_batch(influences + 2 * per_kind, field, first, used, blocks.of_weight);
+        copy_batch(influences + field, field, first, used, blocks.of_forces);
+        copy_batch(influences + field * (wall_source_count(around) - 1), field, first, used, blocks.of_weight);
     }
     hsb_arena_free(&scratch);
     return HSSBEM_OK;

@@ -23,8 +23,7 @@ typedef struct binder {
     surface_point *feet;
 } binder;
 
-/* Unit normals, weighted by the angles at each vertex so that they do not depend on how faces were split. */
-static void find_vertex_normals(const surface *shape, const vec3 *triangle_normals, vec3 *normals)
+void hsb_find_vertex_normals(const surface *shape, const vec3 *triangle_normals, vec3 *normals)
 {
     for (size_t t = 0; t < shape->triangle_count; t++) {
         const vec3 normal = triangle_normals != NULL ? triangle_normals[t] : vec3_unit(surface_area_normal(shape, t));
@@ -122,22 +121,30 @@ void hsb_bind_normal(skin_block *blocks, size_t vertex, vec3 normal)
     set_lane(blocks[vertex / SKIN_BLOCK].normals, vertex % SKIN_BLOCK, vec3_unit(normal));
 }
 
+void hsb_bind_vertex(skin_block *blocks, size_t vertex, vec3 position, const skin_tie *tie, vec3 origin)
+{
+    skin_block *const block = &blocks[vertex / SKIN_BLOCK];
+    const size_t lane = vertex % SKIN_BLOCK;
+    for (size_t k = 0; k < 3; k++) {
+        block->frames[k][lane] = tie->frames[k] * FRAME_FLOATS;
+    }
+    set_lane(block->weights, lane, vec3_load(tie->weights));
+    set_lane(block->levers, lane, vec3_add_scaled(vec3_sub(position, tie->foot), 0.5, vec3_sub(tie->foot, origin)));
+}
+
 static void fill_blocks(const binder *work, const vec3 *coarse_normals, vec3 origin, skin_block *blocks)
 {
     for (size_t v = 0; v < work->fine.vertex_count; v++) {
         const uint32_t first = work->first_copies[v];
         const surface_point *const foot = &work->feet[first];
-        skin_block *const block = &blocks[v / SKIN_BLOCK];
-        const size_t lane = v % SKIN_BLOCK;
+        skin_tie tie = {.foot = foot->position};
         vec3 coarse_normal = {0, 0, 0};
         for (size_t k = 0; k < 3; k++) {
-            const uint32_t corner = work->coarse->welded.triangles[foot->triangle].corners[k];
-            block->frames[k][lane] = corner * FRAME_FLOATS;
-            coarse_normal = vec3_add_scaled(coarse_normal, foot->weights[k], coarse_normals[corner]);
+            tie.frames[k] = work->coarse->welded.triangles[foot->triangle].corners[k];
+            tie.weights[k] = foot->weights[k];
+            coarse_normal = vec3_add_scaled(coarse_normal, foot->weights[k], coarse_normals[tie.frames[k]]);
         }
-        const vec3 rise = vec3_sub(work->fine.vertices[first], foot->position);
-        set_lane(block->weights, lane, vec3_load(foot->weights));
-        set_lane(block->levers, lane, vec3_add_scaled(rise, 0.5, vec3_sub(foot->position, origin)));
+        hsb_bind_vertex(blocks, v, work->fine.vertices[first], &tie, origin);
         hsb_bind_normal(blocks, v, has_normal(work, first) ? work->normals[first] : coarse_normal);
     }
 }
@@ -154,8 +161,8 @@ hssbem_status hsb_bind(const survey *coarse, vec3 origin, const surface *fine, a
     for (size_t t = 0; t < coarse->welded.triangle_count; t++) {
         work.outwards[t] = survey_outward_normal(coarse, t);
     }
-    find_vertex_normals(&coarse->welded, work.outwards, coarse_normals);
-    find_vertex_normals(&work.fine, NULL, work.normals);
+    hsb_find_vertex_normals(&coarse->welded, work.outwards, coarse_normals);
+    hsb_find_vertex_normals(&work.fine, NULL, work.normals);
     HSB_TRY(find_feet(&work));
     HSB_TRY(cross_back_over_gaps(&work, scratch));
     fill_blocks(&work, coarse_normals, origin, blocks);

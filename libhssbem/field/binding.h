@@ -9,6 +9,19 @@
  * Errors: ARGUMENT (the meshes are far apart), MEMORY. */
 hssbem_status hsb_bind(const survey *coarse, vec3 origin, const surface *fine, arena *scratch, skin_block *blocks);
 
+/* The frames that a vertex follows, and the mean of their places under the same weights. */
+typedef struct skin_tie {
+    uint32_t frames[3];
+    double weights[3];
+    vec3 foot;
+} skin_tie;
+
+void hsb_bind_vertex(skin_block *blocks, size_t vertex, vec3 position, const skin_tie *tie, vec3 origin);
+
+/* Turns zeros into unit normals, weighted by the angles at each vertex so that they do not depend on how faces were
+ * split. With NULL for the triangles' normals they follow the winding. */
+void hsb_find_vertex_normals(const surface *shape, const vec3 *triangle_normals, vec3 *normals);
+
 /* Its length does not matter. */
 void hsb_bind_normal(skin_block *blocks, size_t vertex, vec3 normal);
 

@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 #include "base/status.h"
 #include "field/binding.h"
+#include "field/cage.h"
 #include "field/frames.h"
 
 struct hssbem_display {
@@ -12,6 +13,7 @@ struct hssbem_display {
     size_t node_count;
     size_t vertex_count;
     frame_fits fits;
+    cage inner; /* in their place, if the mesh lies inside */
     skin_block *blocks;
     cpu_target target;
     vec3 *displacements; /* room for the work of a call */
@@ -19,10 +21,9 @@ struct hssbem_display {
     arena memory;
 };
 
-static hssbem_status bind_display(const surface *fine, arena *scratch, hssbem_display *display)
+static hssbem_status bind_to_surface(const surface *fine, arena *scratch, hssbem_display *display)
 {
     arena *const memory = &display->memory;
-    display->blocks = HSB_TAKE(memory, size_divide_up(fine->vertex_count, SKIN_BLOCK), skin_block);
     display->displacements = HSB_TAKE(memory, display->node_count + 1, vec3);
     display->frames = HSB_TAKE(memory, display->coarse->surface.vertex_count * FRAME_FLOATS, float);
     HSB_TRY(hsb_arena_status(memory));
@@ -34,11 +35,22 @@ static hssbem_status bind_display(const surface *fine, arena *scratch, hssbem_di
     return hsb_bind(&coarse, display->fits.origin, fine, scratch, display->blocks);
 }
 
-hssbem_status hssbem_display_create(const hssbem_model *model, const hssbem_mesh *mesh, hssbem_display **display)
+static hssbem_status bind_display(const hssbem_model *model, const surface *fine, bool inside, arena *scratch,
+                                  hssbem_display *display)
 {
-    HSB_REQUIRE(model);
-    HSB_REQUIRE(mesh);
-    HSB_REQUIRE(display);
+    arena *const memory = &display->memory;
+    display->blocks = HSB_TAKE(memory, size_divide_up(fine->vertex_count, SKIN_BLOCK), skin_block);
+    HSB_TRY(hsb_arena_status(memory));
+    if (!inside) {
+        return bind_to_surface(fine, scratch, display);
+    }
+    HSB_TRY(hsb_cage_create(model, fine, scratch, memory, &display->inner, display->blocks));
+    display->frames = HSB_TAKE(memory, display->inner.count * FRAME_FLOATS, float);
+    return hsb_arena_status(memory);
+}
+
+static hssbem_status create(const hssbem_model *model, const hssbem_mesh *mesh, bool inside, hssbem_display **display)
+{
     arena memory = {0};
     hssbem_display *const made = HSB_TAKE(&memory, 1, hssbem_display);
     HSB_TRY(hsb_arena_status(&memory));
@@ -49,7 +61,7 @@ hssbem_status hssbem_display_create(const hssbem_model *model, const hssbem_mesh
                              .target = hsb_cpu_target(),
                              .memory = memory};
     arena scratch = {0};
-    const hssbem_status status = bind_display(&mesh->surface, &scratch, made);
+    const hssbem_status status = bind_display(model, &mesh->surface, inside, &scratch, made);
     hsb_arena_free(&scratch);
     if (status == HSSBEM_OK) {
         *display = made;
@@ -59,9 +71,26 @@ hssbem_status hssbem_display_create(const hssbem_model *model, const hssbem_mesh
     return status;
 }
 
+hssbem_status hssbem_display_create(const hssbem_model *model, const hssbem_mesh *mesh, hssbem_display **display)
+{
+    HSB_REQUIRE(model);
+    HSB_REQUIRE(mesh);
+    HSB_REQUIRE(display);
+    return create(model, mesh, false, display);
+}
+
+hssbem_status hssbem_display_create_inside(const hssbem_model *model, const hssbem_mesh *mesh, hssbem_display **display)
+{
+    HSB_REQUIRE(model);
+    HSB_REQUIRE(mesh);
+    HSB_REQUIRE(display);
+    return create(model, mesh, true, display);
+}
+
 void hssbem_display_destroy(hssbem_display *display)
 {
     if (display != NULL) {
+        hssbem_probe_destroy(display->inner.probe);
         hssbem_mesh_destroy(display->coarse);
         hsb_arena_free(&display->memory);
     }
@@ -107,6 +136,13 @@ static hssbem_status load_stride(size_t bytes, size_t *floats)
     return HSSBEM_OK;
 }
 
+static hssbem_status fit_surface(const hssbem_display *display, hssbem_body *body)
+{
+    HSB_TRY(hssbem_body_get_displacements(body, display->node_count, (double *)display->displacements));
+    HSB_FOR_TARGET(hsb_frame_kernel, display->target)->fit(&display->fits, display->displacements, display->frames);
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_display_get_vertices(hssbem_display *display, hssbem_body *body, size_t vertex_count,
                                           float *positions, size_t position_stride, float *normals,
                                           size_t normal_stride)
@@ -121,8 +157,8 @@ hssbem_status hssbem_display_get_vertices(hssbem_display *display, hssbem_body *
     if (hssbem_model_mesh(model) != display->coarse || hssbem_model_method(model) != display->method) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the body is of another model than the display was bound to");
     }
-    HSB_TRY(hssbem_body_get_displacements(body, display->node_count, (double *)display->displacements));
-    HSB_FOR_TARGET(hsb_frame_kernel, display->target)->fit(&display->fits, display->displacements, display->frames);
+    HSB_TRY(display->inner.probe != NULL ? hsb_cage_fit(&display->inner, body, display->frames)
+                                         : fit_surface(display, body));
     HSB_FOR_TARGET(hsb_skin_kernel, display->target)
         ->move(display->frames, display->blocks, vertex_count, (strided_floats){positions, strides[0]},
                (strided_floats){normals, strides[1]});

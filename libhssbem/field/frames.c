@@ -1,7 +1,7 @@
 /* The weights that fit a frame to the nodes around each vertex. */
 #include "field/frames.h"
 
-#include "base/lapack.h"
+#include "base/small_eigen.h"
 #include "base/status.h"
 
 static vec3 node_position(const surface *shape, node_layout layout, uint32_t node)
@@ -45,7 +45,7 @@ static void gather_nodes(const survey *coarse, node_layout layout, frame_fit *fi
 
 /* The tangents are the two directions in which the nodes spread most. Unlike those of the surface, they are well
  * determined on a knife edge too. */
-static hssbem_status fit_tangents(const surface *shape, node_layout layout, frame_fit *fit, frame_term *terms)
+static void fit_tangents(const surface *shape, node_layout layout, frame_fit *fit, frame_term *terms)
 {
     double scatter[9] = {0};
     for (size_t i = 0; i < fit->term_count; i++) {
@@ -56,20 +56,20 @@ static hssbem_status fit_tangents(const surface *shape, node_layout layout, fram
         }
     }
     double spreads[3];
-    HSB_TRY(hsb_eigen(matrix_view(scatter, 3, 3), spreads));
+    double directions[9];
+    hsb_small_eigen(matrix_view(scatter, 3, 3), spreads, matrix_view(directions, 3, 3));
     for (size_t k = 0; k < 2; k++) {
-        fit->axes[k].direction = vec3_load(scatter + 3 * k);
+        fit->axes[k].direction = vec3_load(directions + 3 * (2 - k));
         double sum = 0;
         for (size_t i = 0; i < fit->term_count; i++) {
             const vec3 node = node_position(shape, layout, terms[i].node);
             terms[i].to_tangents[k] = weight_of(shape, fit, node) *
-                                      vec3_dot(vec3_sub(node, fit->centre), fit->axes[k].direction) / spreads[k];
+                                      vec3_dot(vec3_sub(node, fit->centre), fit->axes[k].direction) / spreads[2 - k];
             sum += terms[i].to_tangents[k];
         }
         terms[fit->term_count - 1].to_tangents[k] -= sum; /* a translation changes no tangent */
     }
     fit->axes[2].direction = vec3_cross(fit->axes[0].direction, fit->axes[1].direction);
-    return HSSBEM_OK;
 }
 
 hssbem_status hsb_frame_fits_create(const survey *coarse, node_layout layout, arena *owner, frame_fits *made)
@@ -85,7 +85,7 @@ hssbem_status hsb_frame_fits_create(const survey *coarse, node_layout layout, ar
             frame_fit *const fit = &made->fits[made->count++];
             fit->vertex = v;
             gather_nodes(coarse, layout, fit, terms);
-            HSB_TRY(fit_tangents(shape, layout, fit, terms));
+            fit_tangents(shape, layout, fit, terms);
             const vec3 vertex = shape->vertices[v];
             const vec3 lever = vec3_add_scaled(vec3_sub(vertex, fit->centre), -0.5, vec3_sub(vertex, made->origin));
             for (size_t k = 0; k < 3; k++) {

@@ -137,6 +137,7 @@ VECTOR_INLINE void add_panel(inner_field field, const wall *around, const wall_p
     add_spread(field, laplace, &of_guenter);
 
     for (size_t k = 0; k < 3; k++) {
+        influence *const of_vertex = influences + 2 * (size_t)field * face->vertices[k];
         lane_rows rows;
         vfloat spread[3];
 #pragma GCC unroll 18
@@ -147,13 +148,13 @@ VECTOR_INLINE void add_panel(inner_field field, const wall *around, const wall_p
                                 : inverse_four_pi * dot(face->normal, rays.to[0]) * sums.by_corner[k][DYAD_COUNT];
         }
         add_spread(field, spread, &rows);
-        add_rows(field, 1, &rows, influences + (size_t)field * face->vertices[k], lane);
+        add_rows(field, 1, &rows, of_vertex, lane);
 #pragma GCC unroll 16
         for (size_t i = 0; i < TRIAD_COUNT; i++) {
             scaled[i] = 4 * sums.by_corner[k][i] - whole[i];
         }
         rows = single_layer(field, around->poisson, scaled);
-        add_rows(field, face->spreads[k], &rows, influences + field * (around->vertex_count + face->vertices[k]), lane);
+        add_rows(field, face->spreads[k], &rows, of_vertex + field, lane);
     }
     const lane_rows of_weight = weight_rows(field, around->poisson, face->normal, sums.plain);
     add_rows(field, 1, &of_weight, influences + field * (wall_source_count(around) - 1), lane);

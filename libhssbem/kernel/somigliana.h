@@ -40,7 +40,7 @@ typedef struct wall {
     float poisson;
 } wall;
 
-/* The sources are the displacement of each vertex, then the force on each, and last the weight of a unit volume. */
+/* The sources are the displacement and the force of each vertex in turn, and last the weight of a unit volume. */
 static inline size_t wall_source_count(const wall *around)
 {
     return 2 * around->vertex_count + 1;

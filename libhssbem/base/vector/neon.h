@@ -11,6 +11,11 @@ VECTOR_INLINE vfloat vfloat_load_halves(const uint16_t *from)
     return vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(from)));
 }
 
+VECTOR_INLINE vfloat vfloat_load_shorts(const int16_t *from)
+{
+    return vcvtq_f32_s32(vmovl_s16(vld1_s16(from)));
+}
+
 VECTOR_INLINE vfloat4 vfloat_sum4(vfloat a, vfloat b, vfloat c, vfloat d)
 {
     return vpaddq_f32(vpaddq_f32(a, b), vpaddq_f32(c, d));

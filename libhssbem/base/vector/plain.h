@@ -17,6 +17,11 @@ VECTOR_INLINE vfloat vfloat_load_halves(const uint16_t *from)
     return (vfloat)((vbits)((vfloat)rebiased - (vfloat)leading_one) | (half & 0x8000U) << 16);
 }
 
+VECTOR_INLINE vfloat vfloat_load_shorts(const int16_t *from)
+{
+    return (vfloat){from[0], from[1], from[2], from[3]};
+}
+
 VECTOR_INLINE vfloat4 vfloat_sum4(vfloat a, vfloat b, vfloat c, vfloat d)
 {
     return (vfloat4){a[0], b[0], c[0], d[0]} + (vfloat4){a[1], b[1], c[1], d[1]} + (vfloat4){a[2], b[2], c[2], d[2]} +

@@ -3,6 +3,7 @@
  *
  *   HSB_THIS_TARGET(name), VECTOR_BYTES
  *   vfloat vfloat_load_halves(const uint16_t *)    widens IEEE half precision
+ *   vfloat vfloat_load_shorts(const int16_t *)
  *   vfloat4 vfloat_sum4(a, b, c, d)                the sum of the lanes of each
  *   vdouble vdouble_load_floats(const float *)
  *   vdouble vdouble_sums(const vdouble *)          lane k is the sum of the lanes of vector k

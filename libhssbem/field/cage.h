@@ -1,0 +1,28 @@
+/* The frames of field/skin.h for a mesh inside a model.
+ *
+ * Some of its vertices, as far apart as the field is smooth, become posts. A probe reads the displacement at each post,
+ * and at a small tetrahedron near it for the gradient. Every vertex follows the three nearest posts. So the cost of the
+ * integrals does not grow with the detail of the mesh. */
+#ifndef HSB_FIELD_CAGE_H
+#define HSB_FIELD_CAGE_H
+
+#include "field/skin.h"
+#include "hssbem/probe.h"
+#include "mesh/mesh.h"
+
+typedef struct cage {
+    size_t count;
+    const struct cage_post *posts;
+    vec3 origin;
+    hssbem_probe *probe; /* for the caller to destroy, even after a failure */
+    vec3 *displacements;
+} cage;
+
+/* Fills a block for every SKIN_BLOCK vertices. Errors: ARGUMENT (most of the mesh is outside), MEMORY, UNSUPPORTED. */
+hssbem_status hsb_cage_create(const hssbem_model *model, const surface *fine, arena *scratch, arena *owner, cage *made,
+                              skin_block *blocks);
+
+/* A frame for each post. Errors: those of the probe. Frame-safe. */
+hssbem_status hsb_cage_fit(const cage *around, hssbem_body *body, float *frames);
+
+#endif
