@@ -19,6 +19,7 @@
 #include "hssbem/mesh.h"
 #include "hssbem/mesh_file.h"
 #include "hssbem/model.h"
+#include "hssbem/motion.h"
 #include "hssbem/preparation.h"
 #include "hssbem/probe.h"
 #include "hssbem/refinement.h"
@@ -28,5 +29,6 @@
 #include "hssbem/status.h"
 #include "hssbem/stress.h"
 #include "hssbem/tool.h"
+#include "hssbem/vibration.h"
 
 #endif

@@ -18,7 +18,8 @@ typedef struct hssbem_body hssbem_body;
 hssbem_status hssbem_body_create(const hssbem_model *model, hssbem_body **body);
 void hssbem_body_destroy(hssbem_body *body);
 
-/* Makes room for this many rows in all. Errors: ARGUMENT, MEMORY, CAPACITY, UNSUPPORTED. */
+/* Makes room for this many rows in all. Call it before the body joins a scene. Errors: ARGUMENT, MEMORY, CAPACITY,
+ * UNSUPPORTED. */
 hssbem_status hssbem_body_reserve_rows(hssbem_body *body, size_t count);
 
 /* Every call below is frame-safe, and can fail with ARGUMENT. */
@@ -34,6 +35,15 @@ void hssbem_body_reset(hssbem_body *body);
 /* Replaces the model's Young's modulus for this body, from the next solve on. */
 hssbem_status hssbem_body_set_young(hssbem_body *body, double young);
 
+/* These three last until the body is reset, and are UNSUPPORTED with collocation. */
+
+/* The acceleration of gravity, less that in which the organ was scanned. The model must have a density. */
+hssbem_status hssbem_body_set_gravity(hssbem_body *body, const double change[3]);
+/* The rise of pressure in a cavity that hssbem_builder_add_cavity made. */
+hssbem_status hssbem_body_set_cavity_pressure(hssbem_body *body, size_t cavity, double pressure);
+/* Nonzero makes a solve leave out the rigid motions that nothing stops, where it would fail as UNCONSTRAINED. */
+hssbem_status hssbem_body_hold_free_motions(hssbem_body *body, int holds);
+
 /* ---- Conditions on nodes ---- */
 
 /* force = K (target - displacement), with K 3x3 for each node, symmetric and positive semidefinite. */
@@ -43,6 +53,10 @@ hssbem_status hssbem_body_add_springs(hssbem_body *body, size_t count, const uin
 hssbem_status hssbem_body_add_surface_springs(hssbem_body *body, size_t count, const uint32_t *nodes,
                                               const double *stiffness, const double *target_displacements);
 hssbem_status hssbem_body_add_forces(hssbem_body *body, size_t count, const uint32_t *nodes, const double *xyz);
+/* Adds the forces of a pressure on each of these triangles of the model's mesh. It pushes into the material, whichever
+ * way they face, and turns with the body. UNSUPPORTED with collocation. */
+hssbem_status hssbem_body_add_pressure(hssbem_body *body, size_t count, const uint32_t *triangles,
+                                       const double *pressures);
 /* Holds nodes at these displacements, whatever else acts on them. On an anchor, it moves the anchor. */
 hssbem_status hssbem_body_set_displacements(hssbem_body *body, size_t count, const uint32_t *nodes, const double *xyz);
 

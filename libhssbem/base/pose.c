@@ -16,8 +16,7 @@ pose hsb_pose_between(const pose *from, const pose *to, double fraction)
         return *to;
     }
     const vec3 turn = hsb_turn_between(from->rotation, to->rotation);
-    const double half_angle = fraction * vec3_length(turn) / 2;
-    const quaternion part = {cos(half_angle), vec3_scale(sin(half_angle), vec3_unit(turn))};
+    const quaternion part = quaternion_of_turn(vec3_scale(fraction, turn));
     return (pose){vec3_add_scaled(from->position, fraction, vec3_sub(to->position, from->position)),
                   quaternion_product(part, from->rotation)};
 }

@@ -40,6 +40,13 @@ static inline vec3 quaternion_rotate(quaternion q, vec3 a)
     return vec3_add(vec3_add_scaled(a, q.w, twice), vec3_cross(q.v, twice));
 }
 
+/* The rotation about a vector, by its length. */
+static inline quaternion quaternion_of_turn(vec3 turn)
+{
+    const double half_angle = vec3_length(turn) / 2;
+    return (quaternion){cos(half_angle), vec3_scale(half_angle > 0 ? sin(half_angle) / (2 * half_angle) : 0.5, turn)};
+}
+
 static inline vec3 pose_apply(const pose *placed, vec3 point)
 {
     return vec3_add(placed->position, quaternion_rotate(placed->rotation, point));

@@ -13,8 +13,8 @@ void hsb_body_finish_displacements(hssbem_body *body)
     for (size_t p = 0; p < body->model->part_count; p++) {
         const model_part *const part = &body->model->parts[p];
         vec3 *const displacements = answer->displacements + part->first_point;
-        body->method->find_displacements(body->room.solvers[p], displacements);
         memset(displacements + part->free_count, 0, (part->point_count - part->free_count) * sizeof(vec3));
+        body->method->find_displacements(body->solvers[p], displacements);
     }
     for (size_t i = 0; i < answer->pinned_count; i++) {
         answer->displacements[answer->pinned[i].point] = answer->pinned[i].displacement;
@@ -24,29 +24,30 @@ void hsb_body_finish_displacements(hssbem_body *body)
 
 void hsb_body_finish_reactions(hssbem_body *body)
 {
+    if (body->answer.is_warped) {
+        hsb_body_finish_displacements(body);
+    }
     for (size_t p = 0; !body->answer.has_reactions && p < body->model->part_count; p++) {
         const model_part *const part = &body->model->parts[p];
         if (part->free_count < part->point_count) {
-            body->method->find_reactions(body->room.solvers[p], body->answer.forces + part->first_point);
+            body->method->find_reactions(body->solvers[p], body->answer.displacements + part->first_point,
+                                         body->answer.forces + part->first_point);
         }
     }
     body->answer.has_reactions = true;
 }
 
-static hssbem_status check_node_count(const hssbem_body *body, size_t node_count)
+void hsb_body_finish(hssbem_body *body)
 {
-    if (node_count != body->model->node_count) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the array is for %zu nodes, and the body has %zu", node_count,
-                        body->model->node_count);
-    }
-    return HSSBEM_OK;
+    hsb_body_finish_displacements(body);
+    hsb_body_finish_reactions(body);
 }
 
 hssbem_status hssbem_body_get_displacements(hssbem_body *body, size_t node_count, double *xyz)
 {
     HSB_REQUIRE(body);
     HSB_REQUIRE(xyz);
-    HSB_TRY(check_node_count(body, node_count));
+    HSB_TRY(hsb_check_node_count(body->model, node_count));
     hsb_body_finish_displacements(body);
     static const vec3 at_rest = {0, 0, 0};
     const uint32_t *const points = body->model->node_points;
@@ -68,7 +69,7 @@ hssbem_status hssbem_body_get_forces(hssbem_body *body, size_t node_count, doubl
 {
     HSB_REQUIRE(body);
     HSB_REQUIRE(xyz);
-    HSB_TRY(check_node_count(body, node_count));
+    HSB_TRY(hsb_check_node_count(body->model, node_count));
     hsb_body_finish_reactions(body);
     for (size_t node = 0; node < node_count; node++) {
         vec3_store(force_on(body, node), xyz + 3 * node);
@@ -105,21 +106,6 @@ hssbem_status hssbem_body_get_row_forces(const hssbem_body *body, size_t first, 
     return HSSBEM_OK;
 }
 
-hssbem_status hssbem_body_get_strain_energy(hssbem_body *body, double *energy)
-{
-    HSB_REQUIRE(body);
-    HSB_REQUIRE(energy);
-    HSB_TRY(hsb_body_require_rows(body, "the strain energy"));
-    hsb_body_finish_displacements(body);
-    hsb_body_finish_reactions(body);
-    double work = 0;
-    for (size_t point = 0; point < body->model->point_count; point++) {
-        work += vec3_dot(body->answer.forces[point], body->answer.displacements[point]);
-    }
-    *energy = fmax(work / 2, 0);
-    return HSSBEM_OK;
-}
-
 hssbem_status hssbem_body_get_convergence(const hssbem_body *body, size_t *iterations, double *error)
 {
     HSB_REQUIRE(body);
@@ -140,13 +126,12 @@ hssbem_status hssbem_body_copy_answer(hssbem_body *body, hssbem_body *snapshot)
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a snapshot must be another body of the same model");
     }
     const body_answer *const from = &body->answer;
-    if (from->row_count > snapshot->room.capacity) {
+    if (from->row_count > snapshot->room.size.rows) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
                         "the snapshot has room for %zu rows, not %zu: call hssbem_body_reserve_rows on it too",
-                        snapshot->room.capacity, from->row_count);
+                        snapshot->room.size.rows, from->row_count);
     }
-    hsb_body_finish_displacements(body);
-    hsb_body_finish_reactions(body);
+    hsb_body_finish(body);
     body_answer *const to = &snapshot->answer;
     const size_t bytes = body->model->point_count * sizeof(vec3);
     *to = (body_answer){.displacements = memcpy(to->displacements, from->displacements, bytes),
@@ -158,6 +143,9 @@ hssbem_status hssbem_body_copy_answer(hssbem_body *body, hssbem_body *snapshot)
                         .loaded_count = SIZE_MAX,
                         .row_count = from->row_count};
     memcpy(snapshot->room.forces, body->room.forces, from->row_count * sizeof(double));
+    for (size_t p = 0; body->method->has_rows && p < body->model->part_count; p++) {
+        hsb_galerkin_copy_answer(body->solvers[p], snapshot->solvers[p]);
+    }
     snapshot->is_solved = false;
     return HSSBEM_OK;
 }

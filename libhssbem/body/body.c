@@ -1,11 +1,12 @@
-/* The life and the settings of a body. */
+/* The life of a body, and its room. */
 #include "body/body.h"
 
 #include <string.h>
 
 #include "base/status.h"
 
-enum { MOST_ROWS = 10000000 }; /* thousands of times what a frame can solve */
+/* Each is thousands of times what a frame can solve. */
+enum { MOST_ROWS = 10000000, MOST_TERMS = 100000000 };
 
 static const body_method *const methods[METHOD_COUNT] = {
     [HSSBEM_METHOD_GALERKIN] = &hsb_galerkin_body,
@@ -14,27 +15,49 @@ static const body_method *const methods[METHOD_COUNT] = {
 
 hssbem_status hsb_body_require_rows(const hssbem_body *body, const char *feature)
 {
-    if (body->method->apply_compliance == NULL) {
+    if (!body->method->has_rows) {
         return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED, "%s is unsupported with collocation: use HSSBEM_METHOD_GALERKIN",
                         feature);
     }
     return HSSBEM_OK;
 }
 
+static row_list take_rows(size_t rows, size_t terms, arena *owner)
+{
+    return (row_list){.rows = HSB_TAKE(owner, rows, row_condition), .terms = HSB_TAKE(owner, terms, row_term)};
+}
+
 static hssbem_status fill_room(const hssbem_body *body, row_room *room)
 {
     const hssbem_model *const model = body->model;
-    room->rows.rows = HSB_TAKE(&room->memory, room->capacity, row_condition);
-    room->queried = HSB_TAKE(&room->memory, room->capacity, row_condition);
-    room->forces = HSB_TAKE(&room->memory, room->capacity, double);
-    room->loaded = HSB_TAKE(&room->memory, model->point_count + 3 * room->capacity, uint32_t);
-    room->solvers = HSB_TAKE(&room->memory, model->part_count, void *);
+    const room_size size = room->size;
+    const size_t terms = 3 * size.rows + size.more_terms;
+    room->rows = take_rows(size.rows, terms, &room->memory);
+    room->queried = take_rows(size.rows, 3 * size.rows, &room->memory);
+    room->forces = HSB_TAKE(&room->memory, size.rows, double);
+    room->loaded = HSB_TAKE(&room->memory, model->point_count + terms + 6 * size.links, uint32_t);
+    room->parts = HSB_TAKE(&room->memory, model->part_count, galerkin_room);
     HSB_TRY(hsb_arena_status(&room->memory));
-    for (size_t p = 0; p < model->part_count; p++) {
-        HSB_TRY(body->method->create(&model->parts[p], room->capacity, &room->memory, &room->solvers[p]));
+    size_t most_rows = 0;
+    for (size_t p = 0; body->method->has_rows && p < model->part_count; p++) {
+        const row_allowance allowance = {size.rows + 3 * size.links, terms + 18 * size.links};
+        room->parts[p] = hsb_galerkin_take_room(&model->parts[p], allowance, &room->memory);
+        most_rows = size_max(most_rows, galerkin_row_bound(&model->parts[p], size.rows));
     }
+    room->workspace =
+        hsb_row_solver_take((row_capacity){.rows = most_rows, .sides = 1}, hsb_cpu_target(), &room->memory);
+    HSB_TRY(hsb_arena_status(&room->memory));
     hsb_arena_commit(&room->memory);
     return HSSBEM_OK;
+}
+
+static void lend_room(const hssbem_body *body)
+{
+    for (size_t p = 0; body->method->has_rows && p < body->model->part_count; p++) {
+        galerkin_solver *const s = body->solvers[p];
+        s->room = body->room.parts[p];
+        s->origin_count = 0;
+    }
 }
 
 static hssbem_status fill_body(hssbem_body *body)
@@ -42,21 +65,31 @@ static hssbem_status fill_body(hssbem_body *body)
     const hssbem_model *const model = body->model;
     point_condition *const points = HSB_TAKE(&body->memory, model->point_count, point_condition);
     uint32_t *const slots = HSB_TAKE(&body->memory, model->point_count, uint32_t);
+    bool *const released = HSB_TAKE(&body->memory, model->point_count, bool);
     body->conditions = HSB_TAKE(&body->memory, model->part_count, part_conditions);
+    body->solvers = HSB_TAKE(&body->memory, model->part_count, void *);
     body->answer.displacements = HSB_TAKE(&body->memory, model->point_count, vec3);
     body->answer.forces = HSB_TAKE(&body->memory, model->point_count, vec3);
     body->answer.pinned = HSB_TAKE(&body->memory, model->point_count, pinned_point);
     HSB_TRY(hsb_arena_status(&body->memory));
-    hsb_arena_commit(&body->memory);
     for (size_t point = 0; point < model->point_count; point++) {
         slots[point] = HSB_NONE;
     }
     for (uint32_t p = 0; p < model->part_count; p++) {
-        const size_t first = model->parts[p].first_point;
-        body->conditions[p] = (part_conditions){.part = p, .points = points + first, .slots = slots + first};
+        const model_part *const part = &model->parts[p];
+        const size_t first = part->first_point;
+        part_conditions *const conditions = &body->conditions[p];
+        *conditions = (part_conditions){.part = p,
+                                        .support = {.part = part, .released = released + first},
+                                        .points = points + first,
+                                        .slots = slots + first};
+        hsb_support_update(&conditions->support);
+        HSB_TRY(body->method->create(part, &conditions->support, &body->memory, &body->solvers[p]));
     }
-    body->room.capacity = body->method->apply_compliance != NULL ? model->node_count : 0;
+    hsb_arena_commit(&body->memory);
+    body->room.size.rows = body->method->has_rows ? model->node_count : 0;
     HSB_TRY(fill_room(body, &body->room));
+    lend_room(body);
     hssbem_body_reset(body);
     return HSSBEM_OK;
 }
@@ -68,7 +101,10 @@ hssbem_status hssbem_body_create(const hssbem_model *model, hssbem_body **body)
     arena memory = {0};
     hssbem_body *const made = HSB_TAKE(&memory, 1, hssbem_body);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_body){.model = hsb_model_share(model), .method = methods[model->settings.method], .memory = memory};
+    *made = (hssbem_body){.model = hsb_model_share(model),
+                          .method = methods[model->settings.method],
+                          .references.handle = made,
+                          .memory = memory};
     const hssbem_status status = fill_body(made);
     if (status != HSSBEM_OK) {
         hssbem_body_destroy(made);
@@ -78,39 +114,58 @@ hssbem_status hssbem_body_create(const hssbem_model *model, hssbem_body **body)
     return HSSBEM_OK;
 }
 
+hssbem_body *hsb_body_share(hssbem_body *body)
+{
+    return hsb_reference_add(&body->references);
+}
+
 void hssbem_body_destroy(hssbem_body *body)
 {
-    if (body != NULL) {
+    if (body != NULL && hsb_reference_remove(&body->references)) {
         hssbem_model_destroy(body->model);
         hsb_arena_free(&body->room.memory);
+        hsb_arena_free(&body->release_memory);
         hsb_arena_free(&body->memory);
     }
 }
 
-hssbem_status hssbem_body_reserve_rows(hssbem_body *body, size_t count)
+hssbem_status hsb_body_reserve(hssbem_body *body, room_size size)
 {
-    HSB_REQUIRE(body);
     HSB_TRY(hsb_body_require_rows(body, "a row"));
-    if (count > MOST_ROWS) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "%zu rows are past the limit of %d", count, MOST_ROWS);
+    if (size.rows > MOST_ROWS || size.links > MOST_ROWS || size.more_terms > MOST_TERMS) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "that is past the limit of %d rows, on %d nodes in all", MOST_ROWS,
+                        MOST_TERMS);
     }
-    if (count <= body->room.capacity) {
+    const row_room *const old = &body->room;
+    if (size.rows <= old->size.rows && size.more_terms <= old->size.more_terms && size.links <= old->size.links) {
         return HSSBEM_OK;
     }
-    row_room larger = {.capacity = count, .rows.count = body->room.rows.count};
+    if (size.rows > old->size.rows && old->size.links > 0 && body->references.others > 0) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
+                        "a scene has made its room for this body: reserve rows before adding it");
+    }
+    row_room larger = {.size = {size_max(size.rows, old->size.rows), size_max(size.more_terms, old->size.more_terms),
+                                size_max(size.links, old->size.links)}};
     const hssbem_status status = fill_room(body, &larger);
     if (status != HSSBEM_OK) {
         hsb_arena_free(&larger.memory);
         return status;
     }
-    hsb_body_finish_displacements(body); /* while the solvers that can do it are still there */
-    hsb_body_finish_reactions(body);
     body->answer.loaded_count = SIZE_MAX;
-    memcpy(larger.rows.rows, body->room.rows.rows, larger.rows.count * sizeof(row_condition));
-    memcpy(larger.forces, body->room.forces, body->answer.row_count * sizeof(double));
+    larger.rows = (row_list){
+        old->rows.count, memcpy(larger.rows.rows, old->rows.rows, old->rows.count * sizeof(row_condition)),
+        old->rows.term_count, memcpy(larger.rows.terms, old->rows.terms, old->rows.term_count * sizeof(row_term))};
+    memcpy(larger.forces, old->forces, body->answer.row_count * sizeof(double));
     hsb_arena_free(&body->room.memory);
     body->room = larger;
+    lend_room(body);
     return HSSBEM_OK;
+}
+
+hssbem_status hssbem_body_reserve_rows(hssbem_body *body, size_t count)
+{
+    HSB_REQUIRE(body);
+    return hsb_body_reserve(body, (room_size){.rows = count});
 }
 
 const hssbem_model *hssbem_body_model(const hssbem_body *body)
@@ -131,7 +186,7 @@ void hssbem_body_clear(hssbem_body *body)
         conditions->count = 0;
         conditions->largest_displacement = conditions->largest_force = 0;
     }
-    body->room.rows.count = 0;
+    body->room.rows.count = body->room.rows.term_count = 0;
     body->is_solved = false;
 }
 
@@ -140,38 +195,19 @@ void hssbem_body_reset(hssbem_body *body)
     if (body == NULL) {
         return;
     }
-    hssbem_body_clear(body);
-    body->young = body->model->settings.young;
-    body->seconds = 0;
-    body->iterations = 0;
     const size_t bytes = body->model->point_count * sizeof(vec3);
     body->answer = (body_answer){.displacements = memset(body->answer.displacements, 0, bytes),
                                  .forces = memset(body->answer.forces, 0, bytes),
                                  .has_displacements = true,
                                  .has_reactions = true,
                                  .pinned = body->answer.pinned};
+    hssbem_body_clear(body);
+    hsb_body_restore_anchors(body);
+    hsb_default_settings(body->model, &body->settings);
+    body->seconds = 0;
+    body->iterations = 0;
     for (size_t p = 0; p < body->model->part_count; p++) {
-        body->method->forget(body->room.solvers[p]);
+        hsb_support_rest(&body->conditions[p].support);
+        body->method->forget(body->solvers[p]);
     }
-}
-
-hssbem_status hssbem_body_set_young(hssbem_body *body, double young)
-{
-    HSB_REQUIRE(body);
-    HSB_TRY(hsb_check_young(young));
-    body->young = young;
-    body->is_solved = false;
-    return HSSBEM_OK;
-}
-
-hssbem_status hssbem_body_set_budget(hssbem_body *body, double seconds, size_t iterations)
-{
-    HSB_REQUIRE(body);
-    if (!(seconds >= 0)) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the budget is %g seconds, and must be positive, or 0 for none",
-                        seconds);
-    }
-    body->seconds = seconds;
-    body->iterations = iterations;
-    return HSSBEM_OK;
 }

@@ -12,9 +12,9 @@ typedef struct collocation_part {
     double force_unit; /* of the last solve */
 } collocation_part;
 
-static hssbem_status create(const model_part *part, size_t row_capacity, arena *owner, void **solver)
+static hssbem_status create(const model_part *part, part_support *support, arena *owner, void **solver)
 {
-    (void)row_capacity;
+    (void)support;
     collocation_part *const made = HSB_TAKE(owner, 1, collocation_part);
     HSB_TRY(hsb_arena_status(owner));
     made->part = part;
@@ -29,10 +29,10 @@ static void forget(void *solver)
 }
 
 /* Sets K and K a, with no principal stiffness above `most`. */
-static void soften_spring(const part_conditions *conditions, const point_condition *on, double most, link_condition *to)
+static void soften_spring(const point_condition *on, double most, link_condition *to)
 {
-    row_condition rows[3];
-    const size_t count = hsb_spring_rows(conditions, on, rows);
+    spring_row rows[3];
+    const size_t count = hsb_spring_rows(on, rows);
     symmetric3 k = {0};
     vec3 pull = {0};
     for (size_t i = 0; i < count; i++) {
@@ -46,8 +46,7 @@ static void soften_spring(const part_conditions *conditions, const point_conditi
     to->value = pull;
 }
 
-static link_condition scale_condition(const collocation_part *own, const part_conditions *conditions,
-                                      const point_condition *on)
+static link_condition scale_condition(const collocation_part *own, const point_condition *on)
 {
     const double scale = own->part->collocation->scales[on->point];
     if ((on->flags & HAS_DISPLACEMENT) != 0) {
@@ -61,7 +60,7 @@ static link_condition scale_condition(const collocation_part *own, const part_co
         const double *const k = on->stiffness;
         scaled = (link_condition){LINK_SPRING, {k[0], k[1], k[2], k[3], k[4], k[5]}, on->pull};
         if (stiffness_factor * (k[0] + k[1] + k[2]) > stiffest_spring) {
-            soften_spring(conditions, on, stiffest_spring / stiffness_factor, &scaled);
+            soften_spring(on, stiffest_spring / stiffness_factor, &scaled);
         }
     }
     if ((on->flags & HAS_FORCE) != 0) {
@@ -80,7 +79,7 @@ static void impose(collocation_part *own, const part_conditions *conditions)
     for (size_t point = 0; point < own->part->point_count; point++) {
         const uint32_t slot = conditions->slots[point];
         if (slot != HSB_NONE && conditions->points[slot].flags != 0) {
-            const link_condition scaled = scale_condition(own, conditions, &conditions->points[slot]);
+            const link_condition scaled = scale_condition(own, &conditions->points[slot]);
             hsb_system_set(system, point, &scaled);
         } else if (point >= own->part->free_count) {
             hsb_system_set(system, point, &anchored);
@@ -117,8 +116,9 @@ static void find_displacements(void *solver, vec3 *displacements)
     }
 }
 
-static void find_reactions(void *solver, vec3 *forces)
+static void find_reactions(void *solver, const vec3 *displacements, vec3 *forces)
 {
+    (void)displacements;
     const collocation_part *const own = solver;
     for (size_t point = own->part->free_count; point < own->part->point_count; point++) {
         forces[point] = force_on(own, point);

@@ -7,7 +7,7 @@
 /* A principal stiffness below this share of the largest is rounding error. */
 static const double least_stiffness_share = 1e-13;
 
-size_t hsb_spring_rows(const part_conditions *conditions, const point_condition *on, row_condition rows[3])
+size_t hsb_spring_rows(const point_condition *on, spring_row rows[3])
 {
     const double *const k = on->stiffness;
     double full[9] = {k[0], k[3], k[5], k[3], k[1], k[4], k[5], k[4], k[2]};
@@ -18,81 +18,86 @@ size_t hsb_spring_rows(const part_conditions *conditions, const point_condition 
     for (size_t j = 0; j < 3; j++) {
         if (values[j] > least_stiffness_share * values[2]) {
             const vec3 direction = vec3_load(vectors + 3 * j);
-            rows[count++] = (row_condition){.part = conditions->part,
-                                            .points = {on->point, on->point, on->point},
-                                            .weights = {1, 0, 0},
-                                            .direction = direction,
-                                            .compliance = 1 / values[j],
-                                            .target = vec3_dot(direction, on->pull) / values[j]};
+            rows[count++] = (spring_row){direction, 1 / values[j], vec3_dot(direction, on->pull) / values[j]};
         }
     }
     return count;
 }
 
-screw hsb_row_line(const model_part *part, const row_condition *row)
+/* `back` turns a direction of the world into the part's frame. */
+static void add_line(const model_part *part, quaternion back, size_t count, const row_term *terms,
+                     rigid_stiffness *held)
 {
     screw line = {0};
-    for (size_t k = 0; k < 3; k++) {
-        screw_add_scaled(&line, row->weights[k], screw_of_force(part->points[row->points[k]], row->direction));
+    for (size_t k = 0; k < count; k++) {
+        screw_add_scaled(&line, 1,
+                         screw_of_force(part->points[terms[k].point], quaternion_rotate(back, terms[k].weight)));
     }
-    return line;
+    hsb_rigid_add_line(held, 1, &line);
 }
 
-static void add_rows(const model_part *part, uint32_t part_index, const row_list *list, rigid_stiffness *held)
+rigid_modes hsb_loose_motions(const part_conditions *conditions, const row_list *rows, quaternion rotation)
 {
-    for (size_t i = 0; i < list->count; i++) {
-        if (list->rows[i].part == part_index) {
-            const screw line = hsb_row_line(part, &list->rows[i]);
-            hsb_rigid_add_line(held, 1, &line);
+    const part_support *const support = &conditions->support;
+    const quaternion back = quaternion_inverse(quaternion_product(rotation, support->drift.rotation));
+    rigid_stiffness held = {0};
+    for (size_t k = support->freedom.free_count; k < RIGID_COUNT; k++) {
+        hsb_rigid_add_line(&held, 1, &support->freedom.motions[k]);
+    }
+    size_t next_test = 8; /* a few points usually settle it */
+    for (size_t i = 0; i < conditions->count; i++) {
+        const point_condition *const on = &conditions->points[i];
+        if ((on->flags & HAS_DISPLACEMENT) != 0) {
+            hsb_rigid_add_pin(&held, support->part->points[on->point]);
+        } else if ((on->flags & HAS_SPRING) != 0) {
+            spring_row springs[3];
+            for (size_t j = 0, count = hsb_spring_rows(on, springs); j < count; j++) {
+                add_line(support->part, back, 1, &(row_term){on->point, springs[j].direction}, &held);
+            }
+        }
+        if (i == next_test) {
+            if (hsb_rigid_is_held(&held)) {
+                return (rigid_modes){0};
+            }
+            next_test *= 4;
         }
     }
+    for (const row_condition *row = rows->rows; row < rows->rows + rows->count; row++) {
+        if (row->part == conditions->part) {
+            add_line(support->part, back, row->term_count, rows->terms + row->first_term, &held);
+        }
+    }
+    if (hsb_rigid_is_held(&held)) {
+        return (rigid_modes){0};
+    }
+    rigid_modes loose = hsb_rigid_modes(&held);
+    loose.free_count = size_max(loose.free_count, 1);
+    return loose;
 }
 
-static hssbem_status describe_freedom(const hssbem_model *model, const model_part *part, const rigid_stiffness *held)
+hssbem_status hsb_check_held(const hssbem_model *model, const part_conditions *conditions, const row_list *rows,
+                             quaternion rotation)
 {
-    const rigid_modes modes = hsb_rigid_modes(held);
+    if (conditions->support.freedom.free_count == 0) {
+        return HSSBEM_OK;
+    }
+    const rigid_modes loose = hsb_loose_motions(conditions, rows, rotation);
+    if (loose.free_count == 0) {
+        return HSSBEM_OK;
+    }
     const char *const piece = model->part_count > 1 ? "piece of the body" : "body";
-    const uint32_t node = model->point_nodes[part->first_point];
-    const vec3 axis = vec3_unit(vec3_load(modes.motions[0].at + 3));
-    const bool spins = modes.free_count <= 1 && vec3_length(vec3_load(modes.motions[0].at + 3)) > 0.1;
-    const char *const cure =
-        "anchor it, or hold it by springs or displacements, at three or more nodes that are not in line";
-    if (spins) {
+    const uint32_t node = model->point_nodes[conditions->support.part->first_point];
+    const vec3 turn = vec3_load(loose.motions[0].at + 3);
+    const vec3 axis =
+        quaternion_rotate(quaternion_product(rotation, conditions->support.drift.rotation), vec3_unit(turn));
+    const char *const cure = "anchor it, hold it by springs or displacements at three or more nodes that are not in "
+                             "line, or call hssbem_body_hold_free_motions";
+    if (loose.free_count == 1 && vec3_length(turn) > 0.1) {
         return HSB_FAIL(HSSBEM_ERROR_UNCONSTRAINED,
                         "the %s that has node %u is free to spin about an axis along (%.3g, %.3g, %.3g): %s", piece,
                         node, axis.x, axis.y, axis.z, cure);
     }
     return HSB_FAIL(HSSBEM_ERROR_UNCONSTRAINED,
                     "the %s that has node %u is free to drift or spin, in %zu of its 6 rigid motions: %s", piece, node,
-                    size_max(modes.free_count, 1), cure);
-}
-
-hssbem_status hsb_check_held(const hssbem_model *model, const part_conditions *conditions, const row_list *rows)
-{
-    const model_part *const part = &model->parts[conditions->part];
-    if (part->anchor_modes.free_count == 0) {
-        return HSSBEM_OK;
-    }
-    rigid_stiffness held = {0};
-    for (size_t k = part->anchor_modes.free_count; k < RIGID_COUNT; k++) {
-        hsb_rigid_add_line(&held, 1, &part->anchor_modes.motions[k]);
-    }
-    size_t next_test = 8; /* a few points usually settle it */
-    for (size_t i = 0; i < conditions->count; i++) {
-        const point_condition *const on = &conditions->points[i];
-        if ((on->flags & HAS_DISPLACEMENT) != 0) {
-            hsb_rigid_add_pin(&held, part->points[on->point]);
-        } else if ((on->flags & HAS_SPRING) != 0) {
-            row_condition springs[3];
-            add_rows(part, conditions->part, &(row_list){hsb_spring_rows(conditions, on, springs), springs}, &held);
-        }
-        if (i == next_test) {
-            if (hsb_rigid_is_held(&held)) {
-                return HSSBEM_OK;
-            }
-            next_test *= 4;
-        }
-    }
-    add_rows(part, conditions->part, rows, &held);
-    return hsb_rigid_is_held(&held) ? HSSBEM_OK : describe_freedom(model, part, &held);
+                    loose.free_count, cure);
 }

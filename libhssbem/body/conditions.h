@@ -2,7 +2,7 @@
 #ifndef HSB_BODY_CONDITIONS_H
 #define HSB_BODY_CONDITIONS_H
 
-#include "model/model.h"
+#include "body/support.h"
 
 enum { HAS_SPRING = 1, HAS_FORCE = 2, HAS_DISPLACEMENT = 4 };
 
@@ -17,18 +17,30 @@ typedef struct point_condition {
     double stiffness[6]; /* xx yy zz xy yz xz */
 } point_condition;
 
-/* displacement along the direction = target - compliance * force */
+typedef struct row_term {
+    uint32_t point;
+    vec3 weight;
+} row_term;
+
+/* the sum of weight . displacement = target - compliance * force */
 typedef struct row_condition {
     uint32_t part;
-    uint32_t points[3];
-    double weights[3];
-    vec3 direction; /* of unit length */
+    size_t first_term;
+    size_t term_count;
     double compliance;
     double target;
 } row_condition;
 
+/* The same for a spring, along one direction. */
+typedef struct spring_row {
+    vec3 direction;
+    double compliance;
+    double target;
+} spring_row;
+
 typedef struct part_conditions {
     uint32_t part;
+    part_support support;
     size_t count;
     point_condition *points;
     uint32_t *slots; /* for each point of the part, its place in `points` or HSB_NONE */
@@ -41,7 +53,14 @@ typedef struct part_conditions {
 typedef struct row_list {
     size_t count;
     row_condition *rows;
+    size_t term_count;
+    row_term *terms;
 } row_list;
+
+static inline const point_condition *condition_on(const part_conditions *conditions, size_t point)
+{
+    return conditions->slots[point] != HSB_NONE ? &conditions->points[conditions->slots[point]] : NULL;
+}
 
 static inline bool spring_is_isotropic(const double stiffness[6])
 {
@@ -49,13 +68,14 @@ static inline bool spring_is_isotropic(const double stiffness[6])
            stiffness[5] == 0;
 }
 
-/* The principal directions in which a point's springs are stiff, as rows. Returns how many there are. */
-size_t hsb_spring_rows(const part_conditions *conditions, const point_condition *on, row_condition rows[3]);
+/* The principal directions in which a point's springs are stiff. Returns how many there are. */
+size_t hsb_spring_rows(const point_condition *on, spring_row rows[3]);
 
-/* The line of a row's unit force, in the frame of its part. */
-screw hsb_row_line(const model_part *part, const row_condition *row);
+/* The rigid motions that neither the anchors nor the conditions stop, for a body that is turned so. */
+rigid_modes hsb_loose_motions(const part_conditions *conditions, const row_list *rows, quaternion rotation);
 
-/* Fails with UNCONSTRAINED, and says how the part can move, unless its anchors and conditions hold it. */
-hssbem_status hsb_check_held(const hssbem_model *model, const part_conditions *conditions, const row_list *rows);
+/* Fails with UNCONSTRAINED, and says how the part can move, if there are any. */
+hssbem_status hsb_check_held(const hssbem_model *model, const part_conditions *conditions, const row_list *rows,
+                             quaternion rotation);
 
 #endif

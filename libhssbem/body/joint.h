@@ -27,7 +27,7 @@ typedef struct body_link {
     uint32_t row_count;
     vec3 directions[3]; /* orthonormal */
     double targets[3];
-    double compliances[3];
+    double compliances[3]; /* if it pushes, the second stands for the third too */
     double friction;
     double forces[3]; /* a guess, such as the last step's, and then the answer */
     bool slides;      /* of the answer */
@@ -54,5 +54,8 @@ hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, si
 /* Sets each body's answer, in which the links' forces count, and leaves its conditions alone. Parts that no links join
  * are solved apart. Returns the worst convergence. Frame-safe. */
 convergence hsb_joint_solve(joint_solver *solver, const joint_problem *problem);
+
+/* Lets the time pass, with the last solve's answer. Until then, a solve can be repeated. Frame-safe. */
+void hsb_joint_commit(const joint_problem *problem);
 
 #endif

@@ -27,7 +27,7 @@ static site site_of(const hssbem_body *body, uint32_t node)
     }
     const uint32_t p = model->point_parts[point];
     const uint32_t within = point - (uint32_t)model->parts[p].first_point;
-    return (site){&body->conditions[p], within, within >= model->parts[p].free_count};
+    return (site){&body->conditions[p], within, !point_is_free(&body->conditions[p].support, within)};
 }
 
 static point_condition *condition_at(site at)
@@ -72,6 +72,16 @@ hssbem_status hssbem_body_set_displacements(hssbem_body *body, size_t count, con
     return HSSBEM_OK;
 }
 
+static void add_force(site at, vec3 force)
+{
+    point_condition *const on = larger(0, force) > 0 ? loadable_condition(at) : NULL;
+    if (on != NULL) {
+        on->force = (on->flags & HAS_FORCE) != 0 ? vec3_add(on->force, force) : force;
+        on->flags |= HAS_FORCE;
+        at.part->largest_force = larger(at.part->largest_force, on->force);
+    }
+}
+
 hssbem_status hssbem_body_add_forces(hssbem_body *body, size_t count, const uint32_t *nodes, const double *xyz)
 {
     HSB_REQUIRE(body);
@@ -83,13 +93,27 @@ hssbem_status hssbem_body_add_forces(hssbem_body *body, size_t count, const uint
         }
     }
     for (size_t i = 0; i < count; i++) {
-        const site at = site_of(body, nodes[i]);
-        const vec3 force = vec3_load(xyz + 3 * i);
-        point_condition *const on = larger(0, force) > 0 ? loadable_condition(at) : NULL;
-        if (on != NULL) {
-            on->force = (on->flags & HAS_FORCE) != 0 ? vec3_add(on->force, force) : force;
-            on->flags |= HAS_FORCE;
-            at.part->largest_force = larger(at.part->largest_force, on->force);
+        add_force(site_of(body, nodes[i]), vec3_load(xyz + 3 * i));
+    }
+    body->is_solved = false;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_body_add_pressure(hssbem_body *body, size_t count, const uint32_t *triangles,
+                                       const double *pressures)
+{
+    HSB_REQUIRE(body);
+    HSB_TRY(hsb_body_require_rows(body, "pressure"));
+    const surface *const shape = &body->model->mesh->surface;
+    HSB_TRY(hsb_check_indices("triangle", count, triangles, shape->triangle_count));
+    HSB_TRY(hsb_check_load("pressure", count, 1, pressures));
+    for (size_t i = 0; i < count; i++) {
+        const vec3 normal = surface_area_normal(shape, triangles[i]);
+        const vec3 force = vec3_scale(pressures[i] / (body->model->faces_inwards[triangles[i]] ? 3 : -3), normal);
+        for (size_t k = 0; k < 3 && larger(0, force) > 0; k++) {
+            const site at = site_of(body, shape->triangles[triangles[i]].corners[k]);
+            const mat3 rotation = hsb_galerkin_next_rotation(body->solvers[at.part->part], &body->settings, at.point);
+            add_force(at, mat3_apply(&rotation, force));
         }
     }
     body->is_solved = false;

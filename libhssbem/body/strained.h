@@ -15,6 +15,7 @@ typedef struct strained_part {
     double shear_modulus;
     vec3 weight;             /* of a unit volume of the main material */
     const double *pressures; /* in each of the part's hidden cavities */
+    const placement *place;  /* takes this state into the world */
 } strained_part;
 
 /* For the Galerkin method. Frame-safe. */

@@ -20,6 +20,18 @@ typedef struct convergence {
     double error; /* an estimate, to compare with the tolerance */
 } convergence;
 
+/* A limit of 0 is none. */
+static inline solve_budget budget_from_now(double seconds, size_t iterations)
+{
+    return (solve_budget){seconds > 0 ? clock_seconds() + seconds : 0, iterations > 0 ? iterations : MOST_ITERATIONS};
+}
+
+static inline convergence worse_convergence(convergence a, convergence b)
+{
+    return (convergence){a.iterations > b.iterations ? a.iterations : b.iterations,
+                         a.error > b.error ? a.error : b.error};
+}
+
 /* The first iteration is always allowed, so that repeated solves get on. */
 static inline bool budget_allows(const solve_budget *budget, size_t iterations_done)
 {

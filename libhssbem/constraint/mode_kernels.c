@@ -18,7 +18,7 @@ enum {
     ((width) == FEW_MODES ? function(FEW_MODES, __VA_ARGS__) : function(MOST_MODES, __VA_ARGS__))
 
 VECTOR_INLINE void project_of_width(size_t width, const mode_rows *u, const float *weights, const float *x,
-                                    mode_vector *sums)
+                                    double *sums)
 {
     vdouble totals[2][MOST_VECTORS] = {0};
     for (size_t i = 0; i < u->count; i += DOUBLE_LANES) {
@@ -33,21 +33,21 @@ VECTOR_INLINE void project_of_width(size_t width, const mode_rows *u, const floa
         }
     }
     FOR_EACH_VECTOR (v, width) {
-        vdouble_store(totals[0][v] + totals[1][v], sums->at + v * DOUBLE_LANES);
+        vdouble_store(totals[0][v] + totals[1][v], sums + v * DOUBLE_LANES);
     }
 }
 
-static void project(const mode_rows *u, const float *weights, const float *x, mode_vector *sums)
+static void project(const mode_rows *u, const float *weights, const float *x, double *sums)
 {
     WITH_WIDTH(u->width, project_of_width, u, weights, x, sums);
 }
 
 VECTOR_INLINE void expand_of_width(size_t width, const mode_rows *u, const float *weights, const float *x,
-                                   double factor, const mode_vector *amounts, float *z)
+                                   double factor, const double *amounts, float *z)
 {
     vdouble scaled[MOST_VECTORS];
     FOR_EACH_VECTOR (v, width) {
-        scaled[v] = factor * vdouble_load(amounts->at + v * DOUBLE_LANES);
+        scaled[v] = factor * vdouble_load(amounts + v * DOUBLE_LANES);
     }
     for (size_t i = 0; i < u->count; i += DOUBLE_LANES) {
         vdouble dots[DOUBLE_LANES] = {0};
@@ -62,127 +62,132 @@ VECTOR_INLINE void expand_of_width(size_t width, const mode_rows *u, const float
     }
 }
 
-static void expand(const mode_rows *u, const float *weights, const float *x, double factor, const mode_vector *amounts,
+static void expand(const mode_rows *u, const float *weights, const float *x, double factor, const double *amounts,
                    float *z)
 {
     WITH_WIDTH(u->width, expand_of_width, u, weights, x, factor, amounts, z);
 }
 
+static void combine(const float weights[3], const float *rows, const float *start, float *sum)
+{
+    for (size_t k = 0; k < MOST_MODES; k += FLOAT_LANES) {
+        const vfloat two = weights[0] * vfloat_load(rows + k) + weights[1] * vfloat_load(rows + MOST_MODES + k);
+        vfloat_store(vfloat_load(start + k) + weights[2] * vfloat_load(rows + 2 * (size_t)MOST_MODES + k) + two,
+                     sum + k);
+    }
+}
+
 /* Adds to the tile of the Gram matrix that starts at [column][entry]. */
-VECTOR_INLINE void add_tile(const mode_vector *rows, size_t count, size_t column, size_t entry, mode_matrix *gram)
+VECTOR_INLINE void add_tile(const mode_vector *left, const mode_vector *right, size_t count, size_t column,
+                            size_t entry, size_t size, double *block)
 {
     vdouble sums[GRAM_COLUMNS];
 #pragma GCC unroll 8
     for (size_t j = 0; j < GRAM_COLUMNS; j++) {
-        sums[j] = vdouble_load(gram->rows[column + j].at + entry);
+        sums[j] = vdouble_load(block + (column + j) * size + entry);
     }
     for (size_t i = 0; i < count; i++) {
 #pragma GCC unroll 8
         for (size_t j = 0; j < GRAM_COLUMNS; j++) {
-            sums[j] += rows[i].at[column + j] * vdouble_load(rows[i].at + entry);
+            sums[j] += left[i].at[column + j] * vdouble_load(right[i].at + entry);
         }
     }
 #pragma GCC unroll 8
     for (size_t j = 0; j < GRAM_COLUMNS; j++) {
-        vdouble_store(sums[j], gram->rows[column + j].at + entry);
+        vdouble_store(sums[j], block + (column + j) * size + entry);
     }
 }
 
-/* It fills the upper triangle, which is all that `factor` reads. */
-VECTOR_INLINE void gram_of_width(size_t width, const mode_rows *u, const float *weights, mode_matrix *result)
+VECTOR_INLINE void widen_rows(size_t width, const float *const *rows, const size_t *chosen, size_t count,
+                              const double *factors, mode_vector *widened)
 {
-    memset(result, 0, width * sizeof(mode_vector));
+    for (size_t i = 0; i < count; i++) {
+        FOR_EACH_VECTOR (v, width) {
+            vdouble_store(factors[chosen[i]] * vdouble_load_floats(rows[chosen[i]] + v * DOUBLE_LANES),
+                          widened[i].at + v * DOUBLE_LANES);
+        }
+    }
+}
+
+static void gram(const mode_rows *u, const mode_rows *v, const float *weights, size_t size, double *block)
+{
     for (size_t first = 0; first < u->count; first += GRAM_ROWS) {
-        const size_t count = size_min(GRAM_ROWS, u->count - first);
-        _Alignas(VECTOR_BYTES) mode_vector rows[GRAM_ROWS];
+        const size_t taken = size_min(GRAM_ROWS, u->count - first);
         double roots[GRAM_ROWS];
-        for (size_t i = 0; i < count; i += DOUBLE_LANES) {
+        for (size_t i = 0; i < taken; i += DOUBLE_LANES) {
             vdouble_store(vdouble_sqrt(vdouble_load_floats(weights + first + i)), roots + i);
         }
-        for (size_t i = 0; i < count; i++) {
-            FOR_EACH_VECTOR (v, width) {
-                vdouble_store(roots[i] * vdouble_load_floats(u->rows[first + i] + v * DOUBLE_LANES),
-                              rows[i].at + v * DOUBLE_LANES);
-            }
+        size_t chosen[GRAM_ROWS];
+        size_t count = 0;
+        for (size_t i = 0; i < taken; i++) {
+            chosen[count] = i;
+            count += weights[first + i] > 0 && u->rows[first + i] != hsb_no_modes && v->rows[first + i] != hsb_no_modes;
         }
-        for (size_t column = 0; column < width; column += GRAM_COLUMNS) {
-            for (size_t entry = column; entry < width; entry += DOUBLE_LANES) {
-                add_tile(rows, count, column, entry, result);
+        _Alignas(VECTOR_BYTES) mode_vector rows[2][GRAM_ROWS];
+        WITH_WIDTH(u->width, widen_rows, u->rows + first, chosen, count, roots, rows[0]);
+        if (u != v) {
+            WITH_WIDTH(v->width, widen_rows, v->rows + first, chosen, count, roots, rows[1]);
+        }
+        for (size_t column = 0; count > 0 && column < u->width; column += GRAM_COLUMNS) {
+            for (size_t entry = u == v ? column : 0; entry < v->width; entry += DOUBLE_LANES) {
+                add_tile(rows[0], rows[u != v], count, column, entry, size, block);
             }
         }
     }
 }
 
-static void gram(const mode_rows *u, const float *weights, mode_matrix *result)
+/* One in the lanes of the vector that starts at `first` whose index is below `end`, and zero in the rest. */
+VECTOR_INLINE vdouble lanes_below(size_t first, size_t end)
 {
-    WITH_WIDTH(u->width, gram_of_width, u, weights, result);
+    static const double ramp[16] = {1, 1, 1, 1, 1, 1, 1, 1};
+    return vdouble_load(ramp + 8 - (end > first ? size_min(end - first, DOUBLE_LANES) : 0));
 }
 
 /* Elimination on [a, I], in one array: left of the pivot a row holds its part of the second half. */
-VECTOR_INLINE void factor_of_width(size_t width, mode_matrix *a)
+static void factor(size_t size, double *a)
 {
-    static const double ramps[2][2 * MOST_MODES] = {
-        {[MOST_MODES] = 1},
-        {1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1}};
-    for (size_t k = 0; k < width; k++) {
-        const double *const at_pivot = ramps[0] + MOST_MODES - k;
-        const double *const up_to_pivot = ramps[1] + MOST_MODES - k;
-        double *const pivot_row = a->rows[k].at;
+    for (size_t k = 0; k < size; k++) {
+        double *const pivot_row = a + k * size;
         const double reciprocal = 1 / (pivot_row[k] > DBL_MIN ? pivot_row[k] : 1);
-        vdouble others[MOST_VECTORS];
-        vdouble subtracted[MOST_VECTORS];
-        FOR_EACH_VECTOR (v, width) {
-            others[v] = 1 - vdouble_load(at_pivot + v * DOUBLE_LANES);
-            subtracted[v] = others[v] * vdouble_load(pivot_row + v * DOUBLE_LANES) + (1 - others[v]);
-        }
-        for (size_t i = k + 1; i < width; i++) {
-            const double multiple = pivot_row[i] * reciprocal;
-            FOR_EACH_VECTOR (v, width) {
-                double *const entries = a->rows[i].at + v * DOUBLE_LANES;
-                vdouble_store(others[v] * vdouble_load(entries) - multiple * subtracted[v], entries);
+        for (size_t first = 0; first < size; first += DOUBLE_LANES) {
+            const vdouble at_pivot = lanes_below(first, k + 1) - lanes_below(first, k);
+            const vdouble others = 1 - at_pivot;
+            const vdouble subtracted = reciprocal * (others * vdouble_load(pivot_row + first) + at_pivot);
+            for (size_t i = k + 1; i < size; i++) {
+                double *const entries = a + i * size + first;
+                vdouble_store(others * vdouble_load(entries) - pivot_row[i] * subtracted, entries);
             }
         }
         const double scale = sqrt(reciprocal);
-        FOR_EACH_VECTOR (v, width) {
-            vdouble_store(scale * vdouble_load(up_to_pivot + v * DOUBLE_LANES) * subtracted[v],
-                          pivot_row + v * DOUBLE_LANES);
+        for (size_t first = 0; first < size; first += DOUBLE_LANES) {
+            const vdouble before = lanes_below(first, k);
+            const vdouble at_pivot = lanes_below(first, k + 1) - before;
+            vdouble_store(scale * (before * vdouble_load(pivot_row + first) + at_pivot), pivot_row + first);
         }
     }
 }
 
-static void factor(size_t width, mode_matrix *a)
+static void solve(size_t size, const double *factored, double *x)
 {
-    WITH_WIDTH(width, factor_of_width, a);
-}
-
-VECTOR_INLINE void solve_of_width(size_t width, const mode_matrix *factored, mode_vector *x)
-{
-    vdouble totals[MOST_VECTORS] = {0};
-    for (size_t i = 0; i < width; i += DOUBLE_LANES) {
+    for (size_t end = size; end > 0; end -= DOUBLE_LANES) {
+        const double *const rows = factored + (end - DOUBLE_LANES) * size;
         vdouble dots[DOUBLE_LANES] = {0};
+        for (size_t first = 0; first < end; first += DOUBLE_LANES) {
 #pragma GCC unroll 8
-        for (size_t j = 0; j < DOUBLE_LANES; j++) {
-            FOR_EACH_VECTOR (v, width) {
-                dots[j] +=
-                    vdouble_load(factored->rows[i + j].at + v * DOUBLE_LANES) * vdouble_load(x->at + v * DOUBLE_LANES);
+            for (size_t j = 0; j < DOUBLE_LANES; j++) {
+                dots[j] += vdouble_load(rows + j * size + first) * vdouble_load(x + first);
             }
         }
-        const vdouble half = vdouble_sums(dots);
-#pragma GCC unroll 8
-        for (size_t j = 0; j < DOUBLE_LANES; j++) {
-            FOR_EACH_VECTOR (v, width) {
-                totals[v] += half[j] * vdouble_load(factored->rows[i + j].at + v * DOUBLE_LANES);
-            }
-        }
+        vdouble_store(vdouble_sums(dots), x + end - DOUBLE_LANES);
     }
-    FOR_EACH_VECTOR (v, width) {
-        vdouble_store(totals[v], x->at + v * DOUBLE_LANES);
+    for (size_t first = 0; first < size; first += DOUBLE_LANES) {
+        vdouble totals[2] = {0};
+        for (size_t i = first; i < size; i += 2) {
+            totals[0] += x[i] * vdouble_load(factored + i * size + first);
+            totals[1] += x[i + 1] * vdouble_load(factored + (i + 1) * size + first);
+        }
+        vdouble_store(totals[0] + totals[1], x + first);
     }
 }
 
-static void solve(size_t width, const mode_matrix *factored, mode_vector *x)
-{
-    WITH_WIDTH(width, solve_of_width, factored, x);
-}
-
-const mode_kernels HSB_THIS_TARGET(hsb_mode_kernels) = {project, expand, gram, factor, solve};
+const mode_kernels HSB_THIS_TARGET(hsb_mode_kernels) = {project, expand, combine, gram, factor, solve};

@@ -20,22 +20,25 @@ typedef struct mode_vector {
     double at[MOST_MODES];
 } mode_vector;
 
-typedef struct mode_matrix {
-    mode_vector rows[MOST_MODES];
-} mode_matrix;
+/* A row that is all zeros. Rows that point to it are skipped where that is faster. */
+extern const float hsb_no_modes[MOST_MODES];
 
+/* Square matrices are stored by rows, and their size is a multiple of FEW_MODES. */
 typedef struct mode_kernels {
     /* sums = U' diag(weights) x. NULL weights are ones. */
-    void (*project)(const mode_rows *u, const float *weights, const float *x, mode_vector *sums);
+    void (*project)(const mode_rows *u, const float *weights, const float *x, double *sums);
     /* z = diag(weights) (x + factor U amounts). NULL weights are ones. */
-    void (*expand)(const mode_rows *u, const float *weights, const float *x, double factor, const mode_vector *amounts,
+    void (*expand)(const mode_rows *u, const float *weights, const float *x, double factor, const double *amounts,
                    float *z);
-    /* gram = U' diag(weights) U */
-    void (*gram)(const mode_rows *u, const float *weights, mode_matrix *gram);
-    /* Overwrites a positive definite matrix with X, whose rows are those of a triangle, where its inverse is X'X. */
-    void (*factor)(size_t width, mode_matrix *a);
+    /* sum = start + the weighted sum of three consecutive rows of MOST_MODES. */
+    void (*combine)(const float weights[3], const float *rows, const float *start, float *sum);
+    /* Adds U' diag(weights) V to a block of a square matrix. If they are one, only its upper triangle is right. */
+    void (*gram)(const mode_rows *u, const mode_rows *v, const float *weights, size_t size, double *block);
+    /* Overwrites the upper triangle of a positive definite matrix with the lower triangular X, where its inverse is
+     * X'X. The rest must be finite. */
+    void (*factor)(size_t size, double *a);
     /* x = X'X x */
-    void (*solve)(size_t width, const mode_matrix *factored, mode_vector *x);
+    void (*solve)(size_t size, const double *factored, double *x);
 } mode_kernels;
 
 HSB_DECLARE_TARGETS(mode_kernels, hsb_mode_kernels);

@@ -1,39 +1,56 @@
-/* The inverse of  local part + compliances + U U'  by Woodbury's identity. Free rigid motions join U as modes that
- * are infinitely soft, so that each correction is in balance. */
+/* The inverse of  local part + compliances + the sum of U U' / stiffness  by Woodbury's identity. A free rigid motion
+ * is a mode with no stiffness, so each correction is in balance. */
 #ifndef HSB_CONSTRAINT_PRECONDITIONER_H
 #define HSB_CONSTRAINT_PRECONDITIONER_H
 
 #include "base/array_kernels.h"
+#include "base/memory.h"
 #include "constraint/rows.h"
 
 /* Of a row's own compliance, the part that the modes leave, as a multiple of the inverse of its own stiffness. */
 #define LOCAL_COMPLIANCE 2.0F
 
+/* An array of amounts has one for each mode in use, side after side. */
 typedef struct preconditioner {
     const mode_kernels *kernels;
-    const row_problem *problem;
-    mode_rows modes;  /* with the rigid motions last */
-    float *weights;   /* the inverse of the diagonal part */
-    float *own_modes; /* the rows of U with the rigid motions put in */
-    const float **own_rows;
-    mode_matrix *capacitance; /* factored */
+    size_t size; /* of the rows, padded */
+    size_t side_count;
+    mode_rows *modes; /* of each side */
+    size_t *firsts;   /* where each side's amounts start */
+    size_t amount_count;
+    bool has_free_modes;
+    double *stiffness;
+    float *weights;      /* P, the inverse of the diagonal part */
+    double *capacitance; /* stiffness + U' P U, factored */
+    double *work;
 } preconditioner;
 
 /* Check the arena before using it. */
-preconditioner hsb_preconditioner_take(size_t capacity, bool can_move, cpu_target target, arena *owner);
+preconditioner hsb_preconditioner_take(row_capacity capacity, cpu_target target, arena *owner);
 
-/* The problem's arrays are padded to `size` with rows whose modes are zero. */
+/* The problem's arrays are padded to `size` with rows whose modes are zero. Factor it next. */
 void hsb_preconditioner_prepare(preconditioner *m, const row_problem *problem, size_t size);
 
-/* Also gives U' correction, and moves the rigid part of the residual into `motion`. */
-void hsb_preconditioner_apply(const preconditioner *m, float *residual, float *correction, mode_vector *amounts,
-                              screw *motion);
+/* Factors the capacitance for these weights, and these rows of each side. They are its own, unless cones change them. */
+void hsb_preconditioner_factor(const preconditioner *m, const mode_rows *modes, const float *weights);
 
-/* Changes forces as little as it can, so that they balance among themselves. `work` is an array as long. */
+/* amounts = U' diag(weights) x, and z = diag(weights) (x + factor U amounts). NULL weights are ones. */
+void hsb_project_modes(const preconditioner *m, const float *weights, const float *x, double *amounts);
+void hsb_expand_modes(const preconditioner *m, const float *weights, const float *x, double factor,
+                      const double *amounts, float *z);
+
+static inline void solve_capacitance(const preconditioner *m, double *amounts)
+{
+    m->kernels->solve(m->amount_count, m->capacitance, amounts);
+}
+
+/* Also gives how far the correction moves each mode, and takes the free ones' share out of the residual. */
+void hsb_preconditioner_apply(const preconditioner *m, float *residual, float *correction, double *amounts);
+
+/* The least forces that oppose a load on the modes. The amounts, which are that load, become how far both move them. */
+void hsb_preconditioner_oppose(const preconditioner *m, double *amounts, float *forces);
+
+/* Changes forces as little as it can, so that they push no free mode. `work` is an array as long. */
 void hsb_preconditioner_balance(const preconditioner *m, float *forces, float *work);
-
-/* The forces that answer the problem's load in its rigid motions and its split modes, were the targets zero. With the
- * load they excite those modes by `amounts`. */
-void hsb_preconditioner_answer_load(const preconditioner *m, float *forces, mode_vector *amounts);
 
 #endif

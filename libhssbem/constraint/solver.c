@@ -5,36 +5,31 @@
 #include <string.h>
 
 #include "base/sizes.h"
+#include "constraint/error.h"
 
-/* These four are set by the catalogue of loads in the tests. The first two are the shares of the tolerance that the
- * two estimates of the error may reach. */
-static const double energy_share = 0.5;
-static const double displacement_share = 0.35;
-/* A soft body has much energy for little force. Counting no more than this keeps the force on each row accurate. */
-static const double most_energy_per_force = 50;
-static const double propping_share = 0.2;
+/* The share of a correction's energy that the cones may dictate while conjugate gradients go on. */
+static const double forced_share = 0.15;
 
-static const float no_modes[MOST_MODES];
-
-/* Two squared norms of a deformation. */
-typedef struct deformation_size {
-    double energy; /* force . displacement */
-    double displacement;
-} deformation_size;
-
-row_solver hsb_row_solver_take(size_t capacity, bool can_move, cpu_target target, arena *owner)
+row_solver hsb_row_solver_take(row_capacity capacity, cpu_target target, arena *owner)
 {
-    const size_t padded = size_round_up(capacity, ARRAY_STEP);
+    const size_t padded = capacity.rows = size_round_up(capacity.rows, ARRAY_STEP);
+    modal_side *const sides = HSB_TAKE(owner, capacity.sides, modal_side);
+    for (size_t s = 0; sides != NULL && s < capacity.sides; s++) {
+        sides[s].modes = HSB_TAKE(owner, padded, const float *);
+    }
     return (row_solver){.problem = {.compliances = HSB_TAKE(owner, padded, float),
                                     .targets = HSB_TAKE(owner, padded, float),
                                     .forces = HSB_TAKE(owner, padded, float),
-                                    .modes = HSB_TAKE(owner, padded, const float *),
-                                    .lines = HSB_TAKE(owner, can_move ? padded : 0, screw),
+                                    .sides = sides,
+                                    .cones = HSB_TAKE(owner, capacity.cones, row_cone),
                                     .stiff_direction = HSB_TAKE(owner, padded, float)},
                         .iteration = hsb_cg_take(padded, target, owner),
-                        .inverse = hsb_preconditioner_take(padded, can_move, target, owner),
+                        .inverse = hsb_preconditioner_take(capacity, target, owner),
+                        .cones = hsb_cones_take(capacity, owner),
                         .elastic = HSB_TAKE(owner, padded, float),
-                        .step_elastic = HSB_TAKE(owner, padded, float)};
+                        .correction_amounts = HSB_TAKE(owner, MOST_MODES * capacity.sides, double),
+                        .step_elastic = HSB_TAKE(owner, padded, float),
+                        .step_pushed = HSB_TAKE(owner, capacity.sides, mode_vector)};
 }
 
 static double dot(const row_solver *solver, const float *x, const float *y)
@@ -47,32 +42,36 @@ static void add_scaled(const row_solver *solver, double factor, const float *x, 
     solver->iteration.kernels->combine(solver->iteration.size, (float)factor, x, 1, y);
 }
 
-static double smaller(double a, double b)
+static mode_rows side_modes(const row_solver *solver, size_t s)
 {
-    return a < b ? a : b;
+    return (mode_rows){solver->problem.sides[s].modes, solver->iteration.size, solver->problem.sides[s].width};
 }
 
-/* The size of the deformation under forces of this squared length, as far as the modes tell it. */
-static deformation_size model_size(const row_problem *problem, double square, const mode_vector *amounts)
+static void find_pushed(row_solver *solver, const float *forces)
 {
-    deformation_size size = {square, square};
-    for (size_t k = 0; k < FEW_MODES; k++) {
-        size.energy += amounts->at[k] * amounts->at[k];
-        size.displacement += (double)problem->mode_values[k] * amounts->at[k] * amounts->at[k];
+    for (size_t s = 0; s < solver->problem.side_count; s++) {
+        const mode_rows modes = side_modes(solver, s);
+        solver->inverse.kernels->project(&modes, NULL, forces, solver->step_pushed[s].at);
     }
-    size.displacement = smaller(size.displacement, (double)problem->known_displacement);
-    return size;
 }
 
-/* The displacements under forces whose amounts are in step_amounts, with and without the give of the rows. */
+/* Takes a multiple of the step's share of the modes into the answer's. */
+static void add_pushed(row_solver *solver, double length)
+{
+    for (size_t s = 0; s < solver->problem.side_count; s++) {
+        modal_side *const side = &solver->problem.sides[s];
+        for (size_t k = 0; k < side->width; k++) {
+            side->pushed.at[k] += length * solver->step_pushed[s].at[k];
+            side->moved.at[k] += length * side->missing.at[k] * solver->step_pushed[s].at[k];
+        }
+    }
+}
+
+/* The displacements under forces, with the give of the rows and without the missing modes. */
 static void deform(row_solver *solver, const float *forces, float *image)
 {
     const row_problem *const problem = &solver->problem;
     problem->multiply(problem->context, forces, solver->step_elastic);
-    if (problem->split_count > 0) {
-        const mode_vector split = first_amounts(&solver->step_amounts, problem->split_count);
-        solver->inverse.kernels->expand(&solver->modes, NULL, solver->step_elastic, 1, &split, solver->step_elastic);
-    }
     solver->iteration.kernels->multiply_add(solver->iteration.size, problem->compliances, forces, solver->step_elastic,
                                             image);
 }
@@ -80,14 +79,33 @@ static void deform(row_solver *solver, const float *forces, float *image)
 static void multiply(void *context, const float *direction, float *image)
 {
     row_solver *const solver = context;
-    solver->inverse.kernels->project(&solver->modes, NULL, direction, &solver->step_amounts);
+    find_pushed(solver, direction);
     deform(solver, direction, image);
+    for (size_t s = 0; solver->has_missing_modes && s < solver->problem.side_count; s++) {
+        const mode_rows modes = side_modes(solver, s);
+        mode_vector moved;
+        for (size_t k = 0; k < modes.width; k++) {
+            moved.at[k] = solver->problem.sides[s].missing.at[k] * solver->step_pushed[s].at[k];
+        }
+        solver->inverse.kernels->expand(&modes, NULL, image, 1, moved.at, image);
+    }
 }
 
 static void precondition(void *context, float *residual, float *correction)
 {
     row_solver *const solver = context;
-    hsb_preconditioner_apply(&solver->inverse, residual, correction, &solver->correction_amounts, &solver->motion);
+    const preconditioner *const inverse = &solver->inverse;
+    if (solver->problem.cone_count > 0) {
+        hsb_cones_correct(&solver->cones, solver->iteration.solution, residual, correction, solver->correction_amounts);
+        return;
+    }
+    hsb_preconditioner_apply(inverse, residual, correction, solver->correction_amounts);
+    for (size_t s = 0; inverse->has_free_modes && s < solver->problem.side_count; s++) {
+        modal_side *const side = &solver->problem.sides[s];
+        for (size_t k = MOST_MODES - 1; side->stiffness.at[k] == 0; k--) {
+            side->moved.at[k] += solver->correction_amounts[inverse->firsts[s] + k];
+        }
+    }
     if (solver->stiff_curvature > 0) {
         const float *const stiff = solver->problem.stiff_direction;
         add_scaled(solver, dot(solver, stiff, residual) / (double)solver->stiff_curvature, stiff, correction);
@@ -98,79 +116,128 @@ static void step(row_solver *solver)
 {
     const double length = (double)hsb_cg_step(&solver->iteration);
     add_scaled(solver, length, solver->step_elastic, solver->elastic);
-    for (size_t k = 0; k < solver->modes.width; k++) {
-        solver->amounts.at[k] += length * solver->step_amounts.at[k];
-    }
-}
-
-static deformation_size answer_size(const row_solver *solver)
-{
-    const row_problem *const problem = &solver->problem;
-    const double square = dot(solver, solver->iteration.solution, solver->iteration.solution);
-    const double own = fabs(dot(solver, solver->iteration.solution, solver->elastic));
-    deformation_size size = model_size(problem, square + (double)problem->load_square, &solver->amounts);
-    /* Rows that prop up a load leave less energy than they would cause alone, and may carry little of the force. */
-    const double energy = problem->load_square > 0 ? propping_share * smaller(own, size.energy) : own;
-    size.energy = smaller(energy, most_energy_per_force * square);
-    return size;
-}
-
-/* The error's share of the energy bounds that of the forces. Its share of the displacement can be far greater, where
- * a small misfit on the rows swings a soft part that the answer leaves at rest. */
-static double estimate_error(const row_solver *solver)
-{
-    const deformation_size size = answer_size(solver);
-    const double energy = (double)solver->iteration.residual_energy;
-    const double displacement =
-        model_size(&solver->problem, (double)LOCAL_COMPLIANCE * energy, &solver->correction_amounts).displacement;
-    const double by_energy = sqrt(energy / size.energy) / energy_share;
-    const double by_displacement = sqrt(displacement / size.displacement) / displacement_share;
-    return smaller(by_energy > by_displacement ? by_energy : by_displacement, 1);
+    add_pushed(solver, length);
 }
 
 static void pad(row_solver *solver)
 {
     row_problem *const problem = &solver->problem;
     solver->iteration.size = size_round_up(problem->count, ARRAY_STEP);
-    solver->modes =
-        (mode_rows){problem->modes, solver->iteration.size, problem->split_count > FEW_MODES ? MOST_MODES : FEW_MODES};
     for (size_t i = problem->count; i < solver->iteration.size; i++) {
         problem->compliances[i] = problem->targets[i] = problem->forces[i] = problem->stiff_direction[i] = 0;
-        problem->modes[i] = no_modes;
         solver->step_elastic[i] = 0;
+        for (size_t s = 0; s < problem->side_count; s++) {
+            problem->sides[s].modes[i] = hsb_no_modes;
+        }
     }
 }
 
-/* Starts from forces that hold back the rigid motions and the split modes, which a load would take out of range. */
-static void answer_load(row_solver *solver)
+/* Sets the forces to zero. Returns whether the modes are known to move. */
+static bool rest(row_solver *solver)
 {
-    const row_problem *const problem = &solver->problem;
+    bool moves = false;
+    memset(solver->iteration.solution, 0, solver->iteration.size * sizeof(float));
+    memset(solver->elastic, 0, solver->iteration.size * sizeof(float));
+    memcpy(solver->iteration.residual, solver->problem.targets, solver->iteration.size * sizeof(float));
+    solver->has_missing_modes = false;
+    for (size_t s = 0; s < solver->problem.side_count; s++) {
+        modal_side *const side = &solver->problem.sides[s];
+        side->pushed = (mode_vector){0};
+        side->moved = side->known;
+        for (size_t k = 0; k < side->width; k++) {
+            moves |= side->known.at[k] != 0;
+            solver->has_missing_modes |= side->missing.at[k] != 0;
+        }
+    }
+    return moves;
+}
+
+/* Goes from rest to the forces in `solution`, whose share of the modes is found. */
+static void take_forces(row_solver *solver)
+{
     cg *const iteration = &solver->iteration;
-    hsb_preconditioner_answer_load(&solver->inverse, iteration->solution, &solver->step_amounts);
     deform(solver, iteration->solution, iteration->image);
     add_scaled(solver, -1, iteration->image, iteration->residual);
     add_scaled(solver, 1, solver->step_elastic, solver->elastic);
-    mode_vector own;
-    solver->inverse.kernels->project(&solver->modes, NULL, iteration->solution, &own);
-    for (size_t k = 0; k < solver->modes.width; k++) {
-        solver->amounts.at[k] =
-            k < problem->split_count ? solver->step_amounts.at[k] : solver->amounts.at[k] + own.at[k];
+    add_pushed(solver, 1);
+}
+
+static void subtract_moved(row_solver *solver)
+{
+    for (size_t s = 0; s < solver->problem.side_count; s++) {
+        const mode_rows modes = side_modes(solver, s);
+        float *const residual = solver->iteration.residual;
+        solver->inverse.kernels->expand(&modes, NULL, residual, -1, solver->problem.sides[s].moved.at, residual);
     }
+}
+
+/* The load on a mode that the first forces must hold back, since it would take the mode out of range. */
+static double urgent_load(const modal_side *side, size_t k)
+{
+    return side->stiffness.at[k] == 0 ? side->load.at[k]
+           : mode_is_soft(side, k)    ? side->known.at[k] / side->missing.at[k]
+                                      : 0;
+}
+
+static void answer_load(row_solver *solver)
+{
+    const preconditioner *const inverse = &solver->inverse;
+    double *const amounts = solver->correction_amounts;
+    bool is_needed = false;
+    for (size_t s = 0; s < inverse->side_count; s++) {
+        for (size_t k = 0; k < inverse->modes[s].width; k++) {
+            amounts[inverse->firsts[s] + k] = urgent_load(&solver->problem.sides[s], k);
+            is_needed |= amounts[inverse->firsts[s] + k] != 0;
+        }
+    }
+    if (!is_needed) {
+        return;
+    }
+    hsb_preconditioner_oppose(inverse, amounts, solver->iteration.solution);
+    find_pushed(solver, solver->iteration.solution);
+    for (size_t s = 0; s < inverse->side_count; s++) {
+        const modal_side *const side = &solver->problem.sides[s];
+        for (size_t k = 0; k < side->width; k++) {
+            if (mode_is_soft(side, k)) {
+                solver->step_pushed[s].at[k] =
+                    side->stiffness.at[k] * amounts[inverse->firsts[s] + k] - urgent_load(side, k);
+            }
+        }
+    }
+    take_forces(solver);
+}
+
+static bool has_guess(const row_solver *solver)
+{
+    return dot(solver, solver->problem.forces, solver->problem.forces) > 0;
+}
+
+/* Friction does work that a search along the guess would take for strain, so the guess is taken as it is. */
+static void start_cones(row_solver *solver, bool takes_guess)
+{
+    cg *const iteration = &solver->iteration;
+    rest(solver);
+    if (takes_guess) {
+        memcpy(iteration->solution, solver->problem.forces, iteration->size * sizeof(float));
+        find_pushed(solver, iteration->solution);
+        take_forces(solver);
+    }
+    subtract_moved(solver);
+    hsb_cones_start(&solver->cones, &solver->problem, &solver->inverse);
+    hsb_cg_start(iteration);
 }
 
 static void start(row_solver *solver)
 {
     const row_problem *const problem = &solver->problem;
     cg *const iteration = &solver->iteration;
-    const size_t bytes = iteration->size * sizeof(float);
-    hsb_preconditioner_prepare(&solver->inverse, problem, iteration->size);
-    memset(iteration->solution, 0, bytes);
-    memset(solver->elastic, 0, bytes);
-    memcpy(iteration->residual, problem->targets, bytes);
-    if (problem->load_square > 0 && problem->free_count + problem->split_count > 0) {
+    hsb_preconditioner_factor(&solver->inverse, solver->inverse.modes, solver->inverse.weights);
+    const bool moves = rest(solver);
+    if (moves || solver->inverse.has_free_modes) {
         answer_load(solver);
+        subtract_moved(solver);
     }
-    if (problem->free_count > 0) {
+    if (solver->inverse.has_free_modes) {
         /* The rigid part may be nearly all of the residual, and its rounding errors must not pass for strain. */
         precondition(solver, iteration->residual, iteration->correction);
     }
@@ -185,46 +252,130 @@ static void start(row_solver *solver)
 static void use_guess(row_solver *solver)
 {
     cg *const iteration = &solver->iteration;
-    if (!(dot(solver, solver->problem.forces, solver->problem.forces) > 0)) {
+    if (!has_guess(solver)) {
         hsb_cg_start(iteration);
         return;
     }
-    memcpy(iteration->direction, solver->problem.forces, iteration->size * sizeof(float));
+    for (size_t i = 0; i < iteration->size; i++) {
+        iteration->direction[i] = solver->problem.forces[i] - iteration->solution[i];
+    }
     hsb_preconditioner_balance(&solver->inverse, iteration->direction, iteration->image);
     step(solver);
 }
 
-static convergence iterate(row_solver *solver, double tolerance, const solve_budget *budget)
+static double estimate_error(const row_solver *solver, double residual_energy, size_t iterations)
+{
+    const float *const forces = solver->iteration.solution;
+    const error_evidence evidence = {dot(solver, forces, forces), dot(solver, forces, solver->elastic), residual_energy,
+                                     solver->correction_amounts, iterations};
+    return hsb_row_error(&solver->problem, &solver->inverse, &evidence);
+}
+
+static size_t count_free_modes(const preconditioner *inverse)
+{
+    size_t count = 0;
+    for (size_t k = 0; inverse->has_free_modes && k < inverse->amount_count; k++) {
+        count += inverse->stiffness[k] == 0;
+    }
+    return count;
+}
+
+/* A residual along a soft mode has next to no energy, and next to no force removes it. */
+static void finish_soft_modes(row_solver *solver)
+{
+    for (size_t s = 0; solver->has_missing_modes && s < solver->problem.side_count; s++) {
+        modal_side *const side = &solver->problem.sides[s];
+        for (size_t k = 0; k < side->width; k++) {
+            const double amount = mode_is_soft(side, k) ? solver->correction_amounts[solver->inverse.firsts[s] + k] : 0;
+            side->pushed.at[k] += side->stiffness.at[k] * amount;
+            side->moved.at[k] += side->missing.at[k] * side->stiffness.at[k] * amount;
+        }
+    }
+}
+
+static convergence solve_plain_rows(row_solver *solver, double tolerance, const solve_budget *budget)
 {
     const cg *const iteration = &solver->iteration;
+    start(solver);
+    if (solver->problem.count <= count_free_modes(&solver->inverse)) {
+        return (convergence){0}; /* balance alone fixes the forces */
+    }
     /* Where the answer has no strain, rounding errors are all that is left to reduce. */
-    const double noise = (double)(FLT_EPSILON * FLT_EPSILON) * dot(solver, iteration->residual, iteration->residual);
+    const double noise = solver->inverse.has_free_modes ? (double)(FLT_EPSILON * FLT_EPSILON) *
+                                                              dot(solver, iteration->residual, iteration->residual)
+                                                        : 0;
     use_guess(solver);
     for (convergence reached = {0};; reached.iterations++) {
         const double left = (double)iteration->residual_energy;
-        reached.error = left > (solver->problem.free_count > 0 ? noise : 0) ? estimate_error(solver) : 0;
+        reached.error = left > noise ? estimate_error(solver, left, reached.iterations) : 0;
         if (reached.error <= tolerance || !budget_allows(budget, reached.iterations)) {
+            finish_soft_modes(solver);
             return reached;
         }
         step(solver);
     }
 }
 
+/* Where the cones dictate much of the correction, it is taken whole if that lowers the energy, since any other length
+ * would leave those rows' forces wrong again. The conjugate directions then start anew. */
+static void take_correction(row_solver *solver)
+{
+    cg *const iteration = &solver->iteration;
+    multiply(solver, iteration->correction, iteration->image);
+    const double best =
+        (solver->cones.energy + solver->cones.slack_work) / dot(solver, iteration->correction, iteration->image);
+    const double length = best > 0 && best < 0.5 ? best : 1;
+    add_scaled(solver, length, iteration->correction, iteration->solution);
+    add_scaled(solver, -length, iteration->image, iteration->residual);
+    add_scaled(solver, length, solver->step_elastic, solver->elastic);
+    add_pushed(solver, length);
+    hsb_cg_start(iteration);
+}
+
+/* It ends with the last correction, which puts the forces in their cones. */
+static convergence solve_cones(row_solver *solver, double tolerance, const solve_budget *budget)
+{
+    cg *const iteration = &solver->iteration;
+    const cone_solver *const cones = &solver->cones;
+    start_cones(solver, has_guess(solver));
+    if (cones->leaves_no_force && cones->energy > 0) {
+        start_cones(solver, false); /* steps of the best length would never quite reach zero */
+    }
+    convergence reached = {0};
+    for (;; reached.iterations++) {
+        reached.error = cones->energy > 0 ? estimate_error(solver, cones->energy, reached.iterations) : 0;
+        if (reached.error <= tolerance || !budget_allows(budget, reached.iterations)) {
+            break;
+        }
+        if (cones->forced_energy > forced_share * cones->energy) {
+            take_correction(solver);
+        } else {
+            step(solver);
+        }
+        if (cones->leaves_no_force && cones->energy > 0) {
+            start_cones(solver, false);
+        }
+    }
+    add_scaled(solver, 1, iteration->correction, iteration->solution);
+    find_pushed(solver, iteration->correction);
+    add_pushed(solver, 1);
+    hsb_cones_clip(cones, iteration->solution);
+    return reached;
+}
+
 convergence hsb_solve_rows(row_solver *solver, double tolerance, const solve_budget *budget)
 {
     row_problem *const problem = &solver->problem;
     solver->iteration.system = (cg_system){solver, multiply, precondition};
-    solver->motion = (screw){0};
-    solver->amounts = problem->load_amounts;
     solver->stiff_curvature = 0;
     pad(solver);
-    convergence reached = {0};
-    if (problem->count > 0) {
-        start(solver);
+    if (problem->count == 0) {
+        rest(solver);
+        return (convergence){0};
     }
-    if (problem->count > problem->free_count) { /* otherwise balance alone fixes the forces */
-        reached = iterate(solver, tolerance, budget);
-    }
+    hsb_preconditioner_prepare(&solver->inverse, problem, solver->iteration.size);
+    const convergence reached =
+        problem->cone_count > 0 ? solve_cones(solver, tolerance, budget) : solve_plain_rows(solver, tolerance, budget);
     memcpy(problem->forces, solver->iteration.solution, solver->iteration.size * sizeof(float));
     return reached;
 }

@@ -7,8 +7,11 @@
 
 #include <string.h>
 
-#include "constraint/rows.h"
-#include "model/model.h"
+#include "constraint/mode_kernels.h"
+#include "model/regions.h"
+
+/* In a frame, the last modes of the first bank may make room for the rigid motions. */
+enum { MOST_SPLIT_MODES = MOST_MODES - RIGID_COUNT };
 
 /* A principal axis of a point's own stiffness. The scaled force along it is  along . force,  and the scaled
  * displacement is  stiffness (along . displacement). */
@@ -21,6 +24,21 @@ typedef struct point_axes {
     point_axis at[3];
 } point_axes;
 
+typedef struct mode_facts {
+    double split_share; /* the whole compliance is the packed one plus this share of U U' */
+    double square;      /* of its angular frequency, for a density of 1; 0 if it does not vibrate */
+    double reach;       /* the longest displacement in its shape, not scaled */
+} mode_facts;
+
+/* Loads that act all over a part, whose answers are stored: gravity along each axis, and the pressure in each cavity. */
+typedef struct load_cases {
+    size_t count;
+    const float *answers;  /* padded vectors, as the packed compliance would give them */
+    const double *amounts; /* for each case, its load on each mode */
+    const screw *resultants;
+    const double *works; /* of each case's load on each case's answer */
+} load_cases;
+
 typedef struct galerkin_operator {
     const point_axes *axes;
     /* From (forces on free points, displacements of anchors) to (displacements of free points, minus the forces on
@@ -31,11 +49,19 @@ typedef struct galerkin_operator {
      */
     packed_hss anchor_block;
 
-    /* For each row of a padded vector, MOST_MODES numbers: the softest eigenvectors of the compliance between the free
-     * points, each times the root of its eigenvalue. */
+    /* Soft shapes U = C W of the free points, such that C - U U' is positive definite: the modes of vibration if there
+     * are any, and else the softest eigenvectors. They come in banks of MOST_MODES numbers for each row of a padded
+     * vector. */
+    size_t mode_count;
     const float *modes;
-    float mode_values[MOST_MODES];
-    uint32_t split_count; /* the first modes U, where the whole compliance is the packed one plus U U' */
+    const float *mode_loads;       /* W, and on the anchors C W */
+    const mode_facts *facts;       /* of each mode */
+    float mode_values[MOST_MODES]; /* the squared lengths of the first */
+    size_t split_count;            /* no later mode has a split share */
+    size_t vibrating_count;        /* the first modes */
+
+    load_cases cases;
+    region_set regions;
 
     /* A nearly incompressible part has one tiny eigenvalue, for uniform pressure p, which compression would swamp.
      * These are p, of unit length, and its exact product with the compliance: padded vectors, or NULL. */
@@ -45,6 +71,17 @@ typedef struct galerkin_operator {
 } galerkin_operator;
 
 extern const model_method hsb_galerkin_model;
+
+static inline size_t stored_mode_count(size_t vibrating_count)
+{
+    return size_round_up(size_max(vibrating_count, 1), MOST_MODES);
+}
+
+/* Where the bank of mode k has a row of a padded vector. */
+static inline size_t mode_offset(const galerkin_operator *data, size_t k, size_t row)
+{
+    return (k / MOST_MODES * data->compliance.padded_rows + row) * MOST_MODES + k % MOST_MODES;
+}
 
 static inline vec3 axis_vector(const point_axes *axes, size_t k)
 {

@@ -2,6 +2,7 @@
 #include "model/model.h"
 
 #include "base/status.h"
+#include "hssbem/motion.h"
 #include "model/collocation.h"
 #include "model/galerkin.h"
 #include "model/hidden.h"
@@ -18,6 +19,15 @@ static const model_method *const methods[METHOD_COUNT] = {
 const model_method *hsb_model_method(const model_settings *settings)
 {
     return methods[settings->method];
+}
+
+hssbem_status hsb_check_node_count(const hssbem_model *model, size_t node_count)
+{
+    if (node_count != model->node_count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the array is for %zu nodes, and the body has %zu", node_count,
+                        model->node_count);
+    }
+    return HSSBEM_OK;
 }
 
 hssbem_status hsb_check_young(double young)
@@ -57,12 +67,33 @@ hssbem_status hsb_check_settings(const model_settings *settings)
     if (settings->mode_count > MOST_VIBRATION_MODES) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the count of modes is past the limit of %d", MOST_VIBRATION_MODES);
     }
+    if (settings->bone_count > MOST_BONES) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "the count of bones is past the limit of %d", MOST_BONES);
+    }
     if (!(settings->error_goal >= 0 && settings->error_goal < 1)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
                         "the error to refine to is %g, and must be a fraction under 1, or 0 for no refinement",
                         settings->error_goal);
     }
     return HSSBEM_OK;
+}
+
+hssbem_status hsb_require_firm_anchors(const hssbem_model *model, size_t part, const char *feature)
+{
+    const model_part *const own = &model->parts[part];
+    if (own->anchor_modes.free_count > 0 && own->free_count < own->point_count) {
+        return HSB_FAIL(
+            HSSBEM_ERROR_UNSUPPORTED,
+            "%s is unsupported where the anchors lie on a line, as those beside node %u do: anchor an area, "
+            "or hold those nodes by displacements",
+            feature, model->point_nodes[own->first_point + own->free_count]);
+    }
+    return HSSBEM_OK;
+}
+
+size_t hssbem_model_bone_count(const hssbem_model *model)
+{
+    return model != NULL ? model->settings.bone_count : 0;
 }
 
 hssbem_status hsb_model_allocate(hssbem_model **model)

@@ -12,6 +12,7 @@
 
 enum {
     METHOD_COUNT = 2,
+    MOST_BONES = 64,           /* more than a hand and its arm have */
     MOST_VIBRATION_MODES = 256 /* of a part; far past those that a surface mesh resolves */
 };
 
@@ -54,6 +55,8 @@ typedef struct model_settings {
     uint64_t mode_count;
     double error_goal; /* of refinement; 0 turns it off */
     uint64_t most_triangles;
+    uint64_t bone_count;
+    uint64_t bone_hash;      /* of their vertices */
     uint64_t inclusion_hash; /* of all that the builder was told of them */
 } model_settings;
 
@@ -63,7 +66,8 @@ struct hssbem_model {
     size_t part_count;
     model_part *parts;
     size_t node_count;
-    const uint32_t *node_points; /* HSB_NONE for a vertex that no triangle uses */
+    const uint8_t *faces_inwards; /* for each triangle of the mesh: nonzero if its normal points into the material */
+    const uint32_t *node_points;  /* HSB_NONE for a vertex that no triangle uses */
 
     size_t point_count;
     const uint32_t *point_nodes; /* the first node at each point */
@@ -72,6 +76,9 @@ struct hssbem_model {
     const double *node_areas;
     size_t anchor_count;
     const uint32_t *anchors;
+
+    size_t mode_count; /* of vibration */
+    const struct mode_place *modes;
 
     reference_count *references;
     arena memory;
@@ -87,6 +94,7 @@ typedef struct model_method {
 const model_method *hsb_model_method(const model_settings *settings);
 
 /* Errors: ARGUMENT. */
+hssbem_status hsb_check_node_count(const hssbem_model *model, size_t node_count);
 hssbem_status hsb_check_young(double young);
 hssbem_status hsb_check_settings(const model_settings *settings);
 
@@ -94,6 +102,9 @@ static inline double shear_modulus(double young, double poisson)
 {
     return young / (2 * (1 + poisson));
 }
+
+/* Fails with UNSUPPORTED, naming the feature, if a part has anchors that leave it free to spin. */
+hssbem_status hsb_require_firm_anchors(const hssbem_model *model, size_t part, const char *feature);
 
 /* A model whose members are all zero. Errors: MEMORY. */
 hssbem_status hsb_model_allocate(hssbem_model **model);

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "model/hidden.h"
+#include "model/vibration.h"
 
 static const size_t most_file_bytes = (size_t)1 << 34; /* ten times the largest model that a workstation can build */
 
@@ -42,6 +43,7 @@ static void archive_model(archive *file, hssbem_model *model)
     }
     const model_method *const method = hsb_model_method(&model->settings);
     model->node_count = method->nodes_are_triangles ? counts.triangles : counts.vertices;
+    HSB_ARCHIVE_ARRAY(file, "INWD", model->faces_inwards, counts.triangles);
     HSB_ARCHIVE_ARRAY(file, "NODE", model->node_points, model->node_count);
 
     for (size_t p = 0; p < model->part_count && file->status == HSSBEM_OK; p++) {
@@ -130,6 +132,9 @@ static hssbem_status load_in_place(file_contents contents, const char *name, hss
         hsb_archive_check(&file, file.status != HSSBEM_OK || hsb_shells_are_numbered(model),
                           "the number of a hidden shell");
         status = hsb_archive_check(&file, file.offset == file.size, "its end") ? hsb_model_derive(model) : file.status;
+    }
+    if (status == HSSBEM_OK) {
+        status = hsb_model_list_modes(model);
     }
     return status == HSSBEM_OK ? status : HSB_FAIL(status, "cannot load %s: %s", name, hssbem_error_message());
 }

@@ -1,5 +1,6 @@
 /* Estimating and running a build, part after part. */
 #include "base/status.h"
+#include "model/vibration.h"
 #include "precompute/builder.h"
 #include "precompute/machine.h"
 
@@ -28,9 +29,22 @@ double hsb_cost_in_blas_flops(const route_cost *cost)
     return blas_flop_price * cost->blas_flops + other_flop_price * cost->other_flops;
 }
 
+static hssbem_status check_wishes(const model_settings *settings)
+{
+    if (hsb_model_method(settings)->nodes_are_triangles && settings->mode_count + settings->bone_count > 0) {
+        return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED,
+                        "modes and bones are unsupported with collocation: use HSSBEM_METHOD_GALERKIN");
+    }
+    if (settings->mode_count > 0 && settings->density == 0) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "modes of vibration need a density: call hssbem_builder_set_density");
+    }
+    return HSSBEM_OK;
+}
+
 /* The plan starts as {0}, and goes to drop_plan whatever happens. */
 static hssbem_status make_plan(const hssbem_builder *builder, build_plan *plan)
 {
+    HSB_TRY(check_wishes(&builder->settings));
     plan->method = methods[builder->settings.method];
     plan->memory_limit = builder->memory_limit > 0 ? (double)builder->memory_limit : hsb_available_memory();
     plan->part_flops = HSB_TAKE(&plan->scratch, builder->solids.count, double);
@@ -72,6 +86,7 @@ static hssbem_status run_plan(const hssbem_builder *builder, const build_plan *p
         HSB_TRY(plan->method->build(&plan->jobs[p], &stage, &plan->model->memory, &plan->model->parts[p]));
         done += plan->part_flops[p];
     }
+    HSB_TRY(hsb_model_list_modes(plan->model));
     return hsb_report(&builder->crew, 1);
 }
 

@@ -46,6 +46,9 @@ void hssbem_builder_destroy(hssbem_builder *builder)
     if (builder != NULL) {
         hssbem_mesh_destroy(builder->mesh);
         hsb_free_inclusions(builder->inclusions);
+        for (size_t bone = 0; bone < builder->settings.bone_count; bone++) {
+            hsb_arena_free(&builder->bones[bone].memory);
+        }
         hsb_arena_free(&builder->mesh_memory);
         hsb_arena_free(&builder->memory);
     }

@@ -9,6 +9,12 @@
 /* Refining a solid that far takes about a gigabyte. */
 enum { DEFAULT_MOST_TRIANGLES = 8000 };
 
+typedef struct bone_vertices {
+    size_t count;
+    const uint32_t *vertices;
+    arena memory;
+} bone_vertices;
+
 struct hssbem_builder {
     hssbem_mesh *mesh;
     solid_set solids;
@@ -19,6 +25,7 @@ struct hssbem_builder {
 
     model_settings settings;
     struct inclusion_list *inclusions; /* or NULL */
+    bone_vertices bones[MOST_BONES];
     workers crew;
     size_t memory_limit;
     const compliance_route *route; /* tests and benchmarks set it, to force one */
@@ -38,6 +45,9 @@ bool hsb_builder_anchors(const hssbem_builder *builder, size_t solid_index, size
  * `item_places` gets the number that each has in the job. Errors: MEMORY. */
 hssbem_status hsb_arrange_job(const surface *shape, const vec3 *points, const bool *anchored, size_t leaf_size,
                               arena *owner, part_job *job, const uint32_t **item_places);
+
+/* Tells the jobs of a model whose nodes are vertices the bone of each anchor. Errors: MEMORY. */
+hssbem_status hsb_plan_bones(const hssbem_builder *builder, const hssbem_model *model, arena *owner, part_job *jobs);
 
 /* Lays out a model that has all but its operators, and the job for each part. The jobs are in `scratch`.
  * Errors: MEMORY. */

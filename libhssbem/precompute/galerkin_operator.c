@@ -3,7 +3,8 @@
 
 #include "base/small_eigen.h"
 #include "base/status.h"
-#include "precompute/soft_modes.h"
+#include "precompute/galerkin_fields.h"
+#include "precompute/vibration.h"
 
 /* The threshold as a share of the tolerance, which serves even a load that alternates from node to node. In a softer
  * body an error near the load has a longer lever, so the share falls as the root of the largest eigenvalue. */
@@ -12,8 +13,7 @@ static const double smallest_share = 0.25;
 static const double share_at_unit_eigenvalue = 45;
 /* At more, the compressed compliance might not be positive definite. */
 static const double largest_threshold = 0.15;
-/* Single precision puts errors of 1e-7 of the largest eigenvalue into a product, which must be below the threshold. */
-static const double softest_per_tolerance = 2e6;
+static const double vibration_share = 0.3; /* of the progress */
 /* Uniform pressure is kept exact if its eigenvalue is below the rest. */
 static const double least_usual_value = 0.3;
 
@@ -33,39 +33,6 @@ static void find_axes(const model_part *part, double *vertex_stiffness, point_ax
                        transforms + 9 * i + 3 * k);
         }
     }
-}
-
-/* Copies the columns of `from` into padded vectors that are interleaved. */
-static void interleave(const packed_hss *layout, matrix from, float *to)
-{
-    for (size_t i = 0; i < from.rows; i++) {
-        const size_t row = layout->point_rows[i / ROWS_PER_POINT] + i % ROWS_PER_POINT;
-        for (size_t j = 0; j < from.columns; j++) {
-            to[row * from.columns + j] = (float)*matrix_at(from, i, j);
-        }
-    }
-}
-
-/* Finds the modes, and takes those that are too soft for single precision out of the compliance. Of each it leaves as
- * much as the next mode has, so that the rest stays positive definite. */
-static hssbem_status find_modes(const part_job *job, const model_part *part, hss_matrix *loose, matrix vectors,
-                                arena *scratch, galerkin_operator *made)
-{
-    double values[MOST_MODES] = {0};
-    HSB_TRY(hsb_soft_modes(loose, matrix_rows(vectors, 0, ROWS_PER_POINT * part->free_count), values));
-    uint32_t split = 0;
-    while (split < MOST_SPLIT_MODES && values[split] > softest_per_tolerance * job->tolerance &&
-           values[split + 1] > 0) {
-        split++;
-    }
-    for (size_t k = 0; k < MOST_MODES; k++) {
-        made->mode_values[k] = (float)values[k];
-        if (k < split) {
-            hsb_matrix_scale(NULL, matrix_columns(vectors, k, 1), &(double){sqrt(1 - values[split] / values[k])});
-        }
-    }
-    made->split_count = split;
-    return hsb_hss_downdate(loose, matrix_columns(vectors, 0, split), scratch);
 }
 
 static double dot(matrix a, matrix b)
@@ -108,11 +75,20 @@ static hssbem_status add_pressure(const part_job *job, const model_part *part, c
     float *const unit = HSB_TAKE(owner, made->compliance.padded_rows, float);
     float *const response = HSB_TAKE(owner, made->compliance.padded_rows, float);
     HSB_TRY(hsb_arena_status(owner));
-    interleave(&made->compliance, pressure, unit);
-    interleave(&made->compliance, exact, response);
+    hsb_interleave(&made->compliance, pressure, unit);
+    hsb_interleave(&made->compliance, exact, response);
     made->pressure = unit;
     made->pressure_response = response;
     return HSSBEM_OK;
+}
+
+static double softest_value(const galerkin_operator *made)
+{
+    float softest = 0;
+    for (size_t k = 0; k < MOST_MODES; k++) {
+        softest = fmaxf(softest, made->mode_values[k]);
+    }
+    return (double)softest;
 }
 
 /* Moves the block between the anchors out of the loose compliance. Anchors that move against each other can meet a
@@ -122,7 +98,7 @@ static hssbem_status add_anchor_block(const part_job *job, const model_part *par
                                       galerkin_operator *made)
 {
     const double anchor_count = (double)(part->point_count - part->free_count);
-    const double tight = threshold / fmax((double)made->mode_values[0], sqrt(anchor_count));
+    const double tight = threshold / fmax(softest_value(made), sqrt(anchor_count));
     cluster_tree tree;
     hss_matrix shared;
     HSB_TRY(
@@ -136,38 +112,55 @@ static hssbem_status add_anchor_block(const part_job *job, const model_part *par
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *response, const workers *crew, arena *scratch,
-                                    arena *owner, model_part *part)
+static hssbem_status pack(const field_work *work, const workers *crew)
 {
-    loose_compliance *const loose = &response->loose;
-    galerkin_operator *const made = HSB_TAKE(owner, 1, galerkin_operator);
-    part->galerkin = made;
-    part->bulk = response->bulk;
-    HSB_TRY(hsb_keep_hidden(response, owner, part));
-    point_axes *const axes = HSB_TAKE(owner, part->point_count, point_axes);
-    double *const transforms = HSB_TAKE(scratch, 9 * part->point_count, double);
-    const matrix vectors = matrix_take(scratch, ROWS_PER_POINT * part->point_count, MOST_MODES);
-    HSB_TRY(hsb_arena_status(owner));
-    HSB_TRY(hsb_arena_status(scratch));
-    find_axes(part, loose->vertex_stiffness, axes, transforms);
-    made->axes = axes;
-    hsb_hss_transform(&loose->compliance, transforms);
-
-    HSB_TRY(find_modes(job, part, &loose->compliance, vectors, scratch, made));
-
-    const double share = share_at_unit_eigenvalue / sqrt((double)made->mode_values[0]);
+    galerkin_operator *const made = work->made;
+    const part_job *const job = work->job;
+    const model_part *const part = work->part;
+    const hss_matrix *const loose = &work->response->loose.compliance;
+    const double share = share_at_unit_eigenvalue / sqrt(softest_value(made));
     const double threshold = fmin(fmin(fmax(share, smallest_share), largest_share) * job->tolerance, largest_threshold);
     const workers anchor_stage = hsb_workers_stage(crew, 0, 0.1);
     const workers main_stage = hsb_workers_stage(crew, 0.1, 1);
     if (part->free_count < part->point_count) {
-        HSB_TRY(add_anchor_block(job, part, &loose->compliance, threshold, &anchor_stage, scratch, owner, made));
+        HSB_TRY(add_anchor_block(job, part, loose, threshold, &anchor_stage, work->scratch, work->owner, made));
     }
-    HSB_TRY(
-        hsb_hss_pack(&loose->compliance, &job->tree, part->points, threshold, &main_stage, owner, &made->compliance));
+    HSB_TRY(hsb_hss_pack(loose, &job->tree, part->points, threshold, &main_stage, work->owner, &made->compliance));
+    return part->free_count > 0 ? add_pressure(job, part, loose, work->scratch, work->owner, made) : HSSBEM_OK;
+}
 
-    float *const modes = HSB_TAKE(owner, made->compliance.padded_rows * MOST_MODES, float);
+hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *response, const workers *crew, arena *scratch,
+                                    arena *owner, model_part *part)
+{
+    const size_t vibrating = job->settings->mode_count;
+    const size_t mode_count = stored_mode_count(vibrating);
+    point_axes *const axes = HSB_TAKE(owner, part->point_count, point_axes);
+    double *const transforms = HSB_TAKE(scratch, 9 * part->point_count, double);
+    field_work work = {.job = job,
+                       .part = part,
+                       .response = response,
+                       .transforms = transforms,
+                       .loads = matrix_take(scratch, ROWS_PER_POINT * part->point_count, mode_count),
+                       .squares = HSB_TAKE(scratch, mode_count, double),
+                       .made = HSB_TAKE(owner, 1, galerkin_operator),
+                       .scratch = scratch,
+                       .owner = owner};
     HSB_TRY(hsb_arena_status(owner));
-    interleave(&made->compliance, vectors, modes);
-    made->modes = modes;
-    return part->free_count > 0 ? add_pressure(job, part, &loose->compliance, scratch, owner, made) : HSSBEM_OK;
+    HSB_TRY(hsb_arena_status(scratch));
+    part->galerkin = work.made;
+    part->bulk = response->bulk;
+    HSB_TRY(hsb_keep_hidden(response, owner, part));
+
+    const double modes_end = vibrating > 0 ? vibration_share : 0;
+    const workers modes_stage = hsb_workers_stage(crew, 0, modes_end);
+    const workers pack_stage = hsb_workers_stage(crew, modes_end, 1);
+    if (vibrating > 0) {
+        HSB_TRY(hsb_vibration_modes(job, part, response, &modes_stage, work.loads, work.squares));
+    }
+    find_axes(part, response->loose.vertex_stiffness, axes, transforms);
+    work.made->axes = axes;
+    hsb_hss_transform(&response->loose.compliance, transforms);
+    HSB_TRY(hsb_find_fields(&work));
+    HSB_TRY(pack(&work, &pack_stage));
+    return hsb_store_fields(&work);
 }

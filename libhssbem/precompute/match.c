@@ -15,7 +15,7 @@ static bool same_settings(const model_settings *a, const model_settings *b)
     return a->young == b->young && a->poisson == b->poisson && a->tolerance == b->tolerance &&
            a->metres_per_unit == b->metres_per_unit && a->method == b->method && a->density == b->density &&
            a->mode_count == b->mode_count && a->error_goal == b->error_goal && a->most_triangles == b->most_triangles &&
-           a->inclusion_hash == b->inclusion_hash;
+           a->bone_hash == b->bone_hash && a->inclusion_hash == b->inclusion_hash;
 }
 
 static bool same_anchors(const hssbem_model *model, const hssbem_builder *builder)

@@ -106,6 +106,16 @@ static void map_nodes(const hssbem_builder *builder, const hssbem_model *model, 
     }
 }
 
+static void find_sides(const hssbem_builder *builder, uint8_t *faces_inwards)
+{
+    for (const solid *piece = builder->solids.solids; piece < builder->solids.solids + builder->solids.count; piece++) {
+        for (size_t t = 0; t < piece->boundary.triangle_count; t++) {
+            const vec3 given = surface_area_normal(&builder->mesh->surface, piece->mesh_triangles[t]);
+            faces_inwards[piece->mesh_triangles[t]] = vec3_dot(given, surface_area_normal(&piece->boundary, t)) < 0;
+        }
+    }
+}
+
 hssbem_status hsb_plan_model(const hssbem_builder *builder, size_t leaf_size, arena *scratch, hssbem_model *model,
                              part_job **jobs)
 {
@@ -117,6 +127,7 @@ hssbem_status hsb_plan_model(const hssbem_builder *builder, size_t leaf_size, ar
     model->part_count = builder->solids.count;
     model->parts = HSB_TAKE(&model->memory, model->part_count, model_part);
     uint32_t *const node_points = HSB_TAKE(&model->memory, model->node_count, uint32_t);
+    uint8_t *const faces_inwards = HSB_TAKE(&model->memory, shape->triangle_count, uint8_t);
     HSB_TRY(hsb_arena_status(&model->memory));
     const uint32_t **const places = HSB_TAKE(scratch, model->part_count, const uint32_t *);
     *jobs = HSB_TAKE(scratch, model->part_count, part_job);
@@ -130,5 +141,8 @@ hssbem_status hsb_plan_model(const hssbem_builder *builder, size_t leaf_size, ar
     }
     map_nodes(builder, model, places, node_points);
     model->node_points = node_points;
-    return hsb_model_derive(model);
+    find_sides(builder, faces_inwards);
+    model->faces_inwards = faces_inwards;
+    HSB_TRY(hsb_model_derive(model));
+    return builder->settings.bone_count > 0 ? hsb_plan_bones(builder, model, scratch, *jobs) : HSSBEM_OK;
 }

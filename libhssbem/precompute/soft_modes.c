@@ -1,4 +1,4 @@
-/* Subspace iteration. With the Ritz pairs (v, d) of a matrix C, the shapes are C v / sqrt(d). */
+/* Subspace iteration. With the Ritz pairs (v, d) of a matrix C, the loads are v / sqrt(d). */
 #include "precompute/soft_modes.h"
 
 #include "base/lapack.h"
@@ -8,7 +8,7 @@
 /* A preconditioner gained nothing from more of either. */
 enum { EXTRA_VECTORS = 16, ITERATIONS = 4 };
 
-static hssbem_status iterate(const hss_matrix *compliance, matrix vectors, double *values, arena *scratch)
+static hssbem_status iterate(const hss_matrix *compliance, matrix vectors, arena *scratch)
 {
     const size_t all_rows = ROWS_PER_POINT * (size_t)compliance->tree.clusters[0].count;
     const size_t width = size_min(vectors.columns + EXTRA_VECTORS, vectors.rows);
@@ -32,18 +32,17 @@ static hssbem_status iterate(const hss_matrix *compliance, matrix vectors, doubl
     hsb_multiply(1, basis, TRANSPOSED, image, AS_IS, 0, small);
     HSB_TRY(hsb_eigen(small, small_values));
     const size_t found = size_min(vectors.columns, width);
-    hsb_multiply(1, image, AS_IS, matrix_columns(small, 0, found), AS_IS, 0, matrix_columns(vectors, 0, found));
+    hsb_multiply(1, basis, AS_IS, matrix_columns(small, 0, found), AS_IS, 0, matrix_columns(vectors, 0, found));
     for (size_t k = 0; k < found; k++) {
-        values[k] = fmax(small_values[k], 0);
-        hsb_matrix_scale(NULL, matrix_columns(vectors, k, 1), &(double){values[k] > 0 ? 1 / sqrt(values[k]) : 0});
+        hsb_matrix_scale(NULL, matrix_columns(vectors, k, 1), &(double){small_values[k] > 0 ? 1 / sqrt(small_values[k]) : 0});
     }
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_soft_modes(const hss_matrix *compliance, matrix vectors, double *values)
+hssbem_status hsb_soft_loads(const hss_matrix *compliance, matrix vectors)
 {
     arena scratch = {0};
-    const hssbem_status status = vectors.rows > 0 ? iterate(compliance, vectors, values, &scratch) : HSSBEM_OK;
+    const hssbem_status status = vectors.rows > 0 ? iterate(compliance, vectors, &scratch) : HSSBEM_OK;
     hsb_arena_free(&scratch);
     return status;
 }

@@ -4,9 +4,9 @@
 
 #include "hss/hss.h"
 
-/* Finds the largest eigenvalues of a symmetric matrix's block between its first vectors.rows rows, to about 10%, and
- * their vectors times their roots, U. However rough they are, the block less U U' is positive semidefinite. Where the
- * block is too small to have so many, the rest stay zero. Errors: MEMORY. */
-hssbem_status hsb_soft_modes(const hss_matrix *compliance, matrix vectors, double *values);
+/* Finds loads W on the first vectors.rows rows of a compliance C, with W' C W = I, whose answers are roughly the
+ * eigenvectors of that block with the largest eigenvalues. Where the block is too small to have so many, the rest stay
+ * zero. Errors: MEMORY. */
+hssbem_status hsb_soft_loads(const hss_matrix *compliance, matrix vectors);
 
 #endif

@@ -32,20 +32,20 @@ static example *make_example(size_t width)
     return e;
 }
 
-/* What a least-squares fit leaves is orthogonal to every mode. It takes all five kernels. */
+/* What a least-squares fit leaves is orthogonal to every mode. It takes five of the kernels. */
 START_TEST(every_target_fits_modes_by_least_squares)
 {
     const example *const e = make_example(_i ? MOST_MODES : FEW_MODES);
     for (cpu_target target = CPU_PLAIN; target <= hsb_cpu_target(); target++) {
         const mode_kernels *const kernels = HSB_FOR_TARGET(hsb_mode_kernels, target);
-        mode_matrix gram;
+        double gram[MOST_MODES * MOST_MODES] = {0};
         mode_vector amounts;
         float left[ROWS];
-        kernels->gram(&e->modes, e->weights, &gram);
-        kernels->factor(e->modes.width, &gram);
-        kernels->project(&e->modes, e->weights, e->x, &amounts);
-        kernels->solve(e->modes.width, &gram, &amounts);
-        kernels->expand(&e->modes, e->weights, e->x, -1, &amounts, left);
+        kernels->gram(&e->modes, &e->modes, e->weights, e->modes.width, gram);
+        kernels->factor(e->modes.width, gram);
+        kernels->project(&e->modes, e->weights, e->x, amounts.at);
+        kernels->solve(e->modes.width, gram, amounts.at);
+        kernels->expand(&e->modes, e->weights, e->x, -1, amounts.at, left);
         double overlaps[MOST_MODES] = {0};
         for (size_t i = 0; i < ROWS; i++) {
             double expected = (double)e->x[i];

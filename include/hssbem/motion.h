@@ -1,0 +1,57 @@
+/* Moving a body far: its pose, its bones, large rotation, and anchors that let go. All are UNSUPPORTED with
+ * collocation.
+ *
+ * A pose takes the point x of the mesh to  position + rotation x.  A NULL rotation is none. Whatever the pose, a
+ * displacement is a node's place in the world less its place in the mesh. */
+#ifndef HSSBEM_MOTION_H
+#define HSSBEM_MOTION_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "body.h"
+#include "builder.h"
+#include "model.h"
+#include "status.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Makes anchors of these vertices, and a bone of them. Bones are numbered from 0 in the order in which they are added,
+ * up to 64. Errors: ARGUMENT (also for a vertex of another bone), CAPACITY, MEMORY. */
+hssbem_status hssbem_builder_add_bone(hssbem_builder *builder, size_t count, const uint32_t *vertices);
+
+/* For NULL, 0. Frame-safe. */
+size_t hssbem_model_bone_count(const hssbem_model *model);
+
+/* Makes room to release this many anchors in all, which takes 36 count^2 bytes. A count past the model's anchors stands
+ * for all of them. Errors: ARGUMENT, MEMORY, CAPACITY (past 10,000), UNSUPPORTED. */
+hssbem_status hssbem_body_reserve_releases(hssbem_body *body, size_t count);
+
+/* Every call below is frame-safe, can fail with ARGUMENT or UNSUPPORTED, and lasts until the body is reset. */
+
+/* Moves all anchors, but those of bones that are set and those with a given displacement. A piece that has no anchors
+ * is put there, at rest. */
+hssbem_status hssbem_body_set_pose(hssbem_body *body, const double position[3], const double rotation_wxyz[4]);
+
+/* Moves the anchors of a bone to a pose in the world. */
+hssbem_status hssbem_body_set_bone(hssbem_body *body, size_t bone, const double position[3],
+                                   const double rotation_wxyz[4]);
+
+/* Nonzero gives the regions of the body rotations of their own, so that it keeps its volume when it bends far. It is
+ * off by default. UNSUPPORTED for a piece whose anchors all lie on a line. */
+hssbem_status hssbem_body_set_large_rotation(hssbem_body *body, int is_on);
+
+/* The rotation that the pose and large rotation gave each node in the last solve, as 3x3 numbers by rows. */
+hssbem_status hssbem_body_get_rotations(const hssbem_body *body, size_t count, const uint32_t *nodes, double *matrices);
+
+/* Makes free nodes of those that are anchors. UNSUPPORTED for a piece whose anchors all lie on a line.
+ * Errors: CAPACITY. */
+hssbem_status hssbem_body_release_anchors(hssbem_body *body, size_t count, const uint32_t *nodes);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

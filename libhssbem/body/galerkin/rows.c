@@ -1,0 +1,173 @@
+/* From the conditions on a part to its rows. */
+#include <string.h>
+
+#include "body/galerkin/stages.h"
+
+/* A softer spring is made this stiff, with a nearer target and the same pull, to stay within single precision. */
+static const double most_compliance = 1e15;
+/* General rows may contradict each other, so none is quite rigid: its give is this share of the tolerance. */
+static const double least_compliance_share = 0.01;
+/* A guess that is this many times the solve's magnitude is from other conditions altogether. */
+static const double largest_guess = 1e6;
+
+void hsb_galerkin_clear_rows(galerkin_solver *s)
+{
+    s->map.point_count = s->map.term_count = s->general_count = 0;
+    s->map.terms = s->room.terms;
+    hsb_leaf_set_clear(&s->row_leaves);
+    while (s->touched_count > 0) {
+        s->is_touched[s->touched[--s->touched_count]] = false;
+    }
+}
+
+static inline void soften(double compliance, row_problem *problem, size_t i)
+{
+    problem->compliances[i] = (float)(compliance < most_compliance ? compliance : most_compliance);
+    if (compliance > most_compliance) {
+        problem->targets[i] *= (float)(most_compliance / compliance);
+    }
+}
+
+/* The three rows of a point that is held at a target, by a spring of this compliance. */
+static void add_point_rows(galerkin_solver *s, uint32_t point, vec3 target, double compliance, float guess_scale,
+                           row_problem *problem, modal_side *side)
+{
+    const point_axes *const axes = &s->data->axes[point];
+    const float *const modes = galerkin_touch(s, point);
+    const size_t place = s->map.point_count++;
+    const uint32_t offset = s->map.offsets[place] = s->data->compliance.point_rows[point];
+    const size_t first = problem->count;
+    problem->count += ROWS_PER_POINT;
+    s->row_points[place] = point;
+    leaf_set_add(&s->row_leaves, point);
+
+    scale_displacement(axes, vec3_scale(1 / s->magnitude, galerkin_elastic_displacement(s, point, target)),
+                       problem->targets + first);
+    for (size_t k = 0; k < 3; k++) {
+        soften(compliance * (double)axes->at[k].stiffness, problem, first + k);
+        problem->forces[first + k] = guess_scale * s->load[offset + k];
+        side->modes[first + k] = modes + MOST_MODES * k;
+    }
+}
+
+void hsb_galerkin_add_term(galerkin_solver *s, const part_conditions *conditions, size_t index, row_term term,
+                           staged_row *row)
+{
+    const uint32_t point = term.point;
+    if (!point_is_free(s->support, point)) {
+        row->known += s->anchors_placed ? vec3_dot(term.weight, s->anchor_targets[point - s->part->free_count]) : 0;
+        return;
+    }
+    const point_condition *const on = conditions != NULL ? condition_on(conditions, point) : NULL;
+    row->can_move |= on == NULL || (on->flags & HAS_DISPLACEMENT) == 0;
+    galerkin_touch(s, point);
+    leaf_set_add(&s->row_leaves, point);
+    const vec3 weight = galerkin_elastic_force(s, point, term.weight);
+    if (s->anchors_move || !placement_is_plain(&s->place)) {
+        row->known -= vec3_dot(weight, galerkin_elastic_displacement(s, point, (vec3){0, 0, 0}));
+    }
+    map_term *const made = &s->map.terms[s->map.term_count++];
+    made->row = (uint32_t)index;
+    made->offset = s->data->compliance.point_rows[point];
+    scale_force(&s->data->axes[point], weight, made->weights);
+    const float *const w = made->weights;
+    row->square += s->magnitude * s->magnitude * (double)(w[0] * w[0] + w[1] * w[1] + w[2] * w[2]);
+}
+
+void hsb_galerkin_close_rows(galerkin_solver *s, size_t first_term, double unit, modal_side *side)
+{
+    const float scale = (float)(s->magnitude / unit);
+    const float *const table = s->has_own_modes ? s->own_modes : s->data->modes;
+    float *modes = NULL;
+    for (size_t i = first_term; i < s->map.term_count; i++) {
+        map_term *const term = &s->map.terms[i];
+        const bool is_first = i == first_term || term->row != term[-1].row;
+        if (is_first) {
+            side->modes[term->row] = modes = s->room.modes + MOST_MODES * s->general_count++;
+        }
+        for (size_t k = 0; k < 3; k++) {
+            term->weights[k] *= scale;
+        }
+        s->mode_kernels->combine(term->weights, table + (size_t)MOST_MODES * term->offset,
+                                 is_first ? hsb_no_modes : modes, modes);
+    }
+}
+
+void hsb_galerkin_append_row(const galerkin_solver *s, double tolerance, row_units units, const double numbers[3],
+                             row_problem *problem)
+{
+    const size_t i = problem->count++;
+    const double softest = s->data->pressure != NULL ? (double)s->data->pressure_value : 1;
+    const double compliance = numbers[1] * units.force / units.displacement;
+    const double least = least_compliance_share * tolerance * softest;
+    const double guess = numbers[2] / units.force;
+    problem->targets[i] = (float)(numbers[0] / units.displacement);
+    soften(compliance > least ? compliance : least, problem, i);
+    problem->forces[i] = fabs(guess) < largest_guess ? (float)guess : 0;
+}
+
+/* A rigid row on points that are all held already is left out: it could only contradict them. */
+static void add_general_row(galerkin_solver *s, const part_frame *frame, const row_condition *row,
+                            const row_term *terms, uint32_t index, row_problem *problem, modal_side *side)
+{
+    const size_t first_term = s->map.term_count;
+    staged_row staged = {0};
+    uint32_t key = 0;
+    for (size_t j = 0; j < row->term_count; j++) {
+        hsb_galerkin_add_term(s, frame->conditions, problem->count, terms[j], &staged);
+        key = key * 65599 + terms[j].point;
+    }
+    const double target = row->target - staged.known;
+    if (!isnormal(staged.square) || (row->compliance == 0 && !staged.can_move)) {
+        s->map.term_count = first_term;
+        if (index != HSB_NONE) {
+            frame->row_forces[index] = row->compliance > 0 ? target / row->compliance : 0;
+        }
+        return;
+    }
+    const row_units units = galerkin_row_units(s, sqrt(staged.square));
+    row_origin *const origin = &s->room.origins[s->general_count];
+    const double guess = s->general_count < s->origin_count && origin->key == key ? origin->force : 0;
+    *origin = (row_origin){index, terms->point, terms->weight, units.force, key, guess};
+    hsb_galerkin_close_rows(s, first_term, units.displacement, side);
+    hsb_galerkin_append_row(s, frame->tolerance, units, (double[]){target, row->compliance, guess}, problem);
+}
+
+void hsb_galerkin_add_rows(galerkin_solver *s, const part_frame *frame, row_problem *problem, modal_side *side)
+{
+    const part_conditions *const conditions = frame->conditions;
+    const double growth = s->load_magnitude / s->magnitude;
+    const float guess_scale = growth < largest_guess ? (float)growth : 0;
+    bool has_oblique_springs = false;
+    s->map.first_row = problem->count;
+    for (const point_condition *on = conditions->points; on < conditions->points + conditions->count; on++) {
+        if ((on->flags & HAS_DISPLACEMENT) != 0 && point_is_free(s->support, on->point)) {
+            add_point_rows(s, on->point, on->displacement, 0, guess_scale, problem, side);
+        } else if ((on->flags & HAS_SPRING) != 0 && spring_is_isotropic(on->stiffness)) {
+            const double compliance = 1 / on->stiffness[0];
+            add_point_rows(s, on->point, vec3_scale(compliance, on->pull), compliance * s->force_unit, guess_scale,
+                           problem, side);
+        } else {
+            has_oblique_springs |= (on->flags & HAS_SPRING) != 0;
+        }
+    }
+    memcpy(s->settled, problem->targets + s->map.first_row, ROWS_PER_POINT * s->map.point_count * sizeof(float));
+    for (size_t i = 0; has_oblique_springs && i < conditions->count; i++) {
+        const point_condition *const on = &conditions->points[i];
+        if ((on->flags & HAS_SPRING) != 0 && !spring_is_isotropic(on->stiffness)) {
+            spring_row springs[3];
+            for (size_t j = 0, count = hsb_spring_rows(on, springs); j < count; j++) {
+                const row_condition row = {
+                    .term_count = 1, .compliance = springs[j].compliance, .target = springs[j].target};
+                add_general_row(s, frame, &row, &(row_term){on->point, springs[j].direction}, HSB_NONE, problem, side);
+            }
+        }
+    }
+    for (uint32_t i = 0; i < frame->rows->count; i++) {
+        const row_condition *const row = &frame->rows->rows[i];
+        if (row->part == conditions->part) {
+            add_general_row(s, frame, row, frame->rows->terms + row->first_term, i, problem, side);
+        }
+    }
+    s->origin_count = s->general_count;
+}

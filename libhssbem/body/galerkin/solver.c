@@ -1,0 +1,140 @@
+/* The life of a part's solver. */
+#include "body/galerkin/solver.h"
+
+#include <string.h>
+
+#include "base/status.h"
+#include "body/galerkin/island.h"
+#include "body/galerkin/stages.h"
+#include "model/hidden.h"
+
+galerkin_room hsb_galerkin_take_room(const model_part *part, row_allowance allowance, arena *owner)
+{
+    const size_t rows = galerkin_row_bound(part, allowance.rows);
+    return (galerkin_room){HSB_TAKE(owner, galerkin_row_bound(part, allowance.terms), map_term),
+                           HSB_TAKE(owner, rows, row_origin), HSB_TAKE(owner, MOST_MODES * rows, float)};
+}
+
+static void take_motion(galerkin_solver *s, cpu_target target, arena *owner)
+{
+    const galerkin_operator *const data = s->data;
+    const size_t point_count = s->part->point_count;
+    const size_t anchor_count = point_count - s->part->free_count;
+    const size_t cavity_count = data->cases.count - GRAVITY_CASE_COUNT;
+    s->pressures = HSB_TAKE(owner, cavity_count, double);
+    s->oscillators = HSB_TAKE(owner, data->vibrating_count, oscillator);
+    s->past_targets = HSB_TAKE(owner, anchor_count, vec3);
+    s->past_velocities = HSB_TAKE(owner, anchor_count, vec3);
+    s->bending = hsb_warp_take(&data->regions, s->part->size, target, owner);
+    s->place.maps = s->bending.maps;
+    s->anchor_targets = HSB_TAKE(owner, anchor_count, vec3);
+    s->anchor_strains = HSB_TAKE(owner, anchor_count, vec3);
+    s->case_amounts = HSB_TAKE(owner, data->cases.count, double);
+    s->modes = HSB_TAKE(owner, data->mode_count, mode_state);
+    s->own_modes = HSB_TAKE(owner, MOST_MODES * data->compliance.padded_rows, float);
+    s->bent = HSB_TAKE(owner, point_count, bent_point);
+    s->is_touched = HSB_TAKE(owner, point_count, bool);
+    s->touched = HSB_TAKE(owner, point_count, uint32_t);
+    s->answer = (part_answer){.place.maps = HSB_TAKE(owner, data->regions.counts.regions, region_map),
+                              .pressures = HSB_TAKE(owner, cavity_count, double),
+                              .case_amounts = HSB_TAKE(owner, data->cases.count, double),
+                              .extra = HSB_TAKE(owner, data->mode_count, double),
+                              .transient = HSB_TAKE(owner, data->mode_count, double)};
+}
+
+static hssbem_status create(const model_part *part, part_support *support, arena *owner, void **solver)
+{
+    galerkin_solver *const s = HSB_TAKE(owner, 1, galerkin_solver);
+    HSB_TRY(hsb_arena_status(owner));
+    const galerkin_operator *const data = part->galerkin;
+    const packed_hss *const layout = &data->compliance;
+    const cpu_target target = hsb_cpu_target();
+    const size_t bank_rows = data->mode_count / MOST_MODES * layout->padded_rows;
+    *s = (galerkin_solver){
+        .part = part,
+        .data = data,
+        .support = support,
+        .mode_kernels = HSB_FOR_TARGET(hsb_mode_kernels, target),
+        .array = HSB_FOR_TARGET(hsb_array_kernels, target),
+        .product = hsb_product_take(layout, target, owner),
+        .anchor_product = hsb_product_take(&data->anchor_block, target, owner),
+        .mode_rows = HSB_TAKE(owner, bank_rows, const float *),
+        .map.offsets = HSB_TAKE(owner, part->point_count, uint32_t),
+        .row_leaves = hsb_leaf_set_take(layout, owner),
+        .row_points = HSB_TAKE(owner, part->point_count, uint32_t),
+        .settled = HSB_TAKE(owner, ROWS_PER_POINT * part->point_count, float),
+        .is_stiff = HSB_TAKE(owner, part->point_count, bool),
+        .load = HSB_TAKE(owner, layout->padded_rows, float),
+        .loaded = hsb_leaf_set_take(layout, owner),
+        .anchors = hsb_leaf_set_take(layout, owner),
+        .free = hsb_leaf_set_take(layout, owner),
+        .source = hsb_leaf_set_take(layout, owner),
+        .trial = HSB_TAKE(owner, layout->padded_rows, float),
+        .image = HSB_TAKE(owner, layout->padded_rows, float),
+        .unpressed = HSB_TAKE(owner, data->pressure != NULL ? layout->padded_rows : 0, float),
+        .anchor_image = HSB_TAKE(owner, data->anchor_block.padded_rows, float),
+        .strained = {HSB_TAKE(owner, part->point_count, vec3), HSB_TAKE(owner, part->point_count, vec3)}};
+    take_motion(s, target, owner);
+    HSB_TRY(hsb_arena_status(owner));
+    for (size_t point = 0; point < part->point_count; point++) {
+        leaf_set_add(point < part->free_count ? &s->free : &s->anchors, point);
+    }
+    for (size_t row = 0; row < bank_rows; row++) {
+        s->mode_rows[row] = data->modes + MOST_MODES * row;
+    }
+    if (part->free_count < part->point_count) {
+        hsb_product_aim(&s->anchor_product, NULL, NULL);
+    }
+    *solver = s;
+    return HSSBEM_OK;
+}
+
+static void forget(void *solver)
+{
+    galerkin_solver *const s = solver;
+    const galerkin_operator *const data = s->data;
+    const size_t cavity_bytes = (data->cases.count - GRAVITY_CASE_COUNT) * sizeof(double);
+    hsb_leaf_set_erase(&s->loaded, s->load);
+    s->magnitude = s->load_magnitude = 1;
+    s->origin_count = 0;
+    memset(s->pressures, 0, cavity_bytes);
+    memset(s->oscillators, 0, data->vibrating_count * sizeof(oscillator));
+    s->has_stepped = s->follows_anchors = false;
+    hsb_warp_rest(&s->bending);
+    s->place = (placement){.maps = s->place.maps};
+
+    part_answer *const answer = &s->answer;
+    *answer = (part_answer){.place.maps = answer->place.maps,
+                            .shear_modulus = 1,
+                            .force_unit = 1,
+                            .pressures = memset(answer->pressures, 0, cavity_bytes),
+                            .case_amounts = memset(answer->case_amounts, 0, data->cases.count * sizeof(double)),
+                            .extra = memset(answer->extra, 0, data->mode_count * sizeof(double)),
+                            .transient = memset(answer->transient, 0, data->mode_count * sizeof(double))};
+    s->has_strained = false;
+}
+
+void hsb_galerkin_copy_answer(const galerkin_solver *from, galerkin_solver *to)
+{
+    const galerkin_operator *const data = from->data;
+    const part_answer *const given = &from->answer;
+    const part_answer own = to->answer;
+    to->answer = *given;
+    to->answer.place.maps =
+        memcpy(own.place.maps, given->place.maps, data->regions.counts.regions * sizeof(region_map));
+    to->answer.pressures =
+        memcpy(own.pressures, given->pressures, (data->cases.count - GRAVITY_CASE_COUNT) * sizeof(double));
+    to->answer.case_amounts = memcpy(own.case_amounts, given->case_amounts, data->cases.count * sizeof(double));
+    to->answer.extra = memcpy(own.extra, given->extra, data->mode_count * sizeof(double));
+    to->answer.transient = memcpy(own.transient, given->transient, data->mode_count * sizeof(double));
+    to->has_strained = false;
+}
+
+static convergence solve(void *solver, const part_frame *frame)
+{
+    const island alone = {.part_count = 1, .parts = &(island_part){solver, *frame}, .solver = frame->workspace};
+    return hsb_solve_island(&alone);
+}
+
+const body_method hsb_galerkin_body = {
+    true, create, forget, solve, hsb_galerkin_find_displacements, hsb_galerkin_find_reactions};

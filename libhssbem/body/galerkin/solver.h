@@ -1,0 +1,194 @@
+/* The state of one part of a body under the Galerkin method.
+ *
+ * The part's problem is linear in a frame that moves with it. Its vectors are padded, in scaled coordinates, and
+ * divided by the solve's magnitude, so that single precision serves in any units. The rigid motion that best fits the
+ * anchors' is taken out of the problem and added to the answer. */
+#ifndef HSB_BODY_GALERKIN_SOLVER_H
+#define HSB_BODY_GALERKIN_SOLVER_H
+
+#include "body/galerkin/placement.h"
+#include "body/method.h"
+#include "body/oscillators.h"
+#include "constraint/row_map.h"
+#include "hss/product.h"
+#include "model/galerkin.h"
+
+/* Where one of the part's own general rows came from. */
+typedef struct row_origin {
+    uint32_t row;   /* of the caller's, or HSB_NONE for a spring */
+    uint32_t point; /* of a spring */
+    vec3 direction;
+    double unit;  /* the caller's force for a scaled force of 1 */
+    uint32_t key; /* of its points, which tells whether the row in this place was the same in the last solve */
+    double force;
+} row_origin;
+
+/* How many general rows, with how many terms, a body may have besides its conditions on points. */
+typedef struct row_allowance {
+    size_t rows;
+    size_t terms;
+} row_allowance;
+
+/* All whose size depends on that. */
+typedef struct galerkin_room {
+    map_term *terms;
+    row_origin *origins;
+    float *modes; /* of each general row */
+} galerkin_room;
+
+/* What a solve knows of one mode. */
+typedef struct mode_state {
+    double case_load;
+    /* Of a mode that the row solver does not see: the share that the packed compliance lacks, and its known amount. */
+    double missing;
+    double known;
+    double moved; /* what the answer has of it beyond the packed compliance */
+    double force; /* that holds it, in the caller's unit of length */
+} mode_state;
+
+/* What later reads of an answer need, besides its displacements and forces. It is in the caller's units. */
+typedef struct part_answer {
+    placement place;
+    screw rigid_motion;
+    double shear_modulus;
+    double force_unit;
+    vec3 weight;
+    bool accelerates; /* with nothing to hold it */
+    double *pressures;
+    double *case_amounts;
+    bool has_extra;
+    double *extra;     /* the amount of each mode that the forces, taken in the frame, do not account for */
+    double *transient; /* the share of that which is vibration */
+} part_answer;
+
+/* A point under large rotation. */
+typedef struct bent_point {
+    warp_place place;
+    mat3 dual; /* of its turn */
+} bent_point;
+
+typedef struct galerkin_solver {
+    const model_part *part;
+    const galerkin_operator *data;
+    part_support *support;
+    const mode_kernels *mode_kernels;
+    const array_kernels *array;
+    hss_product product;
+    bool spares_pressure; /* as it is aimed now */
+    hss_product anchor_product;
+    const float **mode_rows;        /* for each bank, for each row of a padded vector */
+    struct anchor_release *release; /* NULL until room is made for it */
+    galerkin_room room;
+
+    /* From solve to solve. */
+    double *pressures; /* in its cavities */
+    oscillator *oscillators;
+    bool has_stepped;
+    bool anchors_were_placed; /* in either of the last two steps */
+    vec3 *past_targets;
+    vec3 *past_velocities;
+    warp bending;
+
+    /* Where the present solve is set. */
+    placement place;
+    bool follows_anchors; /* the frame is fitted to them, and is not the body's pose */
+    pose base;            /* the frame, without the drift */
+    bool anchors_placed;  /* away from where the mesh has them */
+    vec3 *anchor_targets; /* their displacements, if so */
+    bool anchors_move;    /* within the frame */
+    vec3 *anchor_strains; /* their linear displacements, if so */
+    screw anchor_motion;
+    bool anchors_deform; /* beyond that motion */
+
+    /* Its loads and modes. */
+    double magnitude;
+    double load_magnitude; /* that of `load`, which lags while rows take their guesses from it */
+    double force_unit;
+    double seconds;
+    bool has_cases;
+    double *case_amounts;
+    vec3 weight; /* of a unit volume, in the frame */
+    mode_state *modes;
+    size_t seen_modes; /* how many of the first the row solver sees */
+    bool has_outer_modes;
+    bool moves_modes;
+    size_t motion_count; /* rigid motions, which take the row solver's last modes */
+    screw motions[RIGID_COUNT];
+    screw motion;      /* of the answer */
+    bool folds_motion; /* into the drift */
+
+    /* The modes that the row solver sees, where they are not the model's. They are filled in as points are touched. */
+    bool has_own_modes;
+    float *own_modes;
+    bent_point *bent;
+    bool *is_touched;
+    uint32_t *touched;
+    size_t touched_count;
+
+    /* Its rows. */
+    row_map map;
+    leaf_set row_leaves;
+    uint32_t *row_points; /* of the map's points */
+    float *settled;       /* their targets, and after the solve their displacements */
+    bool *is_stiff;       /* whether those are better than the product's */
+    size_t settled_count;
+    size_t origin_count;
+    size_t general_count;
+    bool is_confined; /* it is nearly incompressible, and nearly all of it is touched */
+    float *load;      /* forces on free points, and displacements of anchors */
+    leaf_set loaded;  /* where that is not zero */
+
+    part_answer answer;
+
+    leaf_set anchors;
+    leaf_set free;
+    leaf_set source;
+    const leaf_set *sources; /* of the product as it is aimed */
+    const leaf_set *targets;
+    float *trial; /* zero between uses */
+    float *image;
+    float *unpressed;
+    float *anchor_image;
+    vec3 *strained[2]; /* displacements and forces */
+    bool has_strained;
+} galerkin_solver;
+
+static inline float *galerkin_at(const galerkin_solver *s, float *vector, size_t point)
+{
+    return vector + s->data->compliance.point_rows[point];
+}
+
+/* The rows that a part may have in a solve. */
+static inline size_t galerkin_row_bound(const model_part *part, size_t general_rows)
+{
+    return ROWS_PER_POINT * part->point_count + general_rows;
+}
+
+/* Check the arena before using it. */
+galerkin_room hsb_galerkin_take_room(const model_part *part, row_allowance allowance, arena *owner);
+
+/* Ends a step of time, with the last solve's answer. */
+void hsb_galerkin_advance(galerkin_solver *s, const body_settings *settings);
+
+/* Puts the part at rest in the last solve's answer, which was static. */
+void hsb_galerkin_settle(galerkin_solver *s);
+
+/* The rotation of a point in the last answer or, if only the body's pose turns it, by that pose as it is now. */
+mat3 hsb_galerkin_next_rotation(const galerkin_solver *s, const body_settings *settings, size_t point);
+
+/* Whether the part is, and will stay, in the mesh's own frame and linear. */
+bool hsb_galerkin_is_plain(const galerkin_solver *s, const body_settings *settings);
+
+void hsb_galerkin_copy_answer(const galerkin_solver *from, galerkin_solver *to);
+
+/* The body's displacements are finished if the answer is warped. */
+void hsb_galerkin_find_displacements(void *solver, vec3 *displacements);
+void hsb_galerkin_find_reactions(void *solver, const vec3 *displacements, vec3 *forces);
+
+/* The compliance between the rows that lie on this part; other entries are left alone. Unless the
+ * part is plain, its last answer must be finished. */
+void hsb_galerkin_apply_compliance(galerkin_solver *s, const part_frame *frame, const double *forces,
+                                   double *displacements);
+void hsb_galerkin_get_compliance(galerkin_solver *s, const part_frame *frame, matrix compliance);
+
+#endif

@@ -1,0 +1,112 @@
+/* Large rotation, by regions. All is in a part's own frame.
+ *
+ * The linear answer u turns region k, whose centre is c, by w and moves it by t. The region takes that turn as a true
+ * rotation R, and with it the strain that u gives it:
+ *
+ *     x = c + t + s + R (X - c + u - t - w x (X - c)).
+ *
+ * The shifts s make the regions meet at their seams, by least squares, and a point blends the regions near it. The
+ * energy stays that of u, so forces act on the modes through the derivative of x. */
+#ifndef HSB_BODY_WARP_H
+#define HSB_BODY_WARP_H
+
+#include "base/cpu.h"
+#include "base/mat3.h"
+#include "model/regions.h"
+
+typedef struct region_motion {
+    vec3 mean;  /* t */
+    vec3 turn;  /* w */
+    vec3 shift; /* s */
+    mat3 rotation;
+} region_motion;
+
+/* x - X - u, in the caller's units, as a sum of columns times the coordinates of u, those of X, and 1. */
+typedef struct region_map {
+    float columns[8][4];
+} region_map;
+
+/* A vector's derivative by the amount of each mode. */
+typedef struct mode_rate {
+    float at[3][WARP_MODES];
+} mode_rate;
+
+typedef struct region_rates {
+    mode_rate spin;      /* of its rotation */
+    mode_rate shift;     /* s */
+    mode_rate terms[4];  /* x - R u, as a sum of these times the coordinates of X and 1 */
+    mode_rate imbalance; /* of its seams */
+} region_rates;
+
+typedef struct warp {
+    const region_set *of;
+    const struct warp_kernels *kernels;
+    double size; /* of the part */
+    double *drivers;
+    vec3 *group_shifts; /* where the centre of each group of anchors must go */
+
+    region_motion *motions;
+    region_map *maps;
+    vec3 (*seam_arms)[2]; /* from each region's centre */
+    region_rates *rates;
+
+    /* Of the last forces, in the caller's units: their sum on each region, and their moments f (X - c)'. */
+    vec3 *pulls;
+    mat3 *moments;
+    /* The modes that a solve sees are the derivatives times this, by rows. */
+    float (*mixing)[WARP_MODES];
+
+    float *narrow_drivers;
+    float *readings;
+} warp;
+
+/* How a point moves near the present drivers:  x - X = offset + turn u, in the caller's units. */
+typedef struct warp_place {
+    mat3 turn;
+    vec3 offset;
+} warp_place;
+
+typedef struct warp_kernels {
+    void (*read_gauges)(const warp *w);
+    /* Fills the rates. `turn_rates` takes a change of each region's turn to the spin that it causes. */
+    void (*differentiate)(const warp *w, const mat3 *turn_rates);
+    /* form += the sum of spin' stiffnesses[k] spin, by rows. */
+    void (*add_spin_form)(const warp *w, const mat3 *stiffnesses, float form[WARP_MODES][WARP_MODES]);
+    /* Sets the first WARP_MODES numbers of three rows, which are `stride` apart, to those of `linear` plus `scaling`
+     * times the rest of the point's derivative, and mixes them. */
+    void (*bend_modes)(const warp *w, const region_blend *blend, vec3 point, const mat3 *scaling, size_t stride,
+                       const float *linear, float *rows);
+    /* Turns linear displacements into x - X. */
+    void (*apply)(const region_map *maps, const region_blend *blends, const vec3 *points, size_t count,
+                  vec3 *displacements);
+} warp_kernels;
+
+HSB_DECLARE_TARGETS(warp_kernels, hsb_warp_kernels);
+
+/* Check the arena before using it. */
+warp hsb_warp_take(const region_set *of, double size, cpu_target target, arena *owner);
+
+void hsb_warp_rest(const warp *w);
+
+/* Finds the regions' motions and maps from the drivers. */
+void hsb_warp_evaluate(const warp *w);
+
+/* The same, after it has changed the linear shifts of the groups of anchors so that the seams bring each into place. */
+void hsb_warp_close(const warp *w);
+
+void hsb_warp_differentiate(const warp *w);
+
+warp_place hsb_warp_place(const region_map *maps, const region_blend *blend, vec3 point);
+
+/* Tallies the forces of an answer. */
+void hsb_warp_clear_forces(const warp *w);
+void hsb_warp_add_force(const warp *w, const region_blend *blend, vec3 point, vec3 force);
+
+/* Sets the mixing M so that M' (stiffness + G) M = I, where G is the stiffness that the last forces and the weight of
+ * the part add against turning. Forces count in multiples of `force_unit`. */
+void hsb_warp_mix(const warp *w, const double *stiffness, vec3 weight, double force_unit);
+
+/* Adds what the weight does to each mode beyond its linear load. */
+void hsb_warp_add_weight(const warp *w, vec3 weight, double *loads);
+
+#endif

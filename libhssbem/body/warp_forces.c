@@ -1,0 +1,114 @@
+/* What forces do to the turning of regions. A chain under tension resists turning, and one under pressure helps it.
+ * Newton's method needs that stiffness only roughly, so the strain's share of it is left out. */
+#include <string.h>
+
+#include "body/warp.h"
+
+/* Under pressure, no mode is taken to be softer than this share of its own stiffness. */
+static const double least_stiffness_share = 0.2;
+
+void hsb_warp_clear_forces(const warp *w)
+{
+    memset(w->pulls, 0, w->of->counts.regions * sizeof(vec3));
+    memset(w->moments, 0, w->of->counts.regions * sizeof(mat3));
+}
+
+void hsb_warp_add_force(const warp *w, const region_blend *blend, vec3 point, vec3 force)
+{
+    for (size_t j = 0; j < BLEND_SIZE; j++) {
+        const size_t k = blend->regions[j];
+        const vec3 share = vec3_scale((double)blend->weights[j], force);
+        w->pulls[k] = vec3_add(w->pulls[k], share);
+        mat3_add_dyad(&w->moments[k], share, vec3_sub(point, w->of->regions[k].centre));
+    }
+}
+
+/* The moments f y' of all forces on each region, with those across its seams, about its turned arms y. */
+static void find_moments(const warp *w, vec3 weight, mat3 *moments)
+{
+    const size_t count = w->of->counts.regions;
+    vec3 pulls[MOST_REGIONS];
+    vec3 potentials[MOST_REGIONS] = {0};
+    for (size_t k = 0; k < count; k++) {
+        pulls[k] = vec3_add_scaled(w->pulls[k], w->of->regions[k].mass_share, weight);
+        moments[k] = (mat3){0};
+        for (size_t axis = 0; axis < 3; axis++) {
+            mat3_add_dyad(&moments[k], w->moments[k].columns[axis], w->motions[k].rotation.columns[axis]);
+        }
+    }
+    for (size_t k = 0; k < count; k++) {
+        for (size_t l = 0; l < count; l++) {
+            potentials[k] = vec3_add_scaled(potentials[k], w->of->spreads[k * count + l], pulls[l]);
+        }
+    }
+    for (size_t e = 0; e < w->of->counts.seams; e++) {
+        const uint32_t *const sides = w->of->seams[e].regions;
+        const vec3 force = vec3_scale(w->of->seams[e].weight, vec3_sub(potentials[sides[1]], potentials[sides[0]]));
+        mat3_add_dyad(&moments[sides[0]], force, w->seam_arms[e][0]);
+        mat3_add_dyad(&moments[sides[1]], vec3_scale(-1, force), w->seam_arms[e][1]);
+    }
+}
+
+/* factor (trace(S) I - (S + S') / 2) */
+static mat3 turning_stiffness(const mat3 *moments, double factor)
+{
+    const double trace = moments->columns[0].x + moments->columns[1].y + moments->columns[2].z;
+    mat3 stiffness = mat3_identity();
+    for (size_t axis = 0; axis < 3; axis++) {
+        const vec3 unit = stiffness.columns[axis];
+        const vec3 twice = vec3_add(moments->columns[axis], mat3_apply_transposed(moments, unit));
+        stiffness.columns[axis] = vec3_scale(factor, vec3_add_scaled(vec3_scale(trace, unit), -0.5, twice));
+    }
+    return stiffness;
+}
+
+/* Gram-Schmidt on the modes, in the inner product of the form. */
+static void find_mixing(const warp *w, const double *stiffness, float form[WARP_MODES][WARP_MODES])
+{
+    double shapes[WARP_MODES][WARP_MODES] = {0};
+    for (size_t i = 0; i < WARP_MODES; i++) {
+        double square = stiffness[i] + (double)form[i][i];
+        shapes[i][i] = 1;
+        for (size_t j = 0; j < i; j++) {
+            double overlap = 0;
+            for (size_t k = 0; k <= j; k++) {
+                overlap += (double)form[i][k] * shapes[j][k];
+            }
+            square -= overlap * overlap;
+            for (size_t k = 0; k <= j; k++) {
+                shapes[i][k] -= overlap * shapes[j][k];
+            }
+        }
+        if (!(square > least_stiffness_share * stiffness[i])) {
+            square = fmax(-square, least_stiffness_share * stiffness[i]);
+        }
+        const double scale = 1 / sqrt(square);
+        for (size_t k = 0; k < WARP_MODES; k++) {
+            w->mixing[k][i] = (float)(shapes[i][k] *= scale);
+        }
+    }
+}
+
+void hsb_warp_mix(const warp *w, const double *stiffness, vec3 weight, double force_unit)
+{
+    mat3 stiffnesses[MOST_REGIONS];
+    find_moments(w, weight, stiffnesses);
+    for (size_t k = 0; k < w->of->counts.regions; k++) {
+        stiffnesses[k] = turning_stiffness(&stiffnesses[k], 1 / (force_unit * w->size));
+    }
+    _Alignas(64) float form[WARP_MODES][WARP_MODES] = {0};
+    w->kernels->add_spin_form(w, stiffnesses, form);
+    find_mixing(w, stiffness, form);
+}
+
+void hsb_warp_add_weight(const warp *w, vec3 weight, double *loads)
+{
+    for (size_t k = 0; k < w->of->counts.regions; k++) {
+        const vec3 share = vec3_scale(w->of->regions[k].mass_share, weight);
+        const mode_rate *const shift = &w->rates[k].shift;
+        for (size_t m = 0; m < WARP_MODES; m++) {
+            loads[m] +=
+                vec3_dot(share, (vec3){(double)shift->at[0][m], (double)shift->at[1][m], (double)shift->at[2][m]});
+        }
+    }
+}

@@ -1,0 +1,215 @@
+/* Modes and load cases, in scaled coordinates. */
+#include "precompute/galerkin_fields.h"
+
+#include <string.h>
+
+#include "base/lapack.h"
+#include "base/mat3.h"
+#include "base/status.h"
+#include "precompute/regions.h"
+#include "precompute/soft_modes.h"
+
+/* Single precision puts errors of 1e-7 of the largest eigenvalue into a product, which must be below the threshold. */
+static const double softest_per_tolerance = 2e6;
+/* Each mode leaves this many tolerances of compliance behind, so that a frame can take all of it out of the compressed
+ * compliance and keep that positive definite. */
+static const double remainder_per_tolerance = 5;
+
+typedef enum conversion { SCALE_LOAD, SCALE_ANSWER, UNSCALE_ANSWER } conversion;
+
+static void convert(const field_work *work, conversion how, matrix fields)
+{
+    for (size_t point = 0; point < work->part->point_count; point++) {
+        mat3 transposed;
+        memcpy(&transposed, work->transforms + 9 * point, sizeof transposed);
+        const mat3 inverse = mat3_dual(&transposed);
+        for (size_t j = 0; j < fields.columns; j++) {
+            double *const at = matrix_at(fields, 3 * point, j);
+            vec3_store(how == UNSCALE_ANSWER ? mat3_apply(&inverse, vec3_load(at))
+                                             : mat3_apply_transposed(how == SCALE_LOAD ? &inverse : &transposed, vec3_load(at)),
+                       at);
+        }
+    }
+}
+
+static matrix free_rows(const field_work *work, matrix fields)
+{
+    return matrix_rows(fields, 0, ROWS_PER_POINT * work->part->free_count);
+}
+
+static matrix anchor_rows(const field_work *work, matrix fields)
+{
+    const size_t first = ROWS_PER_POINT * work->part->free_count;
+    return matrix_rows(fields, first, fields.rows - first);
+}
+
+static double longest_displacement(const field_work *work, size_t k)
+{
+    double square = 0;
+    for (size_t point = 0; point < work->part->free_count; point++) {
+        const double *const at = matrix_at(work->shapes, 3 * point, k);
+        const vec3 moved = unscale_displacement(&work->made->axes[point], (float[3]){(float)at[0], (float)at[1], (float)at[2]});
+        square = fmax(square, vec3_dot(moved, moved));
+    }
+    return sqrt(square);
+}
+
+static hssbem_status find_modes(const field_work *work, mode_facts *facts)
+{
+    galerkin_operator *const made = work->made;
+    const hss_matrix *const compliance = &work->response->loose.compliance;
+    if (work->job->settings->mode_count > 0) {
+        convert(work, SCALE_LOAD, work->loads);
+    } else {
+        HSB_TRY(hsb_soft_loads(compliance, free_rows(work, work->loads)));
+    }
+    HSB_TRY(hsb_hss_multiply(compliance, work->loads, work->shapes));
+    hsb_matrix_copy(anchor_rows(work, work->shapes), anchor_rows(work, work->loads));
+    hsb_matrix_zero(anchor_rows(work, work->shapes));
+    for (size_t k = 0; k < made->mode_count; k++) {
+        const double value = hsb_matrix_square(matrix_columns(work->shapes, k, 1));
+        const double kept = fmax(1 - remainder_per_tolerance * work->job->tolerance / value, 0.25);
+        hsb_matrix_scale(NULL, matrix_columns(work->shapes, k, 1), &(double){sqrt(kept)});
+        hsb_matrix_scale(NULL, matrix_columns(work->loads, k, 1), &(double){sqrt(kept)});
+        if (k < MOST_MODES) {
+            made->mode_values[k] = (float)(kept * value);
+        }
+        facts[k].reach = longest_displacement(work, k);
+        if (k < work->job->settings->mode_count && work->squares[k] > 0) {
+            facts[made->vibrating_count++].square = work->squares[k];
+        }
+    }
+    return HSSBEM_OK;
+}
+
+/* Of each split mode it leaves as much as the softest other one has. */
+static void choose_split(galerkin_operator *made, double tolerance, mode_facts *facts)
+{
+    double rest = 0;
+    for (size_t k = MOST_MODES; k-- > 0;) {
+        const double value = (double)made->mode_values[k];
+        if (k < MOST_SPLIT_MODES && rest > 0 && value > fmax(softest_per_tolerance * tolerance, rest)) {
+            made->split_count = size_max(made->split_count, k + 1);
+        } else {
+            rest = fmax(rest, value);
+        }
+    }
+    for (size_t k = 0; k < made->split_count; k++) {
+        facts[k].split_share = fmax(1 - rest / (double)made->mode_values[k], 0);
+    }
+}
+
+static hssbem_status split_off(const field_work *work, matrix amounts)
+{
+    const galerkin_operator *const made = work->made;
+    const matrix split = matrix_take(work->scratch, work->shapes.rows, made->split_count);
+    HSB_TRY(hsb_arena_status(work->scratch));
+    hsb_matrix_copy(matrix_columns(work->shapes, 0, split.columns), split);
+    for (size_t k = 0; k < split.columns; k++) {
+        for (size_t j = 0; j < amounts.columns; j++) {
+            hsb_add_scaled(split.rows, -made->facts[k].split_share * *matrix_at(amounts, k, j), matrix_at(split, 0, k),
+                           matrix_at(work->answers, 0, j));
+        }
+        hsb_matrix_scale(NULL, matrix_columns(split, k, 1), &(double){sqrt(made->facts[k].split_share)});
+    }
+    return hsb_hss_downdate(&work->response->loose.compliance, split, work->scratch);
+}
+
+/* Sets the anchors' rows to a shift of each group along each axis, and a turn of it about its centre. */
+static void move_groups(const model_part *part, const anchor_groups *anchors, matrix moved)
+{
+    for (size_t point = part->free_count; point < part->point_count; point++) {
+        const size_t g = anchors->of_anchor[point - part->free_count];
+        for (size_t j = 0; j < RIGID_COUNT; j++) {
+            screw motion = {0};
+            motion.at[j] = 1;
+            vec3_store(screw_displacement(&motion, vec3_sub(part->points[point], anchors->groups[g].centre)),
+                       matrix_at(moved, 3 * point, RIGID_COUNT * g + j));
+        }
+    }
+}
+
+static hssbem_status find_regions(const field_work *work, matrix amounts)
+{
+    anchor_groups anchors;
+    HSB_TRY(hsb_group_anchors(work->job, work->part, work->scratch, &anchors));
+    const matrix drivers = matrix_take(work->scratch, work->shapes.rows, driver_count(anchors.count, work->answers.columns));
+    const matrix moved = matrix_take(work->scratch, drivers.rows, RIGID_COUNT * anchors.count);
+    HSB_TRY(hsb_arena_status(work->scratch));
+    const matrix followed = matrix_columns(drivers, group_driver(0), moved.columns);
+    move_groups(work->part, &anchors, moved);
+    convert(work, SCALE_LOAD, moved);
+    if (anchors.count > 0) {
+        HSB_TRY(hsb_hss_multiply(&work->response->loose.compliance, moved, followed));
+    }
+    hsb_matrix_copy(matrix_columns(work->shapes, 0, WARP_MODES), matrix_columns(drivers, 0, WARP_MODES));
+    /* A load case drives the modes, and then the regions by what is left of it. */
+    const matrix cases = matrix_columns(drivers, group_driver(anchors.count), work->answers.columns);
+    hsb_matrix_copy(work->answers, cases);
+    hsb_multiply(-1, matrix_columns(drivers, 0, WARP_MODES), AS_IS, matrix_rows(amounts, 0, WARP_MODES), AS_IS, 1, cases);
+    convert(work, UNSCALE_ANSWER, drivers);
+    hsb_matrix_zero(anchor_rows(work, drivers));
+    move_groups(work->part, &anchors, followed);
+    return hsb_build_regions(work->job, work->part, &anchors, drivers, work->scratch, work->owner, &work->made->regions);
+}
+
+hssbem_status hsb_find_fields(field_work *work)
+{
+    galerkin_operator *const made = work->made;
+    const solid_response *const response = work->response;
+    const size_t case_count = response->case_count;
+    made->mode_count = work->loads.columns;
+    mode_facts *const facts = HSB_TAKE(work->owner, made->mode_count, mode_facts);
+    screw *const resultants = HSB_TAKE(work->owner, case_count, screw);
+    const matrix works = matrix_take(work->owner, case_count, case_count);
+    const matrix amounts = matrix_take(work->owner, made->mode_count, case_count);
+    work->shapes = matrix_take(work->scratch, work->loads.rows, work->loads.columns);
+    work->answers = matrix_take(work->scratch, work->loads.rows, case_count);
+    HSB_TRY(hsb_arena_status(work->owner));
+    HSB_TRY(hsb_arena_status(work->scratch));
+    made->facts = facts;
+    HSB_TRY(find_modes(work, facts));
+
+    hsb_matrix_copy(matrix_columns(response->fields, 0, case_count), work->answers);
+    convert(work, SCALE_ANSWER, work->answers);
+    hsb_multiply(1, free_rows(work, work->loads), TRANSPOSED, free_rows(work, work->answers), AS_IS, 0, amounts);
+    hsb_matrix_copy(response->case_works, works);
+    made->cases = (load_cases){.count = case_count,
+                               .amounts = amounts.data,
+                               .resultants = memcpy(resultants, response->case_resultants, case_count * sizeof(screw)),
+                               .works = works.data};
+    HSB_TRY(find_regions(work, amounts));
+    choose_split(made, work->job->tolerance, facts);
+    return split_off(work, amounts);
+}
+
+void hsb_interleave(const packed_hss *layout, matrix from, float *to)
+{
+    for (size_t i = 0; i < from.rows; i++) {
+        const size_t row = layout->point_rows[i / ROWS_PER_POINT] + i % ROWS_PER_POINT;
+        for (size_t j = 0; j < from.columns; j++) {
+            to[row * from.columns + j] = (float)*matrix_at(from, i, j);
+        }
+    }
+}
+
+hssbem_status hsb_store_fields(const field_work *work)
+{
+    galerkin_operator *const made = work->made;
+    const packed_hss *const layout = &made->compliance;
+    float *const modes = HSB_TAKE(work->owner, layout->padded_rows * made->mode_count, float);
+    float *const loads = HSB_TAKE(work->owner, layout->padded_rows * made->mode_count, float);
+    float *const answers = HSB_TAKE(work->owner, layout->padded_rows * made->cases.count, float);
+    HSB_TRY(hsb_arena_status(work->owner));
+    for (size_t k = 0; k < made->mode_count; k += MOST_MODES) {
+        hsb_interleave(layout, matrix_columns(work->shapes, k, MOST_MODES), modes + mode_offset(made, k, 0));
+        hsb_interleave(layout, matrix_columns(work->loads, k, MOST_MODES), loads + mode_offset(made, k, 0));
+    }
+    for (size_t j = 0; j < made->cases.count; j++) {
+        hsb_interleave(layout, matrix_columns(work->answers, j, 1), answers + j * layout->padded_rows);
+    }
+    made->modes = modes;
+    made->mode_loads = loads;
+    made->cases.answers = answers;
+    return HSSBEM_OK;
+}

@@ -1,0 +1,33 @@
+/* The fields that an operator keeps beside its compliance: modes, load cases, and what they do to the regions. */
+#ifndef HSB_PRECOMPUTE_GALERKIN_FIELDS_H
+#define HSB_PRECOMPUTE_GALERKIN_FIELDS_H
+
+#include "model/galerkin.h"
+#include "precompute/response.h"
+
+typedef struct field_work {
+    const part_job *job;
+    const model_part *part;
+    solid_response *response; /* its compliance is scaled already */
+    const double *transforms; /* that scale it: 3x3 for each point, by rows */
+    matrix loads;             /* of the modes of vibration, not scaled, if the job has any */
+    double *squares;          /* of their frequencies */
+    galerkin_operator *made;
+    arena *scratch;
+    arena *owner;
+
+    matrix shapes;  /* of the modes */
+    matrix answers; /* to the load cases */
+} field_work;
+
+/* Finds all of them, and takes the modes that are too soft for single precision out of the compliance.
+ * Errors: MEMORY. */
+hssbem_status hsb_find_fields(field_work *work);
+
+/* Lays them out for the compliance, once that is packed. Errors: MEMORY. */
+hssbem_status hsb_store_fields(const field_work *work);
+
+/* Copies the columns of `from` into padded vectors that are interleaved. */
+void hsb_interleave(const packed_hss *layout, matrix from, float *to);
+
+#endif

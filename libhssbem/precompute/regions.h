@@ -1,0 +1,27 @@
+/* Cutting a part into regions that turn as one. */
+#ifndef HSB_PRECOMPUTE_REGIONS_H
+#define HSB_PRECOMPUTE_REGIONS_H
+
+#include "model/regions.h"
+#include "precompute/method.h"
+
+/* The groups of a part's anchors: one for each bone, and one for those in none. */
+typedef struct anchor_groups {
+    size_t count;
+    part_region groups[MOST_BONES + 1];
+    uint8_t *of_anchor;
+} anchor_groups;
+
+/* Errors: MEMORY. */
+hssbem_status hsb_group_anchors(const part_job *job, const model_part *part, arena *owner, anchor_groups *found);
+
+/* Sets the counts of regions and groups, and the blends. The columns of `drivers` are the displacements of all points
+ * under each driver. Errors: MEMORY. */
+hssbem_status hsb_blend_regions(const model_part *part, const anchor_groups *anchors, const double *areas,
+                                matrix drivers, arena *scratch, arena *owner, region_set *set);
+
+/* The whole set. Errors: MEMORY. */
+hssbem_status hsb_build_regions(const part_job *job, const model_part *part, const anchor_groups *anchors,
+                                matrix drivers, arena *scratch, arena *owner, region_set *set);
+
+#endif
