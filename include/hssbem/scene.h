@@ -61,7 +61,7 @@ hssbem_status hssbem_scene_set_budget(hssbem_scene *scene, double seconds, size_
 /* ---- Stepping ---- */
 
 /* Lets a positive time pass: sweeps the tools to their poses, and solves the bodies under their own conditions and
- * their contacts. */
+ * their contacts. Errors: CAPACITY (a body has more rows than it had room for when the scene last made room). */
 hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds);
 
 /* Resets every body, forgets all contacts, and restores all ties. The scene keeps its members and its settings. Tools
@@ -96,7 +96,7 @@ hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem
  * the weights of that triangle's corners, and the distance from the origin. If it meets none, the body is NULL and
  * the distance HUGE_VAL. Any output but the body may be NULL. */
 hssbem_status hssbem_scene_cast_ray(hssbem_scene *scene, const double origin[3], const double direction[3],
-                                    hssbem_body **body, uint32_t *triangle, double weights[3], double *distance);
+                                    hssbem_body **body, uint32_t *triangle_index, double weights[3], double *distance);
 
 #ifdef __cplusplus
 }

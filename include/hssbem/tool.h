@@ -65,6 +65,9 @@ hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], 
 
 /* Coulomb's coefficient against every body for which the scene has no other. */
 hssbem_status hssbem_tool_set_friction(hssbem_tool *tool, double friction);
+/* A round tip whose contact is smaller than a triangle makes a dent that the mesh cannot show. It is kept from sinking
+ * into the triangles by 2% of its radius, which makes it feel too stiff. This lets it sink by up to a depth instead. */
+hssbem_status hssbem_tool_set_sinking(hssbem_tool *tool, double depth);
 /* A tool that is switched off touches nothing. */
 hssbem_status hssbem_tool_set_enabled(hssbem_tool *tool, int is_enabled);
 

@@ -82,6 +82,14 @@ static inline vec3 vec3_unit(vec3 a)
     return length > 0 ? vec3_scale(1 / length, a) : a;
 }
 
+/* Some unit vector that is square to a unit vector. */
+static inline vec3 vec3_unit_across(vec3 a)
+{
+    const double sign = copysign(1, a.z);
+    const double ratio = -a.x / (sign + a.z);
+    return (vec3){1 + sign * a.x * ratio, sign * a.y * ratio, -sign * a.x};
+}
+
 /* The normal of a triangle, as long as its area. */
 static inline vec3 vec3_area_normal(vec3 a, vec3 b, vec3 c)
 {

@@ -1,12 +1,8 @@
 /* Closest points and rays. */
 #include "mesh/queries.h"
 
-#include "base/sizes.h"
-
 /* Rays hit triangles that are larger by this fraction, so that rounding lets none slip through an edge. */
 static const double RAY_OVERLAP = 1e-9;
-
-static const surface_point NOWHERE = {.triangle = HSB_NONE, .distance = HUGE_VAL};
 
 vec3 hsb_closest_on_triangle(vec3 point, vec3 a, vec3 b, vec3 c, double weights[3])
 {
@@ -90,30 +86,35 @@ typedef struct surface_search {
     const void *filter_context;
 } surface_search;
 
+double hsb_try_closest(const surface *shape, uint32_t triangle_index, vec3 point, double reach, surface_point *best)
+{
+    surface_point found = {.triangle = triangle_index};
+    found.position = hsb_closest_on_triangle(point, surface_corner(shape, triangle_index, 0),
+                                             surface_corner(shape, triangle_index, 1),
+                                             surface_corner(shape, triangle_index, 2), found.weights);
+    const vec3 gap = vec3_sub(found.position, point);
+    if (vec3_dot(gap, gap) > reach) {
+        return reach;
+    }
+    found.distance = vec3_length(gap);
+    *best = found;
+    return vec3_dot(gap, gap);
+}
+
 static double try_closest(void *context, uint32_t t, double reach)
 {
     surface_search *const search = context;
     if (search->admits != NULL && !search->admits(search->filter_context, t)) {
         return reach;
     }
-    surface_point found = {.triangle = t};
-    found.position = hsb_closest_on_triangle(search->origin, surface_corner(search->shape, t, 0),
-                                             surface_corner(search->shape, t, 1), surface_corner(search->shape, t, 2),
-                                             found.weights);
-    const vec3 gap = vec3_sub(found.position, search->origin);
-    if (vec3_dot(gap, gap) > reach) {
-        return reach;
-    }
-    found.distance = vec3_length(gap);
-    search->best = found;
-    return vec3_dot(gap, gap);
+    return hsb_try_closest(search->shape, t, search->origin, reach, &search->best);
 }
 
 surface_point hsb_closest_point_among(const surface *shape, const box_tree *tree, vec3 point, double within,
                                       triangle_filter admits, const void *context)
 {
     surface_search search = {
-        .shape = shape, .origin = point, .best = NOWHERE, .admits = admits, .filter_context = context};
+        .shape = shape, .origin = point, .best = surface_nowhere(), .admits = admits, .filter_context = context};
     hsb_box_tree_search_near(tree, point, within * within, try_closest, &search);
     return search.best;
 }
@@ -123,24 +124,31 @@ surface_point hsb_closest_point(const surface *shape, const box_tree *tree, vec3
     return hsb_closest_point_among(shape, tree, point, within, NULL, NULL);
 }
 
-static double try_hit(void *context, uint32_t t, double reach)
+double hsb_try_hit(const surface *shape, uint32_t triangle_index, vec3 origin, vec3 direction, double reach,
+                   surface_point *best)
 {
-    surface_search *const search = context;
     surface_point hit;
-    if (t != search->skipped && hsb_line_meets_plane(search->shape, t, search->origin, search->direction, &hit) &&
-        hit.distance >= 0 && hit.distance <= reach && hit.weights[0] >= -RAY_OVERLAP &&
-        hit.weights[1] >= -RAY_OVERLAP && hit.weights[2] >= -RAY_OVERLAP) {
-        search->best = hit;
+    if (hsb_line_meets_plane(shape, triangle_index, origin, direction, &hit) && hit.distance >= 0 &&
+        hit.distance <= reach && hit.weights[0] >= -RAY_OVERLAP && hit.weights[1] >= -RAY_OVERLAP &&
+        hit.weights[2] >= -RAY_OVERLAP) {
+        *best = hit;
         return hit.distance;
     }
     return reach;
+}
+
+static double try_hit(void *context, uint32_t t, double reach)
+{
+    surface_search *const search = context;
+    return t != search->skipped ? hsb_try_hit(search->shape, t, search->origin, search->direction, reach, &search->best)
+                                : reach;
 }
 
 surface_point hsb_cast_ray(const surface *shape, const box_tree *tree, vec3 origin, vec3 direction, double within,
                            uint32_t skipped)
 {
     surface_search search = {
-        .shape = shape, .origin = origin, .direction = direction, .skipped = skipped, .best = NOWHERE};
+        .shape = shape, .origin = origin, .direction = direction, .skipped = skipped, .best = surface_nowhere()};
     hsb_box_tree_search_ray(tree, origin, direction, within, try_hit, &search);
     return search.best;
 }

@@ -3,6 +3,7 @@
 #define HSB_MESH_QUERIES_H
 
 #include "base/box_tree.h"
+#include "base/sizes.h"
 #include "mesh/mesh.h"
 
 typedef struct surface_point {
@@ -11,6 +12,11 @@ typedef struct surface_point {
     vec3 position;
     double distance; /* from the point asked about, or along a ray in units of its direction */
 } surface_point;
+
+static inline surface_point surface_nowhere(void)
+{
+    return (surface_point){.triangle = HSB_NONE, .distance = HUGE_VAL};
+}
 
 static inline box surface_triangle_box(const surface *shape, size_t triangle_index)
 {
@@ -26,6 +32,12 @@ vec3 hsb_closest_on_triangle(vec3 point, vec3 a, vec3 b, vec3 c, double weights[
  * if no weight is negative. False if they are parallel. */
 bool hsb_line_meets_plane(const surface *shape, uint32_t triangle_index, vec3 origin, vec3 direction,
                           surface_point *meeting);
+
+/* One triangle's turn in a search of base/box_tree.h: it replaces `best` if it is within reach, and returns the new
+ * reach. */
+double hsb_try_closest(const surface *shape, uint32_t triangle_index, vec3 point, double reach, surface_point *best);
+double hsb_try_hit(const surface *shape, uint32_t triangle_index, vec3 origin, vec3 direction, double reach,
+                   surface_point *best);
 
 /* A box tree of the triangles. Errors: MEMORY. */
 hssbem_status hsb_surface_tree_build(const surface *shape, arena *owner, box_tree *tree);

@@ -22,6 +22,8 @@ typedef struct pair_rule {
 typedef struct scene_body {
     hssbem_body *body; /* NULL in a free slot */
     bool is_enabled;
+    bool has_stepped;    /* since it was added or reset */
+    size_t row_capacity; /* of its own rows, when the room was made */
     /* The model's mesh on its points: triangles keep their numbers, and are wound to face out of the material. */
     surface rest;
     /* For each point, a bit for the slot of each tool and each body that it makes no contact with. They start at 0, and
@@ -33,6 +35,8 @@ typedef struct scene_body {
     pair_rule with_tools[MOST_TOOLS];
     pair_rule with_bodies[MOST_BODIES];
     struct hull *hull;
+    struct tool_watch *tool_watches[MOST_TOOLS];
+    struct body_watch *body_watches[MOST_BODIES]; /* of its points against the other's surface */
     arena memory;
 } scene_body;
 
@@ -44,9 +48,16 @@ typedef struct scene_contact {
     vec3 position;
     vec3 normal; /* into the first body */
     vec3 force;  /* on the first body; 0 if they do not touch */
-    double gap;
+    double gap;  /* it closes at minus the compliance times the normal force */
+    double compliance;
     double friction;
     bool slides;
+
+    /* What the next search for contacts goes on. */
+    uint32_t triangle; /* under a tip or under another body's vertex */
+    uint64_t key;
+    vec3 slip;     /* of the first end over the second, since it last stuck or since the stride began */
+    plane on_tool; /* the plane that it is kept in front of, in the frame of the part */
 } scene_contact;
 
 /* What an extension, such as the ties, does at each stage. Any may be NULL. All but `destroy` are frame-safe. */
@@ -76,6 +87,14 @@ typedef struct scene_extension {
     size_t first_link; /* of those that it added to this solve */
     size_t link_count;
 } scene_extension;
+
+/* Calls one hook of each extension that has it, with its state and these arguments. */
+#define CALL_HOOKS(scene, hook, ...)                                                                                   \
+    for (const scene_extension *e_ = (scene)->extensions; e_ < (scene)->extensions + (scene)->extension_count; e_++) { \
+        if (e_->hooks->hook != NULL) {                                                                                 \
+            e_->hooks->hook(e_->state, __VA_ARGS__);                                                                   \
+        }                                                                                                              \
+    }
 
 /* All whose size depends on the bodies and on the room for links. */
 typedef struct scene_room {

@@ -2,6 +2,8 @@
 #ifndef HSB_SCENE_SHAPE_H
 #define HSB_SCENE_SHAPE_H
 
+#include <stdbool.h>
+
 #include "base/memory.h"
 #include "base/references.h"
 #include "base/vec3.h"
@@ -13,19 +15,17 @@ typedef struct shape_distance {
     vec3 normal;     /* outward, of unit length */
 } shape_distance;
 
-/* All within a radius of a segment: a tip or a ridge of a shape, which could slip between the vertices of a body. */
-typedef struct shape_ridge {
-    vec3 ends[2];
-    double radius;
-} shape_ridge;
+enum { MOST_TIPS = 256 };
 
 typedef struct tool_shape tool_shape;
 struct tool_shape {
     shape_distance (*measure)(const tool_shape *shape, vec3 point);
-    double reach;     /* from the origin; HUGE_VAL if it has no bound */
-    double thickness; /* the radius of its thinnest place, as far as it is known */
-    size_t ridge_count;
-    const shape_ridge *ridges;
+    double reach;  /* from the origin; HUGE_VAL if it has no bound */
+    double radius; /* of its tightest curve: HUGE_VAL if it is flat, and 0 if it may be sharp */
+    bool is_sheet; /* it has no inside, and its normal points to the side that is asked about */
+    /* The centres of balls of that radius which could press on a triangle of a body, and miss its edges. */
+    size_t tip_count;
+    vec3 tips[MOST_TIPS];
     const void *details; /* of its kind */
 
     reference_count references;
@@ -37,6 +37,11 @@ static inline shape_distance shape_measure(const tool_shape *shape, vec3 point)
     return shape->measure(shape, point);
 }
 
+static inline size_t round_tip_count(const tool_shape *shape)
+{
+    return shape->radius > 0 ? shape->tip_count : 0;
+}
+
 /* These check their arguments. Errors: ARGUMENT, MEMORY, BAD_MESH. */
 hssbem_status hsb_shape_create_capsule(double radius, const double start[3], const double end[3], tool_shape **shape);
 hssbem_status hsb_shape_create_plane(const double normal[3], tool_shape **shape);
@@ -46,6 +51,10 @@ hssbem_status hsb_shape_create_implicit(hssbem_distance_function distance, void 
 
 /* A shape whose other members are zero, with room for its details. Errors: MEMORY. */
 hssbem_status hsb_shape_allocate(size_t detail_bytes, tool_shape **shape, void **details);
+/* Unless the shape has it already, or has no room. */
+void hsb_shape_add_tip(tool_shape *shape, vec3 tip);
+/* Adds as tips the points of a sharp, bounded shape that stick out farthest. */
+void hsb_shape_find_tips(tool_shape *shape);
 /* Accepts NULL. */
 void hsb_shape_release(tool_shape *shape);
 

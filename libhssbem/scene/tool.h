@@ -23,8 +23,10 @@ struct hssbem_tool {
     size_t part_count;
     tool_part parts[HSSBEM_MOST_TOOL_PARTS];
     double friction;
+    double sinking; /* that the caller allows its round tips */
     bool is_enabled;
     bool has_jumped; /* it is new, or was teleported or switched off, since the end of the last step that it was in */
+    bool has_start;  /* a pose that it can sweep from */
     bool is_in_scene;
 
     vec3 force; /* on it */
@@ -39,6 +41,17 @@ hssbem_tool *hsb_tool_share(const hssbem_tool *tool);
 
 /* Takes the tool and its parts a fraction of the way to their goals. */
 void hsb_tool_advance(hssbem_tool *tool, double fraction);
+
+/* It has lost touch, and its next move is a jump. */
+static inline void tool_withdraw(hssbem_tool *tool)
+{
+    tool->has_jumped = true;
+    tool->has_start = false;
+    tool->force = tool->torque = (vec3){0, 0, 0};
+}
+
+/* Errors: ARGUMENT. */
+hssbem_status hsb_check_friction(double friction);
 
 /* From a point of the world to one part as it is now, with the normal in world coordinates. */
 static inline shape_distance tool_part_measure(const tool_part *part, vec3 point)

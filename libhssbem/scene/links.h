@@ -1,0 +1,20 @@
+/* One solve of a scene: contacts and the extensions' links go to the joint solver, and forces come back. */
+#ifndef HSB_SCENE_LINKS_H
+#define HSB_SCENE_LINKS_H
+
+#include "scene/scene.h"
+
+/* The bodies that are switched on, as the solver lists them. */
+typedef struct body_roster {
+    size_t count;
+    hssbem_body *bodies[MOST_BODIES];
+    uint32_t places[MOST_BODIES]; /* of each slot */
+} body_roster;
+
+/* Makes the scene's links from the contacts that were found last, and lets the extensions add theirs. */
+void hsb_gather_links(hssbem_scene *scene, const body_roster *roster);
+
+/* Hands the forces in the links back to the contacts and the extensions. */
+void hsb_scatter_forces(hssbem_scene *scene);
+
+#endif

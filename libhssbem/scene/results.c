@@ -1,0 +1,162 @@
+/* What is read off a scene: its convergence, its contacts and their pressure, and rays. */
+#include <string.h>
+
+#include "base/status.h"
+#include "scene/hull.h"
+#include "scene/scene.h"
+
+hssbem_status hssbem_scene_get_convergence(const hssbem_scene *scene, size_t *iterations, double *error,
+                                           int *is_finished)
+{
+    HSB_REQUIRE(scene);
+    if (iterations != NULL) {
+        *iterations = scene->reached.iterations;
+    }
+    if (error != NULL) {
+        *error = scene->reached.error;
+    }
+    if (is_finished != NULL) {
+        *is_finished = scene->is_finished;
+    }
+    return HSSBEM_OK;
+}
+
+size_t hssbem_scene_contact_count(const hssbem_scene *scene)
+{
+    return scene != NULL ? scene->touching_count : 0;
+}
+
+static hssbem_status check_contact(const hssbem_scene *scene, size_t contact)
+{
+    if (contact >= scene->touching_count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "contact %zu is out of range: the last step had %zu", contact,
+                        scene->touching_count);
+    }
+    return HSSBEM_OK;
+}
+
+static void store_if_asked(vec3 value, double *xyz)
+{
+    if (xyz != NULL) {
+        vec3_store(value, xyz);
+    }
+}
+
+hssbem_status hssbem_scene_get_contact(const hssbem_scene *scene, size_t contact, double position[3], double normal[3],
+                                       double force[3], double *pressure, int *slides)
+{
+    HSB_REQUIRE(scene);
+    HSB_TRY(check_contact(scene, contact));
+    const scene_contact *const found = &scene->room.contacts[contact];
+    store_if_asked(found->position, position);
+    store_if_asked(found->normal, normal);
+    store_if_asked(found->force, force);
+    if (pressure != NULL) {
+        const link_end *const end = &found->ends[0];
+        double area = 0;
+        for (size_t k = 0; k < 3; k++) {
+            area += end->weights[k] * scene->bodies[end->body].hull->areas[end->points[k]];
+        }
+        *pressure = vec3_dot(found->force, found->normal) / area;
+    }
+    if (slides != NULL) {
+        *slides = found->slides;
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_scene_get_contact_pair(const hssbem_scene *scene, size_t contact, hssbem_body **body,
+                                            hssbem_tool **tool, hssbem_body **other_body)
+{
+    HSB_REQUIRE(scene);
+    HSB_TRY(check_contact(scene, contact));
+    const scene_contact *const found = &scene->room.contacts[contact];
+    if (body != NULL) {
+        *body = scene->bodies[found->ends[0].body].body;
+    }
+    if (tool != NULL) {
+        *tool = found->tool != HSB_NONE ? scene->tools[found->tool] : NULL;
+    }
+    if (other_body != NULL) {
+        *other_body = found->tool == HSB_NONE ? scene->bodies[found->ends[1].body].body : NULL;
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem_body *body, size_t node_count,
+                                         double *pressures)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(pressures);
+    uint32_t slot;
+    HSB_TRY(hsb_scene_find_body(scene, body, &slot));
+    const hssbem_model *const model = body->model;
+    if (node_count != model->node_count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the array is for %zu nodes, and the body has %zu", node_count,
+                        model->node_count);
+    }
+    memset(pressures, 0, node_count * sizeof(double));
+    for (size_t i = 0; i < 2 * scene->touching_count; i++) {
+        const scene_contact *const contact = &scene->room.contacts[i / 2];
+        const link_end *const end = &contact->ends[i % 2];
+        for (size_t k = 0; k < 3 && end->body == slot; k++) {
+            pressures[model->point_nodes[end->points[k]]] += end->weights[k] *
+                                                             vec3_dot(contact->force, contact->normal) /
+                                                             scene->bodies[slot].hull->areas[end->points[k]];
+        }
+    }
+    for (size_t node = 0; node < node_count; node++) { /* the copies of a vertex along a seam */
+        if (model->node_points[node] != HSB_NONE) {
+            pressures[node] = pressures[model->point_nodes[model->node_points[node]]];
+        }
+    }
+    return HSSBEM_OK;
+}
+
+/* The hull may have turned the triangle, which swaps its last two corners. */
+static void store_weights(const scene_body *member, const surface_point *hit, double weights[3])
+{
+    const hssbem_model *const model = member->body->model;
+    const uint32_t second = model->node_points[model->mesh->surface.triangles[hit->triangle].corners[1]];
+    const bool is_turned = second != member->rest.triangles[hit->triangle].corners[1];
+    weights[0] = hit->weights[0];
+    weights[1] = hit->weights[is_turned ? 2 : 1];
+    weights[2] = hit->weights[is_turned ? 1 : 2];
+}
+
+hssbem_status hssbem_scene_cast_ray(hssbem_scene *scene, const double origin[3], const double direction[3],
+                                    hssbem_body **body, uint32_t *triangle_index, double weights[3], double *distance)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(body);
+    HSB_TRY(hsb_check_load("origin", 1, 3, origin));
+    HSB_TRY(hsb_check_load("direction", 1, 3, direction));
+    const vec3 along = vec3_unit(vec3_load(direction));
+    if (!(vec3_dot(along, along) > 0)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the direction of the ray is zero");
+    }
+    surface_point first = surface_nowhere();
+    const scene_body *met = NULL;
+    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
+        const scene_body *const member = &scene->bodies[slot];
+        if (scene_body_is_on(member)) {
+            hsb_body_finish_displacements(member->body);
+            hsb_hull_update(member->hull, member->body->answer.displacements, true);
+            const surface_point hit =
+                hsb_hull_cast_ray(member->hull, vec3_load(origin), along, first.distance, HSB_NONE);
+            met = hit.triangle != HSB_NONE ? member : met;
+            first = hit.triangle != HSB_NONE ? hit : first;
+        }
+    }
+    *body = met != NULL ? met->body : NULL;
+    if (triangle_index != NULL) {
+        *triangle_index = first.triangle;
+    }
+    if (weights != NULL && met != NULL) {
+        store_weights(met, &first, weights);
+    }
+    if (distance != NULL) {
+        *distance = first.distance;
+    }
+    return HSSBEM_OK;
+}

@@ -1,0 +1,220 @@
+/* The contacts of a part's tips with a body: a footprint under a round one, and a point under any that would otherwise
+ * sink into a triangle. */
+#include "scene/part_search.h"
+
+/* A ball of a radius above this many edges sinks into no triangle by 2% more than into its edges. */
+static const double BLUNT_RADIUS = 1.5;
+/* The error in a footprint's depth that is worth another solve, as a share of that depth. */
+static const double DEPTH_SLACK = 0.01;
+
+/* The tip's own contact holds a triangle beneath it that is tilted by up to 5 degrees. */
+static const double BENEATH_COSINE = 0.996;
+
+typedef struct tip_contact {
+    ball_touch touch;
+    const scene_contact *old;
+    uint64_t key;
+} tip_contact;
+
+static ball ball_of_tip(const part_search *search, uint32_t tip)
+{
+    const vec3 centre = pose_apply(search->placed, search->shape->tips[tip]);
+    return (ball){.centre = centre,
+                  .motion = vec3_sub(centre, pose_apply(&search->watch->seen, search->shape->tips[tip])),
+                  .sweep = vec3_sub(centre, pose_apply(&search->watch->start, search->shape->tips[tip])),
+                  .surface_then = search->body->start,
+                  .radius = search->shape->radius,
+                  .has_history = search->watch->has_history,
+                  .makes_pit = true,
+                  .hint = HSB_NONE,
+                  .filter.skipped_part = HSB_NONE,
+                  .within = HUGE_VAL};
+}
+
+/* The normal force that the last solve put on and around a round tip. `point` gets a place where it acts. */
+static double force_on_tip(const part_search *search, const ball *tip, uint32_t *point)
+{
+    const scene_contact *const blank = &search->blank;
+    vec3 sum = {0, 0, 0};
+    for (size_t i = 0; i < search->finder->old_count && tip->has_history; i++) {
+        const scene_contact *const old = &search->finder->old[i];
+        if (old->tool != blank->tool || old->part != blank->part || old->ends[0].body != blank->ends[0].body) {
+            continue;
+        }
+        const uint32_t at = old->ends[0].points[0];
+        const double reach = tip->radius + 2 * search->body->spans[at] + search->part_motion;
+        if (contact_touches(old) && vec3_squared_distance(search->body->positions[at], tip->centre) < reach * reach) {
+            sum = vec3_add_scaled(sum, vec3_dot(old->force, old->normal), old->normal);
+            *point = at;
+        }
+    }
+    return vec3_length(sum);
+}
+
+static void add_footprint(const part_search *search, uint32_t tip, const footprint *print)
+{
+    const hull *const body = search->body;
+    for (size_t i = 0; i < print->count; i++) {
+        const uint32_t point = print->points[i];
+        scene_contact contact = search->blank;
+        const scene_contact *const old = recall(search, FOOTPRINT_ON_BODY, 2 * point + tip, &contact.key);
+        if (is_excused(search, point) || !gap_is_candidate(print->gaps[i], body->spans[point], old)) {
+            continue;
+        }
+        point_sample *const taken = sample(search, point);
+        taken->sinking = print->sinking;
+        contact.ends[0] = end_at_point(contact.ends[0].body, point);
+        contact.normal = vec3_scale(-1, print->axis);
+        contact.gap = print->gaps[i];
+        contact.compliance = print->compliances[i];
+        const vec3 motion = vec3_sub(taken->local, local_before(search, point));
+        const double slack = fmax(DEPTH_SLACK * print->depth, slack_of(search, 0.1 * body->spans[point]));
+        hsb_contacts_add(
+            search->finder, &contact,
+            &(contact_change){old, quaternion_rotate(search->placed->rotation, motion), slack / print->weights[i]});
+    }
+}
+
+bool hsb_find_footprints(const part_search *search, double allowed_sinking)
+{
+    const hssbem_body *const body = search->member->body;
+    const double poisson = body->model->settings.poisson;
+    const size_t before = search->finder->count;
+    for (uint32_t tip = 0; tip < round_tip_count(search->shape); tip++) {
+        footprint *const print = &search->watch->footprints[tip];
+        pressing_tip pressing = {.moving = ball_of_tip(search, tip),
+                                 .sinking = fmax(allowed_sinking, SINKING * search->shape->radius),
+                                 .modulus = body->settings.young / (1 - poisson * poisson),
+                                 .follows_solve = search->finder->follows_solve};
+        uint32_t point = HSB_NONE;
+        pressing.force = force_on_tip(search, &pressing.moving, &point);
+        const bool is_far = search->watch->has_history && pressing.force == 0 && search->near_count == 0;
+        if (is_far || (point != HSB_NONE && hsb_tip_is_resolved(search->body, &pressing, point))) {
+            print->count = 0;
+            continue;
+        }
+        hsb_place_footprint(search->body, &pressing, print);
+        if (print->strength > 0) {
+            add_footprint(search, tip, print);
+        }
+    }
+    return search->finder->count > before;
+}
+
+static double sinking_of_tip(const part_search *search, uint32_t tip)
+{
+    const footprint *const print = tip < round_tip_count(search->shape) ? &search->watch->footprints[tip] : NULL;
+    const double granted = print != NULL && print->count > 0 ? print->sinking : 0;
+    return fmax(granted, SINKING * search->shape->radius) - search->skin;
+}
+
+static bool touch_tip(const part_search *search, uint32_t tip, tip_contact *found)
+{
+    part_watch *const watch = search->watch;
+    const scene_contact *const old = recall(search, TIP_ON_BODY, tip, &found->key);
+    const double odometers = watch->odometer + search->body->odometer;
+    if (watch->has_history && !contact_touches(old) &&
+        (odometers < watch->tip_expiries[tip] || search->shape->radius >= BLUNT_RADIUS * search->longest_edge)) {
+        return false;
+    }
+    ball moving = ball_of_tip(search, tip);
+    vec3 upwards;
+    if (tip < round_tip_count(search->shape) && watch->footprints[tip].count > 0) {
+        moving.hint = watch->footprints[tip].triangle;
+        upwards = watch->footprints[tip].axis;
+        moving.keeps_normal = true;
+    } else if (old != NULL) {
+        moving.hint = old->triangle;
+        upwards = vec3_scale(-1, old->normal);
+    }
+    moving.upwards = moving.hint != HSB_NONE ? &upwards : NULL;
+    found->touch = hsb_ball_touch(search->body, &moving);
+    found->old = old;
+    watch->tip_expiries[tip] = odometers + ball_clearance(&found->touch);
+    found->touch.gap += sinking_of_tip(search, tip);
+    return found->touch.foot.triangle != HSB_NONE && gap_is_candidate(found->touch.gap, found->touch.span, old);
+}
+
+/* In a deep dent, a small round tip also bulges into the triangles at its sides. */
+static void try_face(const part_search *search, uint32_t tip, uint32_t triangle_index)
+{
+    const uint32_t *const corners = search->body->rest.triangles[triangle_index].corners;
+    const vec3 centre = search->shape->tips[tip];
+    const double radius = search->shape->radius;
+    const vec3 local[3] = {sample(search, corners[0])->local, sample(search, corners[1])->local,
+                           sample(search, corners[2])->local};
+    const vec3 normal = vec3_unit(vec3_area_normal(local[0], local[2], local[1]));
+    const double height = vec3_dot(normal, vec3_sub(local[0], centre));
+    if (height < radius / 2 || height > 1.5 * radius) {
+        return;
+    }
+    surface_point foot = {.triangle = triangle_index};
+    hsb_closest_on_triangle(centre, local[0], local[1], local[2], foot.weights);
+    scene_contact contact = search->blank;
+    const scene_contact *const old = recall(search, FACE_ON_TOOL, 2 * triangle_index + tip, &contact.key);
+    contact.ends[0] = end_at_foot(contact.ends[0].body, search->body, &foot);
+    contact.normal = quaternion_rotate(search->placed->rotation, normal);
+    contact.gap = height - radius + sinking_of_tip(search, tip);
+    const bool is_inside = foot.weights[0] * foot.weights[1] * foot.weights[2] > 0;
+    const footprint *const print = &search->watch->footprints[tip];
+    const double cosine = -vec3_dot(contact.normal, print->axis);
+    const bool is_at_side =
+        print->count > 0 && cosine > 0 && (triangle_index != print->triangle || cosine < BENEATH_COSINE);
+    if (is_inside && is_at_side && gap_is_candidate(contact.gap, radius, old) &&
+        !is_excused(search, heaviest_point(&contact.ends[0]))) {
+        vec3 motion = {0, 0, 0};
+        for (size_t k = 0; k < 3; k++) {
+            motion = vec3_add_scaled(motion, foot.weights[k], vec3_sub(local[k], local_before(search, corners[k])));
+        }
+        hsb_contacts_add(search->finder, &contact,
+                         &(contact_change){old, quaternion_rotate(search->placed->rotation, motion),
+                                           slack_of(search, search->body->spans[corners[0]])});
+    }
+}
+
+/* Each triangle is tried from the first of its corners that is near. */
+void hsb_find_face_contacts(const part_search *search)
+{
+    const hull *const body = search->body;
+    for (size_t i = 0; i < search->near_count && search->shape->radius < BLUNT_RADIUS * search->longest_edge; i++) {
+        const uint32_t point = body->near_points[i];
+        for (uint32_t k = body->links.first_leaving[point]; k < body->links.first_leaving[point + 1]; k++) {
+            const uint32_t side = body->links.leaving[k];
+            const uint32_t others[2] = {side_end(&body->rest, side), side_end(&body->rest, side_next(side))};
+            const bool is_first = !(others[0] < point && is_near(search, others[0])) &&
+                                  !(others[1] < point && is_near(search, others[1]));
+            for (uint32_t tip = 0; is_first && tip < round_tip_count(search->shape); tip++) {
+                try_face(search, tip, side / 3);
+            }
+        }
+    }
+}
+
+/* Of the tips over one triangle, only the deepest makes a new contact. */
+bool hsb_find_tip_contacts(const part_search *search)
+{
+    tip_contact found[MOST_TIPS];
+    size_t count = 0;
+    for (uint32_t tip = 0; tip < search->shape->tip_count; tip++) {
+        count += touch_tip(search, tip, &found[count]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const ball_touch *const touch = &found[i].touch;
+        bool is_covered = false;
+        for (size_t k = 0; k < count && !contact_touches(found[i].old); k++) {
+            is_covered |= found[k].touch.foot.triangle == touch->foot.triangle && found[k].touch.gap < touch->gap;
+        }
+        scene_contact contact = search->blank;
+        contact.ends[0] = end_at_foot(contact.ends[0].body, search->body, &touch->foot);
+        contact.normal = vec3_scale(-1, touch->normal);
+        contact.gap = touch->gap;
+        contact.triangle = touch->foot.triangle;
+        contact.key = found[i].key;
+        if (!is_covered && !is_excused(search, heaviest_point(&contact.ends[0]))) {
+            hsb_contacts_add(
+                search->finder, &contact,
+                &(contact_change){found[i].old, vec3_scale(-1, touch->motion), slack_of(search, touch->span)});
+        }
+    }
+    return count > 0;
+}

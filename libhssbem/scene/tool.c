@@ -1,0 +1,224 @@
+/* The life of a tool, and its poses. */
+#include "scene/tool.h"
+
+#include "base/status.h"
+
+static const double MOST_FRICTION = 1000; /* far past any material; such a contact simply sticks */
+
+static moving_pose standing(pose at)
+{
+    return (moving_pose){at, at};
+}
+
+/* Its parts have no shapes yet. */
+static hssbem_status allocate(size_t part_count, hssbem_tool **tool)
+{
+    arena memory = {0};
+    hssbem_tool *const made = HSB_TAKE(&memory, 1, hssbem_tool);
+    reference_count *const references = HSB_TAKE(&memory, 1, reference_count);
+    const hssbem_status status = hsb_arena_status(&memory);
+    if (status != HSSBEM_OK) {
+        hsb_arena_free(&memory);
+        return status;
+    }
+    references->handle = made;
+    *made = (hssbem_tool){.in_world = standing(pose_identity()),
+                          .part_count = part_count,
+                          .is_enabled = true,
+                          .has_jumped = true,
+                          .references = references,
+                          .memory = memory};
+    *tool = made;
+    return HSSBEM_OK;
+}
+
+/* It takes over the shape. */
+static hssbem_status tool_of_shape(tool_shape *shape, hssbem_tool **tool)
+{
+    const hssbem_status status = allocate(1, tool);
+    if (status != HSSBEM_OK) {
+        hsb_shape_release(shape);
+        return status;
+    }
+    (*tool)->parts[0] = (tool_part){shape, standing(pose_identity()), pose_identity()};
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_create_sphere(double radius, hssbem_tool **tool)
+{
+    static const double origin[3];
+    HSB_REQUIRE(tool);
+    return hssbem_tool_create_capsule(radius, origin, origin, tool);
+}
+
+hssbem_status hssbem_tool_create_capsule(double radius, const double start[3], const double end[3], hssbem_tool **tool)
+{
+    HSB_REQUIRE(tool);
+    tool_shape *shape;
+    HSB_TRY(hsb_shape_create_capsule(radius, start, end, &shape));
+    return tool_of_shape(shape, tool);
+}
+
+hssbem_status hssbem_tool_create_plane(const double normal[3], hssbem_tool **tool)
+{
+    HSB_REQUIRE(tool);
+    tool_shape *shape;
+    HSB_TRY(hsb_shape_create_plane(normal, &shape));
+    return tool_of_shape(shape, tool);
+}
+
+hssbem_status hssbem_tool_create_mesh(const hssbem_mesh *mesh, hssbem_mesh_role role, hssbem_tool **tool)
+{
+    HSB_REQUIRE(tool);
+    tool_shape *shape;
+    HSB_TRY(hsb_shape_create_mesh(mesh, role, &shape));
+    return tool_of_shape(shape, tool);
+}
+
+hssbem_status hssbem_tool_create_implicit(hssbem_distance_function distance, void *context, double reach,
+                                          hssbem_tool **tool)
+{
+    HSB_REQUIRE(tool);
+    tool_shape *shape;
+    HSB_TRY(hsb_shape_create_implicit(distance, context, reach, &shape));
+    return tool_of_shape(shape, tool);
+}
+
+hssbem_status hssbem_tool_create_instrument(size_t part_count, hssbem_tool *const *parts, hssbem_tool **tool)
+{
+    HSB_REQUIRE(parts);
+    HSB_REQUIRE(tool);
+    if (part_count == 0 || part_count > HSSBEM_MOST_TOOL_PARTS) {
+        return HSB_FAIL(part_count == 0 ? HSSBEM_ERROR_ARGUMENT : HSSBEM_ERROR_CAPACITY,
+                        "an instrument has from 1 to %d parts, not %zu", HSSBEM_MOST_TOOL_PARTS, part_count);
+    }
+    for (size_t k = 0; k < part_count; k++) {
+        if (parts[k] == NULL || parts[k]->part_count > 1) {
+            return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "part %zu is %s", k,
+                            parts[k] == NULL ? "NULL" : "an instrument itself: list its parts instead");
+        }
+    }
+    hssbem_tool *made;
+    HSB_TRY(allocate(part_count, &made));
+    for (size_t k = 0; k < part_count; k++) {
+        const tool_part *const only = &parts[k]->parts[0];
+        const pose placed = pose_compose(&parts[k]->in_world.goal, &only->in_tool.goal);
+        made->parts[k] = (tool_part){hsb_reference_add(&only->shape->references), standing(placed), placed};
+    }
+    *tool = made;
+    return HSSBEM_OK;
+}
+
+hssbem_tool *hsb_tool_share(const hssbem_tool *tool)
+{
+    return hsb_reference_add(tool->references);
+}
+
+void hssbem_tool_destroy(hssbem_tool *tool)
+{
+    if (tool != NULL && hsb_reference_remove(tool->references)) {
+        for (size_t k = 0; k < tool->part_count; k++) {
+            hsb_shape_release(tool->parts[k].shape);
+        }
+        hsb_arena_free(&tool->memory);
+    }
+}
+
+void hsb_tool_advance(hssbem_tool *tool, double fraction)
+{
+    tool->in_world.now = hsb_pose_between(&tool->in_world.now, &tool->in_world.goal, fraction);
+    for (size_t k = 0; k < tool->part_count; k++) {
+        tool_part *const part = &tool->parts[k];
+        part->in_tool.now = hsb_pose_between(&part->in_tool.now, &part->in_tool.goal, fraction);
+        part->placed = pose_compose(&tool->in_world.now, &part->in_tool.now);
+    }
+}
+
+static hssbem_status send(hssbem_tool *tool, const double position[3], const double rotation_wxyz[4], moving_pose *sent)
+{
+    HSB_TRY(hsb_load_pose(position, rotation_wxyz, &sent->goal));
+    if (!tool->has_start) {
+        hsb_tool_advance(tool, 1);
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_move(hssbem_tool *tool, const double position[3], const double rotation_wxyz[4])
+{
+    HSB_REQUIRE(tool);
+    return send(tool, position, rotation_wxyz, &tool->in_world);
+}
+
+hssbem_status hssbem_tool_move_part(hssbem_tool *tool, size_t part, const double position[3],
+                                    const double rotation_wxyz[4])
+{
+    HSB_REQUIRE(tool);
+    if (part >= tool->part_count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "part %zu is out of range: the tool has %zu", part, tool->part_count);
+    }
+    return send(tool, position, rotation_wxyz, &tool->parts[part].in_tool);
+}
+
+hssbem_status hssbem_tool_teleport(hssbem_tool *tool, const double position[3], const double rotation_wxyz[4])
+{
+    HSB_REQUIRE(tool);
+    HSB_TRY(hsb_load_pose(position, rotation_wxyz, &tool->in_world.goal));
+    hsb_tool_advance(tool, 1);
+    tool->has_jumped = true;
+    tool->has_start = true;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], double rotation_wxyz[4])
+{
+    HSB_REQUIRE(tool);
+    hsb_store_pose(&tool->in_world.now, position, rotation_wxyz);
+    return HSSBEM_OK;
+}
+
+hssbem_status hsb_check_friction(double friction)
+{
+    if (!(friction >= 0 && friction <= MOST_FRICTION)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the coefficient of friction is %g, but must be from 0 to %g", friction,
+                        MOST_FRICTION);
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_set_friction(hssbem_tool *tool, double friction)
+{
+    HSB_REQUIRE(tool);
+    HSB_TRY(hsb_check_friction(friction));
+    tool->friction = friction;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_set_sinking(hssbem_tool *tool, double depth)
+{
+    HSB_REQUIRE(tool);
+    if (!(depth >= 0 && depth < HUGE_VAL)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the depth of sinking is %g, but must be finite and not negative",
+                        depth);
+    }
+    tool->sinking = depth;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_set_enabled(hssbem_tool *tool, int is_enabled)
+{
+    HSB_REQUIRE(tool);
+    tool->is_enabled = is_enabled != 0;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_get_force(const hssbem_tool *tool, double force[3], double torque[3])
+{
+    HSB_REQUIRE(tool);
+    if (force != NULL) {
+        vec3_store(tool->force, force);
+    }
+    if (torque != NULL) {
+        vec3_store(tool->torque, torque);
+    }
+    return HSSBEM_OK;
+}
