@@ -1,7 +1,7 @@
 /* Links between bodies and to the world, against Gauss-Seidel on the dense compliance and against statics. */
 #include "base/lapack.h"
 #include "body/joint.h"
-#include "support/organ.h"
+#include "support/moving.h"
 
 typedef struct rig {
     size_t count;
@@ -92,12 +92,6 @@ static vec3 total_force(const rig *r)
         }
     }
     return total;
-}
-
-static void read_answer(const organ *o)
-{
-    ASSERT_OK(hssbem_body_get_displacements(o->body, o->count, (double *)o->displacements));
-    ASSERT_OK(hssbem_body_get_forces(o->body, o->count, (double *)o->forces));
 }
 
 /* No friction, all sliding, some of each, and all stuck. */
