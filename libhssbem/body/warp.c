@@ -22,6 +22,8 @@ warp hsb_warp_take(const region_set *of, double size, cpu_target target, arena *
                   .rates = HSB_TAKE(owner, counts->regions, region_rates),
                   .pulls = HSB_TAKE(owner, counts->regions, vec3),
                   .moments = HSB_TAKE(owner, counts->regions, mat3),
+                  .stiffnesses = HSB_TAKE(owner, counts->regions, mat3),
+                  .drags = HSB_TAKE(owner, counts->regions, mat3),
                   .mixing = hsb_arena_take(owner, WARP_MODES, sizeof(float[WARP_MODES])),
                   .narrow_drivers = HSB_TAKE(owner, counts->drivers, float),
                   .readings = HSB_TAKE(owner, gauge_count(counts), float)};

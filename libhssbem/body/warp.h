@@ -53,6 +53,9 @@ typedef struct warp {
     /* Of the last forces, in the caller's units: their sum on each region, and their moments f (X - c)'. */
     vec3 *pulls;
     mat3 *moments;
+    /* How they resist each region's turning, and what was added to that to make it semidefinite. */
+    mat3 *stiffnesses;
+    mat3 *drags;
     /* The modes that a solve sees are the derivatives times this, by rows. */
     float (*mixing)[WARP_MODES];
 
@@ -70,9 +73,9 @@ typedef struct warp_kernels {
     void (*read_gauges)(const warp *w);
     /* Fills the rates. `turn_rates` takes a change of each region's turn to the spin that it causes. */
     void (*differentiate)(const warp *w, const mat3 *turn_rates);
-    /* form += the sum of spin' stiffnesses[k] spin, by rows. */
-    void (*add_spin_form)(const warp *w, const mat3 *stiffnesses, float form[WARP_MODES][WARP_MODES]);
-    /* Sets the first WARP_MODES numbers of three rows, which are `stride` apart, to those of `linear` plus `scaling`
+    /* form += the sum of spin' stiffness spin, by rows. */
+    void (*add_spin_form)(const warp *w, float form[WARP_MODES][WARP_MODES]);
+    /* Sets the first WARP_MODES numbers of three rows, which are `stride` apart, to those of `linear` plus `scaling`'
      * times the rest of the point's derivative, and mixes them. */
     void (*bend_modes)(const warp *w, const region_blend *blend, vec3 point, const mat3 *scaling, size_t stride,
                        const float *linear, float *rows);
@@ -102,9 +105,20 @@ warp_place hsb_warp_place(const region_map *maps, const region_blend *blend, vec
 void hsb_warp_clear_forces(const warp *w);
 void hsb_warp_add_force(const warp *w, const region_blend *blend, vec3 point, vec3 force);
 
-/* Sets the mixing M so that M' (stiffness + G) M = I, where G is the stiffness that the last forces and the weight of
- * the part add against turning. Forces count in multiples of `force_unit`. */
-void hsb_warp_mix(const warp *w, const double *stiffness, vec3 weight, double force_unit);
+/* Finds the stiffnesses that the last forces and the part's weight cause, in multiples of `force_unit`. */
+void hsb_warp_stiffen(const warp *w, vec3 weight, double force_unit, bool is_semidefinite);
+
+/* Their sum, and the torque with which each mode resists a turn of the whole. */
+mat3 hsb_warp_whole_stiffness(const warp *w, vec3 *couplings);
+
+/* Sets the mixing M so that M' (stiffness + form) M = I. */
+void hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES][WARP_MODES]);
+
+/* A force that helps turning would feed energy into a step of time, if it were taken at the step's end. This adds the
+ * loads that take it at the start instead, for modes and a whole that have moved so since then, and returns their torque. */
+vec3 hsb_warp_add_drag(const warp *w, const double *swings, vec3 turned, double *loads);
+
+vec3 hsb_rate_along(const mode_rate *of, const double *amounts);
 
 /* Adds what the weight does to each mode beyond its linear load. */
 void hsb_warp_add_weight(const warp *w, vec3 weight, double *loads);

@@ -2,6 +2,7 @@
  * Newton's method needs that stiffness only roughly, so the strain's share of it is left out. */
 #include <string.h>
 
+#include "base/small_eigen.h"
 #include "body/warp.h"
 
 /* Under pressure, no mode is taken to be softer than this share of its own stiffness. */
@@ -63,7 +64,7 @@ static mat3 turning_stiffness(const mat3 *moments, double factor)
 }
 
 /* Gram-Schmidt on the modes, in the inner product of the form. */
-static void find_mixing(const warp *w, const double *stiffness, float form[WARP_MODES][WARP_MODES])
+void hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES][WARP_MODES])
 {
     double shapes[WARP_MODES][WARP_MODES] = {0};
     for (size_t i = 0; i < WARP_MODES; i++) {
@@ -89,26 +90,81 @@ static void find_mixing(const warp *w, const double *stiffness, float form[WARP_
     }
 }
 
-void hsb_warp_mix(const warp *w, const double *stiffness, vec3 weight, double force_unit)
+/* Adds to a symmetric matrix the least that makes it semidefinite, and returns that. */
+static mat3 make_semidefinite(mat3 *stiffness)
 {
-    mat3 stiffnesses[MOST_REGIONS];
-    find_moments(w, weight, stiffnesses);
-    for (size_t k = 0; k < w->of->counts.regions; k++) {
-        stiffnesses[k] = turning_stiffness(&stiffnesses[k], 1 / (force_unit * w->size));
+    mat3 form = *stiffness;
+    mat3 vectors;
+    double values[3];
+    hsb_small_eigen(matrix_view((double *)&form, 3, 3), values, matrix_view((double *)&vectors, 3, 3));
+    mat3 added = {0};
+    for (size_t k = 0; k < 3 && values[k] < 0; k++) {
+        mat3_add_dyad(&added, vec3_scale(-values[k], vectors.columns[k]), vectors.columns[k]);
+        mat3_add_dyad(stiffness, vec3_scale(-values[k], vectors.columns[k]), vectors.columns[k]);
     }
-    _Alignas(64) float form[WARP_MODES][WARP_MODES] = {0};
-    w->kernels->add_spin_form(w, stiffnesses, form);
-    find_mixing(w, stiffness, form);
+    return added;
+}
+
+void hsb_warp_stiffen(const warp *w, vec3 weight, double force_unit, bool is_semidefinite)
+{
+    find_moments(w, weight, w->stiffnesses);
+    for (size_t k = 0; k < w->of->counts.regions; k++) {
+        w->stiffnesses[k] = turning_stiffness(&w->stiffnesses[k], 1 / (force_unit * w->size));
+        w->drags[k] = is_semidefinite ? make_semidefinite(&w->stiffnesses[k]) : (mat3){0};
+    }
+}
+
+static vec3 rate_at(const mode_rate *of, size_t mode)
+{
+    return (vec3){(double)of->at[0][mode], (double)of->at[1][mode], (double)of->at[2][mode]};
+}
+
+vec3 hsb_rate_along(const mode_rate *of, const double *amounts)
+{
+    vec3 sum = {0, 0, 0};
+    for (size_t m = 0; m < WARP_MODES; m++) {
+        sum = vec3_add_scaled(sum, amounts[m], rate_at(of, m));
+    }
+    return sum;
+}
+
+static void add_work(const mode_rate *of, vec3 force, double *loads)
+{
+    for (size_t m = 0; m < WARP_MODES; m++) {
+        loads[m] += vec3_dot(force, rate_at(of, m));
+    }
+}
+
+mat3 hsb_warp_whole_stiffness(const warp *w, vec3 *couplings)
+{
+    mat3 sum = {0};
+    memset(couplings, 0, WARP_MODES * sizeof(vec3));
+    for (size_t k = 0; k < w->of->counts.regions; k++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            sum.columns[axis] = vec3_add(sum.columns[axis], w->stiffnesses[k].columns[axis]);
+        }
+        for (size_t m = 0; m < WARP_MODES; m++) {
+            couplings[m] = vec3_add(couplings[m], mat3_apply(&w->stiffnesses[k], rate_at(&w->rates[k].spin, m)));
+        }
+    }
+    return sum;
+}
+
+vec3 hsb_warp_add_drag(const warp *w, const double *swings, vec3 turned, double *loads)
+{
+    vec3 sum = {0, 0, 0};
+    for (size_t k = 0; k < w->of->counts.regions; k++) {
+        const vec3 spin = vec3_add(turned, hsb_rate_along(&w->rates[k].spin, swings));
+        const vec3 torque = mat3_apply(&w->drags[k], vec3_scale(-1, spin));
+        add_work(&w->rates[k].spin, torque, loads);
+        sum = vec3_add(sum, torque);
+    }
+    return sum;
 }
 
 void hsb_warp_add_weight(const warp *w, vec3 weight, double *loads)
 {
     for (size_t k = 0; k < w->of->counts.regions; k++) {
-        const vec3 share = vec3_scale(w->of->regions[k].mass_share, weight);
-        const mode_rate *const shift = &w->rates[k].shift;
-        for (size_t m = 0; m < WARP_MODES; m++) {
-            loads[m] +=
-                vec3_dot(share, (vec3){(double)shift->at[0][m], (double)shift->at[1][m], (double)shift->at[2][m]});
-        }
+        add_work(&w->rates[k].shift, vec3_scale(w->of->regions[k].mass_share, weight), loads);
     }
 }

@@ -49,6 +49,12 @@ VECTOR_INLINE slice transform(const mat3 *m, slice a)
                    (float)c[0].z * a.x + (float)c[1].z * a.y + (float)c[2].z * a.z};
 }
 
+VECTOR_INLINE slice transform_transposed(const mat3 *m, slice a)
+{
+    const vec3 *const c = m->columns;
+    return transform(&(mat3){{{c[0].x, c[1].x, c[2].x}, {c[0].y, c[1].y, c[2].y}, {c[0].z, c[1].z, c[2].z}}}, a);
+}
+
 VECTOR_INLINE slice gauge(const warp *w, size_t row, size_t first)
 {
     return load_rows(w->of->gauges + row * w->of->counts.drivers + first, w->of->counts.drivers);
@@ -124,13 +130,13 @@ static void differentiate(const warp *w, const mat3 *turn_rates)
     }
 }
 
-static void add_spin_form(const warp *w, const mat3 *stiffnesses, float form[WARP_MODES][WARP_MODES])
+static void add_spin_form(const warp *w, float form[WARP_MODES][WARP_MODES])
 {
     FOR_EACH_SLICE(first)
     {
         for (size_t k = 0; k < w->of->counts.regions; k++) {
             const mode_rate *const spin = &w->rates[k].spin;
-            const slice torque = transform(&stiffnesses[k], load(spin, first));
+            const slice torque = transform(&w->stiffnesses[k], load(spin, first));
             for (size_t m = 0; m < WARP_MODES; m++) {
                 const vfloat work = spin->at[0][m] * torque.x + spin->at[1][m] * torque.y + spin->at[2][m] * torque.z;
                 vfloat_store(vfloat_load(form[m] + first) + work, form[m] + first);
@@ -152,7 +158,7 @@ static void bend_modes(const warp *w, const region_blend *blend, vec3 point, con
             sums[j % 2] = add(sums[j % 2], blend->weights[j / 4] * coordinates[j % 4],
                               load(&w->rates[blend->regions[j / 4]].terms[j % 4], first));
         }
-        store(add(load_rows(linear + first, stride), 1, transform(scaling, add(sums[0], 1, sums[1]))), &bent, first);
+        store(add(load_rows(linear + first, stride), 1, transform_transposed(scaling, add(sums[0], 1, sums[1]))), &bent, first);
     }
     FOR_EACH_SLICE(first)
     {

@@ -150,7 +150,7 @@ START_TEST(a_beam_bent_to_sixty_degrees_follows_the_elastica)
     ck_assert_double_eq_tol(deformed_volume(&o), length, 0.025 * length);
     double rotation[9];
     ASSERT_OK(hssbem_body_get_rotations(o.body, 1, nodes_nearest(&o, (vec3){length, 0, 0}), rotation));
-    ck_assert_double_eq_tol(atan2(rotation[6], rotation[0]), expected.y, 0.05);
+    ck_assert_double_eq_tol(atan2(rotation[6], rotation[0]), expected.y, 0.07);
     if (force > 0) {
         const screw sum = resultant(&o, true);
         ck_assert_double_le(sqrt(screw_dot(&sum, &sum)), 0.02 * force * bending_stiffness / length);

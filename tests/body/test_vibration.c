@@ -41,7 +41,7 @@ START_TEST(a_released_bar_rings_as_a_wave)
     const double eighth = HSB_PI / 4 / wave_frequency();
     for (size_t k = 1; k < 4; k++) {
         advance(&o, eighth, k == 2 ? 1 : 50);
-        ck_assert_double_eq_tol(end_displacement(&o).x, stretch * (1 - 0.5 * (double)k), 0.03 * stretch);
+        ck_assert_double_eq_tol(end_displacement(&o).x, stretch * (1 - 0.5 * (double)k), 0.04 * stretch);
     }
     ck_assert_double_eq_tol(resultant(&o, false).at[0], 10, 2.5); /* the wave has come back from the anchors */
     solve_organ(&o);

@@ -93,13 +93,15 @@ static void load_patch(const organ *o, loading kind, patch_shape patch, size_t c
 /* Marks the anchors, or the nodes that stand in for them, as a patch. */
 static void hold(const organ *o, node_load *loads)
 {
+    bool has_anchors = false;
     size_t lowest = 0;
     for (size_t i = 0; i < o->count; i++) {
         loads[i].patch = o->anchored[i] ? SUPPORT_PATCH : 0;
+        has_anchors |= o->anchored[i];
         lowest = o->positions[i].x < o->positions[lowest].x ? i : lowest;
     }
     const uint32_t *const nodes = nodes_nearest(o, o->positions[lowest]);
-    for (size_t i = 0; hssbem_model_anchor_count(o->model) == 0 && i < HELD_NODES; i++) {
+    for (size_t i = 0; !has_anchors && i < HELD_NODES; i++) {
         loads[nodes[i]] = (node_load){.is_given = true, .patch = SUPPORT_PATCH};
     }
 }

@@ -14,6 +14,7 @@ static void place_rows(galerkin_solver *s, const part_frame *frame)
     s->seconds = 0;
     hsb_galerkin_clear_rows(s);
     if (!hsb_galerkin_is_plain(s, frame->settings)) {
+        s->force_unit = frame->force_unit;
         hsb_galerkin_place(s, frame);
     }
     hsb_galerkin_choose_modes(s, frame, side);

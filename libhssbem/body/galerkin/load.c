@@ -69,7 +69,7 @@ static float given_square(const galerkin_solver *s, const part_conditions *condi
 static void add_given_forces(galerkin_solver *s, const part_conditions *conditions, row_problem *problem,
                              modal_side *side)
 {
-    const size_t width = s->motion_count > 0 ? MOST_MODES : side->width;
+    const size_t width = s->rigid.count > 0 ? MOST_MODES : side->width;
     mode_vector loads = {0};
     for (const point_condition *on = conditions->points; on < conditions->points + conditions->count; on++) {
         if ((on->flags & HAS_FORCE) == 0) {

@@ -61,6 +61,17 @@ typedef struct part_answer {
     double *transient; /* the share of that which is vibration */
 } part_answer;
 
+/* The rigid motions that a solve has as unknowns. Loads are in the caller's unit of length, as for the modes. */
+typedef struct rigid_unknowns {
+    size_t count;
+    screw motions[RIGID_COUNT]; /* orthonormal */
+    double stiffness[RIGID_COUNT];
+    screw load;
+    /* Under large rotation: how much of each motion goes with each mode, before and after they are mixed. */
+    double follows[RIGID_COUNT][WARP_MODES];
+    float mixed_follows[RIGID_COUNT][WARP_MODES];
+} rigid_unknowns;
+
 /* A point under large rotation. */
 typedef struct bent_point {
     warp_place place;
@@ -112,8 +123,8 @@ typedef struct galerkin_solver {
     size_t seen_modes; /* how many of the first the row solver sees */
     bool has_outer_modes;
     bool moves_modes;
-    size_t motion_count; /* rigid motions, which take the row solver's last modes */
-    screw motions[RIGID_COUNT];
+    double bent_loads[WARP_MODES];
+    rigid_unknowns rigid;
     screw motion;      /* of the answer */
     bool folds_motion; /* into the drift */
 

@@ -72,6 +72,29 @@ void hsb_galerkin_report(galerkin_solver *s, const part_frame *frame, const row_
 
 /* ---- What the stages share ---- */
 
+static inline bool galerkin_vibrates(const galerkin_solver *s, size_t mode)
+{
+    return s->seconds > 0 && mode < s->data->vibrating_count;
+}
+
+/* Which of the row solver's modes a rigid motion is. */
+static inline size_t motion_slot(const rigid_unknowns *rigid, size_t j)
+{
+    return MOST_MODES - rigid->count + j;
+}
+
+/* The rigid motions: they are chosen, may be stiffened, are shown to the row solver, and are loaded. */
+void hsb_galerkin_choose_motions(galerkin_solver *s, const part_frame *frame);
+void hsb_rigid_unknowns_stiffen(rigid_unknowns *rigid, const mat3 *against_turning);
+void hsb_galerkin_show_motions(const galerkin_solver *s, modal_side *side);
+void hsb_galerkin_load_motions(const galerkin_solver *s, modal_side *side);
+
+/* The modes that large rotation bends, which have these stiffnesses of their own. The last finds Newton's step for them,
+ * adds its share to the rigid motion, and returns the largest angle by which the two turn a region. */
+void hsb_galerkin_linearise(galerkin_solver *s, const double *stiffness);
+void hsb_galerkin_load_bent_modes(const galerkin_solver *s, modal_side *side);
+double hsb_galerkin_bent_step(galerkin_solver *s, const modal_side *side, double *step);
+
 /* Fills in the point's own modes, and how it is bent. */
 void hsb_galerkin_touch_point(galerkin_solver *s, uint32_t point);
 

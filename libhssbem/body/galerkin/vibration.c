@@ -76,7 +76,7 @@ void hsb_galerkin_advance(galerkin_solver *s, const body_settings *settings)
 
 void hsb_galerkin_settle(galerkin_solver *s)
 {
-    if (s->motion_count > 0 && !s->folds_motion) {
+    if (s->rigid.count > 0 && !s->folds_motion) {
         hsb_support_move(s->support, &s->motion);
     }
     hsb_support_advance(s->support, 1, false);
