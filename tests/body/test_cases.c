@@ -36,7 +36,7 @@ static numbers read_numbers(const reference_case *c, const char *file, const cha
     return found;
 }
 
-static organ build_case(const reference_case *c)
+static organ build_case(const reference_case *c, size_t mode_count)
 {
     hssbem_mesh *mesh;
     hssbem_builder *builder;
@@ -48,13 +48,15 @@ static organ build_case(const reference_case *c)
     for (size_t i = 0; i < fixed.count; i++) {
         ASSERT_OK(hssbem_builder_fix(builder, 1, &(uint32_t){(uint32_t)fixed.values[i]}));
     }
+    ASSERT_OK(hssbem_builder_set_density(builder, read_numbers(c, "values", "density").values[0]));
+    ASSERT_OK(hssbem_builder_set_mode_count(builder, mode_count));
     return build_organ(builder);
 }
 
 START_TEST(a_lift_and_a_punch_match_finite_elements)
 {
     const reference_case *const c = &cases[_i];
-    organ o = build_case(c);
+    organ o = build_case(c, 0);
     const numbers lift = read_numbers(c, "lift_forces", "");
     for (const double *row = lift.values; row < lift.values + lift.count; row += 4) {
         ASSERT_OK(hssbem_body_add_forces(o.body, 1, &(uint32_t){(uint32_t)row[0]}, row + 1));
@@ -86,9 +88,32 @@ START_TEST(a_lift_and_a_punch_match_finite_elements)
 }
 END_TEST
 
+START_TEST(gravity_and_frequencies_match_finite_elements)
+{
+    enum { MODES = 5 };
+    const reference_case *const c = &cases[_i];
+    organ o = build_case(c, MODES);
+    ASSERT_OK(hssbem_body_set_gravity(o.body, read_numbers(c, "values", "gravity").values));
+    solve_organ(&o);
+    const double error =
+        relative_error(3 * o.count, &o.displacements->x, read_numbers(c, "gravity_expected", "").values);
+    double hertz[MODES];
+    double worst = 0;
+    ASSERT_OK(hssbem_model_get_frequencies(o.model, MODES, hertz));
+    for (size_t k = 0; k < MODES; k++) {
+        worst = fmax(worst, fabs(hertz[k] / read_numbers(c, "values", "frequencies").values[k] - 1));
+    }
+    printf("%s: gravity %.1f%%, worst frequency %.1f%%\n", c->name, 100 * error, 100 * worst);
+    ck_assert_double_lt(error, 0.04);
+    ck_assert_double_lt(worst, 0.05);
+    destroy_organ(&o);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     if (have_shared_data("the reference cases")) {
         tcase_add_loop_test(tests, a_lift_and_a_punch_match_finite_elements, 0, sizeof cases / sizeof cases[0]);
+        tcase_add_loop_test(tests, gravity_and_frequencies_match_finite_elements, 0, sizeof cases / sizeof cases[0]);
     }
 }

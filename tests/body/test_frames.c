@@ -76,9 +76,38 @@ static bool run_frame(const organ *o, hssbem_body *snapshot, const node_load *lo
     return failed == 0 && hssbem_body_add_forces(body, 1, nodes, (double[3]){(double)NAN}) == HSSBEM_ERROR_ARGUMENT;
 }
 
+static bool run_step(const organ *o, hssbem_body *snapshot)
+{
+    hssbem_body *const body = o->body;
+    const uint32_t node = 60;
+    double values[9] = {0.01, 0.02, 0.03, 1};
+    unsigned failed = hssbem_body_set_pose(body, values, values);
+    failed |= hssbem_body_set_gravity(body, values);
+    failed |= hssbem_body_add_pressure(body, 1, &node, values);
+    failed |= hssbem_body_set_large_rotation(body, 1);
+    failed |= hssbem_body_hold_free_motions(body, 1);
+    failed |= hssbem_body_set_damping(body, 1, 0);
+    failed |=
+        hssbem_body_release_anchors(body, hssbem_model_anchor_count(o->model) / 2, hssbem_model_anchors(o->model));
+    failed |= hssbem_body_settle(body);
+    failed |= hssbem_body_advance(body, 0.01);
+    failed |= hssbem_body_copy_answer(body, snapshot);
+    failed |= hssbem_body_get_rotations(snapshot, 1, &node, values);
+    failed |= hssbem_body_get_mode_amplitudes(snapshot, 4, values);
+    failed |= hssbem_body_remove_modes(snapshot, 4);
+    failed |= hssbem_body_get_strain_energy(snapshot, values);
+    hssbem_body_reset(body);
+    return failed == 0;
+}
+
 START_TEST(a_frame_allocates_nothing)
 {
-    organ o = make_organ(crescent_mesh(200), (organ_recipe){.poisson = 0.5, .anchored_below = _i ? -2.5 : NO_ANCHORS});
+    hssbem_builder *const builder =
+        make_builder(crescent_mesh(200), (organ_recipe){.poisson = 0.5, .anchored_below = _i ? -2.5 : NO_ANCHORS});
+    ASSERT_OK(hssbem_builder_set_density(builder, 1));
+    ASSERT_OK(hssbem_builder_set_mode_count(builder, 4));
+    organ o = build_organ(builder);
+    ASSERT_OK(hssbem_body_reserve_releases(o.body, SIZE_MAX));
     const allocator usual = hsb_allocator;
     hsb_allocator.allocate_zeroed = counting_calloc;
     hssbem_body *snapshot;
@@ -91,7 +120,7 @@ START_TEST(a_frame_allocates_nothing)
     for (loading kind = PUSH; kind < LOADING_COUNT; kind++) {
         const node_load *const loads = make_loading(&o, kind, kind % 2 ? 0.1 : 1, kind);
         allocations = 0;
-        const bool succeeded = run_frame(&o, snapshot, loads);
+        const bool succeeded = run_frame(&o, snapshot, loads) && run_step(&o, snapshot);
         const size_t in_frame = allocations;
         ck_assert_msg(succeeded, "%s", hssbem_error_message());
         ck_assert_uint_eq(in_frame, 0);

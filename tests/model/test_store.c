@@ -26,6 +26,14 @@ static hssbem_builder *small_builder(hssbem_method method)
     hssbem_builder *const builder = make_builder(mesh, (organ_recipe){0.5, -4, 1e-3, NULL});
     ASSERT_OK(hssbem_builder_set_method(builder, method));
     ASSERT_OK(hssbem_builder_set_unit(builder, 0.001));
+    if (method == HSSBEM_METHOD_GALERKIN) {
+        hssbem_mesh *const lump = box_mesh((vec3){0.4, 0.4, 0.4}, 1, 1, 1);
+        ASSERT_OK(hssbem_builder_add_cavity(builder, lump));
+        hssbem_mesh_destroy(lump);
+        ASSERT_OK(hssbem_builder_set_density(builder, 1));
+        ASSERT_OK(hssbem_builder_set_mode_count(builder, 3));
+        ASSERT_OK(hssbem_builder_add_bone(builder, 1, &(uint32_t){0}));
+    }
     return builder;
 }
 
