@@ -45,7 +45,9 @@ static deformation_size answer_size(const row_problem *problem, const error_evid
     double own = evidence->force_energy;
     for (size_t s = 0; s < problem->side_count; s++) {
         const modal_side *const side = &problem->sides[s];
-        own += missing_energy(side);
+        own += missing_energy(side) + side->energy;
+        size.energy += side->energy;
+        size.displacement += side->displacement_square;
         for (size_t k = 0; k < FEW_MODES; k++) {
             const double force = side->pushed.at[k] + side->load.at[k];
             const double amount = force / side->stiffness.at[k];

@@ -24,6 +24,9 @@ typedef struct modal_side {
     mode_vector missing;   /* the share of U U' that `multiply` leaves out */
     mode_vector load;      /* from all but the rows */
     mode_vector known;
+    /* Of a deformation that the solve only adds to. Errors are judged beside the whole. */
+    double displacement_square;
+    double energy;
 
     /* Of the answer, for the first `width` modes and the free ones. In soft modes they are more accurate than the
      * forces themselves. */

@@ -18,14 +18,21 @@ typedef struct saved {
     char *bytes;
 } saved;
 
-/* Two pieces, nearly incompressible and with split modes, so that it has every kind of section. */
-static hssbem_builder *small_builder(hssbem_method method)
+/* Two pieces, nearly incompressible and with split modes. */
+static hssbem_builder *plain_builder(hssbem_method method)
 {
     hssbem_mesh *const mesh =
         joined_mesh(box_mesh((vec3){8, 1, 1}, 5, 1, 2), box_mesh((vec3){1, 1, 1}, 2, 1, 1), (vec3){-4, 3, 0});
     hssbem_builder *const builder = make_builder(mesh, (organ_recipe){0.5, -4, 1e-3, NULL});
     ASSERT_OK(hssbem_builder_set_method(builder, method));
     ASSERT_OK(hssbem_builder_set_unit(builder, 0.001));
+    return builder;
+}
+
+/* With all that its method can add. */
+static hssbem_builder *small_builder(hssbem_method method)
+{
+    hssbem_builder *const builder = plain_builder(method);
     if (method == HSSBEM_METHOD_GALERKIN) {
         hssbem_mesh *const lump = box_mesh((vec3){0.4, 0.4, 0.4}, 1, 1, 1);
         ASSERT_OK(hssbem_builder_add_cavity(builder, lump));
@@ -156,6 +163,9 @@ START_TEST(a_resealed_file_is_refused_or_safe_to_use)
             hssbem_body_solve(body);
             hssbem_body_get_displacements(body, o.count, &o.displacements->x);
             hssbem_body_get_forces(body, o.count, &o.forces->x);
+            hssbem_body_set_large_rotation(body, 1);
+            hssbem_body_advance(body, 0.01);
+            hssbem_body_get_strain_energy(body, &(double){0});
         }
         hssbem_body_destroy(body);
         hssbem_model_destroy(model);
@@ -190,11 +200,11 @@ END_TEST
 
 START_TEST(a_model_matches_only_the_builder_that_would_build_it)
 {
-    organ o = build_organ(small_builder(HSSBEM_METHOD_GALERKIN));
+    organ o = build_organ(plain_builder(HSSBEM_METHOD_GALERKIN));
     const uint32_t tip = nodes_nearest(&o, (vec3){4, 0, 0})[0];
     const surface *const shape = &o.model->mesh->surface;
     vec3 *const moved = memcpy(TEST_ARRAY(o.count, vec3), shape->vertices, o.count * sizeof(vec3));
-    for (int change = 0; change < 9; change++) {
+    for (int change = 0; change < 12; change++) {
         hssbem_mesh *mesh;
         hssbem_builder *builder;
         moved[tip].x = shape->vertices[tip].x + (change == 1 ? 1e-9 : 0);
@@ -206,6 +216,9 @@ START_TEST(a_model_matches_only_the_builder_that_would_build_it)
         ASSERT_OK(hssbem_builder_set_method(builder, (hssbem_method)(change == 6)));
         ASSERT_OK(hssbem_builder_set_unit(builder, change == 7 ? 1 : 0.001));
         ASSERT_OK(hssbem_builder_set_refinement(builder, change == 8 ? 0.05 : 0, 0));
+        ASSERT_OK(hssbem_builder_set_density(builder, change == 9));
+        ASSERT_OK(hssbem_builder_set_mode_count(builder, change == 10));
+        ASSERT_OK(change == 11 ? hssbem_builder_add_bone(builder, 1, hssbem_model_anchors(o.model)) : HSSBEM_OK);
         ck_assert_int_eq(hssbem_model_matches(o.model, builder), change == 0);
         hssbem_builder_destroy(builder);
         hssbem_mesh_destroy(mesh);

@@ -21,10 +21,13 @@ static void follow_rigidly(galerkin_solver *s, float form[WARP_MODES][WARP_MODES
     for (size_t j = 0; j < rigid->count; j++) {
         double *const follows = rigid->follows[j];
         for (size_t m = 0; m < WARP_MODES; m++) {
-            follows[m] = rigid->stiffness[j] > 0 ? -vec3_dot(vec3_load(rigid->motions[j].at + 3), couplings[m]) / rigid->stiffness[j] : 0;
+            follows[m] = rigid->stiffness[j] > 0
+                             ? -vec3_dot(vec3_load(rigid->motions[j].at + 3), couplings[m]) / rigid->stiffness[j]
+                             : 0;
         }
         for (size_t k = 0; k < (size_t)WARP_MODES * WARP_MODES; k++) {
-            form[k / WARP_MODES][k % WARP_MODES] -= (float)(rigid->stiffness[j] * follows[k / WARP_MODES] * follows[k % WARP_MODES]);
+            form[k / WARP_MODES][k % WARP_MODES] -=
+                (float)(rigid->stiffness[j] * follows[k / WARP_MODES] * follows[k % WARP_MODES]);
         }
     }
 }
@@ -75,11 +78,15 @@ void hsb_galerkin_linearise(galerkin_solver *s, const double *stiffness)
     find_loads(s, stiffness);
 }
 
-void hsb_galerkin_load_bent_modes(const galerkin_solver *s, modal_side *side)
+void hsb_galerkin_load_bent_modes(galerkin_solver *s, modal_side *side)
 {
+    side->values = memcpy(s->bent_values, s->data->mode_values, sizeof s->bent_values);
     for (size_t i = 0; i < WARP_MODES; i++) {
+        s->bent_values[i] = 0;
         for (size_t k = 0; k <= i; k++) {
-            side->load.at[i] += (double)s->bending.mixing[k][i] * (s->modes[k].case_load + s->bent_loads[k] / s->magnitude);
+            s->bent_values[i] += s->data->mode_values[k] * s->bending.mixing[k][i] * s->bending.mixing[k][i];
+            side->load.at[i] +=
+                (double)s->bending.mixing[k][i] * (s->modes[k].case_load + s->bent_loads[k] / s->magnitude);
         }
         side->known.at[i] = side->load.at[i];
     }
@@ -128,7 +135,8 @@ void hsb_galerkin_touch_point(galerkin_solver *s, uint32_t point)
     s->touched[s->touched_count++] = point;
 
     vec3 position = s->part->points[point];
-    mat3 scaling = {{axis_force(axes, 0), axis_force(axes, 1), axis_force(axes, 2)}}; /* transposed, of a displacement */
+    mat3 scaling = {
+        {axis_force(axes, 0), axis_force(axes, 1), axis_force(axes, 2)}}; /* transposed, of a displacement */
     if (s->place.is_warped) {
         bent_point *const bent = &s->bent[point];
         bent->place = hsb_warp_place(s->bending.maps, blend, position);

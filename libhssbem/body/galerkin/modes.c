@@ -41,9 +41,10 @@ void hsb_galerkin_choose_modes(galerkin_solver *s, const part_frame *frame, moda
     s->has_own_modes = s->place.is_warped || s->seen_modes < MOST_MODES;
     s->has_outer_modes = s->place.is_warped || galerkin_vibrates(s, s->seen_modes);
     s->moves_modes = s->place.is_warped || galerkin_vibrates(s, 0) || data->split_count > 0;
-    *side = (modal_side){.modes = side->modes,
-                         .width = data->split_count > FEW_MODES || galerkin_vibrates(s, FEW_MODES) ? MOST_MODES : FEW_MODES,
-                         .values = data->mode_values};
+    *side =
+        (modal_side){.modes = side->modes,
+                     .width = data->split_count > FEW_MODES || galerkin_vibrates(s, FEW_MODES) ? MOST_MODES : FEW_MODES,
+                     .values = data->mode_values};
     for (size_t k = 0; k < MOST_MODES; k++) {
         side->stiffness.at[k] = 1;
     }
@@ -77,6 +78,11 @@ void hsb_galerkin_load_modes(galerkin_solver *s, modal_side *side)
             mode->case_load += cases->amounts[j * s->data->mode_count + k] * s->case_amounts[j] / s->magnitude;
         }
         mode->known = 0;
+        if (k < FEW_MODES) {
+            const double amount = is_bent(s, k) ? bent_amount(s, k) : coasting_of(s, k);
+            side->displacement_square += (double)s->data->mode_values[k] * amount * amount;
+            side->energy += is_bent(s, k) && !galerkin_vibrates(s, k) ? amount * amount : 0;
+        }
         if (is_seen(s, k)) {
             side->load.at[k] += mode->case_load;
             side->known.at[k] = side->missing.at[k] * side->load.at[k] + coasting_of(s, k);

@@ -124,6 +124,7 @@ typedef struct galerkin_solver {
     bool has_outer_modes;
     bool moves_modes;
     double bent_loads[WARP_MODES];
+    float bent_values[MOST_MODES]; /* the squared lengths of the modes, once the first are mixed */
     rigid_unknowns rigid;
     screw motion;      /* of the answer */
     bool folds_motion; /* into the drift */

@@ -89,10 +89,10 @@ void hsb_rigid_unknowns_stiffen(rigid_unknowns *rigid, const mat3 *against_turni
 void hsb_galerkin_show_motions(const galerkin_solver *s, modal_side *side);
 void hsb_galerkin_load_motions(const galerkin_solver *s, modal_side *side);
 
-/* The modes that large rotation bends, which have these stiffnesses of their own. The last finds Newton's step for them,
- * adds its share to the rigid motion, and returns the largest angle by which the two turn a region. */
+/* The modes that large rotation bends, which have these stiffnesses of their own. The last finds Newton's step for
+ * them, adds its share to the rigid motion, and returns the largest angle by which the two turn a region. */
 void hsb_galerkin_linearise(galerkin_solver *s, const double *stiffness);
-void hsb_galerkin_load_bent_modes(const galerkin_solver *s, modal_side *side);
+void hsb_galerkin_load_bent_modes(galerkin_solver *s, modal_side *side);
 double hsb_galerkin_bent_step(galerkin_solver *s, const modal_side *side, double *step);
 
 /* Fills in the point's own modes, and how it is bent. */
