@@ -72,7 +72,8 @@ void hsb_support_move(part_support *support, const screw *motion)
 
 vec3 hsb_support_turned(const part_support *support)
 {
-    return quaternion_rotate(quaternion_inverse(support->drift.rotation), hsb_turn_between(support->settled.rotation, support->drift.rotation));
+    return quaternion_rotate(quaternion_inverse(support->drift.rotation),
+                             hsb_turn_between(support->settled.rotation, support->drift.rotation));
 }
 
 screw hsb_support_coasting(const part_support *support, double seconds)
@@ -80,7 +81,9 @@ screw hsb_support_coasting(const part_support *support, double seconds)
     const quaternion back = quaternion_inverse(support->drift.rotation);
     const vec3 gone = vec3_sub(pivot_under(support, &support->drift), pivot_under(support, &support->settled));
     const vec3 shift = quaternion_rotate(back, vec3_sub(vec3_scale(seconds, support->velocity), gone));
-    const vec3 turn = vec3_scale(support->part->size, vec3_sub(quaternion_rotate(back, vec3_scale(seconds, support->angular_velocity)), hsb_support_turned(support)));
+    const vec3 turn = vec3_scale(
+        support->part->size,
+        vec3_sub(quaternion_rotate(back, vec3_scale(seconds, support->angular_velocity)), hsb_support_turned(support)));
     screw motion;
     vec3_store(vec3_sub(shift, vec3_cross(turn, support->pivot)), motion.at);
     vec3_store(turn, motion.at + 3);

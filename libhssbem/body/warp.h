@@ -115,7 +115,8 @@ mat3 hsb_warp_whole_stiffness(const warp *w, vec3 *couplings);
 void hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES][WARP_MODES]);
 
 /* A force that helps turning would feed energy into a step of time, if it were taken at the step's end. This adds the
- * loads that take it at the start instead, for modes and a whole that have moved so since then, and returns their torque. */
+ * loads that take it at the start instead, for modes and a whole that have moved so since then, and returns their
+ * torque. */
 vec3 hsb_warp_add_drag(const warp *w, const double *swings, vec3 turned, double *loads);
 
 vec3 hsb_rate_along(const mode_rate *of, const double *amounts);

@@ -158,7 +158,8 @@ static void bend_modes(const warp *w, const region_blend *blend, vec3 point, con
             sums[j % 2] = add(sums[j % 2], blend->weights[j / 4] * coordinates[j % 4],
                               load(&w->rates[blend->regions[j / 4]].terms[j % 4], first));
         }
-        store(add(load_rows(linear + first, stride), 1, transform_transposed(scaling, add(sums[0], 1, sums[1]))), &bent, first);
+        store(add(load_rows(linear + first, stride), 1, transform_transposed(scaling, add(sums[0], 1, sums[1]))), &bent,
+              first);
     }
     FOR_EACH_SLICE(first)
     {

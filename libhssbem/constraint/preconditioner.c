@@ -47,7 +47,8 @@ void hsb_preconditioner_factor(const preconditioner *m, const mode_rows *modes, 
     memset(m->capacitance, 0, count * count * sizeof(double));
     for (size_t a = 0; a < m->side_count; a++) {
         for (size_t b = a; b < m->side_count; b++) {
-            m->kernels->gram(&modes[a], &modes[b], weights, count, m->capacitance + m->firsts[a] * count + m->firsts[b]);
+            m->kernels->gram(&modes[a], &modes[b], weights, count,
+                             m->capacitance + m->firsts[a] * count + m->firsts[b]);
         }
     }
     for (size_t k = 0; k < count; k++) {

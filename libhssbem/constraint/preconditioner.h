@@ -31,7 +31,8 @@ preconditioner hsb_preconditioner_take(row_capacity capacity, cpu_target target,
 /* The problem's arrays are padded to `size` with rows whose modes are zero. Factor it next. */
 void hsb_preconditioner_prepare(preconditioner *m, const row_problem *problem, size_t size);
 
-/* Factors the capacitance for these weights, and these rows of each side. They are its own, unless cones change them. */
+/* Factors the capacitance for these weights, and these rows of each side. They are its own, unless cones change them.
+ */
 void hsb_preconditioner_factor(const preconditioner *m, const mode_rows *modes, const float *weights);
 
 /* amounts = U' diag(weights) x, and z = diag(weights) (x + factor U amounts). NULL weights are ones. */

@@ -7,7 +7,10 @@ static void archive_modes(archive *file, galerkin_operator *data)
 {
     uint64_t counts[3] = {data->vibrating_count, data->split_count, data->mode_count};
     hsb_archive_record(file, "MCNT", counts, sizeof counts);
-    if (!hsb_archive_check(file, counts[2] <= MOST_VIBRATION_MODES && counts[2] == stored_mode_count(counts[2]) && counts[0] <= counts[2] && counts[1] <= MOST_SPLIT_MODES, "the count of modes")) {
+    if (!hsb_archive_check(file,
+                           counts[2] <= MOST_VIBRATION_MODES && counts[2] == stored_mode_count(counts[2]) &&
+                               counts[0] <= counts[2] && counts[1] <= MOST_SPLIT_MODES,
+                           "the count of modes")) {
         return;
     }
     data->vibrating_count = counts[0];

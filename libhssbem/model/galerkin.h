@@ -30,7 +30,8 @@ typedef struct mode_facts {
     double reach;       /* the longest displacement in its shape, not scaled */
 } mode_facts;
 
-/* Loads that act all over a part, whose answers are stored: gravity along each axis, and the pressure in each cavity. */
+/* Loads that act all over a part, whose answers are stored: gravity along each axis, and the pressure in each cavity.
+ */
 typedef struct load_cases {
     size_t count;
     const float *answers;  /* padded vectors, as the packed compliance would give them */

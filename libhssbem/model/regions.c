@@ -72,8 +72,8 @@ void hsb_archive_regions(archive *file, const model_part *part, size_t case_coun
     const region_counts *const counts = &set->counts;
     hsb_archive_record(file, "RCNT", &set->counts, sizeof set->counts);
     if (!hsb_archive_check(file,
-                           counts->regions > 0 && counts->regions <= MOST_REGIONS && counts->groups <= counts->regions &&
-                               counts->seams <= MOST_REGIONS * MOST_REGIONS &&
+                           counts->regions > 0 && counts->regions <= MOST_REGIONS &&
+                               counts->groups <= counts->regions && counts->seams <= MOST_REGIONS * MOST_REGIONS &&
                                counts->drivers == driver_count(counts->groups, case_count),
                            "the count of regions")) {
         return;

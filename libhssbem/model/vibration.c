@@ -38,7 +38,8 @@ hssbem_status hsb_model_list_modes(hssbem_model *model)
 hssbem_status hsb_check_mode_count(const hssbem_model *model, size_t count)
 {
     if (count > model->mode_count && model->settings.method != HSSBEM_METHOD_GALERKIN) {
-        return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED, "vibration is unsupported with collocation: use HSSBEM_METHOD_GALERKIN");
+        return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED,
+                        "vibration is unsupported with collocation: use HSSBEM_METHOD_GALERKIN");
     }
     if (count > model->mode_count) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,

@@ -25,8 +25,9 @@ static void convert(const field_work *work, conversion how, matrix fields)
         const mat3 inverse = mat3_dual(&transposed);
         for (size_t j = 0; j < fields.columns; j++) {
             double *const at = matrix_at(fields, 3 * point, j);
-            vec3_store(how == UNSCALE_ANSWER ? mat3_apply(&inverse, vec3_load(at))
-                                             : mat3_apply_transposed(how == SCALE_LOAD ? &inverse : &transposed, vec3_load(at)),
+            vec3_store(how == UNSCALE_ANSWER
+                           ? mat3_apply(&inverse, vec3_load(at))
+                           : mat3_apply_transposed(how == SCALE_LOAD ? &inverse : &transposed, vec3_load(at)),
                        at);
         }
     }
@@ -48,7 +49,8 @@ static double longest_displacement(const field_work *work, size_t k)
     double square = 0;
     for (size_t point = 0; point < work->part->free_count; point++) {
         const double *const at = matrix_at(work->shapes, 3 * point, k);
-        const vec3 moved = unscale_displacement(&work->made->axes[point], (float[3]){(float)at[0], (float)at[1], (float)at[2]});
+        const vec3 moved =
+            unscale_displacement(&work->made->axes[point], (float[3]){(float)at[0], (float)at[1], (float)at[2]});
         square = fmax(square, vec3_dot(moved, moved));
     }
     return sqrt(square);
@@ -133,7 +135,8 @@ static hssbem_status find_regions(const field_work *work, matrix amounts)
 {
     anchor_groups anchors;
     HSB_TRY(hsb_group_anchors(work->job, work->part, work->scratch, &anchors));
-    const matrix drivers = matrix_take(work->scratch, work->shapes.rows, driver_count(anchors.count, work->answers.columns));
+    const matrix drivers =
+        matrix_take(work->scratch, work->shapes.rows, driver_count(anchors.count, work->answers.columns));
     const matrix moved = matrix_take(work->scratch, drivers.rows, RIGID_COUNT * anchors.count);
     HSB_TRY(hsb_arena_status(work->scratch));
     const matrix followed = matrix_columns(drivers, group_driver(0), moved.columns);
@@ -146,11 +149,13 @@ static hssbem_status find_regions(const field_work *work, matrix amounts)
     /* A load case drives the modes, and then the regions by what is left of it. */
     const matrix cases = matrix_columns(drivers, group_driver(anchors.count), work->answers.columns);
     hsb_matrix_copy(work->answers, cases);
-    hsb_multiply(-1, matrix_columns(drivers, 0, WARP_MODES), AS_IS, matrix_rows(amounts, 0, WARP_MODES), AS_IS, 1, cases);
+    hsb_multiply(-1, matrix_columns(drivers, 0, WARP_MODES), AS_IS, matrix_rows(amounts, 0, WARP_MODES), AS_IS, 1,
+                 cases);
     convert(work, UNSCALE_ANSWER, drivers);
     hsb_matrix_zero(anchor_rows(work, drivers));
     move_groups(work->part, &anchors, followed);
-    return hsb_build_regions(work->job, work->part, &anchors, drivers, work->scratch, work->owner, &work->made->regions);
+    return hsb_build_regions(work->job, work->part, &anchors, drivers, work->scratch, work->owner,
+                             &work->made->regions);
 }
 
 hssbem_status hsb_find_fields(field_work *work)

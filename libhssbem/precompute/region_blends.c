@@ -150,9 +150,8 @@ hssbem_status hsb_blend_regions(const model_part *part, const anchor_groups *anc
         centre_seeds(&c, areas);
     }
     for (size_t point = 0; point < part->point_count; point++) {
-        blends[point] = point < part->free_count
-                            ? blend_point(&c, point)
-                            : (region_blend){{anchors->of_anchor[point - part->free_count]}, {1}};
+        blends[point] = point < part->free_count ? blend_point(&c, point)
+                                                 : (region_blend){{anchors->of_anchor[point - part->free_count]}, {1}};
     }
     set->counts.regions = (uint32_t)c.count;
     set->counts.groups = (uint32_t)anchors->count;

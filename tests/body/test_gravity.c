@@ -52,7 +52,9 @@ START_TEST(held_nodes_bear_weight_as_anchors_do)
         solve_organ(o);
     }
     ck_assert_double_le(relative_error(3 * held.count, &held.displacements->x, &anchored.displacements->x), 0.015);
-    ck_assert_double_le(relative_error(RIGID_COUNT, resultant(&held, false).at, (double[RIGID_COUNT]){-2e-3 * length, -4e-3 * length, 6e-3 * length}), 1e-3);
+    ck_assert_double_le(relative_error(RIGID_COUNT, resultant(&held, false).at,
+                                       (double[RIGID_COUNT]){-2e-3 * length, -4e-3 * length, 6e-3 * length}),
+                        1e-3);
     destroy_organ(&anchored);
     destroy_organ(&held);
 }
@@ -68,7 +70,8 @@ START_TEST(pressure_pushes_into_the_material)
         triangles[t] = _i ? triangle_turned(ball->surface.triangles[t]) : ball->surface.triangles[t];
     }
     hssbem_mesh *mesh;
-    ASSERT_OK(hssbem_mesh_create(hssbem_mesh_vertex_count(ball), hssbem_mesh_positions(ball), count, triangles->corners, &mesh));
+    ASSERT_OK(hssbem_mesh_create(hssbem_mesh_vertex_count(ball), hssbem_mesh_positions(ball), count, triangles->corners,
+                                 &mesh));
     hssbem_mesh_destroy(ball);
     organ o = make_organ(mesh, (organ_recipe){0.3, NO_ANCHORS, 0, NULL});
     for (uint32_t t = 0; t < count; t++) {
@@ -82,8 +85,10 @@ START_TEST(pressure_pushes_into_the_material)
         expected[node] = vec3_scale(-50 * 0.4 / ORGAN_YOUNG, o.positions[node]);
     }
     ck_assert_double_le(relative_error(3 * o.count, &o.displacements->x, &expected->x), 0.01);
-    ASSERT_FAILS(hssbem_body_add_pressure(o.body, 1, &(uint32_t){(uint32_t)count}, &(double){1}), HSSBEM_ERROR_ARGUMENT, "triangle");
-    ASSERT_FAILS(hssbem_body_set_gravity(o.body, (double[]){0, 0, 1}), HSSBEM_ERROR_ARGUMENT, "hssbem_builder_set_density");
+    ASSERT_FAILS(hssbem_body_add_pressure(o.body, 1, &(uint32_t){(uint32_t)count}, &(double){1}), HSSBEM_ERROR_ARGUMENT,
+                 "triangle");
+    ASSERT_FAILS(hssbem_body_set_gravity(o.body, (double[]){0, 0, 1}), HSSBEM_ERROR_ARGUMENT,
+                 "hssbem_builder_set_density");
     ASSERT_FAILS(hssbem_body_set_cavity_pressure(o.body, 0, 1), HSSBEM_ERROR_ARGUMENT, "no cavity 0");
     destroy_organ(&o);
 }
@@ -120,7 +125,8 @@ START_TEST(only_the_motions_that_nothing_stops_are_held)
     ASSERT_OK(hssbem_body_hold_free_motions(o.body, 1));
     for (uint32_t node = 0; node < o.count; node++) { /* these stop a shift along z, and two turns */
         const double target = 0.1 + 0.01 * o.positions[node].x;
-        ASSERT_OK(hssbem_body_add_rows(o.body, o.positions[node].z > 0.49, &node, NULL, (double[]){0, 0, 1}, &(double){1}, &target));
+        ASSERT_OK(hssbem_body_add_rows(o.body, o.positions[node].z > 0.49, &node, NULL, (double[]){0, 0, 1},
+                                       &(double){1}, &target));
     }
     solve_organ(&o);
     for (size_t node = 0; node < o.count; node++) {

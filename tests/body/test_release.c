@@ -19,7 +19,8 @@ START_TEST(a_body_answers_as_if_it_never_had_them)
 {
     organ o = make_organ(box_mesh((vec3){3, 2, 1}, 9, 6, 3), (organ_recipe){_i ? 0.49 : 0.3, -0.8, 0, NULL});
     const matrix stiffness = dense_stiffness(&o);
-    ASSERT_FAILS(hssbem_body_release_anchors(o.body, 1, hssbem_model_anchors(o.model)), HSSBEM_ERROR_CAPACITY, "hssbem_body_reserve_releases");
+    ASSERT_FAILS(hssbem_body_release_anchors(o.body, 1, hssbem_model_anchors(o.model)), HSSBEM_ERROR_CAPACITY,
+                 "hssbem_body_reserve_releases");
     ASSERT_OK(hssbem_body_reserve_releases(o.body, 20));
     for (size_t stage = 0; stage < 4; stage++) {
         ck_assert_uint_gt(release_below(&o, (double[]){-0.9, 0.1, 0.9, 2}[stage]), 0);
@@ -29,8 +30,9 @@ START_TEST(a_body_answers_as_if_it_never_had_them)
             const organ expected = solve_densely(&o, stiffness, loads);
             solve_loads(&o, loads);
             const answer_error error = compare_answers(&o, &expected, loads);
-            ck_assert_msg(error.displacement <= 0.02 && error.patch_force <= 0.02 && error.imbalance <= 1e-5, "stage %zu, %s: %g, %g, %g", stage,
-                          loading_names[kind], error.displacement, error.patch_force, error.imbalance);
+            ck_assert_msg(error.displacement <= 0.02 && error.patch_force <= 0.02 && error.imbalance <= 1e-5,
+                          "stage %zu, %s: %g, %g, %g", stage, loading_names[kind], error.displacement,
+                          error.patch_force, error.imbalance);
         }
     }
     hssbem_body_clear(o.body);

@@ -65,7 +65,9 @@ START_TEST(a_mode_decays_as_rayleigh_says)
     advance(&o, 2 / w, 7);
     ASSERT_OK(hssbem_body_get_mode_amplitudes(o.body, 1, &later));
     const double beat = sqrt(fabs(1 - ratio * ratio));
-    const double swing = ratio < 1 ? cos(2 * beat) + ratio * sin(2 * beat) / beat : ratio > 1 ? cosh(2 * beat) + ratio * sinh(2 * beat) / beat : 3;
+    const double swing = ratio < 1   ? cos(2 * beat) + ratio * sin(2 * beat) / beat
+                         : ratio > 1 ? cosh(2 * beat) + ratio * sinh(2 * beat) / beat
+                                     : 3;
     ck_assert_double_eq_tol(later / first, exp(-2 * ratio) * swing, 1e-5);
 
     /* A shader that adds the shape gives the same surface. */
@@ -76,7 +78,9 @@ START_TEST(a_mode_decays_as_rayleigh_says)
     ASSERT_OK(hssbem_body_remove_modes(snapshot.body, 1));
     read_answer(&snapshot);
     for (size_t node = 0; node < o.count; node++) {
-        ck_assert_double_le(vec3_distance(vec3_add_scaled(snapshot.displacements[node], later, shape[node]), o.displacements[node]), 1e-5 * fabs(first));
+        ck_assert_double_le(
+            vec3_distance(vec3_add_scaled(snapshot.displacements[node], later, shape[node]), o.displacements[node]),
+            1e-5 * fabs(first));
     }
     solve_organ(&o);
     ck_assert_double_le(relative_error(3 * o.count, &snapshot.displacements->x, &o.displacements->x), 1e-5);
@@ -123,7 +127,8 @@ START_TEST(held_nodes_stay_held_and_no_step_gains_energy)
     const uint32_t *const patch = nodes_nearest(&o, (vec3){1, 0, 0.5});
     const double direction[3] = {0, 0, 1};
     for (uint32_t node = 0; _i % 2 == 0 && node < o.count; node++) {
-        ASSERT_OK(hssbem_body_set_displacements(o.body, o.positions[node].x < 0.01 - length / 2, &node, (double[3]){0}));
+        ASSERT_OK(
+            hssbem_body_set_displacements(o.body, o.positions[node].x < 0.01 - length / 2, &node, (double[3]){0}));
     }
     for (size_t i = 0; i < 6; i++) {
         ASSERT_OK(hssbem_body_add_rows(o.body, 1, &patch[i], NULL, direction, NULL, &(double){-0.05}));
@@ -165,7 +170,8 @@ START_TEST(a_lobe_let_go_from_far_keeps_its_volume_and_settles)
 }
 END_TEST
 
-/* It falls without strain, and a brief couple sets it spinning, through many turns, at torque times time over inertia. */
+/* It falls without strain, and a brief couple sets it spinning, through many turns, at torque times time over inertia.
+ */
 START_TEST(a_free_body_obeys_newton)
 {
     organ o = build_organ(bar_builder(2, 0.3, false, _i ? 8 : 0));

@@ -5,8 +5,9 @@
 
 hssbem_builder *bar_builder(double length, double poisson, bool is_anchored, size_t mode_count)
 {
-    hssbem_builder *const builder = make_builder(box_mesh((vec3){length, 1, 1}, (size_t)(3 * length), 3, 3),
-                                                 (organ_recipe){poisson, is_anchored ? 0.01 - length / 2 : NO_ANCHORS, 0, NULL});
+    hssbem_builder *const builder =
+        make_builder(box_mesh((vec3){length, 1, 1}, (size_t)(3 * length), 3, 3),
+                     (organ_recipe){poisson, is_anchored ? 0.01 - length / 2 : NO_ANCHORS, 0, NULL});
     ASSERT_OK(hssbem_builder_set_density(builder, ORGAN_DENSITY));
     ASSERT_OK(hssbem_builder_set_mode_count(builder, mode_count));
     return builder;
@@ -34,7 +35,8 @@ void load_end(const organ *o, vec3 force)
     for (size_t t = 0; t < shape->triangle_count; t++) {
         const vec3 share = vec3_scale(vec3_length(surface_area_normal(shape, t)) / 3, force);
         if (surface_centroid(shape, t).x > end) {
-            ASSERT_OK(hssbem_body_add_forces(o->body, 3, shape->triangles[t].corners, (const double *)(vec3[]){share, share, share}));
+            ASSERT_OK(hssbem_body_add_forces(o->body, 3, shape->triangles[t].corners,
+                                             (const double *)(vec3[]){share, share, share}));
         }
     }
 }
@@ -69,7 +71,9 @@ screw resultant(const organ *o, bool is_deformed)
 {
     screw sum = {0};
     for (size_t node = 0; node < o->count; node++) {
-        screw_add_scaled(&sum, 1, screw_of_force(vec3_add_scaled(o->positions[node], is_deformed, o->displacements[node]), o->forces[node]));
+        screw_add_scaled(
+            &sum, 1,
+            screw_of_force(vec3_add_scaled(o->positions[node], is_deformed, o->displacements[node]), o->forces[node]));
     }
     return sum;
 }

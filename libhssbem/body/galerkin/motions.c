@@ -7,7 +7,8 @@
 
 /* In a step, a part without a density resists rigid motion this much, beside its own stiffness. */
 static const double rigid_drag = 1e-4;
-/* With a density, and however long or short the step, its resistance lies between these. Less than the first is none. */
+/* With a density, and however long or short the step, its resistance lies between these. Less than the first is none.
+ */
 static const double least_stiffness = 1e-7;
 static const double most_stiffness = 1e30;
 
@@ -53,7 +54,8 @@ void hsb_galerkin_choose_motions(galerkin_solver *s, const part_frame *frame)
     for (size_t j = 0; j < rigid->count; j++) {
         const double inertia = fmin(fmax(per_inertia * s->support->inertias[j], 2 * least_stiffness), most_stiffness);
         rigid->stiffness[j] = frame->settings->density > 0 ? inertia : rigid_drag;
-        screw_add_scaled(&rigid->load, rigid->stiffness[j] * screw_dot(&coasting, &rigid->motions[j]), rigid->motions[j]);
+        screw_add_scaled(&rigid->load, rigid->stiffness[j] * screw_dot(&coasting, &rigid->motions[j]),
+                         rigid->motions[j]);
     }
 }
 
@@ -66,7 +68,8 @@ void hsb_rigid_unknowns_stiffen(rigid_unknowns *rigid, const mat3 *against_turni
     double vectors[RIGID_COUNT * RIGID_COUNT];
     for (size_t k = 0; k < count * count; k++) {
         const vec3 torque = mat3_apply(against_turning, vec3_load(old.motions[k / count].at + 3));
-        form[k] = vec3_dot(torque, vec3_load(old.motions[k % count].at + 3)) + (k / count == k % count ? old.stiffness[k % count] : 0);
+        form[k] = vec3_dot(torque, vec3_load(old.motions[k % count].at + 3)) +
+                  (k / count == k % count ? old.stiffness[k % count] : 0);
     }
     hsb_small_eigen(matrix_view(form, count, count), values, matrix_view(vectors, count, count));
     for (size_t k = 0; k < count; k++) {
