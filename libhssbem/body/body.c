@@ -56,7 +56,7 @@ static void lend_room(const hssbem_body *body)
     for (size_t p = 0; body->method->has_rows && p < body->model->part_count; p++) {
         galerkin_solver *const s = body->solvers[p];
         s->room = body->room.parts[p];
-        s->origin_count = 0;
+        s->rows.origin_count = 0;
     }
 }
 

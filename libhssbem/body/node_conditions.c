@@ -111,8 +111,10 @@ hssbem_status hssbem_body_add_pressure(hssbem_body *body, size_t count, const ui
         const vec3 normal = surface_area_normal(shape, triangles[i]);
         const vec3 force = vec3_scale(pressures[i] / (body->model->faces_inwards[triangles[i]] ? 3 : -3), normal);
         for (size_t k = 0; k < 3 && larger(0, force) > 0; k++) {
-            const site at = site_of(body, shape->triangles[triangles[i]].corners[k]);
-            const mat3 rotation = hsb_galerkin_next_rotation(body->solvers[at.part->part], &body->settings, at.point);
+            const uint32_t node = shape->triangles[triangles[i]].corners[k];
+            const uint32_t part = body->model->point_parts[body->model->node_points[node]];
+            const site at = site_of(body, node);
+            const mat3 rotation = hsb_galerkin_next_rotation(body->solvers[part], &body->settings, at.point);
             add_force(at, mat3_apply(&rotation, force));
         }
     }

@@ -123,7 +123,7 @@ static region_blend blend_point(const clustering *c, size_t point)
         }
     }
     const double slack = kept > BLEND_SIZE ? 1 + 1e-6 : 2; /* so that some region always has weight */
-    const double cut = slack * nearest[kept - 1];
+    const double cut = kept > 0 ? slack * nearest[kept - 1] : 0;
     double scores[MOST_REGIONS];
     for (size_t k = 0; k < c->count; k++) {
         const double closeness = cut > 0 ? fmax(1 - distances[k] / cut, 0) : 1;

@@ -12,20 +12,21 @@ static void tally_forces(const galerkin_solver *s)
 {
     const double unit = s->magnitude * s->force_unit;
     hsb_warp_clear_forces(&s->bending);
-    for (size_t i = 0; i < s->touched_count; i++) {
-        const uint32_t point = s->touched[i];
+    for (size_t i = 0; i < s->own.touched_count; i++) {
+        const uint32_t point = s->own.touched[i];
         const vec3 force = unscale_force(&s->data->axes[point], galerkin_at(s, s->load, point));
         hsb_warp_add_force(&s->bending, &s->data->regions.blends[point], s->part->points[point],
-                           vec3_scale(unit, mat3_apply(&s->bent[point].dual, force)));
+                           vec3_scale(unit, mat3_apply(&s->own.bent[point].dual, force)));
     }
 }
 
 double hsb_galerkin_absorb(galerkin_solver *s, const row_problem *problem, const modal_side *side)
 {
-    hsb_rows_scatter(&s->map, problem->forces, s->load);
-    hsb_leaf_set_join(&s->loaded, &s->row_leaves);
-    const float *const general_forces = problem->forces + s->map.first_row + ROWS_PER_POINT * s->map.point_count;
-    for (size_t i = 0; i < s->origin_count; i++) {
+    hsb_rows_scatter(&s->rows.map, problem->forces, s->load);
+    hsb_leaf_set_join(&s->loaded, &s->rows.leaves);
+    const float *const general_forces =
+        problem->forces + s->rows.map.first_row + ROWS_PER_POINT * s->rows.map.point_count;
+    for (size_t i = 0; i < s->rows.origin_count; i++) {
         s->room.origins[i].force = s->room.origins[i].unit * (double)general_forces[i];
     }
     if (s->place.is_warped) {
@@ -36,20 +37,20 @@ double hsb_galerkin_absorb(galerkin_solver *s, const row_problem *problem, const
 
 static void report_forces(galerkin_solver *s, const part_frame *frame, const row_problem *problem)
 {
-    const float *const forces = problem->forces + s->map.first_row;
-    const float *const compliances = problem->compliances + s->map.first_row;
+    const float *const forces = problem->forces + s->rows.map.first_row;
+    const float *const compliances = problem->compliances + s->rows.map.first_row;
     const double unit = s->magnitude * s->force_unit;
-    s->settled_count = s->place.is_warped ? 0 : s->map.point_count;
-    for (size_t i = 0; i < s->map.point_count; i++) {
-        const uint32_t point = s->row_points[i];
+    s->rows.settled_count = s->place.is_warped ? 0 : s->rows.map.point_count;
+    for (size_t i = 0; i < s->rows.map.point_count; i++) {
+        const uint32_t point = s->rows.points[i];
         const vec3 force = galerkin_world_force(s, point, unscale_force(&s->data->axes[point], forces + 3 * i));
         frame->forces[point] = vec3_add_scaled(frame->forces[point], unit, force);
-        s->is_stiff[i] = compliances[3 * i] > 0 && compliances[3 * i] < stiff_compliance;
-        for (size_t row = 3 * i; s->is_stiff[i] && row < 3 * i + 3; row++) {
-            s->settled[row] -= compliances[row] * forces[row];
+        s->rows.is_stiff[i] = compliances[3 * i] > 0 && compliances[3 * i] < stiff_compliance;
+        for (size_t row = 3 * i; s->rows.is_stiff[i] && row < 3 * i + 3; row++) {
+            s->rows.settled[row] -= compliances[row] * forces[row];
         }
     }
-    for (const row_origin *origin = s->room.origins; origin < s->room.origins + s->origin_count; origin++) {
+    for (const row_origin *origin = s->room.origins; origin < s->room.origins + s->rows.origin_count; origin++) {
         if (origin->row != HSB_NONE) {
             frame->row_forces[origin->row] = origin->force;
         } else {
@@ -64,7 +65,7 @@ void hsb_galerkin_report(galerkin_solver *s, const part_frame *frame, const row_
     report_forces(s, frame, problem);
     part_answer *const answer = &s->answer;
     region_map *const maps = answer->place.maps;
-    answer->rigid_motion = s->anchor_motion;
+    answer->rigid_motion = s->anchors.motion;
     if (s->folds_motion) {
         hsb_galerkin_set_frame(s, &s->base, true);
         s->support->settled = s->seconds > 0 ? s->support->settled : s->support->drift;
@@ -89,8 +90,8 @@ void hsb_galerkin_report(galerkin_solver *s, const part_frame *frame, const row_
 
 static void find_linear_displacements(galerkin_solver *s, size_t count, vec3 *displacements)
 {
-    hsb_galerkin_aim(s, &s->loaded, &s->free, s->is_confined);
-    hsb_galerkin_multiply(s, s->load, s->image);
+    hsb_galerkin_aim(s, &s->loaded, &s->products.free, s->is_confined);
+    hsb_galerkin_multiply(s, s->load, s->products.image);
     for (size_t first = 0; s->moves_modes && first < s->data->mode_count; first += MOST_MODES) {
         mode_vector moved;
         bool moves = false;
@@ -99,20 +100,20 @@ static void find_linear_displacements(galerkin_solver *s, size_t count, vec3 *di
             moves |= moved.at[k] != 0;
         }
         if (moves) {
-            hsb_galerkin_expand(s, first, &moved, &s->free, s->image);
+            hsb_galerkin_expand(s, first, &moved, &s->products.free, s->products.image);
         }
     }
     const point_axes *const axes = s->data->axes;
     const double magnitude = s->magnitude;
     for (size_t point = 0; point < count; point++) {
         displacements[point] =
-            vec3_scale(magnitude, unscale_displacement(&axes[point], galerkin_at(s, s->image, point)));
+            vec3_scale(magnitude, unscale_displacement(&axes[point], galerkin_at(s, s->products.image, point)));
     }
-    for (size_t i = 0; i < s->settled_count; i++) {
-        if (s->is_stiff[i]) {
-            const uint32_t point = s->row_points[i];
+    for (size_t i = 0; i < s->rows.settled_count; i++) {
+        if (s->rows.is_stiff[i]) {
+            const uint32_t point = s->rows.points[i];
             displacements[point] =
-                vec3_sub(vec3_scale(magnitude, unscale_displacement(&axes[point], s->settled + 3 * i)),
+                vec3_sub(vec3_scale(magnitude, unscale_displacement(&axes[point], s->rows.settled + 3 * i)),
                          screw_displacement(&s->motion, s->part->points[point]));
         }
     }
@@ -135,9 +136,11 @@ void hsb_galerkin_find_displacements(void *solver, vec3 *displacements)
     for (size_t point = 0; place.is_posed && point < count; point++) {
         displacements[point] = displacement_in_world(&place, galerkin_arm(s, point), displacements[point]);
     }
-    for (size_t point = part->free_count; (s->anchors_placed || point < count) && point < part->point_count; point++) {
+    for (size_t point = part->free_count; (s->anchors.are_placed || point < count) && point < part->point_count;
+         point++) {
         if (!point_is_free(s->support, point)) {
-            displacements[point] = s->anchors_placed ? s->anchor_targets[point - part->free_count] : (vec3){0, 0, 0};
+            displacements[point] =
+                s->anchors.are_placed ? s->anchors.targets[point - part->free_count] : (vec3){0, 0, 0};
         }
     }
 }

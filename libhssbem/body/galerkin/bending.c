@@ -115,7 +115,7 @@ double hsb_galerkin_bent_step(galerkin_solver *s, const modal_side *side, double
 /* Where the modes alone take a point, in the part's own frame. */
 static vec3 bent_position(const galerkin_solver *s, uint32_t point, const float *linear)
 {
-    const warp_place *const place = &s->bent[point].place;
+    const warp_place *const place = &s->own.bent[point].place;
     float scaled[3];
     for (size_t k = 0; k < 3; k++) {
         scaled[k] = s->array->dot(WARP_MODES, linear + k * MOST_MODES, s->bending.narrow_drivers);
@@ -130,15 +130,15 @@ void hsb_galerkin_touch_point(galerkin_solver *s, uint32_t point)
     const region_blend *const blend = &s->data->regions.blends[point];
     const size_t offset = (size_t)MOST_MODES * s->data->compliance.point_rows[point];
     const float *const linear = s->data->modes + offset;
-    float *const rows = memcpy(s->own_modes + offset, linear, sizeof(float[ROWS_PER_POINT][MOST_MODES]));
-    s->is_touched[point] = true;
-    s->touched[s->touched_count++] = point;
+    float *const rows = memcpy(s->own.rows + offset, linear, sizeof(float[ROWS_PER_POINT][MOST_MODES]));
+    s->own.is_touched[point] = true;
+    s->own.touched[s->own.touched_count++] = point;
 
     vec3 position = s->part->points[point];
     mat3 scaling = {
         {axis_force(axes, 0), axis_force(axes, 1), axis_force(axes, 2)}}; /* transposed, of a displacement */
     if (s->place.is_warped) {
-        bent_point *const bent = &s->bent[point];
+        bent_point *const bent = &s->own.bent[point];
         bent->place = hsb_warp_place(s->bending.maps, blend, position);
         bent->dual = mat3_dual(&bent->place.turn);
         scaling = mat3_product(&bent->dual, &scaling);

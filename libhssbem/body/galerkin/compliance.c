@@ -41,11 +41,11 @@ static const float *respond(galerkin_solver *s, const part_frame *frame, const r
     const modal_side *const side = problem->sides;
     const mode_rows modes = {side->modes, size_round_up(frame->rows->count, ARRAY_STEP), side->width};
     float *const moved = memset(problem->targets, 0, modes.count * sizeof(float));
-    hsb_rows_scatter(from, problem->forces, s->trial);
-    hsb_galerkin_multiply(s, s->trial, s->image);
-    hsb_galerkin_add_outer_modes(s, s->trial, s->image);
-    hsb_rows_erase(from, s->trial);
-    hsb_rows_gather(to, s->image, moved);
+    hsb_rows_scatter(from, problem->forces, s->products.trial);
+    hsb_galerkin_multiply(s, s->products.trial, s->products.image);
+    hsb_galerkin_add_outer_modes(s, s->products.trial, s->products.image);
+    hsb_rows_erase(from, s->products.trial);
+    hsb_rows_gather(to, s->products.image, moved);
     if (s->place.is_warped || s->data->split_count > 0) {
         for (size_t k = 0; k < modes.width; k++) {
             pushed.at[k] *= side->missing.at[k];
@@ -57,7 +57,7 @@ static const float *respond(galerkin_solver *s, const part_frame *frame, const r
 
 static bool may_confine(const galerkin_solver *s)
 {
-    return s->data->pressure != NULL && 2 * s->general_count > s->part->free_count;
+    return s->data->pressure != NULL && 2 * s->rows.general_count > s->part->free_count;
 }
 
 void hsb_galerkin_apply_compliance(galerkin_solver *s, const part_frame *frame, const double *forces,
@@ -76,8 +76,8 @@ void hsb_galerkin_apply_compliance(galerkin_solver *s, const part_frame *frame, 
     }
     mode_vector pushed;
     s->mode_kernels->project(&modes, NULL, problem->forces, pushed.at);
-    hsb_galerkin_aim(s, &s->row_leaves, &s->row_leaves, may_confine(s));
-    const float *const moved = respond(s, frame, &s->map, &s->map, pushed);
+    hsb_galerkin_aim(s, &s->rows.leaves, &s->rows.leaves, may_confine(s));
+    const float *const moved = respond(s, frame, &s->rows.map, &s->rows.map, pushed);
     for (size_t i = 0; i < count; i++) {
         if (frame->rows->rows[i].part == frame->conditions->part) {
             displacements[i] = magnitude / frame->force_unit * (double)moved[i];
@@ -89,28 +89,28 @@ void hsb_galerkin_get_compliance(galerkin_solver *s, const part_frame *frame, ma
 {
     const row_problem *const problem = &frame->workspace->problem;
     place_rows(s, frame);
-    hsb_leaf_set_clear(&s->row_leaves);
+    hsb_leaf_set_clear(&s->rows.leaves);
     /* From the last column to the first, each needs one row more of the lower triangle. */
-    for (size_t end = s->map.term_count, first = end; end > 0; end = first) {
-        const size_t j = s->map.terms[end - 1].row;
+    for (size_t end = s->rows.map.term_count, first = end; end > 0; end = first) {
+        const size_t j = s->rows.map.terms[end - 1].row;
         const row_condition *const row = &frame->rows->rows[j];
-        while (first > 0 && s->map.terms[first - 1].row == j) {
+        while (first > 0 && s->rows.map.terms[first - 1].row == j) {
             first--;
         }
-        hsb_leaf_set_clear(&s->source);
+        hsb_leaf_set_clear(&s->products.source);
         for (size_t k = 0; k < row->term_count; k++) {
-            leaf_set_add(&s->source, frame->rows->terms[row->first_term + k].point);
+            leaf_set_add(&s->products.source, frame->rows->terms[row->first_term + k].point);
         }
-        hsb_leaf_set_join(&s->row_leaves, &s->source);
+        hsb_leaf_set_join(&s->rows.leaves, &s->products.source);
         mode_vector pushed;
         for (size_t k = 0; k < MOST_MODES; k++) {
             pushed.at[k] = (double)problem->sides->modes[j][k];
         }
         problem->forces[j] = 1;
-        hsb_galerkin_aim(s, &s->source, &s->row_leaves, may_confine(s));
-        const float *const moved =
-            respond(s, frame, &(row_map){.term_count = end - first, .terms = s->map.terms + first},
-                    &(row_map){.term_count = s->map.term_count - first, .terms = s->map.terms + first}, pushed);
+        hsb_galerkin_aim(s, &s->products.source, &s->rows.leaves, may_confine(s));
+        const float *const moved = respond(
+            s, frame, &(row_map){.term_count = end - first, .terms = s->rows.map.terms + first},
+            &(row_map){.term_count = s->rows.map.term_count - first, .terms = s->rows.map.terms + first}, pushed);
         for (size_t i = j; i < compliance.rows; i++) {
             *matrix_at(compliance, i, j) = (double)moved[i] / frame->force_unit;
         }

@@ -53,7 +53,7 @@ static void add_link(const island *whole, island_link *placed, double tolerance)
     const size_t side_count = placed->sides[1] == HSB_NONE || placed->sides[1] == placed->sides[0] ? 1 : 2;
     galerkin_solver *const solvers[2] = {whole->parts[placed->sides[0]].solver,
                                          whole->parts[placed->sides[side_count - 1]].solver};
-    const size_t first_terms[2] = {solvers[0]->map.term_count, solvers[1]->map.term_count};
+    const size_t first_terms[2] = {solvers[0]->rows.map.term_count, solvers[1]->rows.map.term_count};
     staged_row staged[3] = {0};
     for (size_t k = 0; k < link->row_count; k++) {
         stage_link(whole, placed, k, &staged[k]);
@@ -61,8 +61,8 @@ static void add_link(const island *whole, island_link *placed, double tolerance)
     link->slides = false;
     placed->first_row = placed->cone = HSB_NONE;
     if (!isnormal(staged->square) || (link->compliances[0] == 0 && !staged->can_move)) {
-        solvers[0]->map.term_count = first_terms[0];
-        solvers[1]->map.term_count = first_terms[1];
+        solvers[0]->rows.map.term_count = first_terms[0];
+        solvers[1]->rows.map.term_count = first_terms[1];
         for (size_t k = 0; k < link->row_count; k++) {
             const double force =
                 link->compliances[k] > 0 ? (link->targets[k] - staged[k].known) / link->compliances[k] : 0;
@@ -92,7 +92,8 @@ static void add_link(const island *whole, island_link *placed, double tolerance)
 static void multiply(void *context, const float *forces, float *displacements)
 {
     const island *const whole = context;
-    for (size_t i = ROWS_PER_POINT * whole->parts->solver->map.point_count; i < whole->solver->problem.count; i++) {
+    for (size_t i = ROWS_PER_POINT * whole->parts->solver->rows.map.point_count; i < whole->solver->problem.count;
+         i++) {
         displacements[i] = 0;
     }
     for (size_t p = 0; p < whole->part_count; p++) {

@@ -32,18 +32,18 @@ double hsb_galerkin_magnitude(const galerkin_solver *s, const part_frame *frame)
 
 static vec3 deformation_of(const galerkin_solver *s, size_t point)
 {
-    const vec3 rigid = screw_displacement(&s->anchor_motion, s->part->points[point]);
-    return vec3_scale(1 / s->magnitude, vec3_sub(s->anchor_strains[point - s->part->free_count], rigid));
+    const vec3 rigid = screw_displacement(&s->anchors.motion, s->part->points[point]);
+    return vec3_scale(1 / s->magnitude, vec3_sub(s->anchors.strains[point - s->part->free_count], rigid));
 }
 
 static void load_anchors(galerkin_solver *s)
 {
     const size_t end = s->part->point_count;
-    s->anchors_deform = false;
-    for (size_t point = s->part->free_count; s->anchors_move && !s->anchors_deform && point < end; point++) {
-        s->anchors_deform = vec3_length(deformation_of(s, point)) > rigid_rounding;
+    s->anchors.deform = false;
+    for (size_t point = s->part->free_count; s->anchors.move && !s->anchors.deform && point < end; point++) {
+        s->anchors.deform = vec3_length(deformation_of(s, point)) > rigid_rounding;
     }
-    for (size_t point = s->part->free_count; s->anchors_deform && point < end; point++) {
+    for (size_t point = s->part->free_count; s->anchors.deform && point < end; point++) {
         if (!point_is_free(s->support, point)) {
             scale_displacement(&s->data->axes[point], deformation_of(s, point), galerkin_at(s, s->load, point));
             leaf_set_add(&s->loaded, point);
@@ -97,7 +97,7 @@ static void add_given_forces(galerkin_solver *s, const part_conditions *conditio
 static void test_confinement(galerkin_solver *s, const part_conditions *conditions, row_problem *problem)
 {
     memset(problem->stiff_direction, 0, problem->count * sizeof(float));
-    hsb_rows_gather(&s->map, s->data->pressure, problem->stiff_direction);
+    hsb_rows_gather(&s->rows.map, s->data->pressure, problem->stiff_direction);
     float covered = 0;
     for (size_t i = 0; i < problem->count; i++) {
         covered += problem->stiff_direction[i] * problem->stiff_direction[i];
@@ -114,10 +114,10 @@ static void subtract_load(galerkin_solver *s, row_solver *solver)
 {
     const row_problem *const problem = &solver->problem;
     float *const moved = memset(solver->elastic, 0, problem->count * sizeof(float));
-    hsb_galerkin_aim(s, &s->loaded, &s->row_leaves, s->is_confined);
-    hsb_galerkin_multiply(s, s->load, s->image);
-    hsb_galerkin_add_outer_modes(s, s->load, s->image);
-    hsb_rows_gather(&s->map, s->image, moved);
+    hsb_galerkin_aim(s, &s->loaded, &s->rows.leaves, s->is_confined);
+    hsb_galerkin_multiply(s, s->load, s->products.image);
+    hsb_galerkin_add_outer_modes(s, s->load, s->products.image);
+    hsb_rows_gather(&s->rows.map, s->products.image, moved);
     for (size_t i = 0; i < problem->count; i++) {
         problem->targets[i] -= moved[i];
     }
@@ -131,7 +131,7 @@ void hsb_galerkin_load(galerkin_solver *s, const part_frame *frame, row_solver *
     hsb_leaf_set_clear(&s->loaded);
     s->load_magnitude = s->magnitude;
     load_anchors(s);
-    const float known = s->anchors_move ? given_square(s, conditions) : 0;
+    const float known = s->anchors.move ? given_square(s, conditions) : 0;
     problem->known_displacement = fminf(problem->known_displacement, known > slight_motion ? known : HUGE_VALF);
     if (conditions->largest_force > 0) {
         add_given_forces(s, conditions, problem, side);
@@ -142,17 +142,17 @@ void hsb_galerkin_load(galerkin_solver *s, const part_frame *frame, row_solver *
     if (s->data->pressure != NULL) {
         test_confinement(s, conditions, problem);
     }
-    if (s->row_leaves.cluster_count > 0 && (s->loaded.cluster_count > 0 || s->has_cases || s->has_outer_modes)) {
+    if (s->rows.leaves.cluster_count > 0 && (s->loaded.cluster_count > 0 || s->has_cases || s->has_outer_modes)) {
         subtract_load(s, solver);
     }
-    hsb_galerkin_aim(s, &s->row_leaves, &s->row_leaves, s->is_confined);
+    hsb_galerkin_aim(s, &s->rows.leaves, &s->rows.leaves, s->is_confined);
 }
 
 void hsb_galerkin_multiply_rows(const galerkin_solver *s, const float *forces, float *displacements)
 {
-    hsb_rows_scatter(&s->map, forces, s->trial);
-    hsb_galerkin_multiply(s, s->trial, s->image);
-    hsb_galerkin_add_outer_modes(s, s->trial, s->image);
-    hsb_rows_erase(&s->map, s->trial);
-    hsb_rows_gather(&s->map, s->image, displacements);
+    hsb_rows_scatter(&s->rows.map, forces, s->products.trial);
+    hsb_galerkin_multiply(s, s->products.trial, s->products.image);
+    hsb_galerkin_add_outer_modes(s, s->products.trial, s->products.image);
+    hsb_rows_erase(&s->rows.map, s->products.trial);
+    hsb_rows_gather(&s->rows.map, s->products.image, displacements);
 }

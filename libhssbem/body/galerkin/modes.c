@@ -38,7 +38,7 @@ void hsb_galerkin_choose_modes(galerkin_solver *s, const part_frame *frame, moda
 {
     const galerkin_operator *const data = s->data;
     s->seen_modes = s->support->freedom.free_count > 0 ? MOST_SPLIT_MODES : MOST_MODES;
-    s->has_own_modes = s->place.is_warped || s->seen_modes < MOST_MODES;
+    s->own.are_used = s->place.is_warped || s->seen_modes < MOST_MODES;
     s->has_outer_modes = s->place.is_warped || galerkin_vibrates(s, s->seen_modes);
     s->moves_modes = s->place.is_warped || galerkin_vibrates(s, 0) || data->split_count > 0;
     *side =

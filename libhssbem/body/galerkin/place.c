@@ -66,7 +66,7 @@ static pose fit_anchors(const galerkin_solver *s, size_t group)
     for (size_t point = s->part->free_count; point < s->part->point_count; point++) {
         if (group == HSB_NONE || group_of(s, point) == group) {
             const vec3 arm = galerkin_arm(s, point);
-            pose_fit_add(&fit, arm, vec3_add(arm, s->anchor_targets[point - s->part->free_count]));
+            pose_fit_add(&fit, arm, vec3_add(arm, s->anchors.targets[point - s->part->free_count]));
         }
     }
     return hsb_fitted_pose(&fit);
@@ -107,7 +107,7 @@ static void bend(galerkin_solver *s, const part_frame *frame)
     pose poses[MOST_REGIONS];
     for (size_t g = 0; g < counts->groups; g++) {
         poses[g] = pose_identity();
-        if (s->anchors_move && counts->groups > 1) {
+        if (s->anchors.move && counts->groups > 1) {
             const pose own = has_bone(s, frame->settings, g) ? group_pose(s, frame->settings, g) : fit_anchors(s, g);
             poses[g] = (pose){pose_undo(&s->base, own.position),
                               quaternion_product(quaternion_inverse(s->base.rotation), own.rotation)};
@@ -120,11 +120,11 @@ static void bend(galerkin_solver *s, const part_frame *frame)
         w->drivers[group_driver(counts->groups) + j] = s->case_amounts[j] / size;
     }
     hsb_warp_close(w);
-    for (size_t point = s->part->free_count; s->anchors_move && point < s->part->point_count; point++) {
+    for (size_t point = s->part->free_count; s->anchors.move && point < s->part->point_count; point++) {
         const size_t g = group_of(s, point);
         const vec3 arm = galerkin_arm(s, point);
         const vec3 turned = vec3_cross(w->motions[g].turn, vec3_sub(s->part->points[point], w->of->regions[g].centre));
-        vec3 *const moved = &s->anchor_strains[point - s->part->free_count];
+        vec3 *const moved = &s->anchors.strains[point - s->part->free_count];
         *moved = vec3_add_scaled(vec3_sub(pose_undo(&poses[g], vec3_add(arm, *moved)), arm), size,
                                  vec3_add(w->motions[g].mean, turned));
     }
@@ -133,11 +133,11 @@ static void bend(galerkin_solver *s, const part_frame *frame)
 static void fit_anchor_motion(galerkin_solver *s)
 {
     screw pull = {0};
-    for (size_t point = s->part->free_count; s->anchors_move && point < s->part->point_count; point++) {
+    for (size_t point = s->part->free_count; s->anchors.move && point < s->part->point_count; point++) {
         screw_add_scaled(&pull, 1,
-                         screw_of_force(s->part->points[point], s->anchor_strains[point - s->part->free_count]));
+                         screw_of_force(s->part->points[point], s->anchors.strains[point - s->part->free_count]));
     }
-    s->anchor_motion = s->anchors_move ? hsb_rigid_response(&s->part->anchor_modes, pull) : pull;
+    s->anchors.motion = s->anchors.move ? hsb_rigid_response(&s->part->anchor_modes, pull) : pull;
 }
 
 static bool has_bones(const galerkin_solver *s, const body_settings *settings)
@@ -157,7 +157,7 @@ bool hsb_galerkin_is_plain(const galerkin_solver *s, const body_settings *settin
 mat3 hsb_galerkin_next_rotation(const galerkin_solver *s, const body_settings *settings, size_t point)
 {
     placement place = s->answer.place;
-    if (!s->follows_anchors) {
+    if (!s->anchors.carry_frame) {
         place.is_posed = true;
         place.turn = mat3_of_rotation(quaternion_product(settings->placed.rotation, s->support->drift.rotation));
     }
@@ -170,19 +170,20 @@ void hsb_galerkin_place(galerkin_solver *s, const part_frame *frame)
     const body_settings *const settings = frame->settings;
     const size_t first = s->part->free_count;
     const bool bones_move = has_bones(s, settings);
-    s->anchors_move = bones_move || any_anchor_is_given(s, frame);
-    s->anchors_placed = s->anchors_move || settings->is_posed;
-    if (s->anchors_placed) {
-        hsb_galerkin_find_targets(s, frame, true, s->anchor_targets);
+    s->anchors.move = bones_move || any_anchor_is_given(s, frame);
+    s->anchors.are_placed = s->anchors.move || settings->is_posed;
+    if (s->anchors.are_placed) {
+        hsb_galerkin_find_targets(s, frame, true, s->anchors.targets);
     }
-    s->follows_anchors = s->anchors_move && (bones_move || settings->rotates) && s->part->anchor_modes.free_count == 0;
-    const pose base = s->follows_anchors ? fit_anchors(s, HSB_NONE) : about_centre(s, &settings->placed);
-    const bool is_posed = s->follows_anchors || settings->is_posed;
+    s->anchors.carry_frame =
+        s->anchors.move && (bones_move || settings->rotates) && s->part->anchor_modes.free_count == 0;
+    const pose base = s->anchors.carry_frame ? fit_anchors(s, HSB_NONE) : about_centre(s, &settings->placed);
+    const bool is_posed = s->anchors.carry_frame || settings->is_posed;
     hsb_galerkin_set_frame(s, &base, is_posed);
-    for (size_t point = first; s->anchors_move && point < s->part->point_count; point++) {
+    for (size_t point = first; s->anchors.move && point < s->part->point_count; point++) {
         const vec3 arm = galerkin_arm(s, point);
-        const vec3 target = s->anchor_targets[point - first];
-        s->anchor_strains[point - first] = is_posed ? vec3_sub(pose_undo(&base, vec3_add(arm, target)), arm) : target;
+        const vec3 target = s->anchors.targets[point - first];
+        s->anchors.strains[point - first] = is_posed ? vec3_sub(pose_undo(&base, vec3_add(arm, target)), arm) : target;
     }
     find_cases(s, frame);
     s->place.is_warped = settings->rotates;

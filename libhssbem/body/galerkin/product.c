@@ -18,13 +18,14 @@ static row_run leaf_rows(const leaf_set *leaves, size_t i)
 
 void hsb_galerkin_aim(galerkin_solver *s, const leaf_set *sources, const leaf_set *targets, bool is_confined)
 {
-    s->sources = sources;
-    s->targets = targets;
-    s->spares_pressure = is_confined && s->support->released_count == 0;
+    s->products.sources = sources;
+    s->products.targets = targets;
+    s->products.spares_pressure = is_confined && s->support->released_count == 0;
     if (s->support->released_count > 0) {
         sources = hsb_release_aim(s->release, sources);
     }
-    hsb_product_aim(&s->product, s->spares_pressure ? NULL : sources, s->spares_pressure ? NULL : targets);
+    hsb_product_aim(&s->products.whole, s->products.spares_pressure ? NULL : sources,
+                    s->products.spares_pressure ? NULL : targets);
 }
 
 static void multiply_confined(const galerkin_solver *s, const float *x, float *y)
@@ -34,9 +35,9 @@ static void multiply_confined(const galerkin_solver *s, const float *x, float *y
     const float *const pressure = s->data->pressure;
     const float *const response = s->data->pressure_response;
     const float amount = array->dot(size, pressure, x);
-    memcpy(s->unpressed, x, size * sizeof(float));
-    array->combine(size, -amount, pressure, 1, s->unpressed);
-    hsb_product(&s->product, s->unpressed, y);
+    memcpy(s->products.unpressed, x, size * sizeof(float));
+    array->combine(size, -amount, pressure, 1, s->products.unpressed);
+    hsb_product(&s->products.whole, s->products.unpressed, y);
     array->combine(size, amount, response, 1, y);
     array->combine(size, array->dot(size, response, x) - array->dot(size, pressure, y), pressure, 1, y);
 }
@@ -57,8 +58,8 @@ void hsb_galerkin_add_cases(const galerkin_solver *s, const leaf_set *leaves, fl
 void hsb_galerkin_add_anchor_block(const galerkin_solver *s, const float *x, float *y)
 {
     const size_t first_row = s->data->compliance.point_rows[s->part->free_count];
-    hsb_product(&s->anchor_product, x + first_row, s->anchor_image);
-    s->array->combine(s->data->anchor_block.padded_rows, 1, s->anchor_image, 1, y + first_row);
+    hsb_product(&s->products.between_anchors, x + first_row, s->products.anchor_image);
+    s->array->combine(s->data->anchor_block.padded_rows, 1, s->products.anchor_image, 1, y + first_row);
 }
 
 void hsb_galerkin_multiply(const galerkin_solver *s, float *x, float *y)
@@ -67,15 +68,15 @@ void hsb_galerkin_multiply(const galerkin_solver *s, float *x, float *y)
     if (has_released) {
         hsb_release_displace(s, x, y);
     }
-    if (s->spares_pressure) {
+    if (s->products.spares_pressure) {
         multiply_confined(s, x, y);
     } else {
-        hsb_product(&s->product, x, y);
+        hsb_product(&s->products.whole, x, y);
     }
     if (x == s->load) {
-        hsb_galerkin_add_cases(s, s->targets, y);
+        hsb_galerkin_add_cases(s, s->products.targets, y);
     }
-    if (s->targets == &s->anchors && (s->anchors_deform || has_released)) {
+    if (s->products.targets == &s->products.anchors && (s->anchors.deform || has_released)) {
         hsb_galerkin_add_anchor_block(s, x, y);
     }
     if (has_released) {
@@ -85,7 +86,8 @@ void hsb_galerkin_multiply(const galerkin_solver *s, float *x, float *y)
 
 static mode_rows bank_rows(const galerkin_solver *s, size_t first_mode, row_run rows, size_t width)
 {
-    return (mode_rows){s->mode_rows + mode_offset(s->data, first_mode, rows.first) / MOST_MODES, rows.count, width};
+    return (mode_rows){s->products.mode_rows + mode_offset(s->data, first_mode, rows.first) / MOST_MODES, rows.count,
+                       width};
 }
 
 static size_t bank_width(const mode_vector *amounts)
@@ -142,10 +144,10 @@ void hsb_galerkin_add_outer_modes(const galerkin_solver *s, const float *x, floa
         if (!is_needed) {
             continue;
         }
-        hsb_galerkin_project(s, first, s->sources, x, &amounts);
+        hsb_galerkin_project(s, first, s->products.sources, x, &amounts);
         for (size_t k = 0; k < MOST_MODES; k++) {
             amounts.at[k] = modes[k].missing * amounts.at[k] + (x == s->load ? modes[k].known : 0);
         }
-        hsb_galerkin_expand(s, first, &amounts, s->targets, y);
+        hsb_galerkin_expand(s, first, &amounts, s->products.targets, y);
     }
 }

@@ -65,7 +65,7 @@ static void add_modes(const galerkin_solver *s, bool of_transient, vec3 *forces)
     const part_answer *const answer = &s->answer;
     const size_t first_row = data->compliance.point_rows[s->part->free_count];
     for (size_t row = first_row; row < data->compliance.padded_rows; row++) {
-        s->image[row] = 0;
+        s->products.image[row] = 0;
     }
     for (size_t first = 0; first < data->mode_count; first += MOST_MODES) {
         float amounts[MOST_MODES];
@@ -74,12 +74,13 @@ static void add_modes(const galerkin_solver *s, bool of_transient, vec3 *forces)
                 (float)((of_transient ? answer->transient[k] : answer->extra[k] - answer->transient[k]) / s->magnitude);
         }
         for (size_t row = first_row; row < data->compliance.padded_rows; row++) {
-            s->image[row] += s->array->dot(MOST_MODES, amounts, data->mode_loads + mode_offset(data, first, row));
+            s->products.image[row] +=
+                s->array->dot(MOST_MODES, amounts, data->mode_loads + mode_offset(data, first, row));
         }
     }
     for (size_t point = s->part->free_count; point < s->part->point_count; point++) {
         if (!point_is_free(s->support, point)) {
-            forces[point] = vec3_add(forces[point], reaction(s, point, galerkin_at(s, s->image, point)));
+            forces[point] = vec3_add(forces[point], reaction(s, point, galerkin_at(s, s->products.image, point)));
         }
     }
 }
@@ -87,11 +88,11 @@ static void add_modes(const galerkin_solver *s, bool of_transient, vec3 *forces)
 void hsb_galerkin_find_reactions(void *solver, const vec3 *displacements, vec3 *forces)
 {
     galerkin_solver *const s = solver;
-    hsb_galerkin_aim(s, &s->loaded, &s->anchors, s->is_confined);
-    hsb_galerkin_multiply(s, s->load, s->image);
+    hsb_galerkin_aim(s, &s->loaded, &s->products.anchors, s->is_confined);
+    hsb_galerkin_multiply(s, s->load, s->products.image);
     for (size_t point = s->part->free_count; point < s->part->point_count; point++) {
         if (!point_is_free(s->support, point)) {
-            forces[point] = reaction(s, point, galerkin_at(s, s->image, point));
+            forces[point] = reaction(s, point, galerkin_at(s, s->products.image, point));
         }
     }
     if (s->answer.place.is_warped) {

@@ -95,11 +95,11 @@ static void append_row(const galerkin_solver *s, size_t i)
     const anchor_release *const r = s->release;
     const size_t first_row = s->data->compliance.point_rows[s->part->free_count];
     float *const row = memset(r->factor + i * r->stride, 0, r->stride * sizeof(float));
-    s->trial[r->rows[i]] = 1;
-    hsb_product(&s->anchor_product, s->trial + first_row, s->anchor_image);
-    s->trial[r->rows[i]] = 0;
+    s->products.trial[r->rows[i]] = 1;
+    hsb_product(&s->products.between_anchors, s->products.trial + first_row, s->products.anchor_image);
+    s->products.trial[r->rows[i]] = 0;
     for (size_t j = 0; j <= i; j++) {
-        row[j] = -s->anchor_image[r->rows[j] - first_row];
+        row[j] = -s->products.anchor_image[r->rows[j] - first_row];
         for (size_t k = 0; k < s->support->freedom.free_count; k++) {
             row[j] += r->supports[k * r->stride + i] * r->supports[k * r->stride + j];
         }
@@ -120,7 +120,7 @@ void hsb_release_update(galerkin_solver *s)
             const uint32_t point = r->points[r->count / ROWS_PER_POINT] = (uint32_t)s->part->free_count + anchor;
             r->is_listed[anchor] = true;
             leaf_set_add(&r->leaves, point);
-            leaf_set_add(&s->free, point);
+            leaf_set_add(&s->products.free, point);
             for (uint32_t k = 0; k < ROWS_PER_POINT; k++) {
                 r->rows[r->count++] = s->data->compliance.point_rows[point] + k;
             }
@@ -152,7 +152,7 @@ void hsb_release_displace(const galerkin_solver *s, float *x, float *y)
     if (x == s->load) {
         hsb_galerkin_add_cases(s, &r->leaves, y);
     }
-    if (x == s->load && s->anchors_deform) {
+    if (x == s->load && s->anchors.deform) {
         hsb_galerkin_add_anchor_block(s, x, y);
     }
     memset(r->work, 0, r->stride * sizeof(float));

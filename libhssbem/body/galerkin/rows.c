@@ -12,11 +12,11 @@ static const double largest_guess = 1e6;
 
 void hsb_galerkin_clear_rows(galerkin_solver *s)
 {
-    s->map.point_count = s->map.term_count = s->general_count = 0;
-    s->map.terms = s->room.terms;
-    hsb_leaf_set_clear(&s->row_leaves);
-    while (s->touched_count > 0) {
-        s->is_touched[s->touched[--s->touched_count]] = false;
+    s->rows.map.point_count = s->rows.map.term_count = s->rows.general_count = 0;
+    s->rows.map.terms = s->room.terms;
+    hsb_leaf_set_clear(&s->rows.leaves);
+    while (s->own.touched_count > 0) {
+        s->own.is_touched[s->own.touched[--s->own.touched_count]] = false;
     }
 }
 
@@ -34,12 +34,12 @@ static void add_point_rows(galerkin_solver *s, uint32_t point, vec3 target, doub
 {
     const point_axes *const axes = &s->data->axes[point];
     const float *const modes = galerkin_touch(s, point);
-    const size_t place = s->map.point_count++;
-    const uint32_t offset = s->map.offsets[place] = s->data->compliance.point_rows[point];
+    const size_t place = s->rows.map.point_count++;
+    const uint32_t offset = s->rows.map.offsets[place] = s->data->compliance.point_rows[point];
     const size_t first = problem->count;
     problem->count += ROWS_PER_POINT;
-    s->row_points[place] = point;
-    leaf_set_add(&s->row_leaves, point);
+    s->rows.points[place] = point;
+    leaf_set_add(&s->rows.leaves, point);
 
     scale_displacement(axes, vec3_scale(1 / s->magnitude, galerkin_elastic_displacement(s, point, target)),
                        problem->targets + first);
@@ -55,18 +55,19 @@ void hsb_galerkin_add_term(galerkin_solver *s, const part_conditions *conditions
 {
     const uint32_t point = term.point;
     if (!point_is_free(s->support, point)) {
-        row->known += s->anchors_placed ? vec3_dot(term.weight, s->anchor_targets[point - s->part->free_count]) : 0;
+        row->known +=
+            s->anchors.are_placed ? vec3_dot(term.weight, s->anchors.targets[point - s->part->free_count]) : 0;
         return;
     }
     const point_condition *const on = conditions != NULL ? condition_on(conditions, point) : NULL;
     row->can_move |= on == NULL || (on->flags & HAS_DISPLACEMENT) == 0;
     galerkin_touch(s, point);
-    leaf_set_add(&s->row_leaves, point);
+    leaf_set_add(&s->rows.leaves, point);
     const vec3 weight = galerkin_elastic_force(s, point, term.weight);
-    if (s->anchors_move || !placement_is_plain(&s->place)) {
+    if (s->anchors.move || !placement_is_plain(&s->place)) {
         row->known -= vec3_dot(weight, galerkin_elastic_displacement(s, point, (vec3){0, 0, 0}));
     }
-    map_term *const made = &s->map.terms[s->map.term_count++];
+    map_term *const made = &s->rows.map.terms[s->rows.map.term_count++];
     made->row = (uint32_t)index;
     made->offset = s->data->compliance.point_rows[point];
     scale_force(&s->data->axes[point], weight, made->weights);
@@ -77,13 +78,13 @@ void hsb_galerkin_add_term(galerkin_solver *s, const part_conditions *conditions
 void hsb_galerkin_close_rows(galerkin_solver *s, size_t first_term, double unit, modal_side *side)
 {
     const float scale = (float)(s->magnitude / unit);
-    const float *const table = s->has_own_modes ? s->own_modes : s->data->modes;
+    const float *const table = s->own.are_used ? s->own.rows : s->data->modes;
     float *modes = NULL;
-    for (size_t i = first_term; i < s->map.term_count; i++) {
-        map_term *const term = &s->map.terms[i];
+    for (size_t i = first_term; i < s->rows.map.term_count; i++) {
+        map_term *const term = &s->rows.map.terms[i];
         const bool is_first = i == first_term || term->row != term[-1].row;
         if (is_first) {
-            side->modes[term->row] = modes = s->room.modes + MOST_MODES * s->general_count++;
+            side->modes[term->row] = modes = s->room.modes + MOST_MODES * s->rows.general_count++;
         }
         for (size_t k = 0; k < 3; k++) {
             term->weights[k] *= scale;
@@ -110,7 +111,7 @@ void hsb_galerkin_append_row(const galerkin_solver *s, double tolerance, row_uni
 static void add_general_row(galerkin_solver *s, const part_frame *frame, const row_condition *row,
                             const row_term *terms, uint32_t index, row_problem *problem, modal_side *side)
 {
-    const size_t first_term = s->map.term_count;
+    const size_t first_term = s->rows.map.term_count;
     staged_row staged = {0};
     uint32_t key = 0;
     for (size_t j = 0; j < row->term_count; j++) {
@@ -119,15 +120,15 @@ static void add_general_row(galerkin_solver *s, const part_frame *frame, const r
     }
     const double target = row->target - staged.known;
     if (!isnormal(staged.square) || (row->compliance == 0 && !staged.can_move)) {
-        s->map.term_count = first_term;
+        s->rows.map.term_count = first_term;
         if (index != HSB_NONE) {
             frame->row_forces[index] = row->compliance > 0 ? target / row->compliance : 0;
         }
         return;
     }
     const row_units units = galerkin_row_units(s, sqrt(staged.square));
-    row_origin *const origin = &s->room.origins[s->general_count];
-    const double guess = s->general_count < s->origin_count && origin->key == key ? origin->force : 0;
+    row_origin *const origin = &s->room.origins[s->rows.general_count];
+    const double guess = s->rows.general_count < s->rows.origin_count && origin->key == key ? origin->force : 0;
     *origin = (row_origin){index, terms->point, terms->weight, units.force, key, guess};
     hsb_galerkin_close_rows(s, first_term, units.displacement, side);
     hsb_galerkin_append_row(s, frame->tolerance, units, (double[]){target, row->compliance, guess}, problem);
@@ -139,7 +140,7 @@ void hsb_galerkin_add_rows(galerkin_solver *s, const part_frame *frame, row_prob
     const double growth = s->load_magnitude / s->magnitude;
     const float guess_scale = growth < largest_guess ? (float)growth : 0;
     bool has_oblique_springs = false;
-    s->map.first_row = problem->count;
+    s->rows.map.first_row = problem->count;
     for (const point_condition *on = conditions->points; on < conditions->points + conditions->count; on++) {
         if ((on->flags & HAS_DISPLACEMENT) != 0 && point_is_free(s->support, on->point)) {
             add_point_rows(s, on->point, on->displacement, 0, guess_scale, problem, side);
@@ -151,7 +152,8 @@ void hsb_galerkin_add_rows(galerkin_solver *s, const part_frame *frame, row_prob
             has_oblique_springs |= (on->flags & HAS_SPRING) != 0;
         }
     }
-    memcpy(s->settled, problem->targets + s->map.first_row, ROWS_PER_POINT * s->map.point_count * sizeof(float));
+    memcpy(s->rows.settled, problem->targets + s->rows.map.first_row,
+           ROWS_PER_POINT * s->rows.map.point_count * sizeof(float));
     for (size_t i = 0; has_oblique_springs && i < conditions->count; i++) {
         const point_condition *const on = &conditions->points[i];
         if ((on->flags & HAS_SPRING) != 0 && !spring_is_isotropic(on->stiffness)) {
@@ -169,5 +171,5 @@ void hsb_galerkin_add_rows(galerkin_solver *s, const part_frame *frame, row_prob
             add_general_row(s, frame, row, frame->rows->terms + row->first_term, i, problem, side);
         }
     }
-    s->origin_count = s->general_count;
+    s->rows.origin_count = s->rows.general_count;
 }

@@ -15,6 +15,26 @@ galerkin_room hsb_galerkin_take_room(const model_part *part, row_allowance allow
                            HSB_TAKE(owner, rows, row_origin), HSB_TAKE(owner, MOST_MODES * rows, float)};
 }
 
+static size_t bank_row_count(const galerkin_operator *data)
+{
+    return data->mode_count / MOST_MODES * data->compliance.padded_rows;
+}
+
+static part_products take_products(const galerkin_operator *data, cpu_target target, arena *owner)
+{
+    const packed_hss *const layout = &data->compliance;
+    return (part_products){.whole = hsb_product_take(layout, target, owner),
+                           .between_anchors = hsb_product_take(&data->anchor_block, target, owner),
+                           .mode_rows = HSB_TAKE(owner, bank_row_count(data), const float *),
+                           .anchors = hsb_leaf_set_take(layout, owner),
+                           .free = hsb_leaf_set_take(layout, owner),
+                           .source = hsb_leaf_set_take(layout, owner),
+                           .trial = HSB_TAKE(owner, layout->padded_rows, float),
+                           .image = HSB_TAKE(owner, layout->padded_rows, float),
+                           .unpressed = HSB_TAKE(owner, data->pressure != NULL ? layout->padded_rows : 0, float),
+                           .anchor_image = HSB_TAKE(owner, data->anchor_block.padded_rows, float)};
+}
+
 static void take_motion(galerkin_solver *s, cpu_target target, arena *owner)
 {
     const galerkin_operator *const data = s->data;
@@ -23,18 +43,18 @@ static void take_motion(galerkin_solver *s, cpu_target target, arena *owner)
     const size_t cavity_count = data->cases.count - GRAVITY_CASE_COUNT;
     s->pressures = HSB_TAKE(owner, cavity_count, double);
     s->oscillators = HSB_TAKE(owner, data->vibrating_count, oscillator);
-    s->past_targets = HSB_TAKE(owner, anchor_count, vec3);
-    s->past_velocities = HSB_TAKE(owner, anchor_count, vec3);
+    s->past.targets = HSB_TAKE(owner, anchor_count, vec3);
+    s->past.velocities = HSB_TAKE(owner, anchor_count, vec3);
     s->bending = hsb_warp_take(&data->regions, s->part->size, target, owner);
     s->place.maps = s->bending.maps;
-    s->anchor_targets = HSB_TAKE(owner, anchor_count, vec3);
-    s->anchor_strains = HSB_TAKE(owner, anchor_count, vec3);
+    s->anchors.targets = HSB_TAKE(owner, anchor_count, vec3);
+    s->anchors.strains = HSB_TAKE(owner, anchor_count, vec3);
     s->case_amounts = HSB_TAKE(owner, data->cases.count, double);
     s->modes = HSB_TAKE(owner, data->mode_count, mode_state);
-    s->own_modes = HSB_TAKE(owner, MOST_MODES * data->compliance.padded_rows, float);
-    s->bent = HSB_TAKE(owner, point_count, bent_point);
-    s->is_touched = HSB_TAKE(owner, point_count, bool);
-    s->touched = HSB_TAKE(owner, point_count, uint32_t);
+    s->own.rows = HSB_TAKE(owner, MOST_MODES * data->compliance.padded_rows, float);
+    s->own.bent = HSB_TAKE(owner, point_count, bent_point);
+    s->own.is_touched = HSB_TAKE(owner, point_count, bool);
+    s->own.touched = HSB_TAKE(owner, point_count, uint32_t);
     s->answer = (part_answer){.place.maps = HSB_TAKE(owner, data->regions.counts.regions, region_map),
                               .pressures = HSB_TAKE(owner, cavity_count, double),
                               .case_amounts = HSB_TAKE(owner, data->cases.count, double),
@@ -49,41 +69,31 @@ static hssbem_status create(const model_part *part, part_support *support, arena
     const galerkin_operator *const data = part->galerkin;
     const packed_hss *const layout = &data->compliance;
     const cpu_target target = hsb_cpu_target();
-    const size_t bank_rows = data->mode_count / MOST_MODES * layout->padded_rows;
     *s = (galerkin_solver){
         .part = part,
         .data = data,
         .support = support,
         .mode_kernels = HSB_FOR_TARGET(hsb_mode_kernels, target),
         .array = HSB_FOR_TARGET(hsb_array_kernels, target),
-        .product = hsb_product_take(layout, target, owner),
-        .anchor_product = hsb_product_take(&data->anchor_block, target, owner),
-        .mode_rows = HSB_TAKE(owner, bank_rows, const float *),
-        .map.offsets = HSB_TAKE(owner, part->point_count, uint32_t),
-        .row_leaves = hsb_leaf_set_take(layout, owner),
-        .row_points = HSB_TAKE(owner, part->point_count, uint32_t),
-        .settled = HSB_TAKE(owner, ROWS_PER_POINT * part->point_count, float),
-        .is_stiff = HSB_TAKE(owner, part->point_count, bool),
+        .products = take_products(data, target, owner),
+        .rows = {.map.offsets = HSB_TAKE(owner, part->point_count, uint32_t),
+                 .leaves = hsb_leaf_set_take(layout, owner),
+                 .points = HSB_TAKE(owner, part->point_count, uint32_t),
+                 .settled = HSB_TAKE(owner, ROWS_PER_POINT * part->point_count, float),
+                 .is_stiff = HSB_TAKE(owner, part->point_count, bool)},
         .load = HSB_TAKE(owner, layout->padded_rows, float),
         .loaded = hsb_leaf_set_take(layout, owner),
-        .anchors = hsb_leaf_set_take(layout, owner),
-        .free = hsb_leaf_set_take(layout, owner),
-        .source = hsb_leaf_set_take(layout, owner),
-        .trial = HSB_TAKE(owner, layout->padded_rows, float),
-        .image = HSB_TAKE(owner, layout->padded_rows, float),
-        .unpressed = HSB_TAKE(owner, data->pressure != NULL ? layout->padded_rows : 0, float),
-        .anchor_image = HSB_TAKE(owner, data->anchor_block.padded_rows, float),
         .strained = {HSB_TAKE(owner, part->point_count, vec3), HSB_TAKE(owner, part->point_count, vec3)}};
     take_motion(s, target, owner);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t point = 0; point < part->point_count; point++) {
-        leaf_set_add(point < part->free_count ? &s->free : &s->anchors, point);
+        leaf_set_add(point < part->free_count ? &s->products.free : &s->products.anchors, point);
     }
-    for (size_t row = 0; row < bank_rows; row++) {
-        s->mode_rows[row] = data->modes + MOST_MODES * row;
+    for (size_t row = 0; row < bank_row_count(data); row++) {
+        s->products.mode_rows[row] = data->modes + MOST_MODES * row;
     }
     if (part->free_count < part->point_count) {
-        hsb_product_aim(&s->anchor_product, NULL, NULL);
+        hsb_product_aim(&s->products.between_anchors, NULL, NULL);
     }
     *solver = s;
     return HSSBEM_OK;
@@ -96,10 +106,10 @@ static void forget(void *solver)
     const size_t cavity_bytes = (data->cases.count - GRAVITY_CASE_COUNT) * sizeof(double);
     hsb_leaf_set_erase(&s->loaded, s->load);
     s->magnitude = s->load_magnitude = 1;
-    s->origin_count = 0;
+    s->rows.origin_count = 0;
     memset(s->pressures, 0, cavity_bytes);
     memset(s->oscillators, 0, data->vibrating_count * sizeof(oscillator));
-    s->has_stepped = s->follows_anchors = false;
+    s->past.is_known = s->anchors.carry_frame = false;
     hsb_warp_rest(&s->bending);
     s->place = (placement){.maps = s->place.maps};
 

@@ -78,91 +78,110 @@ typedef struct bent_point {
     mat3 dual; /* of its turn */
 } bent_point;
 
+/* The products with a part's compliance. */
+typedef struct part_products {
+    hss_product whole;
+    hss_product between_anchors;
+    const leaf_set *sources; /* of the whole, as it is aimed */
+    const leaf_set *targets;
+    bool spares_pressure;
+    const float **mode_rows; /* for each bank, for each row of a padded vector */
+    leaf_set anchors;
+    leaf_set free;
+    leaf_set source; /* of a column of the compliance */
+    float *trial;    /* zero between uses */
+    float *image;
+    float *unpressed;
+    float *anchor_image;
+} part_products;
+
+/* Where a solve finds the anchors. */
+typedef struct anchor_state {
+    bool are_placed;  /* away from where the mesh has them */
+    bool move;        /* within the frame */
+    bool deform;      /* beyond `motion` */
+    bool carry_frame; /* it is fitted to them, and is not the body's pose */
+    vec3 *targets;    /* their displacements, if they are placed */
+    vec3 *strains;    /* their linear displacements, if they move */
+    screw motion;
+} anchor_state;
+
+/* How they moved in the last step of time. */
+typedef struct anchor_past {
+    bool is_known;
+    bool were_placed; /* at either end of it */
+    vec3 *targets;
+    vec3 *velocities;
+} anchor_past;
+
+/* The modes that the row solver sees, where they are not the model's. They are filled in as points are touched. */
+typedef struct own_modes {
+    bool are_used;
+    float *rows;
+    bent_point *bent;
+    bool *is_touched;
+    uint32_t *touched;
+    size_t touched_count;
+} own_modes;
+
+typedef struct part_rows {
+    row_map map;
+    leaf_set leaves;
+    uint32_t *points; /* of the map */
+    float *settled;   /* their targets, and after the solve their displacements */
+    bool *is_stiff;   /* whether those are better than the product's */
+    size_t settled_count;
+    size_t origin_count;
+    size_t general_count;
+} part_rows;
+
 typedef struct galerkin_solver {
     const model_part *part;
     const galerkin_operator *data;
     part_support *support;
     const mode_kernels *mode_kernels;
     const array_kernels *array;
-    hss_product product;
-    bool spares_pressure; /* as it is aimed now */
-    hss_product anchor_product;
-    const float **mode_rows;        /* for each bank, for each row of a padded vector */
+    part_products products;
     struct anchor_release *release; /* NULL until room is made for it */
     galerkin_room room;
 
     /* From solve to solve. */
     double *pressures; /* in its cavities */
     oscillator *oscillators;
-    bool has_stepped;
-    bool anchors_were_placed; /* in either of the last two steps */
-    vec3 *past_targets;
-    vec3 *past_velocities;
+    anchor_past past;
     warp bending;
 
-    /* Where the present solve is set. */
+    /* Of the present solve. */
     placement place;
-    bool follows_anchors; /* the frame is fitted to them, and is not the body's pose */
-    pose base;            /* the frame, without the drift */
-    bool anchors_placed;  /* away from where the mesh has them */
-    vec3 *anchor_targets; /* their displacements, if so */
-    bool anchors_move;    /* within the frame */
-    vec3 *anchor_strains; /* their linear displacements, if so */
-    screw anchor_motion;
-    bool anchors_deform; /* beyond that motion */
-
-    /* Its loads and modes. */
+    pose base; /* the frame, without the drift */
+    anchor_state anchors;
     double magnitude;
-    double load_magnitude; /* that of `load`, which lags while rows take their guesses from it */
     double force_unit;
     double seconds;
-    bool has_cases;
     double *case_amounts;
     vec3 weight; /* of a unit volume, in the frame */
+    part_rows rows;
+    float *load;           /* forces on free points, and displacements of anchors */
+    leaf_set loaded;       /* where that is not zero */
+    double load_magnitude; /* its magnitude, which lags while the rows take their guesses from it */
+
     mode_state *modes;
     size_t seen_modes; /* how many of the first the row solver sees */
-    bool has_outer_modes;
-    bool moves_modes;
+    own_modes own;
     double bent_loads[WARP_MODES];
     float bent_values[MOST_MODES]; /* the squared lengths of the modes, once the first are mixed */
     rigid_unknowns rigid;
-    screw motion;      /* of the answer */
-    bool folds_motion; /* into the drift */
+    screw motion; /* of the answer */
 
-    /* The modes that the row solver sees, where they are not the model's. They are filled in as points are touched. */
-    bool has_own_modes;
-    float *own_modes;
-    bent_point *bent;
-    bool *is_touched;
-    uint32_t *touched;
-    size_t touched_count;
+    bool has_cases;
+    bool has_outer_modes; /* that the row solver does not see, and that move */
+    bool moves_modes;     /* beyond what the packed compliance has of them */
+    bool folds_motion;    /* into the drift */
+    bool is_confined;     /* it is nearly incompressible, and nearly all of it is touched */
 
-    /* Its rows. */
-    row_map map;
-    leaf_set row_leaves;
-    uint32_t *row_points; /* of the map's points */
-    float *settled;       /* their targets, and after the solve their displacements */
-    bool *is_stiff;       /* whether those are better than the product's */
-    size_t settled_count;
-    size_t origin_count;
-    size_t general_count;
-    bool is_confined; /* it is nearly incompressible, and nearly all of it is touched */
-    float *load;      /* forces on free points, and displacements of anchors */
-    leaf_set loaded;  /* where that is not zero */
-
-    part_answer answer;
-
-    leaf_set anchors;
-    leaf_set free;
-    leaf_set source;
-    const leaf_set *sources; /* of the product as it is aimed */
-    const leaf_set *targets;
-    float *trial; /* zero between uses */
-    float *image;
-    float *unpressed;
-    float *anchor_image;
-    vec3 *strained[2]; /* displacements and forces */
     bool has_strained;
+    vec3 *strained[2]; /* the answer's displacements and forces, as a linear state */
+    part_answer answer;
 } galerkin_solver;
 
 static inline float *galerkin_at(const galerkin_solver *s, float *vector, size_t point)

@@ -101,10 +101,10 @@ void hsb_galerkin_touch_point(galerkin_solver *s, uint32_t point);
 /* Returns the point's three rows of the modes that the row solver sees. The conversions below need it first. */
 static inline const float *galerkin_touch(galerkin_solver *s, uint32_t point)
 {
-    if (s->has_own_modes && !s->is_touched[point]) {
+    if (s->own.are_used && !s->own.is_touched[point]) {
         hsb_galerkin_touch_point(s, point);
     }
-    return (s->has_own_modes ? s->own_modes : s->data->modes) +
+    return (s->own.are_used ? s->own.rows : s->data->modes) +
            (size_t)MOST_MODES * s->data->compliance.point_rows[point];
 }
 
@@ -118,21 +118,21 @@ static inline vec3 galerkin_elastic_displacement(const galerkin_solver *s, uint3
 {
     moved = displacement_in_frame(&s->place, galerkin_arm(s, point), moved);
     if (s->place.is_warped) {
-        moved = mat3_apply_transposed(&s->bent[point].dual, vec3_sub(moved, s->bent[point].place.offset));
+        moved = mat3_apply_transposed(&s->own.bent[point].dual, vec3_sub(moved, s->own.bent[point].place.offset));
     }
-    return s->anchors_move ? vec3_sub(moved, screw_displacement(&s->anchor_motion, s->part->points[point])) : moved;
+    return s->anchors.move ? vec3_sub(moved, screw_displacement(&s->anchors.motion, s->part->points[point])) : moved;
 }
 
 /* From a force of the world to the one that the compliance takes, and back. */
 static inline vec3 galerkin_elastic_force(const galerkin_solver *s, uint32_t point, vec3 force)
 {
     force = vector_in_frame(&s->place, force);
-    return s->place.is_warped ? mat3_apply_transposed(&s->bent[point].place.turn, force) : force;
+    return s->place.is_warped ? mat3_apply_transposed(&s->own.bent[point].place.turn, force) : force;
 }
 
 static inline vec3 galerkin_world_force(const galerkin_solver *s, uint32_t point, vec3 force)
 {
-    return vector_in_world(&s->place, s->place.is_warped ? mat3_apply(&s->bent[point].dual, force) : force);
+    return vector_in_world(&s->place, s->place.is_warped ? mat3_apply(&s->own.bent[point].dual, force) : force);
 }
 
 /* Sets a placement to the pose of a frame, and the part's drift in it. */

@@ -9,8 +9,8 @@
 
 static vec3 anchor_velocity(const galerkin_solver *s, size_t anchor)
 {
-    const vec3 target = s->anchors_placed ? s->anchor_targets[anchor] : (vec3){0, 0, 0};
-    return vec3_scale(1 / s->seconds, vec3_sub(target, s->past_targets[anchor]));
+    const vec3 target = s->anchors.are_placed ? s->anchors.targets[anchor] : (vec3){0, 0, 0};
+    return vec3_scale(1 / s->seconds, vec3_sub(target, s->past.targets[anchor]));
 }
 
 static void add_jump(const galerkin_solver *s, size_t point, vec3 change, double *jumps)
@@ -32,15 +32,15 @@ void hsb_galerkin_plan_vibration(galerkin_solver *s, const part_frame *frame)
 {
     const size_t anchor_count = s->part->point_count - s->part->free_count;
     const body_settings *const settings = frame->settings;
-    if (!s->has_stepped) { /* a body starts at rest wherever it was put */
-        hsb_galerkin_find_targets(s, frame, false, s->past_targets);
-        memset(s->past_velocities, 0, anchor_count * sizeof(vec3));
-        s->anchors_were_placed = true;
+    if (!s->past.is_known) { /* a body starts at rest wherever it was put */
+        hsb_galerkin_find_targets(s, frame, false, s->past.targets);
+        memset(s->past.velocities, 0, anchor_count * sizeof(vec3));
+        s->past.were_placed = true;
     }
     double jumps[MOST_VIBRATION_MODES];
     memset(jumps, 0, s->data->mode_count * sizeof(double));
-    for (size_t anchor = 0; (s->anchors_placed || s->anchors_were_placed) && anchor < anchor_count; anchor++) {
-        const vec3 change = vec3_sub(anchor_velocity(s, anchor), s->past_velocities[anchor]);
+    for (size_t anchor = 0; (s->anchors.are_placed || s->past.were_placed) && anchor < anchor_count; anchor++) {
+        const vec3 change = vec3_sub(anchor_velocity(s, anchor), s->past.velocities[anchor]);
         if (vec3_dot(change, change) > 0) {
             add_jump(s, s->part->free_count + anchor, vector_in_frame(&s->place, change), jumps);
         }
@@ -64,14 +64,14 @@ void hsb_galerkin_advance(galerkin_solver *s, const body_settings *settings)
     for (size_t k = 0; k < s->data->vibrating_count; k++) {
         hsb_oscillator_advance(&s->oscillators[k], s->modes[k].force);
     }
-    const bool may_move = s->anchors_placed || s->anchors_were_placed;
-    s->anchors_were_placed = s->anchors_placed;
+    const bool may_move = s->anchors.are_placed || s->past.were_placed;
+    s->past.were_placed = s->anchors.are_placed;
     for (size_t anchor = 0; may_move && anchor < s->part->point_count - s->part->free_count; anchor++) {
-        const vec3 velocity = s->past_velocities[anchor] = anchor_velocity(s, anchor);
-        s->past_targets[anchor] = s->anchors_placed ? s->anchor_targets[anchor] : (vec3){0, 0, 0};
-        s->anchors_were_placed |= vec3_dot(velocity, velocity) > 0;
+        const vec3 velocity = s->past.velocities[anchor] = anchor_velocity(s, anchor);
+        s->past.targets[anchor] = s->anchors.are_placed ? s->anchors.targets[anchor] : (vec3){0, 0, 0};
+        s->past.were_placed |= vec3_dot(velocity, velocity) > 0;
     }
-    s->has_stepped = true;
+    s->past.is_known = true;
 }
 
 void hsb_galerkin_settle(galerkin_solver *s)
@@ -90,9 +90,9 @@ void hsb_galerkin_settle(galerkin_solver *s)
         }
     }
     for (size_t anchor = 0; anchor < s->part->point_count - s->part->free_count; anchor++) {
-        s->past_targets[anchor] = s->anchors_placed ? s->anchor_targets[anchor] : (vec3){0, 0, 0};
-        s->past_velocities[anchor] = (vec3){0, 0, 0};
+        s->past.targets[anchor] = s->anchors.are_placed ? s->anchors.targets[anchor] : (vec3){0, 0, 0};
+        s->past.velocities[anchor] = (vec3){0, 0, 0};
     }
-    s->anchors_were_placed = s->anchors_placed;
-    s->has_stepped = true;
+    s->past.were_placed = s->anchors.are_placed;
+    s->past.is_known = true;
 }
