@@ -68,7 +68,8 @@ static hssbem_status make_plan(const part_job *job, const model_part *part, aren
                                          .tree = job->tree,
                                          .free_count = part->free_count,
                                          .poisson = job->poisson,
-                                         .tolerance = route_share * job->tolerance};
+                                         .tolerance = route_share * job->tolerance,
+                                         .memory_limit = job->memory_limit};
     choose_supports(part, &plan->problem);
     HSB_TRY(hsb_hollow_out(job, part, owner, &plan->problem, &plan->hidden));
     HSB_TRY(choose_route(job, &plan->problem, &plan->route, &plan->cost));

@@ -28,6 +28,7 @@ typedef struct compliance_problem {
     /* The share of the model's tolerance that the route may use up: for any conditions, displacements and forces are
      * within this fraction of those of the exact operator. */
     double tolerance;
+    double memory_limit; /* on work that the prediction did not foresee; 0 is none */
 } compliance_problem;
 
 typedef struct loose_compliance {

@@ -158,6 +158,38 @@ static void discard(arena *owner, const loose_compliance *result)
     }
 }
 
+static hssbem_status predict_in(const compliance_problem *problem, const route_accuracy *accuracy, arena *scratch,
+                                route_cost *cost)
+{
+    cluster_tree top;
+    HSB_TRY(take_top(problem, scratch, &top));
+    double *const shares = HSB_TAKE(scratch, top.cluster_count, double);
+    HSB_TRY(hsb_arena_status(scratch));
+    return hsb_forecast(problem, &top, accuracy, shares, cost);
+}
+
+static hssbem_status predict_pass(const compliance_problem *problem, const route_accuracy *accuracy, route_cost *cost)
+{
+    arena scratch = {0};
+    const hssbem_status status = predict_in(problem, accuracy, &scratch, cost);
+    hsb_arena_free(&scratch);
+    return status;
+}
+
+static hssbem_status check_finer_pass(const compliance_problem *problem, const route_accuracy *accuracy)
+{
+    route_cost cost;
+    HSB_TRY(predict_pass(problem, accuracy, &cost));
+    if (problem->memory_limit > 0 && cost.peak_bytes > problem->memory_limit) {
+        return HSB_FAIL(HSSBEM_ERROR_MEMORY,
+                        "a solid proves far softer than its shape suggests, as with a thin neck or few anchors. "
+                        "Building it to the tolerance takes about %.3g GB of memory, and there is %.3g GB. Make the "
+                        "mesh coarser with hssbem_mesh_prepare or `hssbem prepare`",
+                        cost.peak_bytes / 1e9, problem->memory_limit / 1e9);
+    }
+    return HSSBEM_OK;
+}
+
 /* A pass is repeated, more finely, if the solid proves much softer than its shape suggested. */
 static hssbem_status run(const compliance_problem *problem, const workers *crew, arena *owner, loose_compliance *result)
 {
@@ -176,26 +208,15 @@ static hssbem_status run(const compliance_problem *problem, const workers *crew,
             return status;
         }
         discard(owner, result);
+        HSB_TRY(check_finer_pass(problem, &needed));
         left = hsb_workers_stage(&left, pass_share, 1);
     }
 }
 
-static hssbem_status predict_in(const compliance_problem *problem, arena *scratch, route_cost *cost)
-{
-    cluster_tree top;
-    HSB_TRY(take_top(problem, scratch, &top));
-    double *const shares = HSB_TAKE(scratch, top.cluster_count, double);
-    HSB_TRY(hsb_arena_status(scratch));
-    const route_accuracy accuracy = hsb_route_accuracy(problem, hsb_guess_softness(problem));
-    return hsb_forecast(problem, &top, &accuracy, shares, cost);
-}
-
 static hssbem_status predict(const compliance_problem *problem, route_cost *cost)
 {
-    arena scratch = {0};
-    const hssbem_status status = predict_in(problem, &scratch, cost);
-    hsb_arena_free(&scratch);
-    return status;
+    const route_accuracy accuracy = hsb_route_accuracy(problem, hsb_guess_softness(problem));
+    return predict_pass(problem, &accuracy, cost);
 }
 
 const compliance_route hsb_hierarchical_route = {predict, run};

@@ -7,6 +7,7 @@
 
 #include "base/status.h"
 #include "kernel/panel.h"
+#include "mesh/adjacency.h"
 #include "mesh/queries.h"
 
 /* Fitted to the limits under refinement of twenty bodies: beams, sheets, shells and organs. A triangle of width w, over
@@ -15,8 +16,8 @@
 static const double energy_gain = 0.125;
 static const double thin_gain = 0.25;
 static const double stiffening = 3;
-/* A point or a line holds less and less as its triangles shrink, without limit. So they count only while their edges
- * are longer than this share of the solid's thickness. */
+/* A point or a line holds less and less as its triangles shrink, without limit. So those, and all their pieces, count
+ * only while their edges are longer than this share of the solid's thickness. */
 static const double finest_at_pin = 0.5;
 
 typedef struct gradient {
@@ -25,8 +26,8 @@ typedef struct gradient {
 
 typedef struct facet {
     panel face;
-    double volume; /* that it disturbs, or 0 if it does not count */
-    bool is_clamped;
+    double volume; /* that it disturbs */
+    bool is_left_out;
     gradient own; /* of the shape at hand */
     double locked;
 } facet;
@@ -36,31 +37,43 @@ typedef struct vertex_sum {
     gradient weighted;
 } vertex_sum;
 
-static hssbem_status describe_facets(const surface *boundary, size_t free_count, arena *scratch, facet *facets)
+static bool is_clamped(const level *at, size_t t)
 {
-    box_tree tree;
-    HSB_TRY(hsb_surface_tree_build(boundary, scratch, &tree));
-    bool *const clamped = HSB_TAKE(scratch, boundary->vertex_count, bool);
-    HSB_TRY(hsb_arena_status(scratch));
-    for (size_t t = 0; t < boundary->triangle_count; t++) {
-        const uint32_t *const corners = boundary->triangles[t].corners;
-        facets[t].is_clamped = corners[0] >= free_count && corners[1] >= free_count && corners[2] >= free_count;
-        for (size_t k = 0; k < 3; k++) {
-            clamped[corners[k]] |= facets[t].is_clamped;
-        }
+    const uint32_t *const corners = at->job.boundary.triangles[t].corners;
+    return size_min(size_min(corners[0], corners[1]), corners[2]) >= at->part.free_count;
+}
+
+/* A pin is an anchor that is on no triangle of three anchors. NULL if memory runs out. */
+static const bool *find_pinned_triangles(const level *at, arena *owner)
+{
+    const surface *const shape = &at->job.boundary;
+    bool *const clamped = HSB_TAKE(owner, shape->vertex_count, bool);
+    bool *const pinned = HSB_TAKE(owner, shape->triangle_count, bool);
+    for (uint32_t side = 0; clamped != NULL && side < 3 * shape->triangle_count; side++) {
+        clamped[side_start(shape, side)] |= is_clamped(at, side / 3);
     }
-    for (uint32_t t = 0; t < boundary->triangle_count; t++) {
-        const panel face = hsb_panel(boundary, t);
-        const surface_point far = hsb_cast_ray(boundary, &tree, face.centroid, vec3_scale(-1, face.normal), HUGE_VAL, t);
+    for (uint32_t side = 0; clamped != NULL && pinned != NULL && side < 3 * shape->triangle_count; side++) {
+        pinned[side / 3] |= side_start(shape, side) >= at->part.free_count && !clamped[side_start(shape, side)];
+    }
+    return pinned;
+}
+
+static hssbem_status describe_facets(const level *given, const level *at, arena *scratch, facet *facets)
+{
+    const surface *const shape = &at->job.boundary;
+    box_tree tree;
+    HSB_TRY(hsb_surface_tree_build(shape, scratch, &tree));
+    const bool *const was_pinned = find_pinned_triangles(given, scratch);
+    const bool *const is_pinned = find_pinned_triangles(at, scratch);
+    HSB_TRY(hsb_arena_status(scratch));
+    for (uint32_t t = 0; t < shape->triangle_count; t++) {
+        const panel face = hsb_panel(shape, t);
+        const surface_point far = hsb_cast_ray(shape, &tree, face.centroid, vec3_scale(-1, face.normal), HUGE_VAL, t);
         const double thickness = far.triangle != HSB_NONE ? far.distance : HUGE_VAL;
-        bool has_pin = false;
-        for (size_t k = 0; k < 3; k++) {
-            has_pin |= face.vertices[k] >= free_count && !clamped[face.vertices[k]];
-        }
         facets[t].face = face;
-        if (!facets[t].is_clamped && !(has_pin && surface_longest_edge(boundary, t) < finest_at_pin * thickness)) {
-            facets[t].volume = face.area / (1 / sqrt(2 * face.area) + thin_gain / thickness);
-        }
+        facets[t].is_left_out = (was_pinned[at->ancestors[t]] || is_pinned[t]) &&
+                                surface_longest_edge(shape, t) < finest_at_pin * thickness;
+        facets[t].volume = is_clamped(at, t) ? 0 : face.area / (1 / sqrt(2 * face.area) + thin_gain / thickness);
     }
     return HSSBEM_OK;
 }
@@ -109,13 +122,16 @@ static double find_locked(const part_job *job, const soft_shapes *shapes, size_t
     for (facet *at = facets; at < end; at++) {
         at->own = find_gradient(&at->face, matrix_at(shapes->displacements, 0, shape),
                                 matrix_at(shapes->tractions, 0, shape), job->poisson);
-        for (size_t k = 0; k < 3; k++) {
+        for (size_t k = 0; k < 3 && !at->is_left_out; k++) {
             sums[at->face.vertices[k]].area += at->face.area;
             add_gradient(&sums[at->face.vertices[k]].weighted, at->face.area, &at->own);
         }
     }
     double locked = 0;
     for (facet *at = facets; at < end; at++) {
+        if (at->is_left_out) {
+            continue;
+        }
         gradient excess = at->own;
         for (size_t k = 0; k < 3; k++) {
             const vertex_sum *const around = &sums[at->face.vertices[k]];
@@ -127,15 +143,16 @@ static double find_locked(const part_job *job, const soft_shapes *shapes, size_t
     return locked;
 }
 
-hssbem_status hsb_estimate_error(const part_job *job, const model_part *part, const soft_shapes *shapes, arena *owner,
+hssbem_status hsb_estimate_error(const level *given, const level *at, const soft_shapes *shapes, arena *owner,
                                  mesh_error *error)
 {
+    const part_job *const job = &at->job;
     const size_t count = job->boundary.triangle_count;
     facet *const facets = HSB_TAKE(owner, count, facet);
     vertex_sum *const sums = HSB_TAKE(owner, job->boundary.vertex_count, vertex_sum);
     *error = (mesh_error){.triangle_missed = HSB_TAKE(owner, count, double)};
     HSB_TRY(hsb_arena_status(owner));
-    HSB_TRY(describe_facets(&job->boundary, part->free_count, owner, facets));
+    HSB_TRY(describe_facets(given, at, owner, facets));
 
     for (size_t k = 0; k < shapes->count && shapes->works[k] > 0; k++) {
         const double locked = find_locked(job, shapes, k, facets, sums);

@@ -2,6 +2,7 @@
 #ifndef HSB_PRECOMPUTE_REFINEMENT_ESTIMATE_H
 #define HSB_PRECOMPUTE_REFINEMENT_ESTIMATE_H
 
+#include "precompute/refinement/level.h"
 #include "precompute/refinement/shapes.h"
 
 typedef struct mesh_error {
@@ -11,7 +12,7 @@ typedef struct mesh_error {
 } mesh_error;
 
 /* The result is in the arena, with what was needed to find it. Errors: MEMORY. */
-hssbem_status hsb_estimate_error(const part_job *job, const model_part *part, const soft_shapes *shapes, arena *owner,
+hssbem_status hsb_estimate_error(const level *given, const level *at, const soft_shapes *shapes, arena *owner,
                                  mesh_error *error);
 
 #endif

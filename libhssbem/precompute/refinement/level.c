@@ -7,7 +7,7 @@
 
 /* What is left of a triangle's error in each of its halves. In theory it is 0.18 where the answer is smooth, 0.25 in a
  * thin wall, and 0.35 along a notch. */
-static const double half_error = 0.29;
+static const double half_error = 0.27;
 /* Triangles whose errors are within this ratio are split together, which keeps a symmetric mesh so. */
 static const double bar_step = 0.85;
 
@@ -28,8 +28,9 @@ static double expected_error(const bisection *work, const double *errors, size_t
     return errors[work->descents[t].origin] * pow(half_error, work->descents[t].halvings);
 }
 
-static void split_worst(bisection *work, const double *errors, double wanted)
+static void split_worst(bisection *work, const split_wish *wish)
 {
+    const double *const errors = wish->errors;
     for (;;) {
         double sum = 0;
         double worst = 0;
@@ -38,7 +39,7 @@ static void split_worst(bisection *work, const double *errors, double wanted)
             sum += error;
             worst = fmax(worst, error);
         }
-        if (!(sum > wanted && isnormal(worst))) {
+        if (!isnormal(worst) || (sum <= wish->wanted_sum && work->shape.triangle_count >= wish->least_triangles)) {
             return;
         }
         for (size_t t = 0; t < work->shape.triangle_count; t++) {
@@ -49,12 +50,11 @@ static void split_worst(bisection *work, const double *errors, double wanted)
     }
 }
 
-hssbem_status hsb_next_level(const level *last, size_t given_count, const double *errors, double wanted,
-                             size_t most_triangles, arena *owner, level *next)
+hssbem_status hsb_next_level(const level *last, size_t given_count, const split_wish *wish, arena *owner, level *next)
 {
     bisection work;
-    HSB_TRY(hsb_bisection_start(&last->job.boundary, most_triangles, owner, &work));
-    split_worst(&work, errors, wanted);
+    HSB_TRY(hsb_bisection_start(&last->job.boundary, wish->most_triangles, owner, &work));
+    split_worst(&work, wish);
     const surface *const shape = &work.shape;
     bool *const anchored = HSB_TAKE(owner, shape->vertex_count, bool);
     uint32_t *const ancestors = HSB_TAKE(owner, shape->triangle_count, uint32_t);

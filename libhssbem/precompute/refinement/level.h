@@ -15,9 +15,15 @@ typedef struct level {
 /* The given mesh itself. Errors: MEMORY. */
 hssbem_status hsb_first_level(const part_job *job, const model_part *part, arena *owner, level *first);
 
-/* Splits the triangles that have the most error, until the sum is expected to have fallen to `wanted`, or there is no
- * more room. A point between two anchors is an anchor. Errors: MEMORY. */
-hssbem_status hsb_next_level(const level *last, size_t given_count, const double *errors, double wanted,
-                             size_t most_triangles, arena *owner, level *next);
+typedef struct split_wish {
+    const double *errors; /* of each triangle */
+    double wanted_sum;
+    size_t least_triangles;
+    size_t most_triangles; /* this comes first */
+} split_wish;
+
+/* Splits the triangles that have the most error, until the sum is expected to be as wanted. A point between two anchors
+ * is an anchor. Errors: MEMORY. */
+hssbem_status hsb_next_level(const level *last, size_t given_count, const split_wish *wish, arena *owner, level *next);
 
 #endif

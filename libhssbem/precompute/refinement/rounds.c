@@ -8,10 +8,14 @@
 #include "precompute/refinement/estimate.h"
 
 /* A round aims at this share of the goal, since one that just misses costs more than one that overshoots. */
-static const double aim = 0.6;
-/* Bounds on a round's triangles over the last one's. With more they are badly placed; fewer are not worth a solve. */
+static const double aim = 0.7;
+/* Bounds on a round's triangles over the last one's. More are badly placed, and fewer make for many rounds. Only the
+ * cap or the memory can press a round down to the last bound, below which it is not worth a solve. */
 static const double most_growth = 2.5;
+static const double usual_least_growth = 1.3;
 static const double least_growth = 1.05;
+/* Leaves room for the hierarchical route's second pass. */
+static const double memory_margin = 1.5;
 /* An estimate needs no tighter tolerance than this. */
 static const double round_tolerance = 0.01;
 /* Of the progress that is left, for each step. */
@@ -49,7 +53,7 @@ static hssbem_status estimate(refinement *work)
     hsb_arena_free(&work->estimate_memory);
     HSB_TRY(hsb_find_soft_shapes(&at->job.boundary, &at->part, &work->response->loose.compliance,
                                  &work->estimate_memory, &shapes));
-    return hsb_estimate_error(&at->job, &at->part, &shapes, &work->estimate_memory, &work->error);
+    return hsb_estimate_error(&work->given, at, &shapes, &work->estimate_memory, &work->error);
 }
 
 static hssbem_status solve(const refinement *work, double tolerance)
@@ -68,7 +72,7 @@ static hssbem_status check_memory(const refinement *work, level *next, bool *fit
         work->given.job.memory_limit - (double)(work->memory.byte_count + work->estimate_memory.byte_count);
     HSB_TRY(hsb_predict_response(&next->job, &next->part, &cost));
     const double afterwards = cost.result_bytes + hsb_condensing_bytes(&work->given, next) + work->spare_bytes;
-    *fits = fmax(cost.peak_bytes, afterwards) <= next->job.memory_limit;
+    *fits = fmax(memory_margin * cost.peak_bytes, afterwards) <= next->job.memory_limit;
     return HSSBEM_OK;
 }
 
@@ -82,9 +86,10 @@ static hssbem_status split(refinement *work, bool *moved)
     double most = fmin(most_growth * count, (double)settings->most_triangles);
     *moved = false;
     while (!*moved && most >= least_growth * count + 2) {
+        const split_wish wish = {work->error.triangle_missed, wanted, (size_t)(usual_least_growth * count),
+                                 (size_t)most};
         level next;
-        HSB_TRY(hsb_next_level(&work->latest, work->given.part.point_count, work->error.triangle_missed, wanted,
-                               (size_t)most, &work->memory, &next));
+        HSB_TRY(hsb_next_level(&work->latest, work->given.part.point_count, &wish, &work->memory, &next));
         if (next.part.point_count == work->latest.part.point_count) {
             break;
         }

@@ -6,7 +6,7 @@
 
 enum {
     QUADRATIC_FIELDS = 30,
-    ITERATIONS = 4 /* leaves the works within 0.1% */
+    ITERATIONS = 4 /* the fields start near the shapes, and an estimate needs them only roughly */
 };
 
 /* The columns are the free rigid motions, and then the fields. */

@@ -1,4 +1,4 @@
-/* The softest shapes of a solid: the displacements u that an even share of themselves, as a traction, causes best. They
+/* The softest shapes of a solid: the tractions that do the most work for their size, and what they displace. They
  * stand for every smooth load, and tend to a limit as the mesh gets finer. */
 #ifndef HSB_PRECOMPUTE_REFINEMENT_SHAPES_H
 #define HSB_PRECOMPUTE_REFINEMENT_SHAPES_H
