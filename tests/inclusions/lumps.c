@@ -29,9 +29,10 @@ inner_state read_inner_state(const organ *o, size_t part)
     const model_part *const own = &o->model->parts[part];
     const surface *const shape = &own->hidden->shape;
     const size_t count = shape->vertex_count;
-    const inner_state state = {count, TEST_ARRAY(count, vec3), TEST_ARRAY(count, vec3), TEST_ARRAY(count, vec3)};
+    vec3 *const positions = TEST_ARRAY(count, vec3);
+    const inner_state state = {count, positions, TEST_ARRAY(count, vec3), TEST_ARRAY(count, vec3)};
     for (size_t v = 0; v < count; v++) {
-        state.positions[v] = vec3_add_scaled(own->centre, own->size, shape->vertices[v]);
+        positions[v] = vec3_add_scaled(own->centre, own->size, shape->vertices[v]);
     }
     const strained_part now = hsb_body_strained_part(o->body, part);
     const part_loads loads = {now.forces,        now.displacements, now.rigid_motion,

@@ -20,7 +20,7 @@ hssbem_status add_lump(hssbem_builder *builder, lump ball);
 /* For each hidden vertex of a part, in the caller's units. */
 typedef struct inner_state {
     size_t count;
-    vec3 *positions;
+    const vec3 *positions;
     vec3 *displacements;
     vec3 *forces;
 } inner_state;

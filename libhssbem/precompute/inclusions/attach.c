@@ -18,7 +18,7 @@
 /* The least singular values that count, over the route's tolerance. The compliance costs no more for a tight one. The
  * readings of the hidden state are kept in the model. */
 static const double compliance_threshold = 2e-3;
-static const double reading_threshold = 1;
+static const double reading_threshold = 0.2;
 
 /* Of the progress. */
 static const double assembly_share = 0.4;
