@@ -24,6 +24,7 @@ static const section sections[] = {
     {"largest", bench_largest, false, "the largest build that fits in 20 GB"},
     {"machine", bench_machine, true, "the bandwidth of the caches and of memory"},
     {"display", bench_display, true, "a display mesh of 100,000 vertices, against a memcpy"},
+    {"surgery", bench_surgery, true, "the gallbladder scene against 1 ms, and a haptic tick beside a step"},
     {"reading", bench_reading, true, "reading mesh files, beside assimp"},
     {"preparation", bench_preparation, true, "preparing scans, beside building their models"},
     {"frames", bench_frames, true, "the time of a frame, against the rivals"},

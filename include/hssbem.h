@@ -12,6 +12,8 @@
 #include "hssbem/body.h"
 #include "hssbem/builder.h"
 #include "hssbem/display.h"
+#include "hssbem/grasp.h"
+#include "hssbem/haptics.h"
 #include "hssbem/hss.h"
 #include "hssbem/inclusion.h"
 #include "hssbem/krylov.h"
@@ -28,6 +30,7 @@
 #include "hssbem/selection.h"
 #include "hssbem/status.h"
 #include "hssbem/stress.h"
+#include "hssbem/ties.h"
 #include "hssbem/tool.h"
 #include "hssbem/vibration.h"
 

@@ -5,6 +5,7 @@
 #include "harness/bench.h"
 
 void bench_display(const settings *run);
+void bench_surgery(const settings *run);
 void bench_machine(const settings *run);
 void bench_preparation(const settings *run);
 void bench_reading(const settings *run);

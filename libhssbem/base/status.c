@@ -58,6 +58,14 @@ hssbem_status hsb_check_load(const char *name, size_t count, size_t width, const
     return check_numbers(name, count, width, values, largest_load);
 }
 
+hssbem_status hsb_check_positive(const char *name, double value)
+{
+    if (!(value >= 1e-100 && value <= 1e100)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "%s is %g, but must be positive, from 1e-100 to 1e100", name, value);
+    }
+    return HSSBEM_OK;
+}
+
 hssbem_status hsb_check_indices(const char *name, size_t count, const uint32_t *indices, size_t limit)
 {
     if (count > 0 && indices == NULL) {

@@ -34,6 +34,9 @@ hssbem_status hsb_check_finite(const char *name, size_t count, size_t width, con
 /* The same, and beyond 1e100 too, for numbers that are multiplied together. */
 hssbem_status hsb_check_load(const char *name, size_t count, size_t width, const double *values);
 
+/* Refuses a number unless it lies between 1e-100 and 1e100, so that it can be multiplied and divided by. */
+hssbem_status hsb_check_positive(const char *name, double value);
+
 /* Refuses `count` indices if they are NULL, or if one is not below the limit. `name` says what they refer to. */
 hssbem_status hsb_check_indices(const char *name, size_t count, const uint32_t *indices, size_t limit);
 

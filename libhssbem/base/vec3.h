@@ -24,6 +24,14 @@ static inline void vec3_store(vec3 a, double xyz[3])
     xyz[2] = a.z;
 }
 
+/* For an output that may be NULL. */
+static inline void vec3_store_if_wanted(vec3 a, double *xyz)
+{
+    if (xyz != NULL) {
+        vec3_store(a, xyz);
+    }
+}
+
 static inline double vec3_component(vec3 a, size_t axis)
 {
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;

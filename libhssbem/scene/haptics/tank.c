@@ -1,0 +1,37 @@
+/* An energy tank that looks ahead. Cutting the force when the tank runs dry would be felt as a snap, so while the load
+ * gives out energy its gain tends to the share of the stored energy that the tank can pay for. Both then run out
+ * together, and a deficit of a few percent costs a few percent of the force. */
+#include "scene/haptics/tank.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+/* The gain's rate of change, per share of the stored energy that flows. It must be above 1 for the gain to catch up
+ * with the deficit, and what it adds to the stiffness grows with it. */
+static const double PURSUIT = 3;
+/* A gain that no motion restores comes back too slowly to be felt as an event. */
+static const double RECOVERY_SECONDS = 1;
+/* The tank keeps enough for this many ticks at the present speed, since the next tick's motion is not known. */
+static const double TICKS_IN_HAND = 3;
+/* Energy that friction took must not pay for a later oscillation. A spring whose force is any power of its depth
+ * holds less than twice what its tangent does; the rest is for errors in the tangent. */
+static const double MOST_PER_STORED = 4;
+
+double hsb_tank_allow(energy_tank *tank, const tank_tick *tick)
+{
+    tank->energy = fmin(tank->energy - tick->work_done, MOST_PER_STORED * tick->stored);
+    if (!(tick->stored > 0)) {
+        tank->dimming = 0;
+        return 1;
+    }
+    const double funds = fmax(tank->energy, 0);
+    const bool gives_out = tick->work_wanted > 0;
+    const double goal = gives_out ? fmin(1, funds / tick->stored) : 1;
+    double gain = 1 - tank->dimming * RECOVERY_SECONDS / (RECOVERY_SECONDS + tick->seconds);
+    gain += fmin(1, PURSUIT * fabs(tick->work_wanted) / tick->stored) * (goal - gain);
+    if (gives_out) {
+        gain = fmin(gain, funds / (TICKS_IN_HAND * tick->work_wanted));
+    }
+    tank->dimming = 1 - gain;
+    return gain;
+}

@@ -1,0 +1,207 @@
+/* Adhesion: an elastic layer between two surfaces. Each tie has a point of the finer surface to itself, so no rows
+ * repeat each other, and the coarser surface is loaded all over and keeps all its freedom. */
+#include "base/mat3.h"
+#include "base/status.h"
+#include "scene/ball.h"
+#include "scene/ties/ends.h"
+
+/* A firm layer gives as much as the softer body would over this share of the ties' spacing. */
+static const double FIRM_THICKNESS = 0.02;
+/* Surfaces face each other if their normals are within 60 degrees of opposite. */
+static const double FACING_COSINE = -0.5;
+
+/* The axes of an end's triangle as it lies now, with its normal last. */
+static mat3 triangle_axes(const hssbem_scene *scene, const link_end *end)
+{
+    const scene_body *const member = &scene->bodies[end->body];
+    const vec3 corner = scene_point_position(member, end->points[0]);
+    const vec3 along = vec3_unit(vec3_sub(scene_point_position(member, end->points[1]), corner));
+    const vec3 normal = vec3_unit(vec3_cross(along, vec3_sub(scene_point_position(member, end->points[2]), corner)));
+    return (mat3){{along, vec3_cross(normal, along), normal}};
+}
+
+/* The gap turns with the triangle, one solve behind it. */
+static body_link adhesion_link(const hssbem_ties *ties, tie *one)
+{
+    const hssbem_scene *const scene = ties->member.scene;
+    vec3 span = {0};
+    if (one->ends[1].body != HSB_NONE) {
+        const mat3 axes = triangle_axes(scene, &one->ends[1]);
+        span = mat3_apply(&axes, one->gap);
+        one->normal = axes.columns[2];
+    }
+    return holding_link(one->ends[0], one->ends[1], vec3_sub(span, tie_span_at_rest(scene, one)),
+                        1 / (ties->stiffness * one->area), one->force);
+}
+
+/* Pressure does not tear it. */
+static double adhesion_load(const tie *one)
+{
+    const double pressing = fmax(0, vec3_dot(one->force, one->normal));
+    return vec3_length(vec3_add_scaled(one->force, -pressing, one->normal));
+}
+
+static const tie_law ADHESION = {adhesion_link, adhesion_load, true};
+
+/* A body's surface as it lies now. */
+typedef struct glued_surface {
+    uint32_t slot;
+    surface shape;
+    vec3 *normals; /* of the points, each as long as the point's area */
+    box_tree tree;
+} glued_surface;
+
+static hssbem_status survey_surface(hssbem_scene *scene, hssbem_body *body, arena *owner, glued_surface *side)
+{
+    HSB_TRY(hsb_find_tied_body(scene, body, &side->slot));
+    const scene_body *const member = &scene->bodies[side->slot];
+    vec3 *const vertices = HSB_TAKE(owner, member->rest.vertex_count, vec3);
+    side->normals = HSB_TAKE(owner, member->rest.vertex_count, vec3);
+    HSB_TRY(hsb_arena_status(owner));
+    for (uint32_t point = 0; point < member->rest.vertex_count; point++) {
+        vertices[point] = scene_point_position(member, point);
+    }
+    side->shape = member->rest;
+    side->shape.vertices = vertices;
+    for (size_t t = 0; t < side->shape.triangle_count; t++) {
+        for (size_t k = 0; k < 3; k++) {
+            vec3 *const normal = &side->normals[side->shape.triangles[t].corners[k]];
+            *normal = vec3_add_scaled(*normal, 1.0 / 3, surface_area_normal(&side->shape, t));
+        }
+    }
+    return hsb_surface_tree_build(&side->shape, owner, &side->tree);
+}
+
+typedef struct facing_filter {
+    const surface *shape;
+    vec3 normal;
+} facing_filter;
+
+static bool faces_back(const void *context, uint32_t triangle_index)
+{
+    const facing_filter *const filter = context;
+    return vec3_dot(filter->normal, surface_area_normal(filter->shape, triangle_index)) < 0;
+}
+
+/* A tie with no area yet, and with no normal if the point finds no partner. */
+static tie tie_point(const hssbem_scene *scene, const glued_surface *from, const glued_surface *to, uint32_t point,
+                     double distance)
+{
+    const facing_filter filter = {&to->shape, from->normals[point]};
+    const vec3 position = from->shape.vertices[point];
+    const surface_point foot = hsb_closest_point_among(&to->shape, &to->tree, position, distance, faces_back, &filter);
+    if (foot.triangle == HSB_NONE) {
+        return (tie){0};
+    }
+    tie made = {.ends = {end_at_point(from->slot, point), end_at_foot(to->slot, scene->bodies[to->slot].hull, &foot)}};
+    const mat3 axes = triangle_axes(scene, &made.ends[1]);
+    made.gap = mat3_apply_transposed(&axes, vec3_sub(position, foot.position));
+    made.normal = axes.columns[2];
+    return made;
+}
+
+/* A tie's area is its point's share of the triangles that face its partner, which leaves out the sides of a block. */
+static hssbem_status tie_points(const hssbem_scene *scene, const glued_surface *from, const glued_surface *to,
+                                double distance, arena *owner, hssbem_ties *plan)
+{
+    const surface *const shape = &from->shape;
+    plan->all = HSB_TAKE(owner, shape->vertex_count, tie);
+    HSB_TRY(hsb_arena_status(owner));
+    for (uint32_t point = 0; point < shape->vertex_count; point++) {
+        plan->all[point] = tie_point(scene, from, to, point, distance);
+    }
+    for (size_t t = 0; t < shape->triangle_count; t++) {
+        const vec3 normal = surface_area_normal(shape, t);
+        const double area = vec3_length(normal);
+        for (size_t k = 0; k < 3; k++) {
+            tie *const one = &plan->all[shape->triangles[t].corners[k]];
+            one->area += vec3_dot(normal, one->normal) < FACING_COSINE * area ? area / 3 : 0;
+        }
+    }
+    for (size_t point = 0; point < shape->vertex_count; point++) {
+        if (plan->all[point].area > 0) {
+            plan->all[plan->count++] = plan->all[point];
+        }
+    }
+    return HSSBEM_OK;
+}
+
+static hssbem_status finish_adhesion(hssbem_scene *scene, hssbem_ties *plan, double stiffness, double young,
+                                     hssbem_ties **ties)
+{
+    if (stiffness != 0) {
+        HSB_TRY(hsb_check_positive("the stiffness of the adhesion, unless it is 0,", stiffness));
+    }
+    double area = 0;
+    for (size_t i = 0; i < plan->count; i++) {
+        area += plan->all[i].area;
+    }
+    plan->law = &ADHESION;
+    plan->stiffness = stiffness > 0 ? stiffness : young / (FIRM_THICKNESS * sqrt(area / (double)plan->count));
+    return hsb_ties_create(scene, plan, ties);
+}
+
+static hssbem_status glue_bodies(hssbem_scene *scene, hssbem_body *const bodies[2], double distance, double stiffness,
+                                 arena *scratch, hssbem_ties **ties)
+{
+    glued_surface sides[2];
+    HSB_TRY(survey_surface(scene, bodies[0], scratch, &sides[0]));
+    HSB_TRY(survey_surface(scene, bodies[1], scratch, &sides[1]));
+    if (sides[0].slot == sides[1].slot) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "adhesion needs two different bodies; ligaments can tie one to itself");
+    }
+    hssbem_ties plans[2] = {{.is_reversed = false}, {.is_reversed = true}};
+    HSB_TRY(tie_points(scene, &sides[0], &sides[1], distance, scratch, &plans[0]));
+    HSB_TRY(tie_points(scene, &sides[1], &sides[0], distance, scratch, &plans[1]));
+    hssbem_ties *const finer = &plans[plans[1].count > plans[0].count];
+    if (finer->count == 0) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the bodies nowhere face each other within %g; give a greater distance",
+                        distance);
+    }
+    return finish_adhesion(scene, finer, stiffness, fmin(bodies[0]->settings.young, bodies[1]->settings.young), ties);
+}
+
+hssbem_status hssbem_ties_create_adhesion(hssbem_scene *scene, hssbem_body *body, hssbem_body *other, double distance,
+                                          double stiffness, hssbem_ties **ties)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(ties);
+    HSB_TRY(hsb_check_positive("the distance", distance));
+    arena scratch = {0};
+    const hssbem_status status =
+        glue_bodies(scene, (hssbem_body *const[]){body, other}, distance, stiffness, &scratch, ties);
+    hsb_arena_free(&scratch);
+    return status;
+}
+
+static hssbem_status glue_nodes(hssbem_scene *scene, hssbem_body *body, hssbem_ties *plan, arena *scratch)
+{
+    glued_surface side;
+    HSB_TRY(survey_surface(scene, body, scratch, &side));
+    for (size_t i = 0; i < plan->count; i++) {
+        tie *const one = &plan->all[i];
+        const uint32_t point = one->ends[0].points[0];
+        one->fixed = side.shape.vertices[point];
+        one->area = body->model->node_areas[body->model->point_nodes[point]];
+        one->normal = vec3_scale(-1, vec3_unit(side.normals[point]));
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, size_t count, hssbem_body *body,
+                                                   const uint32_t *nodes, double stiffness, hssbem_ties **ties)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(ties);
+    arena scratch = {0};
+    hssbem_ties plan = {0};
+    hssbem_status status = hsb_plan_ties(scene, count, body, nodes, &scratch, &plan);
+    if (status == HSSBEM_OK) {
+        status = glue_nodes(scene, body, &plan, &scratch);
+    }
+    if (status == HSSBEM_OK) {
+        status = finish_adhesion(scene, &plan, stiffness, body->settings.young, ties);
+    }
+    hsb_arena_free(&scratch);
+    return status;
+}

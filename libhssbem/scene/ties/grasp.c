@@ -1,0 +1,268 @@
+/* Holding tissue in a tool's jaws: a few links, whose far ends ride on the tool. */
+#include "scene/ties/grasp.h"
+
+#include "scene/hull.h"
+
+/* The links together give this share of what the tissue does under a punch of their size, 1 / (E radius). It keeps
+ * several links on one triangle from being the same row, and a tiny grasp from clamping a whole triangle. */
+static const double GIVE = 0.01;
+/* A smaller punch than this, in edges of the mesh, would let the tissue trail visibly behind the jaws. */
+static const double LEAST_PUNCH = 0.25;
+
+static void let_go(hssbem_grasp *grasp, hssbem_grasp_state state)
+{
+    const hssbem_scene *const scene = grasp->member.scene;
+    for (uint32_t slot = 0; slot < scene->body_slot_count && grasp->count > 0; slot++) {
+        const scene_body *const member = &scene->bodies[slot];
+        for (size_t point = 0; member->body != NULL && point < member->rest.vertex_count; point++) {
+            member->excused_tools[point] &= ~(UINT32_C(1) << grasp->member.tool_slot);
+        }
+    }
+    grasp->count = 0;
+    grasp->state = state;
+}
+
+static bool holds_slot(const hssbem_grasp *grasp, uint32_t slot)
+{
+    bool holds = false;
+    for (size_t i = 0; i < grasp->count; i++) {
+        holds |= grasp->points[i].end.body == slot;
+    }
+    return holds;
+}
+
+static bool has_moved(const pose *was, const pose *now)
+{
+    return vec3_squared_distance(was->position, now->position) > 0 ||
+           vec3_squared_distance(was->rotation.v, now->rotation.v) > 0;
+}
+
+/* Only a teleport moves a tool between steps. */
+static void begin_step(void *state, hssbem_scene *scene)
+{
+    hssbem_grasp *const grasp = state;
+    grasp->force = grasp->torque = (vec3){0};
+    for (size_t i = 0; i < grasp->count; i++) {
+        const hssbem_tool *const tool = scene->tools[grasp->member.tool_slot];
+        if (!tool->is_enabled || has_moved(&grasp->tool_was, &tool->in_world.now) ||
+            !scene->bodies[grasp->points[i].end.body].is_enabled) {
+            let_go(grasp, HSSBEM_GRASP_EMPTY);
+        }
+    }
+}
+
+/* A jaw that closes pushes the tissue that faces it, and one that opens does not pull it. */
+static vec3 held_position(const hssbem_tool *tool, const held_point *point)
+{
+    vec3 in_tool = point->in_tool;
+    if (point->jaw != HSB_NONE) {
+        const vec3 travel = vec3_sub(pose_apply(&tool->parts[point->jaw].in_tool.now, point->in_jaw), in_tool);
+        const double squeeze = fmax(0, vec3_dot(travel, point->inwards) - point->clearance);
+        in_tool = vec3_add_scaled(in_tool, squeeze, point->inwards);
+    }
+    return pose_apply(&tool->in_world.now, in_tool);
+}
+
+static void add_links(void *state, hssbem_scene *scene)
+{
+    hssbem_grasp *const grasp = state;
+    for (size_t i = 0; i < grasp->count; i++) {
+        held_point *const point = &grasp->points[i];
+        const vec3 rest = link_end_mean(&point->end, scene->bodies[point->end.body].rest.vertices);
+        point->position = held_position(scene->tools[grasp->member.tool_slot], point);
+        *scene_add_link(scene) = holding_link(point->end, (link_end){.body = HSB_NONE}, vec3_sub(point->position, rest),
+                                              point->compliance, point->force);
+    }
+}
+
+static void read_links(void *state, hssbem_scene *scene, size_t count, const body_link *links)
+{
+    (void)scene;
+    hssbem_grasp *const grasp = state;
+    for (size_t i = 0; i < count; i++) {
+        grasp->points[i].force = vec3_load(links[i].forces);
+    }
+}
+
+static void end_step(void *state, hssbem_scene *scene)
+{
+    hssbem_grasp *const grasp = state;
+    if (grasp->count == 0) {
+        return;
+    }
+    hssbem_tool *const tool = scene->tools[grasp->member.tool_slot];
+    for (size_t i = 0; i < grasp->count; i++) {
+        const held_point *const point = &grasp->points[i];
+        const vec3 arm = vec3_sub(point->position, tool->in_world.now.position);
+        grasp->force = vec3_sub(grasp->force, point->force);
+        grasp->torque = vec3_sub(grasp->torque, vec3_cross(arm, point->force));
+    }
+    grasp->tool_was = tool->in_world.now;
+    tool->force = vec3_add(tool->force, grasp->force);
+    tool->torque = vec3_add(tool->torque, grasp->torque);
+    if (vec3_length(grasp->force) > grasp->slip_force) {
+        let_go(grasp, HSSBEM_GRASP_SLIPPED);
+    }
+}
+
+static void remove_body(void *state, hssbem_scene *scene, uint32_t slot)
+{
+    (void)scene;
+    if (holds_slot(state, slot)) {
+        let_go(state, HSSBEM_GRASP_EMPTY);
+    }
+}
+
+static void reset(void *state, hssbem_scene *scene)
+{
+    let_go(state, HSSBEM_GRASP_EMPTY);
+    begin_step(state, scene);
+}
+
+static void remove_tool(void *state, hssbem_scene *scene, uint32_t slot)
+{
+    if (slot == ((attachment *)state)->tool_slot) {
+        reset(state, scene);
+    }
+}
+
+static const scene_hooks HOOKS = {.begin_step = begin_step,
+                                  .add_links = add_links,
+                                  .read_links = read_links,
+                                  .end_step = end_step,
+                                  .remove_body = remove_body,
+                                  .remove_tool = remove_tool,
+                                  .reset = reset};
+
+const hssbem_grasp *hsb_find_grasp(const hssbem_scene *scene, uint32_t tool_slot)
+{
+    return (const hssbem_grasp *)hsb_find_attachment(scene, &HOOKS, tool_slot);
+}
+
+hssbem_status hssbem_grasp_create(hssbem_scene *scene, hssbem_tool *tool, size_t jaw, size_t other_jaw,
+                                  hssbem_grasp **grasp)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(grasp);
+    uint32_t slot;
+    HSB_TRY(hsb_scene_find_tool(scene, tool, &slot));
+    HSB_TRY(check_tool_part(tool, jaw));
+    HSB_TRY(check_tool_part(tool, other_jaw));
+    if (hsb_find_grasp(scene, slot) != NULL) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the tool has a grasp already");
+    }
+    const hssbem_grasp plan = {.member = {.hooks = &HOOKS, .link_capacity = MOST_HELD_POINTS, .tool_slot = slot},
+                               .jaws = {(uint32_t)jaw, (uint32_t)other_jaw},
+                               .slip_force = HUGE_VAL};
+    attachment *made;
+    HSB_TRY(hsb_attachment_create(scene, &plan.member, sizeof plan, 0, &made));
+    *grasp = (hssbem_grasp *)made;
+    return HSSBEM_OK;
+}
+
+void hssbem_grasp_destroy(hssbem_grasp *grasp)
+{
+    if (grasp != NULL) {
+        let_go(grasp, HSSBEM_GRASP_EMPTY);
+        hsb_attachment_destroy(&grasp->member);
+    }
+}
+
+static double spread_of(const bite *taken)
+{
+    double sum = 0;
+    for (size_t i = 0; i < taken->count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            sum += vec3_squared_distance(taken->points[i].position, taken->points[j].position);
+        }
+    }
+    return fmax(taken->grain, sqrt(sum) / (double)taken->count);
+}
+
+static void hold_bite(hssbem_grasp *grasp, const hssbem_tool *tool, const bite *taken, const scene_body *member)
+{
+    const pose *const placed = &tool->in_world.now;
+    const double radius = spread_of(taken);
+    const double punch = fmax(radius, LEAST_PUNCH * member->hull->spans[taken->points[0].end.points[0]]);
+    grasp->radius = fmax(grasp->radius, radius);
+    for (size_t i = 0; i < taken->count; i++) {
+        const bite_point *const point = &taken->points[i];
+        held_point *const held = &grasp->points[grasp->count++];
+        *held = (held_point){.end = point->end,
+                             .in_tool = pose_undo(placed, point->position),
+                             .jaw = HSB_NONE,
+                             .compliance = GIVE * (double)taken->count / (member->body->settings.young * punch)};
+        if (point->jaw != HSB_NONE) {
+            held->jaw = grasp->jaws[point->jaw];
+            held->in_jaw = pose_undo(&tool->parts[held->jaw].placed, point->position);
+            held->inwards = quaternion_rotate(quaternion_inverse(placed->rotation), vec3_scale(-1, point->normal));
+            held->clearance = taken->clearances[point->jaw];
+        }
+    }
+}
+
+hssbem_status hssbem_grasp_attach(hssbem_grasp *grasp)
+{
+    HSB_REQUIRE(grasp);
+    if (grasp->member.tool_slot == HSB_NONE) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the grasp's tool has left the scene; make a new grasp");
+    }
+    hssbem_scene *const scene = grasp->member.scene;
+    const hssbem_tool *const tool = scene->tools[grasp->member.tool_slot];
+    let_go(grasp, HSSBEM_GRASP_EMPTY);
+    grasp->serial++;
+    grasp->radius = 0;
+    grasp->tool_was = tool->in_world.now;
+    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
+        const scene_body *const member = &scene->bodies[slot];
+        if (tool->is_enabled && scene_body_is_on(member) && !member->with_tools[grasp->member.tool_slot].is_ignored &&
+            grasp->count + MOST_BITE_POINTS <= MOST_HELD_POINTS) {
+            hsb_body_finish_displacements(member->body);
+            const bite taken = hsb_take_bite(scene, slot, grasp->member.tool_slot, grasp->jaws);
+            if (taken.count > 0) {
+                hold_bite(grasp, tool, &taken, member);
+                grasp->state = HSSBEM_GRASP_HOLDING;
+            }
+        }
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_grasp_release(hssbem_grasp *grasp)
+{
+    HSB_REQUIRE(grasp);
+    let_go(grasp, HSSBEM_GRASP_EMPTY);
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_grasp_set_slip_force(hssbem_grasp *grasp, double force)
+{
+    HSB_REQUIRE(grasp);
+    if (!(force > 0)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the slip force is %g; it must be positive, or HUGE_VAL", force);
+    }
+    grasp->slip_force = force;
+    return HSSBEM_OK;
+}
+
+hssbem_grasp_state hssbem_grasp_get_state(const hssbem_grasp *grasp)
+{
+    return grasp != NULL ? grasp->state : HSSBEM_GRASP_EMPTY;
+}
+
+int hssbem_grasp_holds(const hssbem_grasp *grasp, const hssbem_body *body)
+{
+    bool holds = false;
+    for (size_t i = 0; grasp != NULL && i < grasp->count; i++) {
+        holds |= grasp->member.scene->bodies[grasp->points[i].end.body].body == body;
+    }
+    return holds;
+}
+
+hssbem_status hssbem_grasp_get_force(const hssbem_grasp *grasp, double force[3], double torque[3])
+{
+    HSB_REQUIRE(grasp);
+    vec3_store_if_wanted(grasp->force, force);
+    vec3_store_if_wanted(grasp->torque, torque);
+    return HSSBEM_OK;
+}

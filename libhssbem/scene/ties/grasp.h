@@ -1,0 +1,44 @@
+/* The grasp handle, from inside. */
+#ifndef HSB_SCENE_TIES_GRASP_H
+#define HSB_SCENE_TIES_GRASP_H
+
+#include "hssbem/grasp.h"
+#include "scene/attachment.h"
+#include "scene/ties/bite.h"
+
+/* Room for a bite of each of three bodies. */
+enum { MOST_HELD_POINTS = 3 * MOST_BITE_POINTS };
+
+typedef struct held_point {
+    link_end end;
+    vec3 in_tool;
+
+    uint32_t jaw;     /* the part that squeezes it, or HSB_NONE; the next three are used only then */
+    vec3 in_jaw;      /* where it was, in that part's frame */
+    vec3 inwards;     /* in the tool's frame */
+    double clearance; /* how far the jaw travels before it squeezes */
+
+    double compliance;
+    vec3 position; /* where the last solve held it */
+    vec3 force;    /* on the tissue */
+} held_point;
+
+struct hssbem_grasp {
+    attachment member;
+    uint32_t jaws[2];
+    double slip_force;
+
+    hssbem_grasp_state state;
+    uint64_t serial; /* it grows with each attach */
+    pose tool_was;   /* at the last attach or step */
+    size_t count;
+    held_point points[MOST_HELD_POINTS];
+    double radius; /* the root mean square distance of the points from their centre; never 0 */
+    vec3 force;    /* on the tool */
+    vec3 torque;
+};
+
+/* The grasp of the tool in this slot, or NULL. */
+const hssbem_grasp *hsb_find_grasp(const hssbem_scene *scene, uint32_t tool_slot);
+
+#endif

@@ -1,0 +1,121 @@
+/* Ligaments: elastic cords, which pull along their length and go slack. */
+#include "base/status.h"
+#include "scene/ties/ends.h"
+
+/* The force across a cord, beside its tension, is the angle that it turns by in one solve. This allows 45 degrees. */
+static const double MOST_SWING = 1;
+
+/* The first row is the cord's length, linear about where it lies now. The other two are the stiffness that tension
+ * gives it sideways, T / L, without which a short, taut cord would overshoot from step to step. They carry no force
+ * once it has stopped turning. */
+static body_link ligament_link(const hssbem_ties *ties, tie *one)
+{
+    const hssbem_scene *const scene = ties->member.scene;
+    const vec3 span = vec3_sub(tie_end_position(scene, one, 0), tie_end_position(scene, one, 1));
+    const vec3 rest = tie_span_at_rest(scene, one);
+    const double length = vec3_length(span);
+    const double tension = vec3_length(one->force);
+    body_link link = {.ends = {one->ends[0], one->ends[1]}, .law = LINK_PUSHES, .row_count = 1, .forces = {tension}};
+    link.directions[0] = length > 0 ? vec3_scale(-1 / length, span) : (vec3){0, 0, 1};
+    link.targets[0] = -one->length - vec3_dot(link.directions[0], rest);
+    link.compliances[0] = one->length / (ties->stiffness * one->area);
+    if (tension > 0) {
+        link.row_count = 3;
+        link.friction = MOST_SWING;
+        link.directions[1] = vec3_unit_across(link.directions[0]);
+        link.directions[2] = vec3_cross(link.directions[0], link.directions[1]);
+        for (size_t row = 1; row < 3; row++) {
+            link.targets[row] = -vec3_dot(link.directions[row], rest);
+            link.compliances[row] = length / tension;
+        }
+    }
+    return link;
+}
+
+static double ligament_load(const tie *one)
+{
+    return vec3_length(one->force);
+}
+
+static const tie_law LIGAMENT = {ligament_link, ligament_load, false};
+
+static hssbem_status finish_ligaments(hssbem_scene *scene, hssbem_ties *plan, double area, hssbem_ties **ties)
+{
+    HSB_TRY(hsb_check_positive("Young's modulus of the ligaments", plan->stiffness));
+    HSB_TRY(hsb_check_positive("the area of a ligament", area));
+    for (size_t i = 0; i < plan->count; i++) {
+        tie *const one = &plan->all[i];
+        one->area = area;
+        one->length = vec3_distance(tie_end_position(scene, one, 0), tie_end_position(scene, one, 1));
+        if (one->length == 0) {
+            return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "ligament %zu has both ends at one place; use adhesion there", i);
+        }
+    }
+    return hsb_ties_create(scene, plan, ties);
+}
+
+hssbem_status hssbem_ties_create_ligaments(hssbem_scene *scene, size_t count, hssbem_body *body, const uint32_t *nodes,
+                                           hssbem_body *other, const uint32_t *other_nodes, double young, double area,
+                                           hssbem_ties **ties)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(ties);
+    arena scratch = {0};
+    hssbem_ties plan = {.law = &LIGAMENT, .stiffness = young};
+    hssbem_status status = hsb_plan_ties(scene, count, body, nodes, &scratch, &plan);
+    if (status == HSSBEM_OK) {
+        status = hsb_tie_nodes(scene, other, other_nodes, 1, &plan);
+    }
+    if (status == HSSBEM_OK) {
+        status = finish_ligaments(scene, &plan, area, ties);
+    }
+    hsb_arena_free(&scratch);
+    return status;
+}
+
+static hssbem_status fix_ends(hssbem_ties *plan, const double *points)
+{
+    HSB_TRY(hsb_check_load("point", plan->count, 3, points));
+    for (size_t i = 0; i < plan->count; i++) {
+        plan->all[i].fixed = vec3_load(points + 3 * i);
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, size_t count, hssbem_body *body,
+                                                    const uint32_t *nodes, const double *points, double young,
+                                                    double area, hssbem_ties **ties)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(ties);
+    arena scratch = {0};
+    hssbem_ties plan = {.law = &LIGAMENT, .stiffness = young};
+    hssbem_status status = hsb_plan_ties(scene, count, body, nodes, &scratch, &plan);
+    if (status == HSSBEM_OK) {
+        status = fix_ends(&plan, points);
+    }
+    if (status == HSSBEM_OK) {
+        status = finish_ligaments(scene, &plan, area, ties);
+    }
+    hsb_arena_free(&scratch);
+    return status;
+}
+
+hssbem_status hssbem_ties_set_lengths(hssbem_ties *ties, size_t tie_count, const double *lengths)
+{
+    HSB_REQUIRE(ties);
+    HSB_REQUIRE(lengths);
+    if (ties->law != &LIGAMENT) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "only ligaments have lengths, and these ties are an adhesion");
+    }
+    if (tie_count != ties->count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "%zu lengths were given for %zu ligaments", tie_count, ties->count);
+    }
+    for (size_t i = 0; i < tie_count; i++) {
+        HSB_TRY(hsb_check_positive("the length of a ligament", lengths[i]));
+    }
+    for (size_t i = 0; i < tie_count; i++) {
+        ties->all[i].length = lengths[i];
+    }
+    return HSSBEM_OK;
+}

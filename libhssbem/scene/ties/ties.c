@@ -1,0 +1,222 @@
+/* The life of a set of ties in a scene: their links, their breaking, and the queries. */
+#include "scene/ties/ties.h"
+
+#include <string.h>
+
+#include "base/status.h"
+
+/* Where a tie holds two bodies together, a contact between them would be a second row with the same job. */
+static void excuse_contact(const hssbem_ties *ties, const tie *one, bool is_excused)
+{
+    if (!ties->law->replaces_contact || ties->slots[1] == HSB_NONE) {
+        return;
+    }
+    for (size_t side = 0; side < 2; side++) {
+        uint32_t *const excused = ties->member.scene->bodies[ties->slots[side]].excused_bodies;
+        const uint32_t bit = UINT32_C(1) << ties->slots[1 - side];
+        for (size_t k = 0; k < 3; k++) {
+            const uint32_t point = one->ends[side].points[k];
+            excused[point] = is_excused ? excused[point] | bit : excused[point] & ~bit;
+        }
+    }
+}
+
+void hsb_tie_part(hssbem_ties *ties, tie *one, hssbem_tie_state state)
+{
+    one->state = state;
+    one->force = (vec3){0};
+    ties->intact_count--;
+    excuse_contact(ties, one, false);
+}
+
+static void release_all(hssbem_ties *ties)
+{
+    for (size_t i = 0; i < ties->count; i++) {
+        if (ties->all[i].state == HSSBEM_TIE_INTACT) {
+            hsb_tie_part(ties, &ties->all[i], HSSBEM_TIE_RELEASED);
+        }
+    }
+}
+
+/* A tie that parts also clears the points that it shares with others, so those are marked afresh. */
+static void begin_step(void *state, hssbem_scene *scene)
+{
+    (void)scene;
+    const hssbem_ties *const ties = state;
+    for (size_t i = 0; i < ties->count; i++) {
+        if (ties->all[i].state == HSSBEM_TIE_INTACT) {
+            excuse_contact(ties, &ties->all[i], true);
+        }
+    }
+}
+
+static void add_links(void *state, hssbem_scene *scene)
+{
+    hssbem_ties *const ties = state;
+    const bool are_on = scene_body_is_on(&scene->bodies[ties->slots[0]]) &&
+                        (ties->slots[1] == HSB_NONE || scene_body_is_on(&scene->bodies[ties->slots[1]]));
+    for (size_t i = 0; i < ties->count; i++) {
+        tie *const one = &ties->all[i];
+        if (are_on && one->state == HSSBEM_TIE_INTACT) {
+            *scene_add_link(scene) = ties->law->link(ties, one);
+        } else {
+            one->force = (vec3){0};
+        }
+    }
+}
+
+static void read_links(void *state, hssbem_scene *scene, size_t count, const body_link *links)
+{
+    (void)scene;
+    tie *one = ((hssbem_ties *)state)->all;
+    for (size_t i = 0; i < count; i++, one++) {
+        while (one->state != HSSBEM_TIE_INTACT) {
+            one++;
+        }
+        one->force = (vec3){0};
+        for (size_t row = 0; row < links[i].row_count; row++) {
+            one->force = vec3_add_scaled(one->force, links[i].forces[row], links[i].directions[row]);
+        }
+    }
+}
+
+static void end_step(void *state, hssbem_scene *scene)
+{
+    (void)scene;
+    hssbem_ties *const ties = state;
+    for (size_t i = 0; i < ties->count && ties->strength < HUGE_VAL; i++) {
+        tie *const one = &ties->all[i];
+        if (one->state == HSSBEM_TIE_INTACT && tie_stress(ties, one) > ties->strength) {
+            hsb_tie_part(ties, one, HSSBEM_TIE_BROKEN);
+        }
+    }
+}
+
+static void remove_body(void *state, hssbem_scene *scene, uint32_t slot)
+{
+    hssbem_ties *const ties = state;
+    if (ties->has_lost_body || (slot != ties->slots[0] && slot != ties->slots[1])) {
+        return;
+    }
+    release_all(ties);
+    ties_finish_displacements(ties);
+    ties->has_lost_body = true;
+    /* Both ends stay where the second was last. */
+    for (size_t i = 0; i < ties->count; i++) {
+        tie *const one = &ties->all[i];
+        one->fixed = tie_end_position(scene, one, 1);
+        one->ends[0].body = one->ends[1].body = HSB_NONE;
+    }
+}
+
+static void reset(void *state, hssbem_scene *scene)
+{
+    (void)scene;
+    hssbem_ties *const ties = state;
+    if (!ties->has_lost_body) {
+        for (size_t i = 0; i < ties->count; i++) {
+            ties->all[i].state = HSSBEM_TIE_INTACT;
+            ties->all[i].force = (vec3){0};
+        }
+        ties->intact_count = ties->count;
+    }
+}
+
+static const scene_hooks HOOKS = {.begin_step = begin_step,
+                                  .add_links = add_links,
+                                  .read_links = read_links,
+                                  .end_step = end_step,
+                                  .remove_body = remove_body,
+                                  .reset = reset};
+
+hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, hssbem_ties **ties)
+{
+    plan->member = (attachment){.hooks = &HOOKS, .link_capacity = plan->count, .tool_slot = HSB_NONE};
+    plan->slots[0] = plan->all->ends[0].body;
+    plan->slots[1] = plan->all->ends[1].body;
+    plan->strength = HUGE_VAL;
+    plan->intact_count = plan->count;
+    attachment *member;
+    const size_t bytes = plan->count * sizeof *plan->all;
+    HSB_TRY(hsb_attachment_create(scene, &plan->member, sizeof *plan, bytes, &member));
+    *ties = (hssbem_ties *)member;
+    (*ties)->all = memcpy(*ties + 1, plan->all, bytes);
+    return HSSBEM_OK;
+}
+
+void hssbem_ties_destroy(hssbem_ties *ties)
+{
+    if (ties != NULL) {
+        release_all(ties);
+        hsb_attachment_destroy(&ties->member);
+    }
+}
+
+hssbem_status hssbem_ties_restore(hssbem_ties *ties)
+{
+    HSB_REQUIRE(ties);
+    if (ties->has_lost_body) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a body of these ties has left the scene; make new ones");
+    }
+    reset(ties, ties->member.scene);
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_ties_set_strength(hssbem_ties *ties, double stress)
+{
+    HSB_REQUIRE(ties);
+    if (!(stress > 0)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the strength is %g; it must be positive, or HUGE_VAL", stress);
+    }
+    ties->strength = stress;
+    return HSSBEM_OK;
+}
+
+size_t hssbem_ties_count(const hssbem_ties *ties)
+{
+    return ties != NULL ? ties->count : 0;
+}
+
+size_t hssbem_ties_intact_count(const hssbem_ties *ties)
+{
+    return ties != NULL ? ties->intact_count : 0;
+}
+
+hssbem_status hssbem_ties_get_tie(const hssbem_ties *ties, size_t index, hssbem_tie_state *state, double ends[6],
+                                  double force[3], double *stress)
+{
+    HSB_REQUIRE(ties);
+    if (index >= ties->count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "there is no tie %zu; there are %zu", index, ties->count);
+    }
+    const tie *const one = &ties->all[index];
+    if (state != NULL) {
+        *state = one->state;
+    }
+    if (ends != NULL) {
+        ties_finish_displacements(ties);
+        vec3_store(tie_end_position(ties->member.scene, one, ties->is_reversed), ends);
+        vec3_store(tie_end_position(ties->member.scene, one, !ties->is_reversed), ends + 3);
+    }
+    vec3_store_if_wanted(vec3_scale(ties->is_reversed ? -1 : 1, one->force), force);
+    if (stress != NULL) {
+        *stress = tie_stress(ties, one);
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_ties_get_total(const hssbem_ties *ties, double force[3], double *area)
+{
+    HSB_REQUIRE(ties);
+    vec3 total = {0};
+    double intact_area = 0;
+    for (size_t i = 0; i < ties->count; i++) {
+        total = vec3_add_scaled(total, ties->is_reversed ? -1 : 1, ties->all[i].force);
+        intact_area += ties->all[i].state == HSSBEM_TIE_INTACT ? ties->all[i].area : 0;
+    }
+    vec3_store_if_wanted(total, force);
+    if (area != NULL) {
+        *area = intact_area;
+    }
+    return HSSBEM_OK;
+}

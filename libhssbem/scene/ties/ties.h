@@ -1,0 +1,77 @@
+/* The ties handle, from inside. Ligaments and adhesion differ only in their law. */
+#ifndef HSB_SCENE_TIES_TIES_H
+#define HSB_SCENE_TIES_TIES_H
+
+#include "hssbem/ties.h"
+#include "scene/attachment.h"
+
+typedef struct tie {
+    link_end ends[2];
+    vec3 fixed; /* where the second end is, if it is the world */
+    double area;
+    double length; /* of a ligament at rest */
+    vec3 gap;      /* of adhesion: from the second end to the first at rest, in the frame of the second's triangle */
+    vec3 normal;   /* of adhesion: the way in which the first end comes off */
+
+    hssbem_tie_state state;
+    vec3 force; /* on the first end */
+} tie;
+
+typedef struct tie_law {
+    /* The link for the next solve. */
+    body_link (*link)(const hssbem_ties *ties, tie *one);
+    /* The part of the force that counts against the strength. */
+    double (*load)(const tie *one);
+    bool replaces_contact;
+} tie_law;
+
+struct hssbem_ties {
+    attachment member;
+    const tie_law *law;
+    uint32_t slots[2];  /* of the bodies at the ends */
+    bool is_reversed;   /* the caller's first body is at the second end */
+    bool has_lost_body; /* so that the slots mean nothing */
+    double stiffness;   /* Young's modulus of ligaments; stress per length of adhesion */
+    double strength;
+    size_t count;
+    size_t intact_count;
+    tie *all;
+};
+
+/* Makes the handle from a plan, of which the law, is_reversed, the stiffness, the count and all are set. It copies the
+ * ties. Errors: MEMORY, CAPACITY. */
+hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, hssbem_ties **ties);
+
+static inline void ties_finish_displacements(const hssbem_ties *ties)
+{
+    for (size_t side = 0; side < 2 && !ties->has_lost_body; side++) {
+        if (ties->slots[side] != HSB_NONE) {
+            hsb_body_finish_displacements(ties->member.scene->bodies[ties->slots[side]].body);
+        }
+    }
+}
+
+static inline vec3 tie_end_position(const hssbem_scene *scene, const tie *one, size_t side)
+{
+    const link_end *const end = &one->ends[side];
+    return end->body == HSB_NONE ? one->fixed : scene_end_position(&scene->bodies[end->body], end);
+}
+
+/* From the second end to the first, when neither is displaced. */
+static inline vec3 tie_span_at_rest(const hssbem_scene *scene, const tie *one)
+{
+    const link_end *const ends = one->ends;
+    const vec3 second =
+        ends[1].body == HSB_NONE ? one->fixed : link_end_mean(&ends[1], scene->bodies[ends[1].body].rest.vertices);
+    return vec3_sub(link_end_mean(&ends[0], scene->bodies[ends[0].body].rest.vertices), second);
+}
+
+/* Parts a tie that is intact. */
+void hsb_tie_part(hssbem_ties *ties, tie *one, hssbem_tie_state state);
+
+static inline double tie_stress(const hssbem_ties *ties, const tie *one)
+{
+    return ties->law->load(one) / one->area;
+}
+
+#endif

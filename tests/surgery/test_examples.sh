@@ -1,0 +1,21 @@
+#!/bin/sh
+# Quick runs of the examples of surgery.
+examples=$PWD/examples/surgery
+[ -x "$examples/gallbladder" ] || examples=$PWD/build/examples/surgery
+# shellcheck source=tests/cli/checks.sh
+. "$(dirname "$0")/../cli/checks.sh"
+
+run() {
+    "$@" >said 2>&1
+}
+
+verify "the gallbladder example runs" run "$examples/gallbladder" --quick .
+verify "it frees the gallbladder" said "free of its bed"
+verify "it writes the last shape" test -s gallbladder-10.vtk
+
+# How hard it feels depends on the load of the machine, but it must never give out energy.
+verify "the haptic loop runs" run "$examples/haptic_loop" --quick
+verify "it makes every tick" said "2000 ticks"
+verify "the hand puts energy in" grep -qE "put in [0-9]" said
+
+finish
