@@ -57,6 +57,12 @@ static inline vec3 pose_undo(const pose *placed, vec3 point)
     return quaternion_rotate(quaternion_inverse(placed->rotation), vec3_sub(point, placed->position));
 }
 
+/* The same motion, for positions that count from a centre. */
+static inline pose pose_about(const pose *placed, vec3 centre)
+{
+    return (pose){vec3_sub(pose_apply(placed, centre), centre), placed->rotation};
+}
+
 /* First the inner, then the outer. */
 static inline pose pose_compose(const pose *outer, const pose *inner)
 {

@@ -111,13 +111,23 @@ void hsb_warp_stiffen(const warp *w, vec3 weight, double force_unit, bool is_sem
 /* Their sum, and the torque with which each mode resists a turn of the whole. */
 mat3 hsb_warp_whole_stiffness(const warp *w, vec3 *couplings);
 
-/* Sets the mixing M so that M' (stiffness + form) M = I. */
-void hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES][WARP_MODES]);
+/* Sets the mixing M so that M' (stiffness + form) M = I. Returns false if it had to take that for stiffer. */
+bool hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES][WARP_MODES]);
 
 /* A force that helps turning would feed energy into a step of time, if it were taken at the step's end. This adds the
  * loads that take it at the start instead, for modes and a whole that have moved so since then, and returns their
  * torque. */
 vec3 hsb_warp_add_drag(const warp *w, const double *swings, vec3 turned, double *loads);
+
+/* Adds the loads that are left after a step with these spins, since the new forces are not those that it expected. */
+void hsb_warp_add_surprise(const warp *w, vec3 weight, double force_unit, bool has_drag, const vec3 *spins,
+                           double *loads);
+
+/* How forces with the moments S = f y' resist a turn of their arms y:  factor (trace(S) I - (S + S') / 2). */
+mat3 hsb_turning_stiffness(const mat3 *moments, double factor);
+
+/* Adds to a symmetric matrix the least that makes it semidefinite, and returns that. */
+mat3 hsb_make_semidefinite(mat3 *stiffness);
 
 vec3 hsb_rate_along(const mode_rate *of, const double *amounts);
 

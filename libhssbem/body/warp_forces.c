@@ -50,8 +50,7 @@ static void find_moments(const warp *w, vec3 weight, mat3 *moments)
     }
 }
 
-/* factor (trace(S) I - (S + S') / 2) */
-static mat3 turning_stiffness(const mat3 *moments, double factor)
+mat3 hsb_turning_stiffness(const mat3 *moments, double factor)
 {
     const double trace = moments->columns[0].x + moments->columns[1].y + moments->columns[2].z;
     mat3 stiffness = mat3_identity();
@@ -64,8 +63,9 @@ static mat3 turning_stiffness(const mat3 *moments, double factor)
 }
 
 /* Gram-Schmidt on the modes, in the inner product of the form. */
-void hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES][WARP_MODES])
+bool hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES][WARP_MODES])
 {
+    bool is_exact = true;
     double shapes[WARP_MODES][WARP_MODES] = {0};
     for (size_t i = 0; i < WARP_MODES; i++) {
         double square = stiffness[i] + (double)form[i][i];
@@ -81,6 +81,7 @@ void hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES]
             }
         }
         if (!(square > least_stiffness_share * stiffness[i])) {
+            is_exact = false;
             square = fmax(-square, least_stiffness_share * stiffness[i]);
         }
         const double scale = 1 / sqrt(square);
@@ -88,10 +89,10 @@ void hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES]
             w->mixing[k][i] = (float)(shapes[i][k] *= scale);
         }
     }
+    return is_exact;
 }
 
-/* Adds to a symmetric matrix the least that makes it semidefinite, and returns that. */
-static mat3 make_semidefinite(mat3 *stiffness)
+mat3 hsb_make_semidefinite(mat3 *stiffness)
 {
     mat3 form = *stiffness;
     mat3 vectors;
@@ -109,8 +110,8 @@ void hsb_warp_stiffen(const warp *w, vec3 weight, double force_unit, bool is_sem
 {
     find_moments(w, weight, w->stiffnesses);
     for (size_t k = 0; k < w->of->counts.regions; k++) {
-        w->stiffnesses[k] = turning_stiffness(&w->stiffnesses[k], 1 / (force_unit * w->size));
-        w->drags[k] = is_semidefinite ? make_semidefinite(&w->stiffnesses[k]) : (mat3){0};
+        w->stiffnesses[k] = hsb_turning_stiffness(&w->stiffnesses[k], 1 / (force_unit * w->size));
+        w->drags[k] = is_semidefinite ? hsb_make_semidefinite(&w->stiffnesses[k]) : (mat3){0};
     }
 }
 
@@ -160,6 +161,19 @@ vec3 hsb_warp_add_drag(const warp *w, const double *swings, vec3 turned, double 
         sum = vec3_add(sum, torque);
     }
     return sum;
+}
+
+void hsb_warp_add_surprise(const warp *w, vec3 weight, double force_unit, bool has_drag, const vec3 *spins,
+                           double *loads)
+{
+    mat3 moments[MOST_REGIONS];
+    find_moments(w, weight, moments);
+    for (size_t k = 0; k < w->of->counts.regions; k++) {
+        const mat3 stiffness = hsb_turning_stiffness(&moments[k], 1 / (force_unit * w->size));
+        const vec3 torque = vec3_sub(mat3_apply(&w->stiffnesses[k], spins[k]), mat3_apply(&stiffness, spins[k]));
+        add_work(&w->rates[k].spin, vec3_add_scaled(torque, -(double)has_drag, mat3_apply(&w->drags[k], spins[k])),
+                 loads);
+    }
 }
 
 void hsb_warp_add_weight(const warp *w, vec3 weight, double *loads)

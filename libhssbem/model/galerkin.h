@@ -28,6 +28,7 @@ typedef struct mode_facts {
     double split_share; /* the whole compliance is the packed one plus this share of U U' */
     double square;      /* of its angular frequency, for a density of 1; 0 if it does not vibrate */
     double reach;       /* the longest displacement in its shape, not scaled */
+    vec3 moments[4];    /* the sums of its load, not scaled, times each coordinate of the points, and times 1 */
 } mode_facts;
 
 /* Loads that act all over a part, whose answers are stored: gravity along each axis, and the pressure in each cavity.

@@ -56,6 +56,18 @@ static double longest_displacement(const field_work *work, size_t k)
     return sqrt(square);
 }
 
+static void find_moments(const field_work *work, size_t k, vec3 moments[4])
+{
+    for (size_t point = 0; point < work->part->free_count; point++) {
+        mat3 transposed;
+        memcpy(&transposed, work->transforms + 9 * point, sizeof transposed);
+        const vec3 force = mat3_apply(&transposed, vec3_load(matrix_at(work->loads, 3 * point, k)));
+        for (size_t j = 0; j < 4; j++) {
+            moments[j] = vec3_add_scaled(moments[j], j < 3 ? vec3_component(work->part->points[point], j) : 1, force);
+        }
+    }
+}
+
 static hssbem_status find_modes(const field_work *work, mode_facts *facts)
 {
     galerkin_operator *const made = work->made;
@@ -76,6 +88,7 @@ static hssbem_status find_modes(const field_work *work, mode_facts *facts)
         if (k < MOST_MODES) {
             made->mode_values[k] = (float)(kept * value);
         }
+        find_moments(work, k, facts[k].moments);
         facts[k].reach = longest_displacement(work, k);
         if (k < work->job->settings->mode_count && work->squares[k] > 0) {
             facts[made->vibrating_count++].square = work->squares[k];

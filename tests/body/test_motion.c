@@ -168,6 +168,31 @@ START_TEST(a_beam_bent_to_sixty_degrees_follows_the_elastica)
 }
 END_TEST
 
+/* A push along it softens it: at three quarters of Euler's load it gives about four times as far, and past that it
+ * folds. */
+START_TEST(a_pushed_beam_buckles_and_recovers)
+{
+    organ o = turning_bar(true);
+    const double euler = HSB_PI * HSB_PI * bending_stiffness / (4 * length * length);
+    load_end(&o, (vec3){0, 0, 1e-3 * euler});
+    solve_organ(&o);
+    const double linear = end_displacement(&o).z;
+    for (size_t k = 0; k < 3; k++) {
+        hssbem_body_reset(o.body);
+        ASSERT_OK(hssbem_body_set_large_rotation(o.body, 1));
+        load_end(&o, (vec3){-(double[]){0.75, 1.5, -1e10}[k] * euler, 0, 1e-3 * euler});
+        solve_organ(&o);
+        const double tip = hypot(end_displacement(&o).y, end_displacement(&o).z);
+        ck_assert_msg(k == 2 || (k == 0 ? tip > 3 * linear && tip < 4.5 * linear : fabs(tip / length - 0.79) < 0.05),
+                      "%g, %g", tip, linear);
+        hssbem_body_clear(o.body);
+        solve_organ(&o);
+        ck_assert_double_le(vec3_length(end_displacement(&o)), 0.01);
+    }
+    destroy_organ(&o);
+}
+END_TEST
+
 /* A bar with a bone at each end, the second of which is put where an arc, or a twist, of a quarter turn takes it. */
 START_TEST(two_bones_bend_and_twist_what_lies_between)
 {
@@ -250,5 +275,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_posed_body_gives_the_linear_answer_turned, 0, 4);
     tcase_add_loop_test(tests, a_beam_bent_to_sixty_degrees_follows_the_elastica, 0, 4);
     tcase_add_loop_test(tests, two_bones_bend_and_twist_what_lies_between, 0, 2);
+    tcase_add_test(tests, a_pushed_beam_buckles_and_recovers);
     tcase_add_test(tests, rows_and_their_compliance_follow_the_rotations);
 }

@@ -190,6 +190,39 @@ START_TEST(a_free_body_obeys_newton)
 }
 END_TEST
 
+START_TEST(a_spinning_bar_stretches)
+{
+    organ o = build_organ(bar_builder(length, 0, true, 32));
+    const double spin = 0.2 * lowest_frequency(&o);
+    ASSERT_OK(hssbem_body_set_damping(o.body, 2 * lowest_frequency(&o), 0.01));
+    pose placed = pose_identity();
+    for (size_t step = 0; step < 400; step++) {
+        placed.rotation = quaternion_of_turn((vec3){0, 0, 0.01 * (double)step});
+        placed.position = quaternion_rotate(placed.rotation, (vec3){length / 2, 0, 0});
+        set_pose(&o, &placed);
+        advance(&o, 0.01 / spin, 1);
+    }
+    const double stretch = pose_undo(&placed, vec3_add((vec3){length / 2, 0, 0}, end_displacement(&o))).x - length / 2;
+    ck_assert_double_eq_tol(stretch, ORGAN_DENSITY * spin * spin * pow(length, 3) / (3 * ORGAN_YOUNG), 0.05 * stretch);
+    destroy_organ(&o);
+}
+END_TEST
+
+START_TEST(a_pendulum_comes_to_hang_in_long_steps)
+{
+    organ o = build_organ(bar_builder(2, 0.3, false, 0));
+    ASSERT_OK(hssbem_body_set_large_rotation(o.body, _i));
+    const uint32_t *const nodes = nodes_nearest(&o, (vec3){1, 0.5, 0.5});
+    ASSERT_OK(hssbem_body_set_displacements(o.body, 1, nodes, (double[3]){0}));
+    ASSERT_OK(hssbem_body_set_gravity(o.body, (double[]){0, 0, -0.1}));
+    advance(&o, 1, 10);
+    advance(&o, 3000, 30);
+    ck_assert_double_eq_tol(o.displacements[nodes[o.count - 1]].z, 1 - sqrt(6), 0.01);
+    ck_assert_double_eq_tol(deformed_volume(&o), 2, 0.01);
+    destroy_organ(&o);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_released_bar_rings_as_a_wave, 0, 2);
@@ -197,5 +230,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, anchors_that_accelerate_are_felt_as_weight, 0, 2);
     tcase_add_loop_test(tests, held_nodes_stay_held_and_no_step_gains_energy, 0, 4);
     tcase_add_test(tests, a_lobe_let_go_from_far_keeps_its_volume_and_settles);
+    tcase_add_test(tests, a_spinning_bar_stretches);
+    tcase_add_loop_test(tests, a_pendulum_comes_to_hang_in_long_steps, 0, 2);
     tcase_add_loop_test(tests, a_free_body_obeys_newton, 0, 2);
 }

@@ -8,15 +8,21 @@
 /* Below this compliance, a spring's own law gives its point's displacement better than the product does. */
 static const float stiff_compliance = 1;
 
-static void tally_forces(const galerkin_solver *s)
+static void tally_forces(galerkin_solver *s)
 {
     const double unit = s->magnitude * s->force_unit;
     hsb_warp_clear_forces(&s->bending);
+    s->rigid.moments = (mat3){0};
     for (size_t i = 0; i < s->own.touched_count; i++) {
         const uint32_t point = s->own.touched[i];
-        const vec3 force = unscale_force(&s->data->axes[point], galerkin_at(s, s->load, point));
-        hsb_warp_add_force(&s->bending, &s->data->regions.blends[point], s->part->points[point],
-                           vec3_scale(unit, mat3_apply(&s->own.bent[point].dual, force)));
+        const vec3 position = s->part->points[point];
+        const vec3 force = vec3_scale(unit, unscale_force(&s->data->axes[point], galerkin_at(s, s->load, point)));
+        if (s->place.is_warped) {
+            hsb_warp_add_force(&s->bending, &s->data->regions.blends[point], position,
+                               mat3_apply(&s->own.bent[point].dual, force));
+        } else {
+            mat3_add_dyad(&s->rigid.moments, force, vec3_sub(position, s->support->pivot));
+        }
     }
 }
 
@@ -29,7 +35,7 @@ double hsb_galerkin_absorb(galerkin_solver *s, const row_problem *problem, const
     for (size_t i = 0; i < s->rows.origin_count; i++) {
         s->room.origins[i].force = s->room.origins[i].unit * (double)general_forces[i];
     }
-    if (s->place.is_warped) {
+    if (s->place.is_warped || (s->rigid.count > 0 && s->seconds > 0)) {
         tally_forces(s);
     }
     return hsb_galerkin_absorb_modes(s, side);

@@ -6,11 +6,10 @@
 
 #include "body/galerkin/stages.h"
 
-static vec3 whole_weight(const galerkin_solver *s)
-{
-    const double size = s->part->size;
-    return vec3_scale(s->part->bulk.mass * size * size * size, s->weight);
-}
+/* Of a part's size. No displacement is judged beside less. */
+static const double slight_displacement = 1e-6;
+/* What single precision may miss of a step. */
+static const double step_rounding = 1e-6;
 
 static void follow_rigidly(galerkin_solver *s, float form[WARP_MODES][WARP_MODES])
 {
@@ -43,7 +42,7 @@ static void find_loads(galerkin_solver *s, const double *stiffness)
         swings[k] = vibrates ? amount - s->oscillators[k].amount : 0;
     }
     if (s->has_cases) {
-        hsb_warp_add_weight(&s->bending, vec3_scale(1 / s->force_unit, whole_weight(s)), s->bent_loads);
+        hsb_warp_add_weight(&s->bending, vec3_scale(1 / s->force_unit, galerkin_weight(s)), s->bent_loads);
     }
     if (s->seconds > 0 && s->data->vibrating_count > 0) {
         const vec3 turned = vec3_scale(s->part->size, hsb_support_turned(s->support));
@@ -63,12 +62,12 @@ void hsb_galerkin_linearise(galerkin_solver *s, const double *stiffness)
     const warp *const w = &s->bending;
     _Alignas(64) float form[WARP_MODES][WARP_MODES] = {0};
     hsb_warp_differentiate(w);
-    hsb_warp_stiffen(w, whole_weight(s), s->force_unit, s->rigid.count > 0 || galerkin_vibrates(s, 0));
+    hsb_warp_stiffen(w, galerkin_weight(s), s->force_unit, s->rigid.count > 0 || galerkin_vibrates(s, 0));
     w->kernels->add_spin_form(w, form);
     if (s->rigid.count > 0) {
         follow_rigidly(s, form);
     }
-    hsb_warp_mix(w, stiffness, form);
+    s->may_buckle = !hsb_warp_mix(w, stiffness, form);
     for (size_t j = 0; j < s->rigid.count; j++) {
         float *const mixed = memset(s->rigid.mixed_follows[j], 0, sizeof s->rigid.mixed_follows[j]);
         for (size_t k = 0; k < WARP_MODES; k++) {
@@ -92,7 +91,24 @@ void hsb_galerkin_load_bent_modes(galerkin_solver *s, modal_side *side)
     }
 }
 
-double hsb_galerkin_bent_step(galerkin_solver *s, const modal_side *side, double *step)
+/* The next step, as far as it can be foreseen, beside the displacement. */
+static double foresee_step(const galerkin_solver *s, const vec3 *spins, const double *step)
+{
+    double loads[WARP_MODES] = {0};
+    hsb_warp_add_surprise(&s->bending, galerkin_weight(s), s->force_unit, galerkin_vibrates(s, 0), spins, loads);
+    double squares[2] = {0, slight_displacement * slight_displacement * s->part->size * s->part->size};
+    for (size_t k = 0; k < WARP_MODES; k++) {
+        const double yield = galerkin_vibrates(s, k) ? 1 - s->oscillators[k].lag : 1;
+        const double next =
+            s->data->facts[k].reach * (fabs(yield * loads[k]) + (s->may_buckle ? 1 : step_rounding) * fabs(step[k]));
+        const double whole = s->data->facts[k].reach * (s->bending.drivers[k] * s->part->size + step[k]);
+        squares[0] += next * next;
+        squares[1] += whole * whole;
+    }
+    return sqrt(squares[0] / squares[1]);
+}
+
+newton_step hsb_galerkin_bent_step(galerkin_solver *s, const modal_side *side, double *step)
 {
     const warp *const w = &s->bending;
     for (size_t k = 0; k < WARP_MODES; k++) {
@@ -105,11 +121,12 @@ double hsb_galerkin_bent_step(galerkin_solver *s, const modal_side *side, double
         }
     }
     double square = 0;
+    vec3 spins[MOST_REGIONS];
     for (size_t r = 0; r < w->of->counts.regions; r++) {
-        const vec3 spin = vec3_add(hsb_rate_along(&w->rates[r].spin, step), vec3_load(s->motion.at + 3));
+        const vec3 spin = spins[r] = vec3_add(hsb_rate_along(&w->rates[r].spin, step), vec3_load(s->motion.at + 3));
         square = fmax(square, vec3_dot(spin, spin));
     }
-    return sqrt(square) / s->part->size;
+    return (newton_step){sqrt(square) / s->part->size, foresee_step(s, spins, step)};
 }
 
 /* Where the modes alone take a point, in the part's own frame. */

@@ -5,9 +5,6 @@
 
 enum { MOST_PASSES = 60 };
 
-/* A pass leaves errors of about the angle that it turned by, times the local strain. */
-static const double angle_per_tolerance = 2;
-
 /* Gives the parts magnitudes at which scaled forces and displacements do the same work on each. */
 static void choose_magnitudes(const island *whole)
 {
@@ -156,11 +153,11 @@ static double absorb(const island *whole)
         }
         placed->link->slides = placed->cone != HSB_NONE && problem->cones[placed->cone].slides;
     }
-    double angle = 0;
+    double error = 0;
     for (size_t p = 0; p < whole->part_count; p++) {
-        angle = fmax(angle, hsb_galerkin_absorb(whole->parts[p].solver, problem, &problem->sides[p]));
+        error = fmax(error, hsb_galerkin_absorb(whole->parts[p].solver, problem, &problem->sides[p]));
     }
-    return angle;
+    return error;
 }
 
 convergence hsb_solve_island(const island *whole)
@@ -178,7 +175,7 @@ convergence hsb_solve_island(const island *whole)
         pose_pass(whole, pass == 1, tolerance);
         const solve_budget left = {budget->deadline, budget->iterations - reached.iterations};
         const convergence own = hsb_solve_rows(whole->solver, tolerance, &left);
-        const double turning_error = fmin(absorb(whole) / angle_per_tolerance, 1);
+        const double turning_error = absorb(whole);
         reached = (convergence){reached.iterations + size_max(own.iterations, turning_error > tolerance),
                                 fmax(own.error, turning_error)};
         if (turning_error <= tolerance || pass == MOST_PASSES || !budget_allows(budget, reached.iterations)) {

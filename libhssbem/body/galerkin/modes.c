@@ -6,6 +6,8 @@
 #include "body/galerkin/product.h"
 #include "body/galerkin/stages.h"
 
+/* A pass leaves errors of about the angle that it turned by, times the local strain. */
+static const double angle_per_error = 2;
 /* One pass of Newton's method turns no region by more. */
 static const double largest_turn = 0.6;
 
@@ -128,10 +130,9 @@ double hsb_galerkin_absorb_modes(galerkin_solver *s, const modal_side *side)
     }
     s->folds_motion = s->rigid.count > 0 && (s->place.is_warped || s->seconds > 0);
     double step[WARP_MODES];
-    const double angle = s->place.is_warped ? hsb_galerkin_bent_step(s, side, step)
-                         : s->folds_motion  ? vec3_length(vec3_load(s->motion.at + 3)) / s->part->size
-                                            : 0;
-    const double share = angle > largest_turn ? largest_turn / angle : 1;
+    const double turn = s->folds_motion ? vec3_length(vec3_load(s->motion.at + 3)) / s->part->size : 0;
+    const newton_step newton = s->place.is_warped ? hsb_galerkin_bent_step(s, side, step) : (newton_step){turn, 0};
+    const double share = newton.angle > largest_turn ? largest_turn / newton.angle : 1;
     for (size_t k = 0; s->place.is_warped && k < WARP_MODES; k++) {
         s->bending.drivers[k] += share * step[k] / s->part->size;
     }
@@ -143,5 +144,5 @@ double hsb_galerkin_absorb_modes(galerkin_solver *s, const modal_side *side)
     for (size_t first = 0; s->moves_modes && first < s->data->mode_count; first += MOST_MODES) {
         settle_bank(s, side, first);
     }
-    return angle;
+    return fmin(fmax(newton.angle / angle_per_error, newton.error), 1);
 }

@@ -11,6 +11,7 @@ static const double rigid_drag = 1e-4;
  */
 static const double least_stiffness = 1e-7;
 static const double most_stiffness = 1e30;
+static const double slight_share = 0.05; /* of the inertia */
 
 /* Of the motions that the anchors leave, those that the conditions stop. */
 static void leave_out_loose_motions(galerkin_solver *s, const part_frame *frame)
@@ -27,6 +28,19 @@ static void leave_out_loose_motions(galerkin_solver *s, const part_frame *frame)
     const rigid_modes stopped = hsb_rigid_modes(&others);
     s->rigid.count = stopped.free_count;
     memcpy(s->rigid.motions, stopped.motions, sizeof s->rigid.motions);
+}
+
+/* Forces that pull resist turning, as on a pendulum. Newton's method needs that where the inertia is slight. */
+static void resist_turning(galerkin_solver *s, double least_inertia)
+{
+    mat3 moments = s->rigid.moments;
+    mat3_add_dyad(&moments, galerkin_weight(s), vec3_sub(s->part->bulk.centre, s->support->pivot));
+    mat3 stiffness = hsb_turning_stiffness(&moments, 1 / (s->force_unit * s->part->size));
+    if (hsb_matrix_square(matrix_view((double *)&stiffness, 3, 3)) >
+        slight_share * slight_share * least_inertia * least_inertia) {
+        hsb_make_semidefinite(&stiffness);
+        hsb_rigid_unknowns_stiffen(&s->rigid, &stiffness);
+    }
 }
 
 void hsb_galerkin_choose_motions(galerkin_solver *s, const part_frame *frame)
@@ -50,12 +64,17 @@ void hsb_galerkin_choose_motions(galerkin_solver *s, const part_frame *frame)
     }
     const double speed = s->part->size / s->seconds;
     const double per_inertia = frame->settings->density / frame->shear_modulus * speed * speed;
+    double least = HUGE_VAL;
     const screw coasting = hsb_support_coasting(s->support, s->seconds);
     for (size_t j = 0; j < rigid->count; j++) {
         const double inertia = fmin(fmax(per_inertia * s->support->inertias[j], 2 * least_stiffness), most_stiffness);
         rigid->stiffness[j] = frame->settings->density > 0 ? inertia : rigid_drag;
+        least = fmin(least, rigid->stiffness[j]);
         screw_add_scaled(&rigid->load, rigid->stiffness[j] * screw_dot(&coasting, &rigid->motions[j]),
                          rigid->motions[j]);
+    }
+    if (!s->place.is_warped) {
+        resist_turning(s, least);
     }
 }
 

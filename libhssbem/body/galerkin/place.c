@@ -15,16 +15,11 @@ static bool has_bone(const galerkin_solver *s, const body_settings *settings, si
     return bone != HSB_NONE && settings->bone_is_set[bone];
 }
 
-/* The same motion, for positions from the part's centre. */
-static pose about_centre(const galerkin_solver *s, const pose *placed)
-{
-    return (pose){vec3_sub(pose_apply(placed, s->part->centre), s->part->centre), placed->rotation};
-}
-
 static pose group_pose(const galerkin_solver *s, const body_settings *settings, size_t group)
 {
-    return about_centre(s, has_bone(s, settings, group) ? &settings->bones[s->data->regions.regions[group].bone]
-                                                        : &settings->placed);
+    return pose_about(has_bone(s, settings, group) ? &settings->bones[s->data->regions.regions[group].bone]
+                                                   : &settings->placed,
+                      s->part->centre);
 }
 
 static bool moves_anchor(const galerkin_solver *s, const point_condition *on)
@@ -32,7 +27,7 @@ static bool moves_anchor(const galerkin_solver *s, const point_condition *on)
     return !point_is_free(s->support, on->point) && (on->flags & HAS_DISPLACEMENT) != 0;
 }
 
-void hsb_galerkin_find_targets(const galerkin_solver *s, const part_frame *frame, bool with_given, vec3 *targets)
+static void find_targets(const galerkin_solver *s, const part_frame *frame)
 {
     const size_t first = s->part->free_count;
     pose poses[MOST_REGIONS];
@@ -40,11 +35,11 @@ void hsb_galerkin_find_targets(const galerkin_solver *s, const part_frame *frame
         poses[g] = group_pose(s, frame->settings, g);
     }
     for (size_t point = first; point < s->part->point_count; point++) {
-        const point_condition *const on = with_given ? condition_on(frame->conditions, point) : NULL;
+        const point_condition *const on = condition_on(frame->conditions, point);
         const vec3 arm = galerkin_arm(s, point);
-        targets[point - first] = on != NULL && moves_anchor(s, on)
-                                     ? on->displacement
-                                     : vec3_sub(pose_apply(&poses[group_of(s, point)], arm), arm);
+        s->anchors.targets[point - first] = on != NULL && moves_anchor(s, on)
+                                                ? on->displacement
+                                                : vec3_sub(pose_apply(&poses[group_of(s, point)], arm), arm);
     }
 }
 
@@ -140,7 +135,7 @@ static void fit_anchor_motion(galerkin_solver *s)
     s->anchors.motion = s->anchors.move ? hsb_rigid_response(&s->part->anchor_modes, pull) : pull;
 }
 
-static bool has_bones(const galerkin_solver *s, const body_settings *settings)
+bool hsb_galerkin_has_bones(const galerkin_solver *s, const body_settings *settings)
 {
     bool any = false;
     for (size_t g = 0; g < s->data->regions.counts.groups; g++) {
@@ -151,7 +146,8 @@ static bool has_bones(const galerkin_solver *s, const body_settings *settings)
 
 bool hsb_galerkin_is_plain(const galerkin_solver *s, const body_settings *settings)
 {
-    return placement_is_plain(&s->place) && !settings->is_posed && !settings->rotates && !has_bones(s, settings);
+    return placement_is_plain(&s->place) && !settings->is_posed && !settings->rotates &&
+           !hsb_galerkin_has_bones(s, settings);
 }
 
 mat3 hsb_galerkin_next_rotation(const galerkin_solver *s, const body_settings *settings, size_t point)
@@ -169,15 +165,16 @@ void hsb_galerkin_place(galerkin_solver *s, const part_frame *frame)
 {
     const body_settings *const settings = frame->settings;
     const size_t first = s->part->free_count;
-    const bool bones_move = has_bones(s, settings);
+    const bool bones_move = hsb_galerkin_has_bones(s, settings);
     s->anchors.move = bones_move || any_anchor_is_given(s, frame);
     s->anchors.are_placed = s->anchors.move || settings->is_posed;
     if (s->anchors.are_placed) {
-        hsb_galerkin_find_targets(s, frame, true, s->anchors.targets);
+        find_targets(s, frame);
     }
     s->anchors.carry_frame =
         s->anchors.move && (bones_move || settings->rotates) && s->part->anchor_modes.free_count == 0;
-    const pose base = s->anchors.carry_frame ? fit_anchors(s, HSB_NONE) : about_centre(s, &settings->placed);
+    const pose base =
+        s->anchors.carry_frame ? fit_anchors(s, HSB_NONE) : pose_about(&settings->placed, s->part->centre);
     const bool is_posed = s->anchors.carry_frame || settings->is_posed;
     hsb_galerkin_set_frame(s, &base, is_posed);
     for (size_t point = first; s->anchors.move && point < s->part->point_count; point++) {

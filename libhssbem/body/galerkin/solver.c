@@ -43,8 +43,10 @@ static void take_motion(galerkin_solver *s, cpu_target target, arena *owner)
     const size_t cavity_count = data->cases.count - GRAVITY_CASE_COUNT;
     s->pressures = HSB_TAKE(owner, cavity_count, double);
     s->oscillators = HSB_TAKE(owner, data->vibrating_count, oscillator);
-    s->past.targets = HSB_TAKE(owner, anchor_count, vec3);
-    s->past.velocities = HSB_TAKE(owner, anchor_count, vec3);
+    s->past =
+        (carriage){.strains = HSB_TAKE(owner, anchor_count, vec3), .strain_rates = HSB_TAKE(owner, anchor_count, vec3)};
+    s->planned =
+        (carriage){.strains = HSB_TAKE(owner, anchor_count, vec3), .strain_rates = HSB_TAKE(owner, anchor_count, vec3)};
     s->bending = hsb_warp_take(&data->regions, s->part->size, target, owner);
     s->place.maps = s->bending.maps;
     s->anchors.targets = HSB_TAKE(owner, anchor_count, vec3);
@@ -109,7 +111,8 @@ static void forget(void *solver)
     s->rows.origin_count = 0;
     memset(s->pressures, 0, cavity_bytes);
     memset(s->oscillators, 0, data->vibrating_count * sizeof(oscillator));
-    s->past.is_known = s->anchors.carry_frame = false;
+    s->has_past = s->anchors.carry_frame = false;
+    s->rigid.moments = (mat3){0};
     hsb_warp_rest(&s->bending);
     s->place = (placement){.maps = s->place.maps};
 

@@ -67,6 +67,7 @@ typedef struct rigid_unknowns {
     screw motions[RIGID_COUNT]; /* orthonormal */
     double stiffness[RIGID_COUNT];
     screw load;
+    mat3 moments; /* of the last forces, f (X - pivot)', in the caller's unit of force */
     /* Under large rotation: how much of each motion goes with each mode, before and after they are mixed. */
     double follows[RIGID_COUNT][WARP_MODES];
     float mixed_follows[RIGID_COUNT][WARP_MODES];
@@ -106,13 +107,15 @@ typedef struct anchor_state {
     screw motion;
 } anchor_state;
 
-/* How they moved in the last step of time. */
-typedef struct anchor_past {
-    bool is_known;
-    bool were_placed; /* at either end of it */
-    vec3 *targets;
-    vec3 *velocities;
-} anchor_past;
+/* What carries a part through a step of time: where it is at the end, and how fast it got there. */
+typedef struct carriage {
+    mat3 turn;
+    vec3 places[4]; /* a point is at the sum of these times its coordinates, and times 1 */
+    vec3 velocities[4];
+    bool is_strained; /* the anchors move within the frame, or just did; otherwise the next two are zero */
+    vec3 *strains;
+    vec3 *strain_rates;
+} carriage;
 
 /* The modes that the row solver sees, where they are not the model's. They are filled in as points are touched. */
 typedef struct own_modes {
@@ -148,7 +151,8 @@ typedef struct galerkin_solver {
     /* From solve to solve. */
     double *pressures; /* in its cavities */
     oscillator *oscillators;
-    anchor_past past;
+    carriage past;
+    carriage planned;
     warp bending;
 
     /* Of the present solve. */
@@ -173,10 +177,12 @@ typedef struct galerkin_solver {
     rigid_unknowns rigid;
     screw motion; /* of the answer */
 
+    bool has_past;
     bool has_cases;
     bool has_outer_modes; /* that the row solver does not see, and that move */
     bool moves_modes;     /* beyond what the packed compliance has of them */
     bool folds_motion;    /* into the drift */
+    bool may_buckle;      /* Newton's method takes it for stiffer than it is */
     bool is_confined;     /* it is nearly incompressible, and nearly all of it is touched */
 
     bool has_strained;

@@ -7,8 +7,7 @@
 /* Finds the frame, the amounts of the load cases, the warp, and the anchors' displacements in them. */
 void hsb_galerkin_place(galerkin_solver *s, const part_frame *frame);
 
-/* Where the anchors' bones or the body's pose would put them, and then with the given displacements too. */
-void hsb_galerkin_find_targets(const galerkin_solver *s, const part_frame *frame, bool with_given, vec3 *targets);
+bool hsb_galerkin_has_bones(const galerkin_solver *s, const body_settings *settings);
 
 /* In the first pass of a step of time. */
 void hsb_galerkin_plan_vibration(galerkin_solver *s, const part_frame *frame);
@@ -62,8 +61,7 @@ void hsb_galerkin_load_modes(galerkin_solver *s, modal_side *side);
 /* Adds the part's displacements along the rows, under forces on them. */
 void hsb_galerkin_multiply_rows(const galerkin_solver *s, const float *forces, float *displacements);
 
-/* Takes in the answer. Returns the largest angle by which it turned the frame or a region from where the pass was
- * linear about. */
+/* Takes in the answer. Returns an estimate of the error that is left because the pass was linear. */
 double hsb_galerkin_absorb(galerkin_solver *s, const row_problem *problem, const modal_side *side);
 double hsb_galerkin_absorb_modes(galerkin_solver *s, const modal_side *side);
 
@@ -77,11 +75,23 @@ static inline bool galerkin_vibrates(const galerkin_solver *s, size_t mode)
     return s->seconds > 0 && mode < s->data->vibrating_count;
 }
 
+/* Of the whole part, in the frame. */
+static inline vec3 galerkin_weight(const galerkin_solver *s)
+{
+    const double size = s->part->size;
+    return vec3_scale(s->part->bulk.mass * size * size * size, s->weight);
+}
+
 /* Which of the row solver's modes a rigid motion is. */
 static inline size_t motion_slot(const rigid_unknowns *rigid, size_t j)
 {
     return MOST_MODES - rigid->count + j;
 }
+
+typedef struct newton_step {
+    double angle; /* the largest by which it turns a region */
+    double error; /* that the forces' change leaves */
+} newton_step;
 
 /* The rigid motions: they are chosen, may be stiffened, are shown to the row solver, and are loaded. */
 void hsb_galerkin_choose_motions(galerkin_solver *s, const part_frame *frame);
@@ -90,10 +100,10 @@ void hsb_galerkin_show_motions(const galerkin_solver *s, modal_side *side);
 void hsb_galerkin_load_motions(const galerkin_solver *s, modal_side *side);
 
 /* The modes that large rotation bends, which have these stiffnesses of their own. The last finds Newton's step for
- * them, adds its share to the rigid motion, and returns the largest angle by which the two turn a region. */
+ * them, adds its share to the rigid motion. */
 void hsb_galerkin_linearise(galerkin_solver *s, const double *stiffness);
 void hsb_galerkin_load_bent_modes(galerkin_solver *s, modal_side *side);
-double hsb_galerkin_bent_step(galerkin_solver *s, const modal_side *side, double *step);
+newton_step hsb_galerkin_bent_step(galerkin_solver *s, const modal_side *side, double *step);
 
 /* Fills in the point's own modes, and how it is bent. */
 void hsb_galerkin_touch_point(galerkin_solver *s, uint32_t point);
