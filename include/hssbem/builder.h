@@ -58,8 +58,8 @@ hssbem_status hssbem_builder_set_parallel(hssbem_builder *builder, hssbem_parall
  * Errors: ARGUMENT. */
 hssbem_status hssbem_builder_set_memory_limit(hssbem_builder *builder, size_t bytes);
 
-/* The time on this machine and the peak memory that a build is expected to take. Either may be NULL.
- * Errors: ARGUMENT, MEMORY. */
+/* The time on this machine and the peak memory that a build is expected to take. Either may be NULL. It does not
+ * foresee refinement, nor the second pass that a thin neck can need. Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_builder_estimate(const hssbem_builder *builder, double *seconds, size_t *bytes);
 
 /* Precomputes a model. One that is not expected to fit in memory is refused at once.

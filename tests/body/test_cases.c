@@ -11,9 +11,11 @@ typedef struct reference_case {
     double lift;
     double punch;
     double punch_force;
+    size_t most_triangles; /* to solve on */
 } reference_case;
 
-static const reference_case cases[] = {{"beam", 0.03, 0.02, 0.04}, {"liver", 0.02, 0.02, 0.04}};
+static const reference_case cases[] = {
+    {"beam", 0.03, 0.02, 0.04, 704}, {"liver", 0.02, 0.02, 0.04, 2336}, {"gallbladder", 0.04, 0.02, 0.05, 2000}};
 
 typedef struct numbers {
     size_t count;
@@ -81,6 +83,7 @@ START_TEST(a_lift_and_a_punch_match_finite_elements)
 
     printf("%s: lift %.1f%%, punch %.1f%%, punch force %.1f%%\n", c->name, 100 * lift_error, 100 * punch_error,
            100 * force_error);
+    ck_assert_uint_le(hssbem_model_solved_triangle_count(o.model), c->most_triangles);
     ck_assert_double_lt(lift_error, c->lift);
     ck_assert_double_lt(punch_error, c->punch);
     ck_assert_double_lt(force_error, c->punch_force);

@@ -74,6 +74,7 @@ START_TEST(progress_rises_to_one_and_any_report_can_cancel)
 {
     hssbem_builder *const builder =
         make_builder(joined_mesh(crescent_mesh(100), sphere_mesh(1, 40), (vec3){0, 0, 3}), usual);
+    ASSERT_OK(hssbem_builder_set_refinement(builder, 0.05, 120));
     progress_log log = {0};
     hssbem_model *model = NULL;
     ASSERT_OK(hssbem_builder_set_progress(builder, log_progress, &log));
@@ -151,6 +152,7 @@ static hssbem_status make_everything(void *context)
     hssbem_status status = hssbem_builder_create(context, 1, 0.5, &builder);
     status = status != HSSBEM_OK ? status : hssbem_builder_fix(builder, 4, (uint32_t[]){0, 1, 2, 3});
     status = status != HSSBEM_OK ? status : hssbem_builder_set_tolerance(builder, 1e-5);
+    status = status != HSSBEM_OK ? status : hssbem_builder_set_refinement(builder, 0, 0);
     status = status != HSSBEM_OK ? status : hssbem_model_build(builder, &model);
     status = status != HSSBEM_OK ? status : hssbem_body_create(model, &body);
     status = status != HSSBEM_OK ? status : hssbem_body_reserve_rows(body, 100);

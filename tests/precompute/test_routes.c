@@ -361,8 +361,23 @@ START_TEST(a_route_survives_each_failed_allocation)
 }
 END_TEST
 
+START_TEST(a_second_pass_that_cannot_fit_is_refused)
+{
+    arena memory = {0};
+    compliance_problem problem = pose(crescent_mesh(200), at_one_end, 0.3, &memory);
+    problem.memory_limit = 1;
+    follow(&hsb_hierarchical_route, &problem, &memory);
+    problem = pose(warped(box_mesh((vec3){4, 1, 1}, 16, 2, 2), pinch_waist), at_one_end, 0.3, &memory);
+    problem.memory_limit = 1;
+    ASSERT_FAILS(hsb_hierarchical_route.run(&problem, &(workers){0}, &memory, &(loose_compliance){0}),
+                 HSSBEM_ERROR_MEMORY, "thin neck");
+    hsb_arena_free(&memory);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_second_pass_that_cannot_fit_is_refused);
     tcase_add_test(tests, the_dense_route_swaps_the_roles_of_force_and_displacement);
     tcase_add_loop_test(tests, the_routes_agree_on_hard_solids, 0, 8);
     tcase_add_test(tests, they_agree_to_a_tighter_tolerance);

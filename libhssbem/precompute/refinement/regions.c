@@ -17,6 +17,9 @@ typedef struct region {
 /* An edge that is longer than asked by rounding alone is left as it is. */
 static const double length_slack = 1 + 1e-9;
 
+/* Of the size of the centre's coordinates, and of the radius: the shortest edge that rounding leaves intact. */
+static const double finest_edge = 1e-9;
+
 static bool is_too_coarse(const surface *shape, size_t t, const region *where)
 {
     double weights[3];
@@ -89,9 +92,14 @@ hssbem_status hssbem_builder_refine_region(hssbem_builder *builder, const double
 {
     HSB_REQUIRE(builder);
     HSB_TRY(hsb_check_load("coordinate of the centre", 3, 1, centre));
-    if (!(radius > 0 && longest_edge > 0)) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the radius is %g and the longest edge %g, and both must be positive",
-                        radius, longest_edge);
+    if (!(radius > 0 && isfinite(radius) && longest_edge > 0 && isfinite(longest_edge))) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
+                        "the radius is %g and the longest edge %g, and both must be positive and finite", radius,
+                        longest_edge);
+    }
+    if (longest_edge < finest_edge * (vec3_length(vec3_load(centre)) + radius)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "an edge of %g would be lost in the rounding of the coordinates",
+                        longest_edge);
     }
     arena scratch = {0};
     const hssbem_status status = refine_region(builder, &(region){vec3_load(centre), radius, longest_edge}, &scratch);

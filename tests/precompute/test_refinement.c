@@ -1,0 +1,209 @@
+/* Refinement: its answers and estimates against closed forms, what it must keep exact, and its limits. */
+#include <stdio.h>
+
+#include "precompute/builder.h"
+#include "support/loadings.h"
+
+static const double default_goal = 0.05;
+
+static hssbem_builder *refining_builder(hssbem_mesh *mesh, organ_recipe recipe, double goal, size_t most_triangles)
+{
+    hssbem_builder *const builder = make_builder(mesh, recipe);
+    ASSERT_OK(hssbem_builder_set_refinement(builder, goal, most_triangles));
+    return builder;
+}
+
+/* 44 triangles, which are a third too stiff. */
+static hssbem_builder *coarse_beam(double goal, size_t most_triangles)
+{
+    return refining_builder(box_mesh((vec3){5, 1, 1}, 5, 1, 1), (organ_recipe){0.45, -2.5, 0, NULL}, goal,
+                            most_triangles);
+}
+
+/* By what fraction a box that is held at its low x bends less than Timoshenko's beam, under an even traction on its
+ * other end. With a Poisson ratio of 0 that holds for a sheet too. It destroys the organ. */
+static double bending_shortfall(organ *o, vec3 size)
+{
+    const surface *const shape = &o->model->mesh->surface;
+    node_load *const loads = TEST_ARRAY(o->count, node_load);
+    for (size_t t = 0; t < shape->triangle_count; t++) {
+        for (size_t k = 0; k < 3; k++) {
+            loads[shape->triangles[t].corners[k]].force.z +=
+                fmax(surface_area_normal(shape, t).x, 0) / (3 * size.y * size.z);
+        }
+    }
+    solve_loads(o, loads);
+    double deflection = 0;
+    for (size_t i = 0; i < o->count; i++) {
+        deflection += loads[i].force.z * o->displacements[i].z;
+    }
+    const double slenderness = size.x / size.z;
+    destroy_organ(o);
+    return 1 - deflection * ORGAN_YOUNG * size.y / (4 * pow(slenderness, 3) + 2.4 * slenderness);
+}
+
+START_TEST(a_thin_sheet_bends_as_it_should)
+{
+    const vec3 size = {1, 1, 0.05};
+    organ o =
+        build_organ(refining_builder(box_mesh(size, 10, 10, 1), (organ_recipe){0, -0.5, 0, NULL}, default_goal, 0));
+    const double estimate = hssbem_model_error_estimate(o.model);
+    printf("sheet: %zu triangles, estimate %.1f%%, ", hssbem_model_solved_triangle_count(o.model), 100 * estimate);
+    const double error = bending_shortfall(&o, size);
+    printf("error %.1f%%\n", 100 * error);
+    ck_assert_double_le(estimate, default_goal);
+    ck_assert_double_lt(fabs(error), 0.06);
+}
+END_TEST
+
+START_TEST(estimates_are_within_a_factor_of_two)
+{
+    static const struct {
+        vec3 size;
+        size_t cells[3];
+        double goal;
+    } examples[] = {{{1, 1, 0.05}, {10, 10, 1}, 0}, {{8, 1, 1}, {8, 1, 1}, 0},    {{8, 1, 1}, {16, 2, 2}, 0},
+                    {{8, 1, 1}, {8, 1, 1}, 0.05},   {{8, 1, 1}, {4, 1, 1}, 0.02}, {{6, 1, 0.5}, {6, 2, 1}, 0.05}};
+    const size_t *const cells = examples[_i].cells;
+    const vec3 size = examples[_i].size;
+    organ o = build_organ(refining_builder(box_mesh(size, cells[0], cells[1], cells[2]),
+                                           (organ_recipe){0, -size.x / 2, 0, NULL}, examples[_i].goal, 0));
+    const double estimate = hssbem_model_error_estimate(o.model);
+    const double error = bending_shortfall(&o, size);
+    ck_assert_msg(estimate < 2 * error && error < 2 * estimate, "estimate %g, error %g", estimate, error);
+    ck_assert(examples[_i].goal == 0 || estimate <= examples[_i].goal);
+}
+END_TEST
+
+START_TEST(a_mesh_that_is_good_enough_is_left_alone)
+{
+    organ organs[2];
+    for (int on = 0; on < 2; on++) {
+        organs[on] = build_organ(refining_builder(box_mesh((vec3){3, 1, 1}, 12, 4, 4),
+                                                  (organ_recipe){0.3, -1.5, 0, NULL}, on * default_goal, 0));
+        solve_loads(&organs[on], make_loading(&organs[on], PULL, 0.1, 1));
+    }
+    ck_assert_uint_eq(hssbem_model_solved_triangle_count(organs[1].model),
+                      organs[1].model->mesh->surface.triangle_count);
+    ck_assert_mem_eq(organs[0].displacements, organs[1].displacements, organs[0].count * sizeof(vec3));
+    destroy_organ(&organs[0]);
+    destroy_organ(&organs[1]);
+}
+END_TEST
+
+/* A pressure p gives u = -p x (1 - 2 nu) / E. Any shear that the spreading of its forces left would swamp that. */
+START_TEST(an_even_pressure_shrinks_a_refined_solid_evenly)
+{
+    const double poisson = 0.49;
+    organ o = build_organ(refining_builder(crescent_mesh(60), (organ_recipe){poisson, -2, 1e-4, NULL}, 0.001, 300));
+    const surface *const shape = &o.model->mesh->surface;
+    node_load *const loads = TEST_ARRAY(o.count, node_load);
+    for (size_t k = 0; k < 3 * shape->triangle_count; k++) {
+        const uint32_t i = shape->triangles[k / 3].corners[k % 3];
+        loads[i].force = vec3_add_scaled(loads[i].force, -1.0 / 3, surface_area_normal(shape, k / 3));
+    }
+    vec3 *const expected = TEST_ARRAY(o.count, vec3);
+    vec3 *const forces = TEST_ARRAY(o.count, vec3);
+    for (size_t i = 0; i < o.count; i++) {
+        expected[i] = vec3_scale(-(1 - 2 * poisson) / ORGAN_YOUNG, o.positions[i]);
+        forces[i] = loads[i].force;
+        loads[i] = o.anchored[i] ? (node_load){.is_given = true, .target = expected[i]} : loads[i];
+    }
+    solve_loads(&o, loads);
+    ck_assert_uint_gt(hssbem_model_solved_triangle_count(o.model), 250);
+    ck_assert_double_lt(relative_error(3 * o.count, &o.displacements->x, &expected->x), 2e-3);
+    ck_assert_double_lt(relative_error(3 * o.count, &o.forces->x, &forces->x), 2e-3);
+    destroy_organ(&o);
+}
+END_TEST
+
+/* Against a far tighter tolerance, on the same refined surface. */
+START_TEST(a_refined_model_keeps_its_tolerance_and_its_balance)
+{
+    organ organs[2];
+    for (int tight = 0; tight < 2; tight++) {
+        const organ_recipe recipe = {0.49, _i ? NO_ANCHORS : -2.5, tight ? 1e-5 : 0, &hsb_dense_route};
+        organs[tight] = build_organ(refining_builder(crescent_mesh(200), recipe, 0.001, 500));
+    }
+    for (loading kind = PUSH; kind < LOADING_COUNT; kind++) {
+        const node_load *const loads = make_loading(&organs[0], kind, 0.2, kind);
+        solve_loads(&organs[0], loads);
+        solve_loads(&organs[1], loads);
+        const answer_error error = compare_answers(&organs[0], &organs[1], loads);
+        ck_assert_msg(error.displacement <= 0.01 && error.patch_force <= 0.01 && error.imbalance <= 1e-5,
+                      "%s: displacement %g, force %g, imbalance %g", loading_names[kind], error.displacement,
+                      error.patch_force, error.imbalance);
+    }
+    destroy_organ(&organs[0]);
+    destroy_organ(&organs[1]);
+}
+END_TEST
+
+START_TEST(the_cap_and_the_memory_stop_it_without_a_failure)
+{
+    hssbem_builder *const builder = coarse_beam(0.001, _i ? 0 : 150);
+    size_t bytes;
+    ASSERT_OK(hssbem_builder_estimate(builder, NULL, &bytes));
+    ASSERT_OK(hssbem_builder_set_memory_limit(builder, _i ? bytes + (20 << 20) : 0));
+    organ o = build_organ(builder);
+    const size_t count = hssbem_model_solved_triangle_count(o.model);
+    ck_assert_msg(count > 100 && count <= (_i ? 500 : 150), "%zu triangles", count);
+    ck_assert_double_gt(hssbem_model_error_estimate(o.model), 0.01);
+    ck_assert_uint_eq(o.count, 24);
+    destroy_organ(&o);
+}
+END_TEST
+
+START_TEST(lone_anchors_are_not_chased)
+{
+    const size_t cells = _i ? 4 : 1;
+    hssbem_builder *const builder = refining_builder(box_mesh((vec3){1, 1, 1}, cells, cells, cells),
+                                                     (organ_recipe){0.45, NO_ANCHORS, 0, NULL}, default_goal, 800);
+    ASSERT_OK(hssbem_builder_fix(builder, 3, (uint32_t[]){1, _i ? 32 : 2, _i ? 49 : 4}));
+    organ o = build_organ(builder);
+    ck_assert_uint_lt(hssbem_model_solved_triangle_count(o.model), 500);
+    destroy_organ(&o);
+}
+END_TEST
+
+START_TEST(collocation_has_no_estimate_and_is_not_refined)
+{
+    hssbem_builder *const builder = coarse_beam(default_goal, 0);
+    ASSERT_FAILS(hssbem_builder_set_refinement(builder, 5, 0), HSSBEM_ERROR_ARGUMENT, "fraction");
+    ASSERT_FAILS(hssbem_builder_set_refinement(builder, (double)NAN, 0), HSSBEM_ERROR_ARGUMENT, "fraction");
+    ASSERT_OK(hssbem_builder_set_method(builder, HSSBEM_METHOD_COLLOCATION));
+    organ o = build_organ(builder);
+    ck_assert(isnan(hssbem_model_error_estimate(o.model)) && hssbem_model_solved_triangle_count(o.model) == 44);
+    destroy_organ(&o);
+}
+END_TEST
+
+static hssbem_status build_once(void *builder)
+{
+    hssbem_model *model = NULL;
+    const hssbem_status status = hssbem_model_build(builder, &model);
+    hssbem_model_destroy(model);
+    return status;
+}
+
+START_TEST(any_allocation_may_fail)
+{
+    hssbem_builder *const builder =
+        refining_builder(box_mesh((vec3){2, 1, 1}, 1, 1, 1), (organ_recipe){0.3, -1, 0, NULL}, default_goal, 16);
+    fail_each_allocation(build_once, builder);
+    hssbem_builder_destroy(builder);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, a_thin_sheet_bends_as_it_should);
+    tcase_add_loop_test(tests, estimates_are_within_a_factor_of_two, 0, 6);
+    tcase_add_test(tests, a_mesh_that_is_good_enough_is_left_alone);
+    tcase_add_test(tests, an_even_pressure_shrinks_a_refined_solid_evenly);
+    tcase_add_loop_test(tests, a_refined_model_keeps_its_tolerance_and_its_balance, 0, 2);
+    tcase_add_loop_test(tests, the_cap_and_the_memory_stop_it_without_a_failure, 0, 2);
+    tcase_add_loop_test(tests, lone_anchors_are_not_chased, 0, 2);
+    tcase_add_test(tests, collocation_has_no_estimate_and_is_not_refined);
+    tcase_add_test(tests, any_allocation_may_fail);
+}
