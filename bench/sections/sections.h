@@ -13,6 +13,7 @@ void bench_build(const settings *run);
 void bench_largest(const settings *run);
 void bench_frames(const settings *run);
 void bench_product(const settings *run);
+void bench_motion(const settings *run);
 void bench_paper(const settings *run);
 
 #endif
