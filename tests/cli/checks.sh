@@ -50,6 +50,15 @@ near() {
     awk -v a="$1" -v e="$2" -v f="$3" 'BEGIN { exit !(a != "" && (a - e) ^ 2 <= (f * e) ^ 2) }'
 }
 
+# cell ROW COLUMN: the number in a column of the table's row that starts so.
+cell() {
+    grep -F -- "| $1 |" said | awk -F '|' -v column="$2" '{ print $(column + 1) + 0 }'
+}
+
+below() {
+    awk -v a="$1" -v b="$2" 'BEGIN { exit !(a != "" && b != "" && a < b) }'
+}
+
 # tube LENGTH RADIUS RINGS SIDES CAPS: an OBJ prism along x, with its ends closed if CAPS is 1.
 tube() {
     awk -v long="$1" -v radius="$2" -v rings="$3" -v sides="$4" -v caps="$5" 'BEGIN {

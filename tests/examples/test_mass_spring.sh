@@ -6,15 +6,6 @@ program=$PWD/examples/mass_spring/mass_spring
 . "$HSSBEM_SOURCE/tests/cli/checks.sh"
 hssbem=$program
 
-# cell ROW COLUMN: the number in a column of the table's row that starts so.
-cell() {
-    grep -F -- "| $1 |" said | awk -F '|' -v column="$2" '{ print $(column + 1) + 0 }'
-}
-
-below() {
-    awk -v a="$1" -v b="$2" 'BEGIN { exit !(a != "" && b != "" && a < b) }'
-}
-
 expect 0 "64 points and 210 springs" cloth 8
 verify "the pins carry the cloth" near "$(figure support)" 0.04905 0.005
 verify "it hangs straight down" near "$(figure height)" 0.1 0.002
