@@ -25,6 +25,7 @@ static const section sections[] = {
     {"machine", bench_machine, true, "the bandwidth of the caches and of memory"},
     {"display", bench_display, true, "a display mesh of 100,000 vertices, against a memcpy"},
     {"surgery", bench_surgery, true, "the gallbladder scene against 1 ms, and a haptic tick beside a step"},
+    {"probes", bench_probes, true, "displacement and stress at 1,000 and 10,000 points inside, against a bare frame"},
     {"reading", bench_reading, true, "reading mesh files, beside assimp"},
     {"preparation", bench_preparation, true, "preparing scans, beside building their models"},
     {"frames", bench_frames, true, "the time of a frame, against the rivals"},

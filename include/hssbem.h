@@ -17,6 +17,7 @@
 #include "hssbem/hss.h"
 #include "hssbem/inclusion.h"
 #include "hssbem/krylov.h"
+#include "hssbem/landmarks.h"
 #include "hssbem/locator.h"
 #include "hssbem/mesh.h"
 #include "hssbem/mesh_file.h"

@@ -8,6 +8,7 @@ void bench_display(const settings *run);
 void bench_surgery(const settings *run);
 void bench_machine(const settings *run);
 void bench_preparation(const settings *run);
+void bench_probes(const settings *run);
 void bench_reading(const settings *run);
 void bench_build(const settings *run);
 void bench_largest(const settings *run);

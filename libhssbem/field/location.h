@@ -45,4 +45,14 @@ typedef struct footing {
 
 footing hsb_find_footing(const medium *in, const location *point);
 
+/* The point that it stands for. */
+static inline vec3 footing_position(const medium *in, const footing *of)
+{
+    vec3 sum = vec3_scale(of->deep_weight, of->deep);
+    for (size_t k = 0; k < 3; k++) {
+        sum = vec3_add_scaled(sum, of->weights[k], in->boundary.vertices[of->corners[k]]);
+    }
+    return sum;
+}
+
 #endif

@@ -10,19 +10,16 @@
 struct hssbem_locator {
     hssbem_model *model;
     vec3 *positions;
-    surface moved;     /* the mesh's triangles, as the caller wound them */
-    triangle *outward; /* the same, facing out */
+    surface moved;
     box_tree tree;
     arena memory;
 };
 
-static hssbem_status fill_locator(arena *scratch, hssbem_locator *locator)
+static hssbem_status fill_locator(hssbem_locator *locator)
 {
     const surface *const rest = &locator->model->mesh->surface;
     locator->positions = HSB_TAKE(&locator->memory, rest->vertex_count, vec3);
-    locator->outward = HSB_TAKE(&locator->memory, rest->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(&locator->memory));
-    HSB_TRY(hsb_outward_triangles(locator->model, scratch, locator->outward));
     locator->moved = *rest;
     locator->moved.vertices = memcpy(locator->positions, rest->vertices, rest->vertex_count * sizeof(vec3));
     return hsb_surface_tree_build(&locator->moved, &locator->memory, &locator->tree);
@@ -37,9 +34,7 @@ hssbem_status hssbem_locator_create(const hssbem_model *model, hssbem_locator **
     hssbem_locator *const made = HSB_TAKE(&memory, 1, hssbem_locator);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_locator){.model = hsb_model_share(model), .memory = memory};
-    arena scratch = {0};
-    const hssbem_status status = fill_locator(&scratch, made);
-    hsb_arena_free(&scratch);
+    const hssbem_status status = fill_locator(made);
     if (status == HSSBEM_OK) {
         *locator = made;
     } else {
@@ -69,6 +64,11 @@ hssbem_status hssbem_locator_update(hssbem_locator *locator, hssbem_body *body)
     return HSSBEM_OK;
 }
 
+static vec3 outward_normal(const hssbem_locator *locator, size_t t)
+{
+    return vec3_scale(locator->model->faces_inwards[t] ? -1 : 1, vec3_unit(surface_area_normal(&locator->moved, t)));
+}
+
 static void store_if_wanted(vec3 value, double *xyz, size_t index)
 {
     if (xyz != NULL) {
@@ -85,8 +85,6 @@ hssbem_status hssbem_locator_get_closest_points(const hssbem_locator *locator, s
     if (!(within >= 0)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the reach is %g, and must be a distance or INFINITY", within);
     }
-    surface facing_out = locator->moved;
-    facing_out.triangles = locator->outward;
     for (size_t i = 0; i < count; i++) {
         const surface_point found =
             hsb_closest_point(&locator->moved, &locator->tree, vec3_load(points + 3 * i), within);
@@ -99,8 +97,7 @@ hssbem_status hssbem_locator_get_closest_points(const hssbem_locator *locator, s
         }
         store_if_wanted(vec3_load(found.weights), weights, i);
         store_if_wanted(found.position, positions, i);
-        store_if_wanted(is_found ? vec3_unit(surface_area_normal(&facing_out, found.triangle)) : (vec3){0, 0, 0},
-                        normals, i);
+        store_if_wanted(is_found ? outward_normal(locator, found.triangle) : (vec3){0, 0, 0}, normals, i);
     }
     return HSSBEM_OK;
 }

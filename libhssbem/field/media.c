@@ -4,7 +4,6 @@
 #include "base/status.h"
 #include "body/strained.h"
 #include "mesh/queries.h"
-#include "mesh/survey.h"
 #include "mesh/weld.h"
 #include "model/materials.h"
 
@@ -27,28 +26,16 @@ hssbem_status hsb_check_same_model(const hssbem_model *model, const hssbem_body 
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_outward_triangles(const hssbem_model *model, arena *scratch, triangle *triangles)
-{
-    const surface *const shape = &model->mesh->surface;
-    survey found;
-    HSB_TRY(hsb_survey(shape, scratch, &found));
-    HSB_TRY(hsb_find_cavities(&found, scratch));
-    for (size_t t = 0; t < shape->triangle_count; t++) {
-        const bool inwards = found.component_of[t] != HSB_NONE && survey_faces_inwards(&found, t);
-        triangles[t] = inwards ? triangle_turned(shape->triangles[t]) : shape->triangles[t];
-    }
-    return HSSBEM_OK;
-}
-
 /* On the part's points. `room` holds as many triangles as the mesh. */
-static surface outer_surface(const hssbem_model *model, const model_part *part, const triangle *outward, triangle *room)
+static surface outer_surface(const hssbem_model *model, const model_part *part, triangle *room)
 {
     surface outer = {part->point_count, 0, part->points, room};
     for (size_t t = 0; t < model->mesh->surface.triangle_count; t++) {
         triangle *const points = &room[outer.triangle_count];
+        const triangle nodes = outward_triangle(model, t);
         bool is_of_part = true;
         for (size_t k = 0; k < 3; k++) {
-            points->corners[k] = model->node_points[outward[t].corners[k]] - (uint32_t)part->first_point;
+            points->corners[k] = model->node_points[nodes.corners[k]] - (uint32_t)part->first_point;
             is_of_part = is_of_part && points->corners[k] < part->point_count;
         }
         outer.triangle_count += is_of_part && !triangle_is_collapsed(*points);
@@ -143,14 +130,12 @@ hssbem_status hsb_media_create(const hssbem_model *model, arena *scratch, arena 
                     .at = HSB_TAKE(owner, most_media, medium),
                     .hidden_room = HSB_TAKE(owner, most_room, float),
                     .hidden_state = HSB_TAKE(owner, 2 * most_hidden, vec3)};
-    triangle *const outward = HSB_TAKE(scratch, model->mesh->surface.triangle_count, triangle);
     triangle *const room = HSB_TAKE(scratch, model->mesh->surface.triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_arena_status(scratch));
-    HSB_TRY(hsb_outward_triangles(model, scratch, outward));
     for (uint32_t p = 0; p < model->part_count; p++) {
         const hidden_surfaces *const hidden = model->parts[p].hidden;
-        const surface outer = outer_surface(model, &model->parts[p], outward, room);
+        const surface outer = outer_surface(model, &model->parts[p], room);
         HSB_TRY(add_medium(&outer, p, HSB_NONE, scratch, owner, made));
         for (uint32_t s = 0; hidden != NULL && s < hidden->shell_count; s++) {
             if (!shell_is_cavity(&hidden->shells[s])) {
@@ -203,7 +188,7 @@ void hsb_media_read(media *all, hssbem_body *body)
             last_read = part;
         }
         in->state = (medium_state){outer.displacements, outer.forces, in->material.shear_modulus * outer.shear_modulus,
-                                   vec3_scale(in->material.density, outer.weight)};
+                                   vec3_scale(in->material.density, outer.weight), outer.place};
         if (part->hidden != NULL) {
             gather_state(part, &outer, all->hidden_state, in);
         }

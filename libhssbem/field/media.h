@@ -12,7 +12,8 @@ typedef struct medium_state {
     const vec3 *displacements; /* for each vertex */
     const vec3 *forces;        /* on this medium */
     double shear_modulus;
-    vec3 weight; /* of a unit volume */
+    vec3 weight;                   /* of a unit volume */
+    const struct placement *place; /* takes it into the world */
 } medium_state;
 
 /* Most vertices are not. */
@@ -57,14 +58,24 @@ hssbem_status hsb_require_galerkin(const hssbem_model *model, const char *featur
 /* Errors: ARGUMENT (the body is of another model). Frame-safe. */
 hssbem_status hsb_check_same_model(const hssbem_model *model, const hssbem_body *body, const char *handle);
 
-/* The triangles of a model's mesh on its nodes, turned to face out of the material. Errors: MEMORY. */
-hssbem_status hsb_outward_triangles(const hssbem_model *model, arena *scratch, triangle *triangles);
+/* A triangle of the mesh, wound to face out of the material. */
+static inline triangle outward_triangle(const hssbem_model *model, size_t index)
+{
+    const triangle given = model->mesh->surface.triangles[index];
+    return model->faces_inwards[index] ? triangle_turned(given) : given;
+}
 
 /* The model is of the Galerkin method, and outlives them. Errors: MEMORY. */
 hssbem_status hsb_media_create(const hssbem_model *model, arena *scratch, arena *owner, media *made);
 
 /* The states last until the body is next solved. Frame-safe. */
 void hsb_media_read(media *all, hssbem_body *body);
+
+/* From the medium's own frame. */
+static inline vec3 medium_part_position(const medium *in, const model_part *part, vec3 own)
+{
+    return vec3_scale(1 / part->size, vec3_add_scaled(vec3_sub(in->centre, part->centre), in->size, own));
+}
 
 static inline vec3 medium_own_position(const medium *in, vec3 position)
 {

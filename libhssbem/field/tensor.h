@@ -2,7 +2,7 @@
 #ifndef HSB_FIELD_TENSOR_H
 #define HSB_FIELD_TENSOR_H
 
-#include "base/vec3.h"
+#include "base/mat3.h"
 
 enum { TENSOR_SIZE = 6 };
 
@@ -30,6 +30,19 @@ static inline void tensor_add_scaled(tensor *sum, double factor, tensor a)
     for (size_t k = 0; k < TENSOR_SIZE; k++) {
         sum->at[k] += factor * a.at[k];
     }
+}
+
+/* r a r' */
+static inline tensor tensor_turned(const tensor *a, const mat3 *r)
+{
+    const mat3 entries = {
+        {{a->at[0], a->at[3], a->at[5]}, {a->at[3], a->at[1], a->at[4]}, {a->at[5], a->at[4], a->at[2]}}};
+    const mat3 half = mat3_product(r, &entries);
+    tensor sum = {{0}};
+    for (size_t k = 0; k < 3; k++) {
+        tensor_add_scaled(&sum, 1, tensor_of_dyad(half.columns[k], r->columns[k]));
+    }
+    return sum;
 }
 
 static inline double tensor_norm(const tensor *a)

@@ -26,6 +26,7 @@ static hssbem_body *body_of(draft shape, int method)
     hssbem_body *body = NULL;
     ASSERT_OK(hssbem_builder_create(mesh, 1, 0.3, &builder));
     ASSERT_OK(hssbem_builder_set_method(builder, (hssbem_method)method));
+    ASSERT_OK(hssbem_builder_set_refinement(builder, 0, 0));
     ASSERT_OK(hssbem_model_build(builder, &model));
     ASSERT_OK(hssbem_body_create(model, &body));
     hssbem_model_destroy(model);

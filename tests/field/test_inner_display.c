@@ -108,6 +108,9 @@ START_TEST(a_mesh_in_another_unit_is_refused_and_failures_leak_nothing)
     pair of = {o.model, sphere_mesh(300, 8)};
     ASSERT_FAILS(try_display(&of), HSSBEM_ERROR_ARGUMENT, "same units");
     hssbem_mesh_destroy(of.mesh);
+    ASSERT_OK(hssbem_mesh_create(1, (double[3]){0}, 0, NULL, &of.mesh));
+    ASSERT_OK(try_display(&of));
+    hssbem_mesh_destroy(of.mesh);
     of.mesh = sphere_mesh(0.3, 8);
     fail_each_allocation(try_display, &of);
     hssbem_mesh_destroy(of.mesh);

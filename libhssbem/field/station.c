@@ -1,0 +1,138 @@
+/* Fields are found along the axes of the mesh, as those of linear elasticity, and then placed in the world. */
+#include "field/station.h"
+
+#include <string.h>
+
+#include "base/status.h"
+#include "body/galerkin/placement.h"
+#include "model/galerkin.h"
+
+/* A point's field is a weighted sum of that at three vertices and at a deep point. */
+typedef struct point_blend {
+    double weights[4];
+    uint32_t sources[4];
+} point_blend;
+
+/* Where a point is in its part, for the body's pose and large rotations. */
+typedef struct point_seat {
+    vec3 position;
+    region_blend regions;
+} point_seat;
+
+static point_seat find_seat(const station *at, const footing *place)
+{
+    const double at_corner = 1 - 1e-9;
+    const region_set *const regions = &at->part->galerkin->regions;
+    const vec3 position = medium_part_position(at->in, at->part, footing_position(at->in, place));
+    for (size_t k = 0; k < 3; k++) {
+        const uint32_t source = at->in->sources[place->corners[k]];
+        if (place->weights[k] > at_corner && source < at->part->point_count) {
+            return (point_seat){position, regions->blends[source]};
+        }
+    }
+    return (point_seat){position, hsb_blend_inside(at->part, regions, position)};
+}
+
+hssbem_status hsb_station_fill(const hssbem_model *model, const location *locations, bool with_stresses, arena *owner,
+                               station *made)
+{
+    made->part = &model->parts[made->in->part];
+    const size_t vertex_count = made->in->boundary.vertex_count;
+    vec3 *const deep_points = HSB_TAKE(owner, made->count, vec3);
+    made->blends = HSB_TAKE(owner, made->count, point_blend);
+    made->seats = HSB_TAKE(owner, made->count, point_seat);
+    made->is_corner = HSB_TAKE(owner, vertex_count, bool);
+    made->deep_displacements = HSB_TAKE(owner, made->count + 1, vec3);
+    made->deep_stresses = HSB_TAKE(owner, with_stresses ? made->count + 1 : 0, tensor);
+    made->vertex_stresses = HSB_TAKE(owner, with_stresses ? vertex_count : 0, tensor);
+    HSB_TRY(hsb_arena_status(owner));
+    size_t deep_count = 0;
+    for (size_t i = 0; i < made->count; i++) {
+        const footing place = hsb_find_footing(made->in, &locations[made->points[i]]);
+        point_blend *const mix = &made->blends[i];
+        for (size_t k = 0; k < 3; k++) {
+            mix->weights[k] = place.weights[k];
+            mix->sources[k] = place.corners[k];
+            made->is_corner[place.corners[k]] |= place.weights[k] != 0;
+        }
+        mix->weights[3] = place.deep_weight;
+        mix->sources[3] = (uint32_t)(place.deep_weight > 0 ? deep_count : made->count);
+        made->seats[i] = find_seat(made, &place);
+        deep_points[deep_count] = place.deep;
+        deep_count += place.deep_weight > 0;
+    }
+    if (with_stresses) {
+        HSB_TRY(hsb_recovery_create(made->in, owner, &made->fits));
+    }
+    if (deep_count > 0) {
+        HSB_TRY(hsb_deep_field_create(made->in, deep_count, deep_points, model->settings.tolerance, with_stresses,
+                                      owner, &made->deep));
+    }
+    return HSSBEM_OK;
+}
+
+static vec3 place_displacement(const station *at, const point_seat *seat, vec3 displacement)
+{
+    const placement *const place = at->in->state.place;
+    const warp_place bent = placement_warp(place, &seat->regions, seat->position);
+    return displacement_in_world(place, vec3_scale(at->part->size, seat->position),
+                                 vec3_add(bent.offset, mat3_apply(&bent.turn, displacement)));
+}
+
+void hsb_station_displacements(const station *at, double *xyz)
+{
+    const bool is_plain = placement_is_plain(at->in->state.place);
+    if (at->deep.count > 0) {
+        hsb_deep_displacements(&at->deep, at->deep_displacements);
+    }
+    for (size_t i = 0; i < at->count; i++) {
+        const point_blend *const mix = &at->blends[i];
+        vec3 sum = vec3_scale(mix->weights[3], at->deep_displacements[mix->sources[3]]);
+        for (size_t k = 0; k < 3; k++) {
+            sum = vec3_add_scaled(sum, mix->weights[k], at->in->state.displacements[mix->sources[k]]);
+        }
+        vec3_store(is_plain ? sum : place_displacement(at, &at->seats[i], sum), xyz + 3 * (size_t)at->points[i]);
+    }
+}
+
+void hsb_station_stresses(const station *at, double *stresses)
+{
+    if (at->deep.count > 0) {
+        double sum = 0;
+        for (size_t i = 0; i < at->deep.sample_count; i++) {
+            const tensor stress = hsb_recover_stress(&at->fits, at->in, at->deep.samples[i]);
+            sum += tensor_norm(&stress);
+        }
+        hsb_deep_stresses(&at->deep, sum / (double)at->deep.sample_count, at->deep_stresses);
+    }
+    for (size_t v = 0; v < at->in->boundary.vertex_count; v++) {
+        if (at->is_corner[v]) {
+            at->vertex_stresses[v] = hsb_recover_stress(&at->fits, at->in, v);
+        }
+    }
+    for (size_t i = 0; i < at->count; i++) {
+        const point_blend *const mix = &at->blends[i];
+        tensor sum = {{0}};
+        for (size_t k = 0; k < 4; k++) {
+            tensor_add_scaled(&sum, mix->weights[k],
+                              (k < 3 ? at->vertex_stresses : at->deep_stresses)[mix->sources[k]]);
+        }
+        if (!placement_is_plain(at->in->state.place)) {
+            const mat3 rotation = placement_rotation(at->in->state.place, &at->seats[i].regions, at->seats[i].position);
+            sum = tensor_turned(&sum, &rotation);
+        }
+        memcpy(stresses + (size_t)TENSOR_SIZE * at->points[i], &sum, sizeof sum);
+    }
+}
+
+void hsb_station_strains(const station *at, double *strains)
+{
+    hsb_station_stresses(at, strains);
+    for (size_t i = 0; i < at->count; i++) {
+        double *const entries = strains + (size_t)TENSOR_SIZE * at->points[i];
+        tensor value;
+        memcpy(&value, entries, sizeof value);
+        value = strain_of_stress(value, at->in->state.shear_modulus, at->in->material.poisson);
+        memcpy(entries, &value, sizeof value);
+    }
+}
