@@ -3,14 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "anchors.h"
 #include "console.h"
 #include "geometry.h"
+#include "inclusions.h"
 #include "prepare.h"
 #include "region.h"
 #include "values.h"
 
 enum { MOST_TRIANGLES_UNASKED = 5000 }; /* a build's cost grows faster than the count */
 #define USUAL_POISSON 0.45              /* soft tissue is nearly incompressible */
+#define USUAL_ERROR 0.05                /* the library's own */
 #define SMALLEST_ORGAN 0.005            /* in metres: a small lymph node */
 #define LARGEST_ORGAN 0.7               /* longer than an aorta or a thigh bone */
 
@@ -21,7 +24,29 @@ typedef struct settings {
     double poisson;
     hssbem_method method;
     size_t triangle_count; /* 0 if none was asked for */
+    double error;          /* the goal of refinement, or 0 for none */
+    size_t most_triangles; /* 0 for the library's own cap */
 } settings;
+
+static void read_refinement(const arguments *given, settings *chosen)
+{
+    const given_option *const error = find_option(given, "error");
+    const given_option *const cap = find_option(given, "most-triangles");
+    const bool is_off = find_option(given, "no-refinement") != NULL || chosen->method != HSSBEM_METHOD_GALERKIN;
+    if (is_off && (error != NULL || cap != NULL)) {
+        fail(EXIT_USAGE, "--error and --most-triangles go with neither --no-refinement nor collocation");
+    }
+    chosen->error = is_off ? 0 : error != NULL ? parse_positive(error) : USUAL_ERROR;
+    if (error != NULL && chosen->error >= 1) {
+        refuse_value(error);
+    }
+    if (cap != NULL) {
+        chosen->most_triangles = parse_count(cap);
+        if (chosen->most_triangles == 0) {
+            refuse_value(cap);
+        }
+    }
+}
 
 static settings read_settings(const arguments *given)
 {
@@ -47,6 +72,10 @@ static settings read_settings(const arguments *given)
             fail(EXIT_USAGE, "give --triangles or --as-is, not both");
         }
     }
+    read_refinement(given, &chosen);
+    if (find_option(given, "modes") != NULL) {
+        require_option(given, "density");
+    }
     if (find_option(given, "estimate") == NULL) {
         require_option(given, "output");
         chosen.path = output_path(given, "output");
@@ -65,94 +94,6 @@ static void point_out_absurd_size(const hssbem_mesh *scan, double metres)
          side * metres < SMALLEST_ORGAN ? "small" : "large", side);
 }
 
-/* Says why, if it does. */
-static bool needs_preparing(const hssbem_mesh *scan)
-{
-    if (hssbem_mesh_triangle_count(scan) > MOST_TRIANGLES_UNASKED) {
-        printf("Preparing the mesh, since it has %zu triangles; --triangles or --as-is chooses otherwise.\n",
-               hssbem_mesh_triangle_count(scan));
-        return true;
-    }
-    hssbem_report *report = NULL;
-    check(hssbem_report_create(scan, &report));
-    const bool faulty = hssbem_report_check(report) != HSSBEM_OK;
-    if (faulty) {
-        puts("Preparing the mesh, since it has faults, which hssbem info lists.");
-    }
-    hssbem_report_destroy(report);
-    return faulty;
-}
-
-/* A region is looked for on the model's own mesh. Numbered vertices, and a patch that falls between the model's, are
- * carried over from the scan. */
-static void add_anchors(const given_option *option, const hssbem_mesh *scan, const hssbem_mesh *mesh,
-                        hssbem_selection *all)
-{
-    hssbem_selection *anchors = NULL;
-    if (mesh != scan && is_numbered_region(option)) {
-        check(hssbem_selection_create(mesh, &anchors));
-    } else {
-        anchors = select_region(option, mesh);
-    }
-    if (mesh != scan && hssbem_selection_count(anchors) == 0) {
-        hssbem_selection *const on_scan = select_region(option, scan);
-        check(hssbem_selection_add_selection(anchors, on_scan));
-        hssbem_selection_destroy(on_scan);
-    }
-    require_vertices(option, mesh, anchors);
-    check(hssbem_selection_add_vertices(all, hssbem_selection_count(anchors), hssbem_selection_vertices(anchors)));
-    printf("--%s fixes %zu of %zu vertices.\n", option->entry->name, hssbem_selection_count(anchors),
-           hssbem_mesh_vertex_count(mesh));
-    hssbem_selection_destroy(anchors);
-}
-
-/* A component that is wound against the first is a cavity, which needs no anchor. */
-static void point_out_loose_pieces(const hssbem_mesh *mesh, const hssbem_selection *anchors)
-{
-    bool *const fixed = ALLOCATE(hssbem_mesh_vertex_count(mesh), bool);
-    for (size_t a = 0; a < hssbem_selection_count(anchors); a++) {
-        fixed[hssbem_selection_vertices(anchors)[a]] = true;
-    }
-    hssbem_report *report = NULL;
-    check(hssbem_report_create(mesh, &report));
-    double first_volume = 0;
-    check(hssbem_report_get_finding(report, HSSBEM_FINDING_COMPONENT, 0, NULL, &first_volume));
-    for (size_t piece = 0; piece < hssbem_report_count(report, HSSBEM_FINDING_COMPONENT); piece++) {
-        double at[3];
-        double volume = 0;
-        size_t count = 0;
-        const uint32_t *triangles = NULL;
-        check(hssbem_report_get_finding(report, HSSBEM_FINDING_COMPONENT, piece, at, &volume));
-        check(hssbem_report_get_triangles(report, HSSBEM_FINDING_COMPONENT, piece, &count, &triangles));
-        bool held = volume * first_volume < 0;
-        for (size_t k = 0; k < 3 * count && !held; k++) {
-            held = fixed[hssbem_mesh_triangles(mesh)[3 * (size_t)triangles[k / 3] + k % 3]];
-        }
-        if (!held) {
-            warn("nothing is fixed on the piece at %.6g,%.6g,%.6g, so each solve must hold it by displacements or "
-                 "springs",
-                 at[0], at[1], at[2]);
-        }
-    }
-    hssbem_report_destroy(report);
-    free(fixed);
-}
-
-static void fix_anchors(const arguments *given, const hssbem_mesh *scan, const hssbem_mesh *mesh,
-                        hssbem_builder *builder)
-{
-    hssbem_selection *anchors = NULL;
-    check(hssbem_selection_create(mesh, &anchors));
-    for (size_t i = 0; i < given->count; i++) {
-        if (is_region(&given->options[i], "fix-")) {
-            add_anchors(&given->options[i], scan, mesh, anchors);
-        }
-    }
-    check(hssbem_builder_fix(builder, hssbem_selection_count(anchors), hssbem_selection_vertices(anchors)));
-    point_out_loose_pieces(mesh, anchors);
-    hssbem_selection_destroy(anchors);
-}
-
 static int report_progress(void *context, double fraction)
 {
     (void)context;
@@ -164,7 +105,7 @@ static int report_progress(void *context, double fraction)
 static hssbem_builder *make_builder(const arguments *given, const settings *chosen, const hssbem_mesh *mesh)
 {
     hssbem_builder *builder = NULL;
-    check(hssbem_builder_create(mesh, chosen->pascals * chosen->metres * chosen->metres, chosen->poisson, &builder));
+    check(hssbem_builder_create(mesh, chosen->pascals * one_pascal(chosen->metres), chosen->poisson, &builder));
     check(hssbem_builder_set_unit(builder, chosen->metres));
     check(hssbem_builder_set_method(builder, chosen->method));
     check(hssbem_builder_set_progress(builder, report_progress, NULL));
@@ -172,7 +113,54 @@ static hssbem_builder *make_builder(const arguments *given, const settings *chos
     if (tolerance != NULL) {
         check(hssbem_builder_set_tolerance(builder, parse_number(tolerance)));
     }
+    check(hssbem_builder_set_refinement(builder, chosen->error, chosen->most_triangles));
+    const given_option *const density = find_option(given, "density");
+    if (density != NULL) {
+        check(
+            hssbem_builder_set_density(builder, parse_density(density) * one_kilogram_per_cubic_metre(chosen->metres)));
+    }
+    const given_option *const modes = find_option(given, "modes");
+    if (modes != NULL) {
+        check_option(modes, hssbem_builder_set_mode_count(builder, parse_count(modes)));
+    }
     return builder;
+}
+
+static void refine_regions(const arguments *given, hssbem_builder *builder)
+{
+    for (const given_option *option = given->options; option < given->options + given->count; option++) {
+        if (is_named(option, "refine-sphere")) {
+            double numbers[5];
+            parse_numbers(option, 5, numbers);
+            const size_t before = hssbem_mesh_vertex_count(hssbem_builder_mesh(builder));
+            check_option(option, hssbem_builder_refine_region(builder, numbers, numbers[3], numbers[4]));
+            const size_t added = hssbem_mesh_vertex_count(hssbem_builder_mesh(builder)) - before;
+            if (added > 0) {
+                printf("--refine-sphere adds %zu vertices.\n", added);
+            } else {
+                warn("--refine-sphere %s changes nothing: no longer edge is within its reach", option->value);
+            }
+        }
+    }
+}
+
+static void report_error(const hssbem_model *model, const settings *chosen)
+{
+    const double estimate = hssbem_model_error_estimate(model);
+    const size_t solved = hssbem_model_solved_triangle_count(model);
+    if (isnan(estimate)) {
+        return;
+    }
+    printf("Estimated error: %.2g %%, on %zu triangles%s.\n", 100 * estimate, solved,
+           solved > hssbem_mesh_triangle_count(hssbem_model_mesh(model)) ? " after refinement" : "");
+    if (chosen->error > 0 && estimate > chosen->error) {
+        warn("the model is about %.2g%% too stiff, above the goal of %g%%: refinement stopped at its cap on triangles "
+             "or "
+             "memory; raise --most-triangles",
+             100 * estimate, 100 * chosen->error);
+    } else if (chosen->error == 0 && estimate > USUAL_ERROR) {
+        warn("the model is about %.2g%% too stiff: leave out --no-refinement", 100 * estimate);
+    }
 }
 
 static void build_and_save(const hssbem_builder *builder, const settings *chosen)
@@ -185,6 +173,7 @@ static void build_and_save(const hssbem_builder *builder, const settings *chosen
     printf("Wrote %s: %zu nodes, %zu anchors, %g kPa, Poisson ratio %g, %.3g MB.\n", chosen->path,
            hssbem_model_node_count(model), hssbem_model_anchor_count(model), 1e-3 * chosen->pascals, chosen->poisson,
            1e-6 * (double)hssbem_model_saved_size(model));
+    report_error(model, chosen);
     hssbem_model_destroy(model);
 }
 
@@ -195,22 +184,27 @@ static void run(const arguments *given)
     check(hssbem_mesh_read(given->input, &scan));
     point_out_absurd_size(scan, chosen.metres);
     hssbem_mesh *prepared = NULL;
-    if (chosen.triangle_count > 0 || (find_option(given, "as-is") == NULL && needs_preparing(scan))) {
+    if (chosen.triangle_count > 0 ||
+        (find_option(given, "as-is") == NULL && needs_preparing(scan, "the mesh", MOST_TRIANGLES_UNASKED))) {
         prepared = prepare_mesh(scan, chosen.triangle_count > 0 ? chosen.triangle_count : USUAL_TRIANGLE_COUNT);
         puts("The model's vertices are not numbered as the file's were.");
     }
-    const hssbem_mesh *const mesh = prepared != NULL ? prepared : scan;
-    hssbem_builder *const builder = make_builder(given, &chosen, mesh);
-    fix_anchors(given, scan, mesh, builder);
+    skeleton bones = read_skeleton(given, prepared != NULL ? prepared : scan);
+    hssbem_builder *const builder = make_builder(given, &chosen, bones.mesh);
+    fix_anchors(given, scan, &bones, builder);
+    refine_regions(given, builder);
+    add_inclusions(given, chosen.metres, chosen.poisson, builder);
     double seconds = 0;
     size_t bytes = 0;
     check(hssbem_builder_estimate(builder, &seconds, &bytes));
-    printf("Building %zu triangles should take about %.0f s and %.0f MB.\n", hssbem_mesh_triangle_count(mesh),
-           ceil(seconds), ceil(1e-6 * (double)bytes));
+    printf("Building %zu triangles should take about %.0f s and %.0f MB%s.\n",
+           hssbem_mesh_triangle_count(hssbem_builder_mesh(builder)), ceil(seconds), ceil(1e-6 * (double)bytes),
+           chosen.error > 0 ? ", and more if they need refining" : "");
     if (chosen.path != NULL) {
         build_and_save(builder, &chosen);
     }
     hssbem_builder_destroy(builder);
+    free_skeleton(&bones);
     hssbem_mesh_destroy(prepared);
     hssbem_mesh_destroy(scan);
 }
@@ -220,13 +214,26 @@ static const option_entry options[] = {
     {"units", "UNIT", "the mesh's unit of length: mm, cm, m, um, in, or a multiple such as 25mm"},
     {"young", "MODULUS", "Young's modulus, with its unit: Pa, kPa, MPa or GPa, as in 5kPa"},
     {"poisson", "RATIO", "the Poisson ratio, above -1 and up to 0.5 (0.45)"},
+    {"density", "DENSITY", "for gravity and modes, with its unit: kg/m3 or g/cm3, as in 1060kg/m3"},
+    {"modes", "N", "find so many modes of vibration, up to 256"},
     {"triangles", "N", "prepare to about so many (3000, if it has faults or over 5000)"},
     {"as-is", NULL, "never prepare, so that the vertices keep their numbers"},
     {"tolerance", "FRACTION", "the error that compression may add (0.01)"},
     {"method", "NAME", "galerkin, the default, or collocation, which is too stiff in bending"},
     {"estimate", NULL, "stop after the estimate of time and memory"},
+    {NULL, NULL, "Refinement, since a coarse mesh is too stiff:"},
+    {"error", "FRACTION", "refine until the estimated error is under this fraction of 1 (0.05)"},
+    {"most-triangles", "N", "or until there are so many (8000)"},
+    {"no-refinement", NULL, "only estimate the error"},
+    {"refine-sphere", "X,Y,Z,R,EDGE", "split edges longer than EDGE where a tool will work"},
+    {NULL, NULL, "Closed surfaces inside the organ, as many as needed:"},
+    {"inclusion", "MESH,MODULUS[,RATIO[,DENSITY]]", "a material of its own, as in tumour.stl,50kPa"},
+    {"cavity", "MESH", "an empty space, which solve can put under pressure"},
+    {"bone", "MESH", "a rigid bone, which solve can move"},
     {NULL, NULL, "Anchors, as many as needed, in the mesh's unit and numbering:"},
     REGION_OPTIONS("fix-"),
+    {NULL, NULL, "Anchors that make a bone, one for each option:"},
+    REGION_OPTIONS("bone-"),
     {0},
 };
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "console.h"
+#include "output.h"
 
 enum { COLUMNS = CANVAS_WIDTH * SAMPLES_PER_SIDE, ROWS = CANVAS_HEIGHT * SAMPLES_PER_SIDE, FULL = 255 };
 

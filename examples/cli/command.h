@@ -2,6 +2,7 @@
 #ifndef CLI_COMMAND_H
 #define CLI_COMMAND_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* With no name, it is a heading in the help. A list of them ends with one that has no help. */
@@ -32,10 +33,13 @@ typedef struct command {
     void (*run)(const arguments *given);
 } command;
 
-extern const command info_command, prepare_command, build_command, solve_command;
+extern const command info_command, prepare_command, build_command, solve_command, modes_command;
 
 /* Answers --help itself. words[0] is the command's name. The caller frees the options. */
 arguments parse_arguments(const command *chosen, int count, char **words);
+
+bool is_named(const given_option *option, const char *name);
+size_t count_options(const arguments *given, const char *name);
 
 /* For options that can be given once. The first returns NULL if it is missing. */
 const given_option *find_option(const arguments *given, const char *name);
@@ -43,5 +47,6 @@ const given_option *require_option(const arguments *given, const char *name);
 
 /* The path that an option names, or NULL. Its folder is checked now, so that no long work is lost to a slip. */
 const char *output_path(const arguments *given, const char *name);
+const char *output_path_of(const arguments *given, const given_option *option);
 
 #endif

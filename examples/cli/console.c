@@ -101,22 +101,6 @@ void finish(void)
     exit(EXIT_SUCCESS);
 }
 
-FILE *open_output(const char *path)
-{
-    FILE *const stream = fopen(path, "wb");
-    if (stream == NULL) {
-        fail(EXIT_FILE, "cannot write %s: %s", path, strerror(errno));
-    }
-    return stream;
-}
-
-void close_output(FILE *stream, const char *path)
-{
-    if (ferror(stream) || fclose(stream) != 0) {
-        fail(EXIT_FILE, "cannot write %s: %s", path, strerror(errno));
-    }
-}
-
 void *allocate(size_t count, size_t size)
 {
     void *const memory = calloc(count > 0 ? count : 1, size);
@@ -124,4 +108,10 @@ void *allocate(size_t count, size_t size)
         fail(EXIT_TOO_LARGE, "out of memory");
     }
     return memory;
+}
+
+char *copy_text(const char *start, const char *end)
+{
+    const size_t length = (size_t)(end - start);
+    return memcpy(ALLOCATE(length + 1, char), start, length);
 }

@@ -3,7 +3,6 @@
 #define CLI_CONSOLE_H
 
 #include <hssbem.h>
-#include <stdio.h>
 
 typedef enum exit_code {
     EXIT_OTHER = 1,
@@ -29,9 +28,8 @@ _Noreturn void finish(void);
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 #define ALLOCATE(count, type) ((type *)allocate(count, sizeof(type)))
 
-/* A file to write. Closing it checks all the writes. */
-__attribute__((returns_nonnull)) FILE *open_output(const char *path);
-void close_output(FILE *stream, const char *path);
+/* A copy of the text from `start` up to `end`, for free. */
+char *copy_text(const char *start, const char *end);
 
 /* A bar on the standard error, if that is a terminal. With a fraction of NaN there is only the label. */
 void show_progress(const char *label, double fraction);

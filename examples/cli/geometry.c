@@ -1,9 +1,16 @@
-/* Bounds and normals. */
+/* Bounds, normals, and moved meshes. */
 #include "geometry.h"
 
 #include <stdlib.h>
 
 #include "console.h"
+
+bounds bounds_around(bounds first, bounds second)
+{
+    return (bounds){
+        {fmin(first.low.x, second.low.x), fmin(first.low.y, second.low.y), fmin(first.low.z, second.low.z)},
+        {fmax(first.high.x, second.high.x), fmax(first.high.y, second.high.y), fmax(first.high.z, second.high.z)}};
+}
 
 bounds bounds_of(const hssbem_mesh *mesh)
 {
@@ -12,8 +19,7 @@ bounds bounds_of(const hssbem_mesh *mesh)
     bounds box = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}, {-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
     for (size_t k = 0; k < (corner_count > 0 ? corner_count : hssbem_mesh_vertex_count(mesh)); k++) {
         const vector p = vector_at(hssbem_mesh_positions(mesh), corner_count > 0 ? corners[k] : k);
-        box.low = (vector){fmin(box.low.x, p.x), fmin(box.low.y, p.y), fmin(box.low.z, p.z)};
-        box.high = (vector){fmax(box.high.x, p.x), fmax(box.high.y, p.y), fmax(box.high.z, p.z)};
+        box = bounds_around(box, (bounds){p, p});
     }
     return box;
 }
@@ -56,6 +62,19 @@ double *vertex_normals(const hssbem_mesh *mesh)
     return normals;
 }
 
+hssbem_mesh *displaced(const hssbem_mesh *mesh, double factor, const double *displacements)
+{
+    const size_t count = hssbem_mesh_vertex_count(mesh);
+    double *const positions = ALLOCATE(3 * count, double);
+    for (size_t i = 0; i < 3 * count; i++) {
+        positions[i] = hssbem_mesh_positions(mesh)[i] + factor * displacements[i];
+    }
+    hssbem_mesh *moved = NULL;
+    check(hssbem_mesh_create(count, positions, hssbem_mesh_triangle_count(mesh), hssbem_mesh_triangles(mesh), &moved));
+    free(positions);
+    return moved;
+}
+
 size_t longest_of(size_t count, const double *xyz)
 {
     size_t longest = 0;
@@ -63,4 +82,22 @@ size_t longest_of(size_t count, const double *xyz)
         longest = length_of(vector_at(xyz, i)) > length_of(vector_at(xyz, longest)) ? i : longest;
     }
     return longest;
+}
+
+size_t largest_of(size_t count, const double *values)
+{
+    size_t largest = 0;
+    for (size_t i = 1; i < count; i++) {
+        largest = values[i] > values[largest] ? i : largest;
+    }
+    return largest;
+}
+
+double *lengths_of(size_t count, const double *xyz)
+{
+    double *const lengths = ALLOCATE(count, double);
+    for (size_t i = 0; i < count; i++) {
+        lengths[i] = length_of(vector_at(xyz, i));
+    }
+    return lengths;
 }

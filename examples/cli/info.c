@@ -5,6 +5,8 @@
 #include "command.h"
 #include "console.h"
 #include "geometry.h"
+#include "modes.h"
+#include "values.h"
 
 enum { USUAL_PLACES = 3 };
 
@@ -72,21 +74,48 @@ static void describe_mesh(const hssbem_mesh *mesh, size_t most_places)
     hssbem_report_destroy(report);
 }
 
+static void print_inner_surfaces(const hssbem_model *model, const char *name, size_t count,
+                                 const hssbem_mesh *(*mesh_of)(const hssbem_model *, size_t))
+{
+    printf("%-15s %zu\n", name, count);
+    for (size_t i = 0; i < count; i++) {
+        const bounds box = bounds_of(mesh_of(model, i));
+        const vector middle = scaled(0.5, plus(box.low, 1, box.high));
+        const vector size = plus(box.high, -1, box.low);
+        printf("  %zu at %.6g,%.6g,%.6g: size %.4g x %.4g x %.4g, %zu triangles\n", i, middle.x, middle.y, middle.z,
+               size.x, size.y, size.z, hssbem_mesh_triangle_count(mesh_of(model, i)));
+    }
+}
+
 static void describe_model(const hssbem_model *model)
 {
     const double metres = hssbem_model_unit(model);
     printf("method          %s\n", hssbem_model_method(model) == HSSBEM_METHOD_GALERKIN ? "galerkin" : "collocation");
     if (metres > 0) {
         printf("unit of length  %g mm\n", 1e3 * metres);
-        printf("Young's modulus %g kPa\n", 1e-3 * hssbem_model_young(model) / (metres * metres));
+        printf("Young's modulus %g kPa\n", 1e-3 * hssbem_model_young(model) / one_pascal(metres));
     } else {
         printf("unit of length  not stated\nYoung's modulus %g\n", hssbem_model_young(model));
     }
     printf("Poisson ratio   %g\n", hssbem_model_poisson(model));
+    if (hssbem_model_density(model) > 0) {
+        printf("density         %g%s\n", hssbem_model_density(model) / one_kilogram_per_cubic_metre(metres),
+               metres > 0 ? " kg/m3" : "");
+    } else {
+        puts("density         not stated");
+    }
+    if (!isnan(hssbem_model_error_estimate(model))) {
+        printf("estimated error %.2g %%, on %zu triangles\n", 100 * hssbem_model_error_estimate(model),
+               hssbem_model_solved_triangle_count(model));
+    }
     printf("tolerance       %g\n", hssbem_model_tolerance(model));
     print_shape(hssbem_model_mesh(model));
     printf("nodes           %zu\n", hssbem_model_node_count(model));
     printf("anchors         %zu\n", hssbem_model_anchor_count(model));
+    printf("bones           %zu\n", hssbem_model_bone_count(model));
+    print_inner_surfaces(model, "inclusions", hssbem_model_inclusion_count(model), hssbem_model_inclusion_mesh);
+    print_inner_surfaces(model, "cavities", hssbem_model_cavity_count(model), hssbem_model_cavity_mesh);
+    print_frequencies(model);
     printf("memory          %.3g MB\n", 1e-6 * (double)hssbem_model_byte_count(model));
 }
 

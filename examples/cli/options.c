@@ -25,7 +25,7 @@ static _Noreturn void print_help(const command *chosen)
         }
         const int width = printf("  %s--%s %s", strcmp(entry->name, "output") == 0 ? "-o, " : "", entry->name,
                                  entry->argument != NULL ? entry->argument : "");
-        printf("%*s%s\n", HELP_COLUMN - width, "", entry->help);
+        printf("%*s%s\n", width < HELP_COLUMN ? HELP_COLUMN - width : 2, "", entry->help);
     }
     printf("%sExample:\n  hssbem %s %s\n", chosen->options->help != NULL ? "\n" : "", chosen->name, chosen->example);
     finish();
@@ -86,11 +86,25 @@ arguments parse_arguments(const command *chosen, int count, char **words)
     return given;
 }
 
+bool is_named(const given_option *option, const char *name)
+{
+    return strcmp(option->entry->name, name) == 0;
+}
+
+size_t count_options(const arguments *given, const char *name)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < given->count; i++) {
+        count += is_named(&given->options[i], name);
+    }
+    return count;
+}
+
 const given_option *find_option(const arguments *given, const char *name)
 {
     const given_option *found = NULL;
     for (size_t i = 0; i < given->count; i++) {
-        if (strcmp(given->options[i].entry->name, name) == 0) {
+        if (is_named(&given->options[i], name)) {
             if (found != NULL) {
                 fail(EXIT_USAGE, "--%s is given twice", name);
             }
@@ -124,9 +138,11 @@ static bool is_same_file(const char *first, const char *second)
 const char *output_path(const arguments *given, const char *name)
 {
     const given_option *const option = find_option(given, name);
-    if (option == NULL) {
-        return NULL;
-    }
+    return option != NULL ? output_path_of(given, option) : NULL;
+}
+
+const char *output_path_of(const arguments *given, const given_option *option)
+{
     const char *const path = option->value;
     bool taken = is_same_file(path, given->input);
     for (size_t i = 0; i < given->count; i++) {
@@ -135,7 +151,8 @@ const char *output_path(const arguments *given, const char *name)
                  (strcmp(path, other->value) == 0 || is_same_file(path, other->value));
     }
     if (taken) {
-        fail(EXIT_USAGE, "--%s would overwrite %s, which this command also uses: choose another name", name, path);
+        fail(EXIT_USAGE, "--%s would overwrite %s, which this command also uses: choose another name",
+             option->entry->name, path);
     }
     char copy[PATH_MAX];
     snprintf(copy, sizeof copy, "%s", path);

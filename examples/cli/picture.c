@@ -6,6 +6,7 @@
 
 #include "canvas.h"
 #include "console.h"
+#include "values.h"
 
 /* The layout, in pixels. */
 enum {
@@ -117,9 +118,9 @@ static vector best_view(const scene *shown, const double *normals)
     return direction_of(plus(plus(best, OBLIQUE, head_on.right), -OBLIQUE, head_on.down));
 }
 
-static camera frame_mesh(const hssbem_mesh *mesh, vector back)
+static bounds bounds_seen(const hssbem_mesh *mesh, vector back)
 {
-    camera eye = camera_along(back);
+    const camera eye = camera_along(back);
     const double axes[3][4] = {{eye.right.x, eye.right.y, eye.right.z, 0},
                                {eye.down.x, eye.down.y, eye.down.z, 0},
                                {eye.back.x, eye.back.y, eye.back.z, 0}};
@@ -127,6 +128,29 @@ static camera frame_mesh(const hssbem_mesh *mesh, vector back)
     check(hssbem_mesh_transform(mesh, (const double *)axes, &seen));
     const bounds box = bounds_of(seen);
     hssbem_mesh_destroy(seen);
+    return box;
+}
+
+void widen_framing(framing *shared, const scene *shown)
+{
+    if (hssbem_mesh_triangle_count(shown->mesh) == 0) {
+        fail(EXIT_USAGE, "a picture needs a mesh with triangles");
+    }
+    if (length_of(shared->view) == 0) {
+        double *const normals = vertex_normals(shown->mesh);
+        shared->view = length_of(shown->view) > 0 ? shown->view : best_view(shown, normals);
+        shared->seen = bounds_seen(shown->mesh, shared->view);
+        free(normals);
+    }
+    shared->seen = bounds_around(shared->seen, bounds_seen(shown->mesh, shared->view));
+    shared->largest =
+        fmax(shared->largest, shown->values[largest_of(hssbem_mesh_vertex_count(shown->mesh), shown->values)]);
+}
+
+static camera camera_for(const framing *shared)
+{
+    camera eye = camera_along(shared->view);
+    const bounds box = shared->seen;
     const vector middle = scaled(0.5, plus(box.low, 1, box.high));
     eye.centre = plus(plus(scaled(middle.x, eye.right), middle.y, eye.down), middle.z, eye.back);
     eye.zoom = fmin((STAGE_WIDTH - 2 * MARGIN) / (box.high.x - box.low.x),
@@ -147,7 +171,7 @@ static void draw_surface(canvas *image, const scene *shown, const camera *eye, c
             const vector smooth = direction_of(vector_at(normals, vertex));
             corners[k] = projected(eye, vector_at(hssbem_mesh_positions(shown->mesh), vertex));
             face.normals[k] = turned(eye, scaled(side, dot(smooth, flat) > CREASE_COSINE ? smooth : flat));
-            face.shares[k] = length_of(vector_at(shown->displacements, vertex)) / largest;
+            face.shares[k] = shown->values[vertex] / largest;
         }
         draw_triangle(image, corners, shade_lit, &face);
     }
@@ -162,7 +186,7 @@ static double tick_step(double range)
     return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }
 
-static void draw_colour_bar(canvas *image, double largest, const char *unit)
+static void draw_colour_bar(canvas *image, double largest, const scene *shown)
 {
     const colour ink = {0.15, 0.15, 0.18};
     const vector top = {BAR_LEFT, BAR_TOP, 0};
@@ -171,8 +195,8 @@ static void draw_colour_bar(canvas *image, double largest, const char *unit)
     draw_triangle(image, (vector[]){bottom, top, plus(top, 1, across)}, shade_unlit, &(facet){.shares = {0, 1, 1}});
     draw_triangle(image, (vector[]){bottom, plus(bottom, 1, across), plus(top, 1, across)}, shade_unlit,
                   &(facet){.shares = {0, 0, 1}});
-    draw_text(image, (vector){BAR_LEFT, BAR_TOP - 3.3 * TEXT_HEIGHT, 0}, TEXT_HEIGHT, "displacement,", ink);
-    draw_text(image, (vector){BAR_LEFT, BAR_TOP - 1.6 * TEXT_HEIGHT, 0}, TEXT_HEIGHT, unit, ink);
+    draw_text(image, (vector){BAR_LEFT, BAR_TOP - 3.3 * TEXT_HEIGHT, 0}, TEXT_HEIGHT, shown->quantity, ink);
+    draw_text(image, (vector){BAR_LEFT, BAR_TOP - 1.6 * TEXT_HEIGHT, 0}, TEXT_HEIGHT, shown->unit, ink);
     const double step = tick_step(largest);
     for (int tick = 0; tick * step <= largest * (1 + 1e-6); tick++) {
         const vector mark = plus(bottom, 1, (vector){BAR_WIDTH, -BAR_HEIGHT * tick * step / largest, 0});
@@ -183,24 +207,32 @@ static void draw_colour_bar(canvas *image, double largest, const char *unit)
     }
 }
 
-void write_picture(const scene *shown, const char *path)
+void write_picture(const scene *shown, const framing *shared, const char *path)
 {
-    if (hssbem_mesh_triangle_count(shown->mesh) == 0) {
-        fail(EXIT_USAGE, "a picture needs a mesh with triangles");
-    }
-    double largest = length_of(
-        vector_at(shown->displacements, longest_of(hssbem_mesh_vertex_count(shown->mesh), shown->displacements)));
-    largest = isnormal(largest) ? largest : 1;
+    const double largest = isnormal(shared->largest) ? shared->largest : 1;
     double *const normals = vertex_normals(shown->mesh);
-    const camera eye = frame_mesh(shown->mesh, length_of(shown->view) > 0 ? shown->view : best_view(shown, normals));
+    const camera eye = camera_for(shared);
     canvas *const image = canvas_create();
     draw_surface(image, shown, &eye, normals, largest);
     for (size_t a = 0; a < shown->anchor_count; a++) {
         const vector spot = plus(projected(&eye, vector_at(shown->anchors, a)), DOT_LIFT, (vector){0, 0, 1});
         draw_line(image, spot, spot, DOT_RADIUS, (colour){0.1, 0.12, 0.2});
     }
-    draw_colour_bar(image, largest, shown->unit);
+    draw_colour_bar(image, largest, shown);
     write_png(image, path);
     canvas_destroy(image);
     free(normals);
+}
+
+vector read_view(const arguments *given)
+{
+    const given_option *const view = find_option(given, "view");
+    double direction[3] = {0};
+    if (view != NULL) {
+        parse_numbers(view, 3, direction);
+        if (length_of(vector_at(direction, 0)) == 0) {
+            refuse_value(view);
+        }
+    }
+    return direction_of(vector_at(direction, 0));
 }

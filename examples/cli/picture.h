@@ -2,11 +2,13 @@
 #ifndef CLI_PICTURE_H
 #define CLI_PICTURE_H
 
+#include "command.h"
 #include "geometry.h"
 
 typedef struct scene {
-    const hssbem_mesh *mesh;     /* as deformed */
-    const double *displacements; /* of its vertices, which colour it */
+    const hssbem_mesh *mesh; /* as deformed */
+    const double *values;    /* of its vertices, which colour it */
+    const char *quantity;
     const char *unit;
     size_t anchor_count;
     const double *anchors; /* their positions, which are dotted */
@@ -14,6 +16,18 @@ typedef struct scene {
     vector loaded_side;    /* the unit vector that the loaded surface faces, or zero */
 } scene;
 
-void write_picture(const scene *shown, const char *path);
+/* The camera and the colour scale, which a series of pictures shares. It starts as zeros. */
+typedef struct framing {
+    vector view;
+    bounds seen; /* along the camera's axes */
+    double largest;
+} framing;
+
+/* Makes the framing hold this scene too. */
+void widen_framing(framing *shared, const scene *shown);
+void write_picture(const scene *shown, const framing *shared, const char *path);
+
+/* The unit vector of --view, or zero. */
+vector read_view(const arguments *given);
 
 #endif

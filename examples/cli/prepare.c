@@ -9,6 +9,9 @@
 #include "console.h"
 #include "values.h"
 
+/* A tumour, a cyst or a bone is smaller and plainer than an organ, and adds as much to a build for each triangle. */
+enum { MOST_INNER_TRIANGLES = 1500, USUAL_INNER_TRIANGLES = 600 };
+
 hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count)
 {
     hssbem_mesh *prepared = NULL;
@@ -21,6 +24,35 @@ hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count)
         warn("%.*s", (int)strcspn(line, "\n"), line);
     }
     hssbem_preparation_destroy(account);
+    return prepared;
+}
+
+bool needs_preparing(const hssbem_mesh *scan, const char *name, size_t most_triangles)
+{
+    if (hssbem_mesh_triangle_count(scan) > most_triangles) {
+        printf("Preparing %s, since it has %zu triangles; --as-is keeps them.\n", name,
+               hssbem_mesh_triangle_count(scan));
+        return true;
+    }
+    hssbem_report *report = NULL;
+    check(hssbem_report_create(scan, &report));
+    const bool faulty = hssbem_report_check(report) != HSSBEM_OK;
+    if (faulty) {
+        printf("Preparing %s, since it has faults, which hssbem info lists.\n", name);
+    }
+    hssbem_report_destroy(report);
+    return faulty;
+}
+
+hssbem_mesh *read_inner_surface(const arguments *given, const char *path)
+{
+    hssbem_mesh *scan = NULL;
+    check(hssbem_mesh_read(path, &scan));
+    if (find_option(given, "as-is") != NULL || !needs_preparing(scan, path, MOST_INNER_TRIANGLES)) {
+        return scan;
+    }
+    hssbem_mesh *const prepared = prepare_mesh(scan, USUAL_INNER_TRIANGLES);
+    hssbem_mesh_destroy(scan);
     return prepared;
 }
 

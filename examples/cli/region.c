@@ -40,8 +40,7 @@ static void add_near(const given_option *option, hssbem_selection *found)
         refuse_value(option);
     }
     const double distance = parse_number(&(given_option){option->entry, comma + 1});
-    const size_t length = (size_t)(comma - option->value);
-    char *const path = memcpy(ALLOCATE(length + 1, char), option->value, length);
+    char *const path = copy_text(option->value, comma);
     hssbem_mesh *other = NULL;
     check(hssbem_mesh_read(path, &other));
     check(hssbem_selection_add_near(found, other, distance));

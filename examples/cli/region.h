@@ -1,4 +1,4 @@
-/* Regions of a surface, which build fixes and solve loads. Their options differ only in a prefix. */
+/* Regions of a surface, which build fixes or makes bones of, and solve loads. Their options differ only in a prefix. */
 #ifndef CLI_REGION_H
 #define CLI_REGION_H
 

@@ -1,208 +1,68 @@
 /* hssbem solve: loads a model, and writes how it deforms. */
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
 #include "console.h"
-#include "geometry.h"
-#include "loads.h"
-#include "picture.h"
+#include "output.h"
+#include "probes.h"
 #include "region.h"
+#include "summary.h"
+#include "surface.h"
 #include "table.h"
 #include "values.h"
 
-#define LARGE_DISPLACEMENT 0.25 /* of the organ's length: what bends so far has turned by 20 degrees or so */
+typedef struct results {
+    const arguments *given;
+    const char *forces_path;
+    const char *displacements_path;
+    surface outer;
+    probe_list probes;
+} results;
 
-typedef struct outputs {
-    const char *mesh;
-    const char *picture;
-    const char *forces;
-    const char *displacements;
-    vector view;
-} outputs;
-
-typedef struct answer {
-    hssbem_body *body;
-    const hssbem_model *model;
-    size_t node_count;
-    double *displacements;
-    double *forces;
-    load_list applied;
-} answer;
-
-static outputs read_outputs(const arguments *given)
+static void write_vectors(const char *path, const frame *now, const field_set *on_nodes, const char *name,
+                          const char *unit)
 {
-    outputs wanted = {.mesh = output_path(given, "output")};
-    wanted.picture = output_path(given, "picture");
-    wanted.forces = output_path(given, "write-forces");
-    wanted.displacements = output_path(given, "write-displacements");
-    const given_option *const view = find_option(given, "view");
-    if (view != NULL) {
-        double direction[3];
-        parse_numbers(view, 3, direction);
-        wanted.view = direction_of(vector_at(direction, 0));
-        if (length_of(wanted.view) == 0) {
-            refuse_value(view);
-        }
-    }
-    return wanted;
-}
-
-static void print_force(const answer *found, size_t count, const uint32_t *nodes)
-{
-    vector sum = {0};
-    for (size_t i = 0; i < count; i++) {
-        sum = plus(sum, 1, vector_at(found->forces, nodes[i]));
-    }
-    printf(" (%zu node%s): %.5g %s, as %.5g,%.5g,%.5g\n", count, count == 1 ? "" : "s", length_of(sum),
-           force_unit_name(hssbem_model_unit(found->model)), sum.x, sum.y, sum.z);
-}
-
-static void print_summary(const answer *found)
-{
-    const load_list *const applied = &found->applied;
-    const size_t farthest = longest_of(found->node_count, found->displacements);
-    const double largest = length_of(vector_at(found->displacements, farthest));
-    printf("Largest displacement (node %zu): %.5g %s\n", farthest, largest,
-           length_unit_name(hssbem_model_unit(found->model)));
-    for (size_t i = 0; i < applied->count; i++) {
-        printf("Force at --%s", applied->loads[i].option->entry->name);
-        print_force(found, applied->loads[i].node_count, applied->loads[i].nodes);
-    }
-    if (hssbem_model_anchor_count(found->model) > 0) {
-        printf("Force at the anchors");
-        print_force(found, hssbem_model_anchor_count(found->model), hssbem_model_anchors(found->model));
-    }
-    const double share = largest / longest_side(bounds_of(hssbem_model_mesh(found->model)));
-    if (share > LARGE_DISPLACEMENT) {
-        warn("the organ moves by %.0f%% of its length, and linear elasticity holds only for small strains and turns",
-             100 * share);
-    }
-    double error = 0;
-    check(hssbem_body_get_convergence(found->body, NULL, &error));
-    if (error > hssbem_model_tolerance(found->model)) {
-        warn("the solve did not converge: its error is about %.2g%%", 100 * error);
+    if (path != NULL) {
+        char *const numbered = frame_path(path, now->number);
+        write_table(numbered, name, unit, on_nodes->vertex_count, find_field(on_nodes, name));
+        free(numbered);
     }
 }
 
-/* Those of any mesh near the model's surface. The caller frees them. */
-static double *displacements_of(const hssbem_mesh *mesh, const answer *found)
+static void foresee_frame(void *context, const frame *now)
 {
-    const size_t count = hssbem_mesh_vertex_count(mesh);
-    double *const displacements = ALLOCATE(3 * count, double);
-    hssbem_display *display = NULL;
-    check(hssbem_display_create(found->model, mesh, &display));
-    float *const moved = ALLOCATE(3 * count, float);
-    check(hssbem_display_get_vertices(display, found->body, count, moved, 0, NULL, 0));
-    for (size_t i = 0; i < 3 * count; i++) {
-        displacements[i] = (double)moved[i] - (double)(float)hssbem_mesh_positions(mesh)[i];
-    }
-    free(moved);
-    hssbem_display_destroy(display);
-    return displacements;
+    results *const wanted = context;
+    field_set on_nodes = read_node_fields(&wanted->outer, now);
+    foresee_surface(&wanted->outer, now, &on_nodes);
+    free_fields(&on_nodes);
 }
 
-static hssbem_mesh *displaced(const hssbem_mesh *mesh, const double *displacements)
+static void report_frame(void *context, const frame *now)
 {
-    const size_t count = hssbem_mesh_vertex_count(mesh);
-    double *const positions = ALLOCATE(3 * count, double);
-    for (size_t i = 0; i < 3 * count; i++) {
-        positions[i] = hssbem_mesh_positions(mesh)[i] + displacements[i];
-    }
-    hssbem_mesh *moved = NULL;
-    check(hssbem_mesh_create(count, positions, hssbem_mesh_triangle_count(mesh), hssbem_mesh_triangles(mesh), &moved));
-    free(positions);
-    return moved;
-}
-
-static void draw(const outputs *wanted, const answer *found, const hssbem_mesh *deformed, const double *displacements)
-{
-    const size_t count = hssbem_model_anchor_count(found->model);
-    double *const anchors = ALLOCATE(3 * count, double);
-    for (size_t a = 0; a < count; a++) {
-        const uint32_t node = hssbem_model_anchors(found->model)[a];
-        vector_put(
-            anchors, a,
-            plus(vector_at(hssbem_model_node_positions(found->model), node), 1, vector_at(found->displacements, node)));
-    }
-    const load *const first = &found->applied.loads[0];
-    const scene shown = {
-        .mesh = deformed,
-        .displacements = displacements,
-        .unit = length_unit_name(hssbem_model_unit(found->model)),
-        .anchor_count = count,
-        .anchors = anchors,
-        .view = wanted->view,
-        .loaded_side = direction_of(summed_normal(found->model, first->node_count, first->nodes)),
-    };
-    write_picture(&shown, wanted->picture);
-    free(anchors);
-}
-
-static void write_deformed(const outputs *wanted, const answer *found, const hssbem_mesh *scan)
-{
-    const hssbem_mesh *const mesh = scan != NULL ? scan : hssbem_model_mesh(found->model);
-    const bool on_nodes = scan == NULL && hssbem_model_method(found->model) == HSSBEM_METHOD_GALERKIN;
-    double *const carried = on_nodes ? NULL : displacements_of(mesh, found);
-    const double *const displacements = on_nodes ? found->displacements : carried;
-    hssbem_mesh *const deformed = displaced(mesh, displacements);
-    if (wanted->mesh != NULL) {
-        const char *const extension = strrchr(wanted->mesh, '.');
-        const size_t array_count = extension == NULL || strcasecmp(extension, ".vtk") != 0 ? 0 : on_nodes ? 2 : 1;
-        check(hssbem_mesh_write_with_data(deformed, wanted->mesh, array_count,
-                                          (const char *[]){"displacement", "force"}, (const size_t[]){3, 3},
-                                          (const double *[]){displacements, found->forces}));
-    }
-    if (wanted->picture != NULL) {
-        draw(wanted, found, deformed, displacements);
-    }
-    hssbem_mesh_destroy(deformed);
-    free(carried);
-}
-
-static void write_outputs(const outputs *wanted, const answer *found, const hssbem_mesh *scan)
-{
-    const double metres = hssbem_model_unit(found->model);
-    if (wanted->mesh != NULL || wanted->picture != NULL) {
-        write_deformed(wanted, found, scan);
-    }
-    if (wanted->forces != NULL) {
-        write_table(wanted->forces, "force", force_unit_name(metres), found->node_count, found->forces);
-    }
-    if (wanted->displacements != NULL) {
-        write_table(wanted->displacements, "displacement", length_unit_name(metres), found->node_count,
-                    found->displacements);
-    }
+    results *const wanted = context;
+    const double metres = hssbem_model_unit(hssbem_body_model(now->body));
+    field_set on_nodes = read_node_fields(&wanted->outer, now);
+    print_frame(wanted->given, now, &on_nodes);
+    report_probes(&wanted->probes, now);
+    write_surface(&wanted->outer, now, &on_nodes);
+    write_vectors(wanted->forces_path, now, &on_nodes, "force", force_unit_name(metres));
+    write_vectors(wanted->displacements_path, now, &on_nodes, "displacement", length_unit_name(metres));
+    free_fields(&on_nodes);
 }
 
 static void run(const arguments *given)
 {
-    const outputs wanted = read_outputs(given);
+    results wanted = {.given = given, .forces_path = output_path(given, "write-forces")};
+    wanted.displacements_path = output_path(given, "write-displacements");
     hssbem_model *model = NULL;
     check(hssbem_model_load(given->input, &model));
-    hssbem_mesh *scan = NULL;
-    const given_option *const scan_file = find_option(given, "scan");
-    if (scan_file != NULL) {
-        check(hssbem_mesh_read(scan_file->value, &scan));
+    wanted.outer = read_surface(given, model);
+    wanted.probes = read_probes(given, model);
+    if (wanted.outer.picture_path != NULL && find_option(given, "duration") != NULL) {
+        simulate(given, model, foresee_frame, &wanted); /* so that the pictures share a camera and a scale */
     }
-    const size_t count = hssbem_model_node_count(model);
-    answer found = {.model = model, .node_count = count};
-    found.displacements = ALLOCATE(3 * count, double);
-    found.forces = ALLOCATE(3 * count, double);
-    check(hssbem_body_create(model, &found.body));
-    found.applied = apply_loads(given, found.body);
-    check(hssbem_body_solve(found.body));
-    check(hssbem_body_get_displacements(found.body, count, found.displacements));
-    check(hssbem_body_get_forces(found.body, count, found.forces));
-    print_summary(&found);
-    write_outputs(&wanted, &found, scan);
-
-    free_loads(&found.applied);
-    free(found.displacements);
-    free(found.forces);
-    hssbem_body_destroy(found.body);
-    hssbem_mesh_destroy(scan);
+    simulate(given, model, report_frame, &wanted);
+    free_probes(&wanted.probes);
+    free_surface(&wanted.outer);
     hssbem_model_destroy(model);
 }
 
@@ -214,17 +74,40 @@ static const option_entry options[] = {
     {"displace", "DX,DY,DZ", "move it"},
     {"force", "FX,FY,FZ", "spread a force over it, in newtons"},
     {"spring", "K,DX,DY,DZ", "draw it towards a displacement, with K newtons for each unit of length"},
+    {"pressure", "PRESSURE", "press on its triangles, with the unit: Pa, kPa, mmHg or cmH2O"},
+    {"release", NULL, "free its anchors"},
     {NULL, NULL, "Loads from text files, with a line for each vertex of the model:"},
     {"displacement-file", "FILE", "VERTEX DX DY DZ"},
     {"force-file", "FILE", "VERTEX FX FY FZ"},
     {"spring-file", "FILE", "VERTEX K DX DY DZ"},
+    {NULL, NULL, "The whole organ. A POSE is DX,DY,DZ[,AX,AY,AZ,DEGREES[,CX,CY,CZ]]: a turn about C, then a shift:"},
+    {"gravity", "GX,GY,GZ", "in m/s2, less that in which it was scanned"},
+    {"cavity-pressure", "N,PRESSURE", "the rise of pressure in a cavity, as in 0,12mmHg"},
+    {"pose", "POSE", "move its anchors together"},
+    {"bone-pose", "N,POSE", "move a bone"},
+    {"large-rotation", NULL, "keep its volume when it bends far"},
+    {"hold-free-motions", NULL, "leave out the drift and the spin that nothing stops"},
+    {NULL, NULL, "Tools, each followed by its friction and its moves:"},
+    {"sphere-tool", "X,Y,Z,R", "a ball, and where it starts"},
+    {"plane-tool", "X,Y,Z,NX,NY,NZ", "a plane through a point, with the organ in the direction N"},
+    {"friction", "COEFFICIENT", "Coulomb's (0)"},
+    {"move", "DX,DY,DZ", "the next leg of its path"},
+    {NULL, NULL, "Time, which writes each result as a numbered series:"},
+    {"duration", "SECONDS", "load the organ at time 0, and move the tools over this time"},
+    {"let-go", NULL, "start at rest under the loads and the tools, and take them away"},
+    {"frames", "N", "how many follow the first (30 for each second)"},
+    {"damping", "RATIO", "the damping ratio of the lowest mode (0.1)"},
     {NULL, NULL, "Results:"},
-    {"output", "MESH", "the deformed mesh: .obj, .ply, .off, .stl, or .vtk with its vectors"},
-    {"picture", "PNG", "a picture of it, coloured by displacement"},
+    {"output", "MESH", "the deformed mesh: .obj, .ply, .off, .stl, or .vtk with its fields"},
+    {"picture", "PNG", "a picture of it"},
+    {"colour", "FIELD", "displacement, the default, or stress"},
+    {"stress", NULL, "find the strain and the stress on the surface"},
     {"view", "X,Y,Z", "the direction from the organ to the eye (one that shows the first load)"},
     {"scan", "MESH", "deform this mesh, such as the original scan, in place of the model's"},
     {"write-forces", "FILE", "the force on each vertex of the model, reactions included"},
     {"write-displacements", "FILE", "the displacement of each vertex of the model"},
+    {"probe", "FILE", "follow points inside: a mesh, or a table of X Y Z"},
+    {"write-probe", "FILE", "the fields of the probe before it: a mesh such as .vtk, or a .csv"},
     {0},
 };
 

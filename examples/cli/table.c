@@ -1,15 +1,18 @@
-/* Reads and writes tables of vertices. */
+/* Reads and writes tables of vertices and of points. */
 #include "table.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 
 #include "console.h"
+#include "output.h"
 
 #define BLANKS " \t\""
 #define GAPS BLANKS ",;"
@@ -23,6 +26,13 @@ typedef struct line {
     const char *start;
     const char *end; /* of what is not comment */
 } line;
+
+/* The columns of a table of points, if a heading names all that are needed. */
+static const char *const column_names[] = {"x", "y", "z", "dx", "dy", "dz"};
+typedef struct layout {
+    size_t cell_count; /* 0 if none does */
+    size_t columns[sizeof column_names / sizeof *column_names];
+} layout;
 
 static const char *next_cell(const char *text)
 {
@@ -82,16 +92,22 @@ static void check_gaps(const line *row)
     }
 }
 
-static void add_row(const line *row, size_t width, size_t vertex_count, table *rows)
+static double number_in(const line *row, const char *cell)
+{
+    const double value = cell_value(cell);
+    if (!isfinite(value)) {
+        fail(EXIT_FILE, "%s: line %zu: \"%.*s\" is not a number", row->source, row->number,
+             cell_length(cell) < LONGEST_QUOTE ? (int)cell_length(cell) : LONGEST_QUOTE, cell);
+    }
+    return value;
+}
+
+static void add_vertex_row(const line *row, size_t width, size_t vertex_count, table *rows)
 {
     check_gaps(row);
     size_t column = 0;
     for (const char *cell = next_cell(row->start); cell < row->end; cell = next_cell(cell + cell_length(cell))) {
-        const double value = cell_value(cell);
-        if (!isfinite(value)) {
-            fail(EXIT_FILE, "%s: line %zu: \"%.*s\" is not a number", row->source, row->number,
-                 cell_length(cell) < LONGEST_QUOTE ? (int)cell_length(cell) : LONGEST_QUOTE, cell);
-        }
+        const double value = number_in(row, cell);
         if (column == 0 || width == 0) {
             if (value < 0 || value >= (double)vertex_count || value != floor(value)) {
                 fail(EXIT_FILE, "%s: line %zu: there is no vertex %.15g; they run from 0 to %zu", row->source,
@@ -109,24 +125,69 @@ static void add_row(const line *row, size_t width, size_t vertex_count, table *r
     }
 }
 
+/* A name may have a unit after it, as in x_mm or X (mm). */
+static void read_heading(const line *row, size_t width, layout *named)
+{
+    layout found = {0};
+    unsigned missing = (1U << width) - 1;
+    for (const char *cell = next_cell(row->start); cell < row->end; cell = next_cell(cell + cell_length(cell))) {
+        for (size_t k = 0; k < width; k++) {
+            const size_t length = strlen(column_names[k]);
+            if ((missing >> k & 1U) != 0 && strncasecmp(cell, column_names[k], length) == 0 &&
+                !isalnum((unsigned char)cell[length])) {
+                found.columns[k] = found.cell_count;
+                missing &= ~(1U << k);
+            }
+        }
+        found.cell_count += *cell != '(' && *cell != '[';
+    }
+    *named = missing == 0 ? found : *named;
+}
+
+static void add_point_row(const line *row, size_t width, const layout *named, table *rows)
+{
+    check_gaps(row);
+    size_t column = 0;
+    for (const char *cell = next_cell(row->start); cell < row->end; cell = next_cell(cell + cell_length(cell))) {
+        for (size_t k = 0; k < width; k++) {
+            if (column == (named->cell_count > 0 ? named->columns[k] : k)) {
+                rows->values[rows->row_count * width + k] = number_in(row, cell);
+            }
+        }
+        column++;
+    }
+    const size_t expected = named->cell_count > 0 ? named->cell_count : width;
+    if (column > 0 && column != expected) {
+        fail(EXIT_FILE, "%s: line %zu: expected %zu values%s, but found %zu", row->source, row->number, expected,
+             named->cell_count > 0 ? ", one under each word of the heading" : "", column);
+    }
+    rows->row_count += column > 0;
+}
+
 static table parse_table(const char *source, const char *text, size_t width, size_t vertex_count)
 {
-    const size_t most_rows = strlen(text) / (2 * (width + 1)) + 2; /* a number takes a digit and a gap */
+    const size_t most_rows =
+        strlen(text) / (2 * (width + (vertex_count > 0))) + 2; /* a number takes a digit and a gap */
     table rows = {0, ALLOCATE(most_rows, uint32_t), ALLOCATE(most_rows * width, double)};
+    layout named = {0};
     for (size_t number = 1; *text != '\0'; number++) {
         const line row = {source, number, text, text + strcspn(text, LINE_ENDS)};
         if (is_spreadsheet_error(row.end)) {
             fail(EXIT_FILE, "%s: line %zu: a cell holds a spreadsheet's error", source, number);
         }
-        if (rows.row_count > 0 || !is_heading(&row)) {
-            add_row(&row, width, vertex_count, &rows);
+        if (rows.row_count == 0 && is_heading(&row)) {
+            read_heading(&row, vertex_count == 0 ? width : 0, &named);
+        } else if (vertex_count == 0) {
+            add_point_row(&row, width, &named, &rows);
+        } else {
+            add_vertex_row(&row, width, vertex_count, &rows);
         }
         text += strcspn(text, "\r\n");
         text += *text == '\r';
         text += *text == '\n';
     }
     if (rows.row_count == 0) {
-        fail(EXIT_FILE, "%s: there is no vertex in it", source);
+        fail(EXIT_FILE, "%s: there is no %s in it", source, vertex_count > 0 ? "vertex" : "point");
     }
     return rows;
 }
@@ -156,6 +217,19 @@ table read_table(const char *path, size_t width, size_t vertex_count)
     const table rows = parse_table(path, text + skipped, width, vertex_count);
     free(text);
     return rows;
+}
+
+hssbem_mesh *read_points(const char *path)
+{
+    hssbem_mesh *points = NULL;
+    if (names_a_mesh(path)) {
+        check(hssbem_mesh_read(path, &points));
+        return points;
+    }
+    table rows = read_table(path, 3, 0);
+    check(hssbem_mesh_create(rows.row_count, rows.values, 0, NULL, &points));
+    free_table(&rows);
+    return points;
 }
 
 void free_table(table *rows)

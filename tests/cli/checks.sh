@@ -78,6 +78,46 @@ tube() {
     }'
 }
 
+# ball RADIUS X RINGS: an OBJ sphere about X,0,0, whose first vertex is its pole on the side of +x.
+ball() {
+    awk -v radius="$1" -v x="$2" -v rings="$3" 'BEGIN {
+        sides = 2 * rings; step = 4 * atan2(1, 1) / rings; last = 2 + (rings - 1) * sides
+        print "v", x + radius, 0, 0
+        for (i = 1; i < rings; i++) for (k = 0; k < sides; k++) {
+            across = radius * sin(i * step)
+            printf "v %.12g %.12g %.12g\n", x + radius * cos(i * step), across * cos(k * step), across * sin(k * step)
+        }
+        print "v", x - radius, 0, 0
+        for (k = 0; k < sides; k++) {
+            a = 2 + k; b = 2 + (k + 1) % sides
+            print "f", 1, a, b
+            for (i = 2; i < rings; i++) { print "f", a, a + sides, b + sides, b; a += sides; b += sides }
+            print "f", a, last, b
+        }
+    }'
+}
+
+# component LABEL AXIS: of the vector at the end of the line that the label starts, with the axes counted from 1.
+component() {
+    grep -F -- "$1" said | head -n 1 | sed 's/.*, as //' | cut -d, -f"$2"
+}
+
+# cell FILE ROW HEADING: of a table with commas, with the rows counted from 1 below the headings.
+cell() {
+    awk -F, -v row="$2" -v name="$3" 'NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
+        NR == row + 1 && name in column { print $column[name] }' "$1"
+}
+
+# moved FILE VERTEX AXIS: of a table of displacements.
+moved() {
+    awk -v vertex="$2" -v axis="$3" '$1 == vertex { print $(axis + 1) }' "$1"
+}
+
+# under ACTUAL LIMIT: in size.
+under() {
+    awk -v a="$1" -v limit="$2" 'BEGIN { exit !(a != "" && a ^ 2 < limit ^ 2) }'
+}
+
 finish() {
     echo "$passed passed, $failed failed"
     [ "$failed" -eq 0 ]

@@ -7,7 +7,7 @@
 tube 100 10 8 4 1 >mm.obj
 tube 0.1 0.01 8 4 1 >m.obj
 tube 4 0.4 8 4 1 >odd.obj
-set -- --poisson 0 --tolerance 0.001 --fix-half-space 0,0,0,-1,0,0
+set -- --poisson 0 --tolerance 0.001 --no-refinement --fix-half-space 0,0,0,-1,0,0
 expect 0 "4 anchors" build mm.obj --units mm --young 5kPa "$@" -o mm.hssbem
 expect 0 "4 anchors" build m.obj --units m --young 5000Pa "$@" -o m.hssbem
 expect 0 "4 anchors" build odd.obj --units 25mm --young 0.005MPa "$@" -o odd.hssbem

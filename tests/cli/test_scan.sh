@@ -13,7 +13,7 @@ verify "the volume of the prism" near "$(awk '$1 == "volume" { print $2 }' said)
 expect 0 "since it has faults" build scan.obj --units mm --young 5kPa --estimate
 
 awk 'BEGIN { for (k = 0; k < 64; k++) print k }' >rim.txt
-expect 0 "not numbered as the file's" build scan.obj --units mm --young 5kPa --poisson 0.45 --triangles 300 \
+expect 0 "not numbered as the file's" build scan.obj --units mm --young 5kPa --poisson 0.45 --triangles 300 --no-refinement \
     --fix-file rim.txt -o vessel.hssbem
 set -- --on-half-space 57,0,0,1,0,0 --displace 0,0,3
 expect 0 "Force at the anchors" solve vessel.hssbem "$@" --scan scan.obj -o bent.obj --picture bent.png
@@ -25,9 +25,14 @@ verify "the picture is a PNG of 1200 by 900" \
 verify "and is not blank" [ "$(wc -c <bent.png)" -gt 50000 ]
 expect 0 "" solve vessel.hssbem "$@" -o bent.vtk
 verify "VTK has the vectors" [ "$(grep -acE '^(VECTORS displacement|force 3) ' bent.vtk)" -eq 2 ]
+expect 0 "" solve vessel.hssbem "$@" --scan scan.obj -o stressed.vtk --colour stress --picture stressed.png
+verify "a scan gets the stresses" [ "$(grep -acE '^(SCALARS von_mises|stress 6 992|strain 6 992) ' stressed.vtk)" -eq 3 ]
+verify "they colour the picture" [ "$(cksum <stressed.png)" != "$(cksum <bent.png)" ]
 
 expect 0 "" build clean.ply --units mm --young 5kPa --method collocation --fix-sphere 0,0,0,14 -o paper.hssbem
 expect 0 "collocation" info paper.hssbem
 expect 0 "" solve paper.hssbem "$@" -o paper.obj
 verify "collocation moves the end too" near "$(figure "Largest displacement")" 3 0.1
+expect 3 "--stress:" solve paper.hssbem "$@" --stress
+expect 3 "--pressure 1Pa:" solve paper.hssbem --on-half-space 57,0,0,1,0,0 --pressure 1Pa
 finish

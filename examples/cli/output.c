@@ -1,0 +1,142 @@
+/* Writes a file beside its destination, and renames it when it is whole. */
+#include "output.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "console.h"
+
+static char destination[PATH_MAX];
+static char draft[PATH_MAX + NAME_MAX]; /* empty unless one is open */
+
+static void discard_draft(void)
+{
+    if (draft[0] != '\0') {
+        unlink(draft);
+    }
+}
+
+static const char *file_name(const char *path)
+{
+    const char *const slash = strrchr(path, '/');
+    return slash != NULL ? slash + 1 : path;
+}
+
+/* `old` is NULL if there is no such file. A link to it stays a link, and it keeps its permissions. */
+static FILE *open_draft(const char *path, const struct stat *old)
+{
+    static bool is_watched;
+    is_watched = is_watched || atexit(discard_draft) == 0;
+    if (old == NULL) {
+        snprintf(destination, sizeof destination, "%s", path);
+    } else if (access(path, W_OK) != 0 || realpath(path, destination) == NULL) {
+        return NULL;
+    }
+    snprintf(draft, sizeof draft, "%.*s.hssbem-XXXXXX.tmp", (int)(file_name(destination) - destination), destination);
+    const int descriptor = mkstemps(draft, (int)strlen(".tmp"));
+    if (descriptor < 0) {
+        draft[0] = '\0';
+        return NULL;
+    }
+    const mode_t mask = umask(0);
+    umask(mask);
+    fchmod(descriptor, old != NULL ? old->st_mode & ACCESSPERMS : DEFFILEMODE & ~mask);
+    return fdopen(descriptor, "wb");
+}
+
+FILE *open_output(const char *path)
+{
+    struct stat old;
+    const bool exists = stat(path, &old) == 0;
+    FILE *stream = NULL;
+    if (strcmp(path, "/dev/stdout") == 0) { /* which may lead to a file that is not ours to replace */
+        fflush(stdout);
+        const int descriptor = dup(STDOUT_FILENO);
+        stream = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
+    } else {
+        stream = exists && !S_ISREG(old.st_mode) ? fopen(path, "wb") : open_draft(path, exists ? &old : NULL);
+    }
+    if (stream == NULL) {
+        fail(EXIT_FILE, "cannot write %s: %s", path, strerror(errno));
+    }
+    return stream;
+}
+
+void close_output(FILE *stream, const char *path)
+{
+    const bool is_draft = draft[0] != '\0';
+    if (fflush(stream) != 0 || ferror(stream) || (is_draft && fsync(fileno(stream)) != 0) || fclose(stream) != 0 ||
+        (is_draft && rename(draft, destination) != 0)) {
+        fail(EXIT_FILE, "cannot write %s: %s", path, strerror(errno));
+    }
+    draft[0] = '\0';
+}
+
+/* The end of the name, if it has none. */
+static const char *extension_of(const char *path)
+{
+    const char *const dot = strrchr(file_name(path), '.');
+    return dot != NULL ? dot : path + strlen(path);
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    return strcasecmp(extension_of(path), extension) == 0;
+}
+
+bool names_a_mesh(const char *path)
+{
+    static const char *const extensions[] = {".obj", ".stl", ".ply", ".off", ".vtk", ".vtp", ".vtu", ".msh"};
+    bool found = false;
+    for (size_t e = 0; e < sizeof extensions / sizeof *extensions; e++) {
+        found |= has_extension(path, extensions[e]);
+    }
+    return found;
+}
+
+char *frame_path(const char *path, size_t frame)
+{
+    if (frame == ONLY_FRAME) {
+        return copy_text(path, path + strlen(path));
+    }
+    const size_t size = strlen(path) + sizeof "_18446744073709551615";
+    char *const numbered = ALLOCATE(size, char);
+    snprintf(numbered, size, "%.*s_%04zu%s", (int)(extension_of(path) - path), path, frame, extension_of(path));
+    return numbered;
+}
+
+static void put_json_text(FILE *stream, const char *text)
+{
+    for (const unsigned char *c = (const unsigned char *)text; *c != '\0'; c++) {
+        if (*c < ' ' || *c == '"' || *c == '\\') {
+            fprintf(stream, "\\u%04x", *c);
+        } else {
+            putc(*c, stream);
+        }
+    }
+}
+
+void write_series_index(const char *path, size_t frame_count, double seconds_apart)
+{
+    if (!has_extension(path, ".vtk")) {
+        return;
+    }
+    char index[PATH_MAX + sizeof ".series"];
+    snprintf(index, sizeof index, "%s.series", path);
+    FILE *const stream = open_output(index);
+    fputs("{\"file-series-version\": \"1.0\", \"files\": [\n", stream);
+    for (size_t frame = 0; frame < frame_count; frame++) {
+        char *const name = frame_path(file_name(path), frame);
+        fputs("  {\"name\": \"", stream);
+        put_json_text(stream, name);
+        fprintf(stream, "\", \"time\": %.9g}%s\n", (double)frame * seconds_apart, frame + 1 < frame_count ? "," : "");
+        free(name);
+    }
+    fputs("]}\n", stream);
+    close_output(stream, index);
+}

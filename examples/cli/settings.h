@@ -1,0 +1,12 @@
+/* What the options of solve set on the body as a whole, and the landmarks inside it. */
+#ifndef CLI_SETTINGS_H
+#define CLI_SETTINGS_H
+
+#include <hssbem.h>
+
+#include "pose.h"
+
+/* Gravity, cavities, poses, large rotation, free motions and damping. Returns the body's pose. */
+pose apply_settings(const arguments *given, hssbem_body *body);
+
+#endif

@@ -1,0 +1,121 @@
+/* Prints displacements, stresses and forces. */
+#include "summary.h"
+
+#include <stdio.h>
+
+#include "console.h"
+#include "output.h"
+#include "values.h"
+
+#define LARGE_DISPLACEMENT 0.25 /* of the organ's length: what bends so far has turned by 20 degrees or so */
+
+static double largest_displacement(const field_set *fields)
+{
+    return length_of(vector_at(fields->values[0], longest_of(fields->vertex_count, fields->values[0])));
+}
+
+void print_largest(const field_set *fields, const char *indent, const char *item, const hssbem_model *model)
+{
+    printf("%sLargest displacement (%s %zu): %.5g %s\n", indent, item,
+           longest_of(fields->vertex_count, fields->values[0]), largest_displacement(fields),
+           length_unit_name(hssbem_model_unit(model)));
+    const double *const von_mises = find_field(fields, "von_mises");
+    if (von_mises != NULL) {
+        const size_t worst = largest_of(fields->vertex_count, von_mises);
+        printf("%sLargest von Mises stress (%s %zu): %.5g %s\n", indent, item, worst, von_mises[worst],
+               stress_unit_name(hssbem_model_unit(model)));
+    }
+}
+
+static void print_vector(vector value, const char *unit)
+{
+    printf(": %.5g %s, as %.5g,%.5g,%.5g\n", length_of(value), unit, value.x, value.y, value.z);
+}
+
+static void print_force(const field_set *on_nodes, size_t count, const uint32_t *nodes, const char *unit)
+{
+    vector sum = {0};
+    for (size_t i = 0; i < count; i++) {
+        sum = plus(sum, 1, vector_at(find_field(on_nodes, "force"), nodes[i]));
+    }
+    printf(" (%zu node%s)", count, count == 1 ? "" : "s");
+    print_vector(sum, unit);
+}
+
+static void print_tool(const moving_tool *moved, double metres)
+{
+    double force[3];
+    double torque[3];
+    check(hssbem_tool_get_force(moved->tool, force, torque));
+    char torque_unit[sizeof "units units"];
+    snprintf(torque_unit, sizeof torque_unit, "%s %s", force_unit_name(metres), length_unit_name(metres));
+    printf("Force on --%s", moved->option->entry->name);
+    print_vector(vector_at(force, 0), force_unit_name(metres));
+    printf("Torque on --%s", moved->option->entry->name);
+    print_vector(vector_at(torque, 0), torque_unit);
+    if (length_of(vector_at(force, 0)) == 0) {
+        warn("--%s %s touches nothing at the end of its path", moved->option->entry->name, moved->option->value);
+    }
+}
+
+static void print_forces(const frame *now, const field_set *on_nodes)
+{
+    const double metres = hssbem_model_unit(hssbem_body_model(now->body));
+    for (const load *on = now->applied.loads; on < now->applied.loads + now->applied.count; on++) {
+        printf("Force at --%s", on->option->entry->name);
+        print_force(on_nodes, on->node_count, on->nodes, force_unit_name(metres));
+    }
+    if (now->applied.anchor_count > 0) {
+        printf("Force at the anchors");
+        print_force(on_nodes, now->applied.anchor_count, now->applied.anchors, force_unit_name(metres));
+    }
+    for (size_t t = 0; t < now->tools.count; t++) {
+        print_tool(&now->tools.tools[t], metres);
+    }
+}
+
+static void print_moment(const frame *now, const field_set *on_nodes)
+{
+    const double metres = hssbem_model_unit(hssbem_body_model(now->body));
+    printf("Frame %zu, at %.6g s: %.5g %s", now->number, now->seconds, largest_displacement(on_nodes),
+           length_unit_name(metres));
+    for (size_t t = 0; t < now->tools.count; t++) {
+        double force[3];
+        check(hssbem_tool_get_force(now->tools.tools[t].tool, force, NULL));
+        printf(", %.5g %s", length_of(vector_at(force, 0)), force_unit_name(metres));
+    }
+    putchar('\n');
+}
+
+void print_frame(const arguments *given, const frame *now, const field_set *on_nodes)
+{
+    const hssbem_model *const model = hssbem_body_model(now->body);
+    if (now->number != ONLY_FRAME) {
+        print_moment(now, on_nodes);
+    }
+    if (!now->has_converged) {
+        warn("the solve did not converge, so this answer may be wrong");
+    }
+    if (!now->is_summed_up) {
+        return;
+    }
+    print_largest(on_nodes, "", "node", model);
+    print_forces(now, on_nodes);
+    point_out_loaded_anchors(&now->applied, model);
+    if (now->number != ONLY_FRAME && now->tools.count == 0 && hssbem_model_mode_count(model) == 0) {
+        warn("nothing swings, since the model has no modes: build it with --density and --modes");
+    }
+    const double share = largest_displacement(on_nodes) / longest_side(bounds_of(hssbem_model_mesh(model)));
+    if (share > LARGE_DISPLACEMENT && count_options(given, "large-rotation") + count_options(given, "pose") == 0) {
+        warn("the organ moves by %.0f%% of its length, and linear elasticity holds only for small turns: see "
+             "--large-rotation",
+             100 * share);
+    }
+}
+
+void write_index(const char *path, const frame *now)
+{
+    if (now->is_last && now->number != ONLY_FRAME) {
+        write_series_index(path, now->number + 1, now->seconds / (double)now->number);
+    }
+}
