@@ -117,19 +117,23 @@ static unsigned char mean_level(const canvas *image, int x, int y, int channel)
     return (unsigned char)(sum / COUNT);
 }
 
+void write_pixels(unsigned width, unsigned height, int stride, const unsigned char *pixels, const char *path)
+{
+    png_image file = {.version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_RGB};
+    /* Not png_image_write_to_file, which removes whatever it fails to write to. */
+    FILE *const stream = open_output(path);
+    if (!png_image_write_to_stdio(&file, stream, 0, pixels, stride, NULL) && !ferror(stream)) {
+        fail(EXIT_FILE, "cannot write %s: %s", path, file.message);
+    }
+    close_output(stream, path);
+}
+
 void write_png(const canvas *image, const char *path)
 {
-    png_image file = {
-        .version = PNG_IMAGE_VERSION, .width = CANVAS_WIDTH, .height = CANVAS_HEIGHT, .format = PNG_FORMAT_RGB};
     unsigned char *const pixels = ALLOCATE(3 * CANVAS_WIDTH * CANVAS_HEIGHT, unsigned char);
     for (int i = 0; i < 3 * CANVAS_WIDTH * CANVAS_HEIGHT; i++) {
         pixels[i] = mean_level(image, i / 3 % CANVAS_WIDTH, i / 3 / CANVAS_WIDTH, i % 3);
     }
-    /* Not png_image_write_to_file, which removes whatever it fails to write to. */
-    FILE *const stream = open_output(path);
-    if (!png_image_write_to_stdio(&file, stream, 0, pixels, 0, NULL) && !ferror(stream)) {
-        fail(EXIT_FILE, "cannot write %s: %s", path, file.message);
-    }
-    close_output(stream, path);
+    write_pixels(CANVAS_WIDTH, CANVAS_HEIGHT, 3 * CANVAS_WIDTH, pixels, path);
     free(pixels);
 }

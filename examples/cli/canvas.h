@@ -23,7 +23,12 @@ void draw_triangle(canvas *image, const vector corners[3], shader shade, const v
 void draw_line(canvas *image, vector from, vector to, double radius, colour ink);
 /* From the left end of the baseline. It has digits and the few letters that a legend needs; others are left blank. */
 void draw_text(canvas *image, vector start, double height, const char *text, colour ink);
+/* The same with lines of the caller's own. Returns the x at which the text ends. */
+typedef void (*line_drawer)(void *target, vector from, vector to, double radius, colour ink);
+double trace_text(line_drawer draw, void *target, vector start, double height, const char *text, colour ink);
 
 void write_png(const canvas *image, const char *path);
+/* Three bytes for each pixel. A negative stride, in bytes from one row to the next, puts the first at the bottom. */
+void write_pixels(unsigned width, unsigned height, int stride, const unsigned char *pixels, const char *path);
 
 #endif

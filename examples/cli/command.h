@@ -33,7 +33,7 @@ typedef struct command {
     void (*run)(const arguments *given);
 } command;
 
-extern const command info_command, prepare_command, build_command, solve_command, modes_command;
+extern const command info_command, prepare_command, build_command, solve_command, modes_command, view_command;
 
 /* Answers --help itself. words[0] is the command's name. The caller frees the options. */
 arguments parse_arguments(const command *chosen, int count, char **words);

@@ -40,7 +40,7 @@ typedef struct facet {
 } facet;
 
 /* From blue through pale yellow to red; even its ends are light enough to show shading. */
-static colour scale_colour(double share)
+colour scale_colour(double share)
 {
     static const colour stops[] = {{0.25, 0.42, 0.76}, {0.40, 0.71, 0.84}, {0.72, 0.89, 0.76},
                                    {0.99, 0.90, 0.52}, {0.97, 0.58, 0.28}, {0.82, 0.16, 0.16}};

@@ -27,6 +27,9 @@ typedef struct framing {
 void widen_framing(framing *shared, const scene *shown);
 void write_picture(const scene *shown, const framing *shared, const char *path);
 
+/* Red, green and blue at a share of the scale, from 0 to 1. */
+vector scale_colour(double share);
+
 /* The unit vector of --view, or zero. */
 vector read_view(const arguments *given);
 
