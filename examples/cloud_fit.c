@@ -1,0 +1,309 @@
+/* Both steps match each point to the closest place on the surface, over and over. What a camera sees, nothing touches:
+ * so the body is bent by the least forces on its hidden side that explain the points. */
+#include "cloud_fit.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "point.h"
+
+#define TRY(call)                                                                                                      \
+    do {                                                                                                               \
+        const hssbem_status tried = (call);                                                                            \
+        if (tried != HSSBEM_OK) {                                                                                      \
+            return tried;                                                                                              \
+        }                                                                                                              \
+    } while (0)
+
+enum { RIGID_STEPS = 40, ELASTIC_STEPS = 20 };
+/* The shapes whose amounts are fitted: three turns, three shifts, and three forces on each hidden patch. */
+enum { RIGID_SHAPES = 6, PATCH_COUNT = 40, SHAPE_COUNT = RIGID_SHAPES + 3 * PATCH_COUNT };
+
+/* A patch's traction, over Young's modulus and times its width, is expected to be this share of the root of the body's
+ * area. Starting from less keeps the body stiff while the matches are poor. */
+static const double first_load = 4e-5;
+static const double expected_load = 1.2e-3;
+/* In median distances. Cauchy's weight falls to a half here, which leaves the noise alone and silences outliers. */
+static const double robust_reach = 4;
+/* Of the area. If less is hidden, loads may act anywhere. */
+static const double least_hidden = 0.3;
+/* Keeps a motion that the points do not fix, such as the spin of a ball, at zero. */
+static const double least_penalty = 1e-9;
+
+typedef struct match {
+    uint32_t triangle;
+    double weights[3];
+    point normal;
+    double distance;
+    double trust;
+} match;
+
+typedef struct fit_node {
+    point shapes[SHAPE_COUNT];
+    double gap;   /* to the middle of its patch */
+    size_t patch; /* PATCH_COUNT if it is seen */
+} fit_node;
+
+typedef struct fit {
+    const point_cloud *cloud;
+    hssbem_locator *locator;
+    size_t node_count;
+    const point *rest;
+    const double *areas;
+    const uint32_t *corners;
+    double area;
+    point centre;
+    fit_node *nodes;
+    point *moved;
+    match *matches;
+    double *distances;
+    double (*system)[SHAPE_COUNT + 1]; /* its upper triangle, with the right side last */
+    double penalties[SHAPE_COUNT];     /* on the square of each amount */
+    double amounts[SHAPE_COUNT];
+} fit;
+
+static hssbem_status open_fit(const hssbem_model *model, const point_cloud *cloud, fit *state)
+{
+    const size_t count = hssbem_model_node_count(model);
+    *state = (fit){.cloud = cloud,
+                   .node_count = count,
+                   .rest = (const point *)hssbem_model_node_positions(model),
+                   .areas = hssbem_model_node_areas(model),
+                   .corners = hssbem_mesh_triangles(hssbem_model_mesh(model))};
+    TRY(cloud->count > 0 ? hssbem_locator_create(model, &state->locator) : HSSBEM_ERROR_ARGUMENT);
+    state->nodes = calloc(count, sizeof *state->nodes);
+    state->moved = calloc(count, sizeof *state->moved);
+    state->matches = calloc(cloud->count, sizeof *state->matches);
+    state->distances = calloc(cloud->count, sizeof *state->distances);
+    state->system = calloc(SHAPE_COUNT, sizeof *state->system);
+    if (!state->nodes || !state->moved || !state->matches || !state->distances || !state->system) {
+        return HSSBEM_ERROR_MEMORY;
+    }
+    state->centre = state->rest[state->corners[0]];
+    for (size_t node = 0; node < count; node++) {
+        state->area += state->areas[node];
+        for (size_t k = 0; k < 3; k++) {
+            const point axis = {k == 0, k == 1, k == 2};
+            state->nodes[node].shapes[k] = cross(axis, add(state->rest[node], -1, state->centre));
+            state->nodes[node].shapes[3 + k] = axis;
+        }
+    }
+    for (size_t k = 0; k < RIGID_SHAPES; k++) {
+        state->penalties[k] = least_penalty * (k < 3 ? state->area : 1);
+    }
+    return HSSBEM_OK;
+}
+
+static void close_fit(fit *state)
+{
+    hssbem_locator_destroy(state->locator);
+    free(state->nodes);
+    free(state->moved);
+    free(state->matches);
+    free(state->distances);
+    free(state->system);
+}
+
+static int by_size(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static hssbem_status find_matches(const fit *state)
+{
+    const size_t count = state->cloud->count;
+    for (size_t i = 0; i < count; i++) {
+        match *const found = &state->matches[i];
+        TRY(hssbem_locator_get_closest_points(state->locator, 1, state->cloud->xyz + 3 * i, HUGE_VAL, &found->triangle,
+                                              found->weights, NULL, (double *)&found->normal, &found->distance));
+        state->distances[i] = found->distance;
+    }
+    qsort(state->distances, count, sizeof(double), by_size);
+    const double reach = fmax(robust_reach * state->distances[count / 2], state->cloud->noise);
+    for (size_t i = 0; i < count; i++) {
+        state->matches[i].trust = 1 / (1 + pow(state->matches[i].distance / reach, 2));
+    }
+    return HSSBEM_OK;
+}
+
+/* The amounts of the first shapes that bring each point's match closest to it along the normal, by least squares. */
+static void fit_amounts(size_t count, fit *state)
+{
+    double(*const system)[SHAPE_COUNT + 1] = memset(state->system, 0, count * sizeof *system);
+    for (size_t i = 0; i < state->cloud->count; i++) {
+        const match found = state->matches[i];
+        double row[SHAPE_COUNT + 1] = {0};
+        for (size_t k = 0; k < 3; k++) {
+            const uint32_t node = state->corners[3 * (size_t)found.triangle + k];
+            const point along = times(found.weights[k], found.normal);
+            for (size_t j = 0; j < count; j++) {
+                row[j] += dot(along, state->nodes[node].shapes[j]);
+            }
+            row[count] += dot(along, add(((point *)state->cloud->xyz)[i], -1, state->rest[node]));
+        }
+        for (size_t j = 0; j < count; j++) {
+            for (size_t k = j; k <= count; k++) {
+                system[j][k] += found.trust * row[j] * row[k];
+            }
+        }
+    }
+    for (size_t pivot = 0; pivot < count; pivot++) {
+        system[pivot][pivot] += state->penalties[pivot];
+        for (size_t j = pivot + 1; j < count; j++) {
+            const double factor = system[pivot][j] / system[pivot][pivot];
+            for (size_t k = j; k <= count; k++) {
+                system[j][k] -= factor * system[pivot][k];
+            }
+        }
+    }
+    for (size_t j = count; j-- > 0;) {
+        for (size_t k = j + 1; k < count; k++) {
+            system[j][count] -= system[j][k] * state->amounts[k];
+        }
+        state->amounts[j] = system[j][count] / system[j][j];
+    }
+}
+
+static hssbem_status align(fit *state, double motion[12])
+{
+    point *const points = (point *)state->cloud->xyz;
+    point columns[4] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
+    for (int step = 0; step < RIGID_STEPS; step++) {
+        TRY(find_matches(state));
+        fit_amounts(RIGID_SHAPES, state);
+        const point by = times(-0.5, ((point *)state->amounts)[0]);
+        const point shift = times(-1, ((point *)state->amounts)[1]);
+        for (size_t i = 0; i < state->cloud->count; i++) {
+            points[i] = turn(add(points[i], 1, shift), state->centre, by);
+        }
+        for (size_t k = 0; k < 3; k++) {
+            columns[k] = turn(columns[k], (point){0, 0, 0}, by);
+        }
+        columns[3] = turn(add(columns[3], 1, shift), state->centre, by);
+    }
+    for (size_t k = 0; k < 4; k++) {
+        motion[k] = columns[k].x;
+        motion[4 + k] = columns[k].y;
+        motion[8 + k] = columns[k].z;
+    }
+    return HSSBEM_OK;
+}
+
+/* Each new patch forms around the hidden node that is farthest from the others. */
+static void find_patches(const fit *state)
+{
+    fit_node *const nodes = state->nodes;
+    double hidden = state->area;
+    for (size_t node = 0; node < state->node_count; node++) {
+        nodes[node].gap = HUGE_VAL;
+        nodes[node].patch = PATCH_COUNT;
+    }
+    for (const match *found = state->matches; found < state->matches + state->cloud->count; found++) {
+        for (size_t k = 0; k < 3 && found->trust > 0.5; k++) {
+            const uint32_t node = state->corners[3 * (size_t)found->triangle + k];
+            hidden -= nodes[node].gap > 0 ? state->areas[node] : 0;
+            nodes[node].gap = 0;
+        }
+    }
+    for (size_t node = 0; node < state->node_count; node++) {
+        nodes[node].gap = state->areas[node] == 0               ? 0
+                          : hidden < least_hidden * state->area ? HUGE_VAL
+                                                                : nodes[node].gap;
+    }
+    for (size_t patch = 0; patch < PATCH_COUNT; patch++) {
+        size_t middle = 0;
+        for (size_t node = 0; node < state->node_count; node++) {
+            middle = nodes[node].gap > nodes[middle].gap ? node : middle;
+        }
+        for (size_t node = 0; node < state->node_count; node++) {
+            const double gap = distance(state->rest[node], state->rest[middle]);
+            nodes[node].patch = gap < nodes[node].gap ? patch : nodes[node].patch;
+            nodes[node].gap = fmin(gap, nodes[node].gap);
+        }
+    }
+}
+
+/* Nothing balances the force on a patch, so the body is told to leave its rigid motion out. */
+static hssbem_status find_elastic_shapes(const fit *state, hssbem_body *body)
+{
+    const double young = hssbem_model_young(hssbem_body_model(body));
+    double patch_areas[PATCH_COUNT + 1] = {0};
+    for (size_t node = 0; node < state->node_count; node++) {
+        patch_areas[state->nodes[node].patch] += state->areas[node];
+    }
+    TRY(hssbem_body_hold_free_motions(body, 1));
+    for (size_t j = 0; j + RIGID_SHAPES < SHAPE_COUNT; j++) {
+        hssbem_body_clear(body);
+        for (uint32_t node = 0; node < state->node_count; node++) {
+            double force[3] = {0, 0, 0};
+            force[j % 3] = young * state->areas[node] / sqrt(patch_areas[state->nodes[node].patch]);
+            TRY(hssbem_body_add_forces(body, state->nodes[node].patch == j / 3 ? 1 : 0, &node, force));
+        }
+        TRY(hssbem_body_solve(body));
+        TRY(hssbem_body_get_displacements(body, state->node_count, (double *)state->moved));
+        for (size_t node = 0; node < state->node_count; node++) {
+            state->nodes[node].shapes[RIGID_SHAPES + j] = state->moved[node];
+        }
+    }
+    return HSSBEM_OK;
+}
+
+/* Real loads act in a few places, so a patch that already carries more than the others is penalised less. */
+static void set_penalties(double load, bool favours_loaded, fit *state)
+{
+    const double evenness = 0.3;
+    const point *const forces = (const point *)(state->amounts + RIGID_SHAPES);
+    double mean = 0;
+    for (size_t patch = 0; patch < PATCH_COUNT; patch++) {
+        mean += sqrt(dot(forces[patch], forces[patch])) / PATCH_COUNT;
+    }
+    for (size_t j = 0; j + RIGID_SHAPES < SHAPE_COUNT; j++) {
+        const double share = favours_loaded && mean > 0 ? sqrt(dot(forces[j / 3], forces[j / 3])) / mean : 1;
+        state->penalties[RIGID_SHAPES + j] = pow(state->cloud->noise / load, 2) * (1 + evenness) / (share + evenness);
+    }
+}
+
+static hssbem_status bend(fit *state, hssbem_body *body)
+{
+    TRY(find_matches(state));
+    find_patches(state);
+    hssbem_body_reset(body);
+    TRY(find_elastic_shapes(state, body));
+    for (int step = 1; step <= ELASTIC_STEPS; step++) {
+        const double progress = fmin(1.5 * step / ELASTIC_STEPS, 1);
+        set_penalties(sqrt(state->area) * first_load * pow(expected_load / first_load, progress), progress > 0.5,
+                      state);
+        fit_amounts(SHAPE_COUNT, state);
+        hssbem_body_clear(body);
+        for (uint32_t node = 0; node < state->node_count; node++) {
+            point moved = {0, 0, 0};
+            for (size_t j = 0; j < SHAPE_COUNT; j++) {
+                moved = add(moved, state->amounts[j], state->nodes[node].shapes[j]);
+            }
+            TRY(hssbem_body_set_displacements(body, state->areas[node] > 0 ? 1 : 0, &node, (double *)&moved));
+        }
+        TRY(hssbem_body_solve(body));
+        TRY(hssbem_locator_update(state->locator, body));
+        TRY(find_matches(state));
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status align_cloud(const hssbem_model *model, const point_cloud *cloud, double motion[12])
+{
+    fit state;
+    hssbem_status status = open_fit(model, cloud, &state);
+    status = status == HSSBEM_OK ? align(&state, motion) : status;
+    close_fit(&state);
+    return status;
+}
+
+hssbem_status bend_to_cloud(hssbem_body *body, const point_cloud *cloud)
+{
+    fit state;
+    hssbem_status status = open_fit(hssbem_body_model(body), cloud, &state);
+    status = status == HSSBEM_OK ? bend(&state, body) : status;
+    close_fit(&state);
+    return status;
+}
