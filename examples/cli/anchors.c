@@ -52,8 +52,8 @@ static void point_out_loose_pieces(const hssbem_mesh *mesh, const hssbem_selecti
             held = fixed[hssbem_mesh_triangles(mesh)[3 * (size_t)triangles[k / 3] + k % 3]];
         }
         if (!held) {
-            warn("nothing is fixed on the piece at %.6g,%.6g,%.6g, so each solve must hold it by displacements or "
-                 "springs",
+            warn("nothing is fixed on the piece at %.6g,%.6g,%.6g, so each solve must hold it by "
+                 "displacements, springs, tools or --hold-free-motions",
                  at[0], at[1], at[2]);
         }
     }

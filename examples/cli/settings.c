@@ -1,4 +1,4 @@
-/* Gives a body its settings. */
+/* Gives a body its settings and its landmarks. */
 #include "settings.h"
 
 #include <stdlib.h>
@@ -8,6 +8,7 @@
 #include "values.h"
 
 #define ABSURD_GRAVITY 100.0 /* in m/s2: ten times the Earth's, and a tenth of that in cm/s2 */
+enum { LANDMARK_WIDTH = 6 }; /* a place and a displacement */
 
 static void set_gravity(const given_option *option, hssbem_body *body)
 {
@@ -87,4 +88,45 @@ pose apply_settings(const arguments *given, hssbem_body *body)
         }
     }
     return placed;
+}
+
+size_t apply_landmarks(const arguments *given, hssbem_body *body)
+{
+    const given_option *const file = find_option(given, "landmark-file");
+    const given_option *const stiffness = find_option(given, "landmark-stiffness");
+    table rows = file != NULL ? read_table(file->value, LANDMARK_WIDTH, 0) : (table){0};
+    const size_t count = rows.row_count + count_options(given, "landmark");
+    if (count == 0) {
+        if (stiffness != NULL) {
+            require_option(given, "landmark");
+        }
+        return 0;
+    }
+    double *const places = ALLOCATE(3 * count, double);
+    double *const targets = ALLOCATE(3 * count, double);
+    double *const compliances = ALLOCATE(count, double);
+    const given_option *option = given->options;
+    for (size_t i = 0; i < count; i++) {
+        double typed[LANDMARK_WIDTH];
+        if (i >= rows.row_count) {
+            while (!is_named(option, "landmark")) {
+                option++;
+            }
+            parse_numbers(option++, LANDMARK_WIDTH, typed);
+        }
+        const double *const numbers = i < rows.row_count ? &rows.values[i * LANDMARK_WIDTH] : typed;
+        vector_put(places, i, vector_at(numbers, 0));
+        vector_put(targets, i, vector_at(numbers, 1));
+        compliances[i] = stiffness != NULL ? 1 / parse_positive(stiffness) : 0;
+    }
+    hssbem_landmarks *landmarks = NULL;
+    check(hssbem_landmarks_create(hssbem_body_model(body), count, places, &landmarks));
+    check(hssbem_body_reserve_landmarks(body, landmarks, 0));
+    check(hssbem_body_add_landmarks(body, landmarks, count, NULL, compliances, targets));
+    hssbem_landmarks_destroy(landmarks);
+    free(places);
+    free(targets);
+    free(compliances);
+    free_table(&rows);
+    return count;
 }

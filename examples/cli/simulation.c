@@ -43,7 +43,7 @@ static timing read_timing(const arguments *given, const hssbem_model *model)
 static void require_a_load(const arguments *given, const frame *now)
 {
     static const char *const others[] = {"gravity", "cavity-pressure", "pose", "bone-pose"};
-    size_t count = now->applied.count + now->tools.count;
+    size_t count = now->applied.count + now->landmark_count + now->tools.count;
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         count += count_options(given, others[i]);
     }
@@ -109,6 +109,7 @@ void simulate(const arguments *given, const hssbem_model *model, frame_visitor v
         release_anchors(&now.applied, now.body);
     }
     apply_loads(given, now.body, &now.applied);
+    now.landmark_count = apply_landmarks(given, now.body);
     now.tools = read_tools(given, now.body);
     require_a_load(given, &now);
     now.has_converged = !now.is_summed_up || come_to_rest(&now);

@@ -13,6 +13,7 @@ typedef struct frame {
     bool has_converged;
     hssbem_body *body;
     load_list applied;
+    size_t landmark_count;
     toolbox tools;
 } frame;
 

@@ -65,6 +65,16 @@ static void print_forces(const frame *now, const field_set *on_nodes)
         printf("Force at --%s", on->option->entry->name);
         print_force(on_nodes, on->node_count, on->nodes, force_unit_name(metres));
     }
+    vector sum = {0};
+    for (size_t i = 0; i < now->landmark_count; i++) {
+        double force[3];
+        check(hssbem_body_get_row_forces(now->body, 3 * i, 3, force));
+        sum = plus(sum, 1, vector_at(force, 0));
+    }
+    if (now->landmark_count > 0) {
+        printf("Force at the landmarks (%zu)", now->landmark_count);
+        print_vector(sum, force_unit_name(metres));
+    }
     if (now->applied.anchor_count > 0) {
         printf("Force at the anchors");
         print_force(on_nodes, now->applied.anchor_count, now->applied.anchors, force_unit_name(metres));

@@ -29,6 +29,13 @@ verify "it hangs by rho g L^2 / 2 E" near "$(figure "Largest displacement")" 9.8
 verify "the anchors bear its weight" near "$(component "Force at the anchors" 1)" -0.1962 0.01
 expect 0 "whatever the mesh's unit" solve bar.hssbem --gravity 9810,0,0
 
+echo "50 0 0 1 0 0" >landmarks.txt
+expect 0 "" solve bar.hssbem --landmark-file landmarks.txt --landmark 75,1,2,1,0.5,0 --probe points.csv --write-probe read.csv
+verify "a landmark from a file arrives" near "$(cell read.csv 1 displacement_x)" 1 0.03
+verify "and one from an option" near "$(cell read.csv 2 displacement_y)" 0.5 0.03
+expect 0 "" solve bar.hssbem --landmark 50,0,0,1,0,0 --landmark-stiffness 0.0001
+verify "a soft one pulls with K d" near "$(component "Force at the landmarks" 1)" 0.0001 0.02
+
 # A cantilever bends by F L^3 / 3 E I, with I = 3333 mm^4, and by 1% more for shear.
 set -- "$@" --fix-box 0,-10,-10,0,10,10 -o fine.hssbem
 expect 0 "above the goal of 1%" build bar.obj "$@" --error 0.01 --most-triangles 200

@@ -52,6 +52,8 @@ verify "a sphere at x bends it with 3 E I d / x^3" near "$(component "Force on -
 expect 0 "Frame 4, at 2 s" solve limb.hssbem --sphere-tool 50,0,16,5 --move 0,0,-2 --duration 2 --frames 4
 verify "a tool arrives over the duration" said "Frame 1, at 0.5 s: 0 mm, 0 N"
 verify "and then pushes" near "$(figure "Largest displacement")" 1 0.05
+expect 0 "" solve bar.hssbem --on-vertices 0,1,2,3 --release --gravity -1,0,0 --plane-tool -1,0,0,1,0,0 --friction 0.5
+verify "a plane bears the weight of a loose bar" near "$(component "Force on --plane-tool" 1)" -0.02 0.01
 
 # A cantilever swings at 3.516 sqrt(E I / rho A L^4) / 2 pi = 0.511 Hz.
 expect 0 "modes           4" info bar.hssbem

@@ -84,6 +84,8 @@ expect 2 "--sphere-tool 0,0,0,-1:" solve a.hssbem --sphere-tool 0,0,0,-1
 expect 2 "--plane-tool 0,0,0,0,0,0:" solve a.hssbem --plane-tool 0,0,0,0,0,0
 expect 2 "--friction -1:" solve a.hssbem --sphere-tool 0,0,50,1 --friction -1
 expect 0 "touches nothing" solve a.hssbem --sphere-tool 0,0,50,1
+expect 2 "outside" solve a.hssbem --landmark 500,0,0,1,0,0
+expect 2 "--landmark X,Y,Z,DX,DY,DZ is needed" solve a.hssbem --landmark-stiffness 1
 expect 2 "--duration SECONDS is needed" solve a.hssbem --let-go
 expect 2 "--density and --modes" solve a.hssbem --let-go --duration 1
 expect 2 "--duration takes" solve a.hssbem --duration 0
@@ -93,6 +95,7 @@ expect 2 "of its own before it" solve a.hssbem --write-probe out.csv
 expect 2 "would overwrite" solve a.hssbem --probe lump.obj --write-probe lump.obj
 echo "1 2" >points.csv
 expect 3 "line 1: expected 3 values, but found 2" solve a.hssbem --probe points.csv
+expect 3 "line 1: expected 6 values, but found 2" solve a.hssbem --landmark-file points.csv
 
 # keeps OPTION FILE: a write that the system cuts short leaves the old file, and no other.
 keeps() {
