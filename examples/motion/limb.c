@@ -47,8 +47,6 @@ static hssbem_model *build(void)
     check(hssbem_mesh_create(limb.vertex_count, limb.positions, limb.triangle_count, limb.triangles, &mesh));
     check(hssbem_builder_create(mesh, TISSUE_YOUNG, TISSUE_POISSON, &builder));
     check(hssbem_builder_set_refinement(builder, 0, 0)); /* forces do not matter here */
-    /* Under 1e-4 the build is dense, which a body that is anchored only inside needs. */
-    check(hssbem_builder_set_tolerance(builder, 5e-5));
     for (uint32_t bone = 0; bone < BONE_COUNT; bone++) {
         uint32_t vertices[BONE_VERTICES];
         for (uint32_t v = 0; v < BONE_VERTICES; v++) {

@@ -1,17 +1,26 @@
-/* Choosing regions. Points are near if they lie close and also move alike in the softest modes, so the two faces of a
- * sheet share their regions, and two lobes that touch do not. */
+/* Choosing regions. Points are near if they lie close and also move alike, in the softest modes and with the bones, so
+ * the two faces of a sheet share their regions, and two lobes that touch do not. */
 #include <string.h>
 
 #include "base/status.h"
 #include "precompute/regions.h"
 
-enum { FEATURE_MODES = 8, FEATURE_COUNT = 3 + 3 * FEATURE_MODES, POINTS_PER_REGION = 6, CENTRING_ROUNDS = 4 };
+enum {
+    FEATURE_MODES = 8,
+    FIRST_SHARE = 3 + 3 * FEATURE_MODES,
+    MOST_FEATURES = FIRST_SHARE + MOST_BONES + 1,
+    POINTS_PER_REGION = 6,
+    CENTRING_ROUNDS = 4
+};
 
 /* The root mean square of each mode among the features, beside a part's size. */
 static const double mode_reach = 0.25;
 
+/* The distance between points that one group of anchors takes along wholly and not at all. */
+static const double share_reach = 3;
+
 typedef struct feature {
-    double at[FEATURE_COUNT];
+    double at[MOST_FEATURES];
 } feature;
 
 typedef struct clustering {
@@ -23,10 +32,10 @@ typedef struct clustering {
     feature seeds[MOST_REGIONS];
 } clustering;
 
-static double squared_distance(const feature *a, const feature *b)
+static double squared_distance(const clustering *c, const feature *a, const feature *b)
 {
     double sum = 0;
-    for (size_t j = 0; j < FEATURE_COUNT; j++) {
+    for (size_t j = 0; j < FIRST_SHARE + c->group_count; j++) {
         sum += (a->at[j] - b->at[j]) * (a->at[j] - b->at[j]);
     }
     return sum;
@@ -42,24 +51,34 @@ static void find_features(clustering *c, const anchor_groups *anchors, matrix dr
         }
     }
     for (size_t point = 0; point < part->point_count; point++) {
-        const double moved = squared_distance(&c->features[point], &(feature){0}); /* anchors do not move */
         double *const squares = c->group_squares + point * c->group_count;
-        vec3_store(part->points[point], c->features[point].at);
+        double *const own = c->features[point].at;
+        for (size_t g = 0; g < c->group_count; g++) {
+            const double *const shifts = matrix_at(drivers, 3 * point, group_driver(g));
+            own[FIRST_SHARE + g] =
+                share_reach * (shifts[0] + shifts[drivers.stride + 1] + shifts[2 * drivers.stride + 2]) / 3;
+        }
         for (size_t g = 0; g < c->group_count; g++) {
             squares[g] = HUGE_VAL;
         }
         for (size_t anchor = part->free_count; anchor < part->point_count; anchor++) {
-            const double square = moved + vec3_squared_distance(part->points[point], part->points[anchor]);
+            const double square = vec3_squared_distance(part->points[point], part->points[anchor]);
             double *const least = &squares[anchors->of_anchor[anchor - part->free_count]];
             *least = square < *least ? square : *least;
         }
+        for (size_t g = 0; g < c->group_count; g++) { /* no mode moves its anchors, and it alone takes them along */
+            feature of_anchors = {0};
+            of_anchors.at[FIRST_SHARE + g] = share_reach;
+            squares[g] += squared_distance(c, &c->features[point], &of_anchors);
+        }
+        vec3_store(part->points[point], own);
     }
 }
 
 static double square_to(const clustering *c, size_t point, size_t k)
 {
     return k < c->group_count ? c->group_squares[point * c->group_count + k]
-                              : squared_distance(&c->features[point], &c->seeds[k]);
+                              : squared_distance(c, &c->features[point], &c->seeds[k]);
 }
 
 /* Each seed is the point that is farthest from the regions so far. */
@@ -92,12 +111,12 @@ static void centre_seeds(clustering *c, const double *areas)
             least = fmin(least, square);
         }
         totals[best] += areas[point];
-        for (size_t j = 0; j < FEATURE_COUNT; j++) {
+        for (size_t j = 0; j < FIRST_SHARE + c->group_count; j++) {
             sums[best].at[j] += areas[point] * c->features[point].at[j];
         }
     }
     for (size_t k = c->group_count; k < c->count; k++) {
-        for (size_t j = 0; totals[k] > 0 && j < FEATURE_COUNT; j++) {
+        for (size_t j = 0; totals[k] > 0 && j < FIRST_SHARE + c->group_count; j++) {
             c->seeds[k].at[j] = sums[k].at[j] / totals[k];
         }
     }

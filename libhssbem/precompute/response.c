@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "precompute/inclusions/inclusions.h"
 #include "precompute/load_cases.h"
+#include "precompute/supports.h"
 
 static const double route_share = 0.5; /* of the tolerance */
 
@@ -11,28 +12,6 @@ static const double route_share = 0.5; /* of the tolerance */
 static const double tightest_hierarchical = 1e-4;
 
 static const compliance_route *const routes[] = {&hsb_dense_route, &hsb_hierarchical_route};
-
-/* Stops each free motion in turn at the row that it moves most, and keeps the others from moving that row. */
-static void choose_supports(const model_part *part, compliance_problem *problem)
-{
-    rigid_modes left = part->anchor_modes;
-    problem->support_count = left.free_count;
-    for (size_t k = 0; k < left.free_count; k++) {
-        double largest = 0;
-        for (uint32_t row = 0; row < ROWS_PER_POINT * part->free_count; row++) {
-            const double moved = vec3_component(screw_displacement(&left.motions[k], part->points[row / 3]), row % 3);
-            if (fabs(moved) > fabs(largest)) {
-                largest = moved;
-                problem->supports[k] = row;
-            }
-        }
-        const uint32_t row = problem->supports[k];
-        for (size_t j = k + 1; j < left.free_count; j++) {
-            const double moved = vec3_component(screw_displacement(&left.motions[j], part->points[row / 3]), row % 3);
-            screw_add_scaled(&left.motions[j], -moved / largest, left.motions[k]);
-        }
-    }
-}
 
 /* The fastest route that fits in memory, or else the smallest. */
 static hssbem_status choose_route(const part_job *job, const compliance_problem *problem,
@@ -70,7 +49,7 @@ static hssbem_status make_plan(const part_job *job, const model_part *part, aren
                                          .poisson = job->poisson,
                                          .tolerance = route_share * job->tolerance,
                                          .memory_limit = job->memory_limit};
-    choose_supports(part, &plan->problem);
+    HSB_TRY(hsb_choose_supports(part, owner, &plan->problem));
     HSB_TRY(hsb_hollow_out(job, part, owner, &plan->problem, &plan->hidden));
     HSB_TRY(choose_route(job, &plan->problem, &plan->route, &plan->cost));
     const double route_flops = hsb_cost_in_blas_flops(&plan->cost);
@@ -100,6 +79,9 @@ hssbem_status hsb_find_response(const part_job *job, const model_part *part, con
     const size_t cavity_count = plan.hidden != NULL ? plan.hidden->surfaces.cavity_count : 0;
     *response = (solid_response){.case_count = RIGID_COUNT + cavity_count, .hidden = plan.hidden};
     HSB_TRY(plan.route->run(&plan.problem, &stages[0], owner, &response->loose));
+    if (plan.problem.props.count > 0) {
+        HSB_TRY(hsb_remove_props(&plan.problem, owner, &response->loose.compliance));
+    }
     HSB_TRY(hsb_answer_body_forces(&plan.problem, owner, response));
     if (plan.hidden != NULL) {
         HSB_TRY(hsb_attach_inclusions(&plan.problem, &stages[1], owner, response));

@@ -15,15 +15,23 @@
 /* At 0.5 the single-layer operator is singular. This moves answers by at most 0.03%. */
 #define LARGEST_POISSON 0.4999
 
+/* Up to six rows (3 vertex + axis) of free vertices. */
+typedef struct rigid_stops {
+    size_t count;
+    uint32_t rows[6];
+} rigid_stops;
+
 typedef struct compliance_problem {
     surface boundary;  /* one solid, about the origin and about 1 in size, with its vertices in the order of the tree */
     cluster_tree tree; /* leaves have up to 16 or 32 vertices; the anchors lie under the root's second child */
     size_t free_count; /* the vertices from here on are anchors; there may be none, or nothing else */
     size_t hidden_count; /* the last of the free vertices, which have a subtree that the result keeps apart too */
-    /* Up to six rows (3 vertex + axis) of free vertices, which stop the rigid motions that the anchors leave. A spring
-     * about as stiff as the body is there is added to each. */
-    size_t support_count;
-    uint32_t supports[6];
+    /* They stop the rigid motions that the anchors leave. A spring about as stiff as the body is there is added to
+     * each. */
+    rigid_stops supports;
+    /* Weak springs on an outer shell that has no anchor, without which it cannot be reduced apart from its cavities. */
+    rigid_stops props;
+    double prop_stiffness;
     double poisson; /* at most 0.4999 */
     /* The share of the model's tolerance that the route may use up: for any conditions, displacements and forces are
      * within this fraction of those of the exact operator. */

@@ -15,20 +15,26 @@ static bool is_anchor(const compliance_problem *problem, size_t row)
     return row >= 3 * problem->free_count;
 }
 
-static double spring_ratio(const compliance_problem *problem, size_t row)
+static bool is_among(const rigid_stops *stops, size_t row)
 {
-    for (size_t i = 0; i < problem->support_count; i++) {
-        if (problem->supports[i] == row) {
-            return 1;
+    for (size_t i = 0; i < stops->count; i++) {
+        if (stops->rows[i] == row) {
+            return true;
         }
     }
-    return is_anchor(problem, row) ? ANCHOR_SPRING_RATIO : 0;
+    return false;
+}
+
+static double spring_on(const compliance_problem *problem, size_t row, double own_stiffness)
+{
+    const double ratio = is_anchor(problem, row) ? ANCHOR_SPRING_RATIO : is_among(&problem->supports, row) ? 1 : 0;
+    return ratio * own_stiffness + (is_among(&problem->props, row) ? problem->prop_stiffness : 0);
 }
 
 void hsb_add_springs(const compliance_problem *problem, size_t first_vertex, matrix stiffness, double *springs)
 {
     for (size_t i = 0; i < stiffness.rows; i++) {
-        springs[i] = spring_ratio(problem, 3 * first_vertex + i) * *matrix_at(stiffness, i, i);
+        springs[i] = spring_on(problem, 3 * first_vertex + i, *matrix_at(stiffness, i, i));
         *matrix_at(stiffness, i, i) += springs[i];
     }
 }

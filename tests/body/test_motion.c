@@ -235,6 +235,46 @@ START_TEST(two_bones_bend_and_twist_what_lies_between)
 }
 END_TEST
 
+/* Its skin has no anchor, on which the hierarchical route could stand. */
+START_TEST(a_body_may_be_anchored_only_inside)
+{
+    organ organs[2];
+    for (size_t k = 0; k < 2; k++) {
+        hssbem_mesh *const mesh =
+            joined_mesh(box_mesh((vec3){6, 2, 2}, 12, 4, 4), box_mesh((vec3){1, 1, 1}, 2, 2, 2), (vec3){-2, 0, 0});
+        hssbem_builder *const builder =
+            make_builder(mesh, (organ_recipe){0.45, NO_ANCHORS, 0, k ? &hsb_hierarchical_route : &hsb_dense_route});
+        const surface *const shape = &hssbem_builder_mesh(builder)->surface;
+        for (uint32_t v = 0; v < shape->vertex_count; v++) {
+            ASSERT_OK(hssbem_builder_fix(builder, vec3_distance(shape->vertices[v], (vec3){-2, 0, 0}) < 0.9, &v));
+        }
+        organs[k] = build_organ(builder);
+    }
+    /* The dense stiffness wants normals that point out of the material. */
+    hssbem_mesh *const mesh = organs[0].model->mesh;
+    triangle *const triangles = TEST_ARRAY(mesh->surface.triangle_count, triangle);
+    const triangle *const given = mesh->surface.triangles;
+    for (size_t t = 0; t < mesh->surface.triangle_count; t++) {
+        triangles[t] = organs[0].anchored[given[t].corners[0]] ? triangle_turned(given[t]) : given[t];
+    }
+    mesh->surface.triangles = triangles;
+    const matrix stiffness = dense_stiffness(&organs[0]);
+    mesh->surface.triangles = given;
+    for (loading kind = PUSH; kind < LOADING_COUNT; kind++) {
+        const node_load *const loads = make_loading(&organs[0], kind, 0.05, kind);
+        const organ expected = solve_densely(&organs[0], stiffness, loads);
+        for (size_t k = 0; k < 2; k++) {
+            solve_loads(&organs[k], loads);
+            const answer_error error = compare_answers(&organs[k], &expected, loads);
+            ck_assert_msg(error.displacement <= 0.01 && error.patch_force <= 0.01, "%s: %g, %g", loading_names[kind],
+                          error.displacement, error.patch_force);
+        }
+    }
+    destroy_organ(&organs[0]);
+    destroy_organ(&organs[1]);
+}
+END_TEST
+
 /* It is the derivative of the answer, and a row meets its target along a direction of the world. */
 START_TEST(rows_and_their_compliance_follow_the_rotations)
 {
@@ -276,5 +316,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_beam_bent_to_sixty_degrees_follows_the_elastica, 0, 4);
     tcase_add_loop_test(tests, two_bones_bend_and_twist_what_lies_between, 0, 2);
     tcase_add_test(tests, a_pushed_beam_buckles_and_recovers);
+    tcase_add_test(tests, a_body_may_be_anchored_only_inside);
     tcase_add_test(tests, rows_and_their_compliance_follow_the_rotations);
 }

@@ -19,7 +19,8 @@ hssbem=$programs/limb
 expect 0 "bones.png" bones.png
 verify "limb draws" test -s bones.png
 for motion in "bent 90" "twisted 90"; do
-    verify "$motion swells less with large rotation" below "$(cell "$motion" 3)" "$(cell "$motion" 2)"
+    verify "$motion swells in the linear answer" below 15 "$(cell "$motion" 2)"
+    verify "$motion keeps its volume with large rotation" below "$(cell "$motion" 3 | tr -d +-)" 5
 done
 
 hssbem=$programs/swing

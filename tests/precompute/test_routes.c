@@ -245,11 +245,11 @@ static void support_box(compliance_problem *problem)
     for (uint32_t v = 0; v < problem->free_count; v++) {
         for (uint32_t k = 0; k < 3; k++) {
             for (uint32_t axis = k; axis < 3 && vec3_distance(points[v], corners[k]) < 1e-9; axis++) {
-                problem->supports[problem->support_count++] = 3 * v + axis;
+                problem->supports.rows[problem->supports.count++] = 3 * v + axis;
             }
         }
     }
-    ck_assert_uint_eq(problem->support_count, 6);
+    ck_assert_uint_eq(problem->supports.count, 6);
 }
 
 /* A load that balances leaves the supports at rest, however stiff they are. */
