@@ -3,6 +3,7 @@
 
 #include "console.h"
 #include "output.h"
+#include "register.h"
 #include "settings.h"
 #include "values.h"
 
@@ -47,7 +48,13 @@ static void require_a_load(const arguments *given, const frame *now)
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         count += count_options(given, others[i]);
     }
-    if (count == 0) {
+    const bool registers = count_options(given, "register") + count_options(given, "noise") > 0;
+    if (registers && count + count_options(given, "duration") + count_options(given, "release") +
+                             count_options(given, "large-rotation") >
+                         0) {
+        fail(EXIT_USAGE, "--register finds the loads itself, and goes with no other, nor with time or large rotation");
+    }
+    if (count == 0 && !registers) {
         fail(EXIT_USAGE, "there is no load: give one such as --on-sphere X,Y,Z,R --push DEPTH, or --force-file FILE");
     }
 }
@@ -112,6 +119,9 @@ void simulate(const arguments *given, const hssbem_model *model, frame_visitor v
     now.landmark_count = apply_landmarks(given, now.body);
     now.tools = read_tools(given, now.body);
     require_a_load(given, &now);
+    if (count_options(given, "register") + count_options(given, "noise") > 0) {
+        register_body(given, now.body);
+    }
     now.has_converged = !now.is_summed_up || come_to_rest(&now);
     visit(context, &now);
     if (run.lets_go) {

@@ -116,7 +116,8 @@ void print_frame(const arguments *given, const frame *now, const field_set *on_n
         warn("nothing swings, since the model has no modes: build it with --density and --modes");
     }
     const double share = largest_displacement(on_nodes) / longest_side(bounds_of(hssbem_model_mesh(model)));
-    if (share > LARGE_DISPLACEMENT && count_options(given, "large-rotation") + count_options(given, "pose") == 0) {
+    if (share > LARGE_DISPLACEMENT &&
+        count_options(given, "large-rotation") + count_options(given, "pose") + count_options(given, "register") == 0) {
         warn("the organ moves by %.0f%% of its length, and linear elasticity holds only for small turns: see "
              "--large-rotation",
              100 * share);

@@ -102,8 +102,8 @@ component() {
     grep -F -- "$1" said | head -n 1 | sed 's/.*, as //' | cut -d, -f"$2"
 }
 
-# cell FILE ROW HEADING: of a table with commas, with the rows counted from 1 below the headings.
-cell() {
+# field FILE ROW HEADING: of a table with commas, with the rows counted from 1 below the headings.
+field() {
     awk -F, -v row="$2" -v name="$3" 'NR == 1 { for (i = 1; i <= NF; i++) column[$i] = i }
         NR == row + 1 && name in column { print $column[name] }' "$1"
 }

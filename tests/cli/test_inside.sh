@@ -14,12 +14,12 @@ expect 0 "1 of the points in points.csv are outside" solve bar.hssbem --on-half-
     --stress --probe points.csv --write-probe read.csv --probe bar.obj --write-probe carried.obj
 verify "a pressure gives p A" near "$(component "Force at --pressure" 1)" -0.02 0.001
 verify "the stress on the surface is p" near "$(figure "Largest von Mises stress (node")" 100 0.03
-verify "a point moves by p x / E" near "$(cell read.csv 2 displacement_x)" -1.5 0.01
-verify "its strain is p / E" near "$(cell read.csv 1 strain_xx)" -0.02 0.02
-verify "its stress is p" near "$(cell read.csv 1 stress_xx)" -100 0.02
-verify "and so is von Mises's" near "$(cell read.csv 1 von_mises)" 100 0.02
-verify "and the least principal one" near "$(cell read.csv 1 principal_stress_3)" -100 0.02
-verify "only the last is outside" [ "$(cell read.csv 2 outside)$(cell read.csv 3 outside)" = 01 ]
+verify "a point moves by p x / E" near "$(field read.csv 2 displacement_x)" -1.5 0.01
+verify "its strain is p / E" near "$(field read.csv 1 strain_xx)" -0.02 0.02
+verify "its stress is p" near "$(field read.csv 1 stress_xx)" -100 0.02
+verify "and so is von Mises's" near "$(field read.csv 1 von_mises)" 100 0.02
+verify "and the least principal one" near "$(field read.csv 1 principal_stress_3)" -100 0.02
+verify "only the last is outside" [ "$(field read.csv 2 outside)$(field read.csv 3 outside)" = 01 ]
 verify "a mesh is carried" near "$(awk 'NR == 33 { print $2 - 50 }' carried.obj)" -1 0.01
 expect 0 "" solve bar.hssbem --on-half-space 100,0,0,1,0,0 --pressure -1mmHg
 verify "suction in mmHg" near "$(component "Force at --pressure" 1)" 0.026664 0.001
@@ -31,8 +31,8 @@ expect 0 "whatever the mesh's unit" solve bar.hssbem --gravity 9810,0,0
 
 echo "50 0 0 1 0 0" >landmarks.txt
 expect 0 "" solve bar.hssbem --landmark-file landmarks.txt --landmark 75,1,2,1,0.5,0 --probe points.csv --write-probe read.csv
-verify "a landmark from a file arrives" near "$(cell read.csv 1 displacement_x)" 1 0.03
-verify "and one from an option" near "$(cell read.csv 2 displacement_y)" 0.5 0.03
+verify "a landmark from a file arrives" near "$(field read.csv 1 displacement_x)" 1 0.03
+verify "and one from an option" near "$(field read.csv 2 displacement_y)" 0.5 0.03
 expect 0 "" solve bar.hssbem --landmark 50,0,0,1,0,0 --landmark-stiffness 0.0001
 verify "a soft one pulls with K d" near "$(component "Force at the landmarks" 1)" 0.0001 0.02
 
@@ -58,7 +58,7 @@ expect 0 "" solve heavy.hssbem --gravity 1,0,0
 verify "the core doubles the weight" near "$(figure "Force at the anchors")" 0.0643 0.01
 expect 0 "" solve heavy.hssbem --on-sphere 0,0,0,21 --pressure 100Pa --release --hold-free-motions --probe centre.txt \
     --write-probe centre.csv
-verify "a stiff core bears 40/19 of the pressure" near "$(cell centre.csv 1 stress_yy)" -210.5 0.03
+verify "a stiff core bears 40/19 of the pressure" near "$(field centre.csv 1 stress_yy)" -210.5 0.03
 
 expect 0 "" "$@" --cavity core,1.obj -o hollow.hssbem
 expect 0 "cavities        1" info hollow.hssbem
@@ -66,4 +66,25 @@ expect 2 "there is no cavity 1" solve hollow.hssbem --cavity-pressure 1,700Pa
 expect 2 "--cavity-pressure takes" solve hollow.hssbem --cavity-pressure 0
 expect 0 "" solve hollow.hssbem --cavity-pressure 0,700Pa --hold-free-motions
 verify "a cavity swells the ball by 3 p R / 14 E" near "$(figure "Largest displacement")" 0.6 0.04
+
+# An egg is seen turned by 10 degrees about z and shifted by 3 mm, and then also stretched by 4%.
+awk '$1 == "v" { $2 *= 2; $4 *= 0.7 } { print }' ball.obj >egg.obj
+expect 0 "" build egg.obj --units mm --young 5kPa --no-refinement -o egg.hssbem
+cloud() {
+    awk -v s="$1" '$1 == "v" && $4 > -5 { x = s * $2; print 0.984808 * x - 0.173648 * $3, 0.173648 * x + 0.984808 * $3, $4 + 3 }' \
+        egg.obj >cloud.txt
+}
+echo "30 0 0" >target.txt
+set -- solve egg.hssbem --register cloud.txt --noise 0.05 --probe target.txt --write-probe target.csv
+cloud 1
+expect 0 "" "$@"
+verify "a target turns with the cloud" near "$(field target.csv 1 displacement_y)" 5.209 0.01
+verify "and shifts" near "$(field target.csv 1 displacement_z)" 3 0.01
+verify "with no strain" under "$(field target.csv 1 strain_xx)" 0.001
+cloud 1.04
+expect 0 "" "$@"
+verify "bending halves the distance" under "$(figure "after bending")" "$(figure "rigid fit" | awk '{ print $1 / 2 }')"
+expect 2 "goes with no other" "$@" --pose 1,0,0
+expect 2 "--noise LENGTH is needed" solve egg.hssbem --register cloud.txt
+expect 3 "at least 6 points" solve egg.hssbem --register target.txt --noise 1
 finish
