@@ -43,6 +43,12 @@ AC_SUBST([PRIVATE_LIBS], ["$private_libs"])
 PKG_CHECK_MODULES([PNG], [libpng], [have_png=yes],
     [AC_MSG_WARN([libpng was not found, so the hssbem command will not be built])])
 AM_CONDITIONAL([COMMAND], [test "x$have_png" = xyes])
+AC_ARG_WITH([glfw], [AS_HELP_STRING([--without-glfw], [leave out the window of hssbem view])])
+AS_IF([test "x$with_glfw" != xno],
+    [PKG_CHECK_MODULES([WINDOW], [glfw3 >= 3.3 gl], [have_glfw=yes],
+        [AS_IF([test "x$with_glfw" = xyes], [AC_MSG_ERROR([GLFW 3.3 and OpenGL were not found: install libglfw3-dev])],
+            [AC_MSG_NOTICE([GLFW was not found, so hssbem view will have no window])])])])
+AM_CONDITIONAL([WINDOW], [test "x$have_glfw" = xyes])
 PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check was not found, so the tests cannot be built])])
 
 m4_include([bench/rivals.m4])

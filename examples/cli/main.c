@@ -6,8 +6,8 @@
 #include "command.h"
 #include "console.h"
 
-static const command *const commands[] = {&info_command,  &prepare_command, &build_command,
-                                          &solve_command, &modes_command,   NULL};
+static const command *const commands[] = {
+    &info_command, &prepare_command, &build_command, &solve_command, &modes_command, &view_command, NULL};
 
 static void print_usage(FILE *stream)
 {

@@ -1,0 +1,44 @@
+/* What the mouse does to the organ: it presses a ball into it, or pulls a patch of it. */
+#ifndef VIEW_HAND_H
+#define VIEW_HAND_H
+
+#include "specimen.h"
+
+typedef enum hand_action { HAND_AWAY, HAND_POKING, HAND_GRASPING } hand_action;
+
+typedef struct hand {
+    hand_action action;
+    double radius;
+    vector place, goal; /* of the ball's centre, or of the grasped point */
+    vector force;       /* on the hand */
+
+    /* The surface as the hand found it, on which the ball glides. */
+    hssbem_scene *found_scene;
+    hssbem_body *found_body;
+    double *found_displacements, *found_normals;
+    vector spot, normal;
+
+    hssbem_tool *ball;
+    double depth;
+
+    size_t held_count;
+    uint32_t *held_nodes;
+    double *held_stiffness;
+} hand;
+
+hand read_hand(const arguments *given, const specimen *organ);
+void free_hand(hand *mouse);
+
+/* Starts an action where a ray meets the organ. Returns whether it does. */
+bool reach_out(hand *mouse, const specimen *organ, hand_action action, vector eye, vector ray);
+/* The ball glides to where the ray meets the organ. A grasped point goes to the ray, and keeps its distance along
+ * `back`. */
+void aim_hand(hand *mouse, const specimen *organ, vector eye, vector ray, vector back);
+/* Presses deeper, or takes the grasped point farther along the ray, by so many notches of the wheel. */
+void push_hand(hand *mouse, double notches, vector ray);
+void let_go(hand *mouse);
+
+/* Steps the organ too. */
+void step_hand(hand *mouse, specimen *organ, double seconds);
+
+#endif
