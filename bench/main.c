@@ -29,6 +29,7 @@ static const section sections[] = {
     {"reading", bench_reading, true, "reading mesh files, beside assimp"},
     {"preparation", bench_preparation, true, "preparing scans, beside building their models"},
     {"frames", bench_frames, true, "the time of a frame, against the rivals"},
+    {"scene", bench_scene, true, "a step with collision detection, against a bare frame"},
     {"product", bench_product, true, "one product, against hmat-oss and the bandwidth"},
     {"motion", bench_motion, true, "large rotation, vibration, gravity and bones, against a bare frame"},
     {"paper", bench_paper, true, "the six sweeps of the paper, for both methods"},

@@ -16,5 +16,6 @@ void bench_frames(const settings *run);
 void bench_product(const settings *run);
 void bench_motion(const settings *run);
 void bench_paper(const settings *run);
+void bench_scene(const settings *run);
 
 #endif

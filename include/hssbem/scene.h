@@ -61,7 +61,7 @@ hssbem_status hssbem_scene_set_budget(hssbem_scene *scene, double seconds, size_
 /* ---- Stepping ---- */
 
 /* Lets a positive time pass: sweeps the tools to their poses, and solves the bodies under their own conditions and
- * their contacts. Errors: CAPACITY (a body has more rows than it had room for when the scene last made room). */
+ * their contacts. */
 hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds);
 
 /* Resets every body, forgets all contacts, and restores all ties. The scene keeps its members and its settings. Tools

@@ -52,8 +52,8 @@ void hssbem_tool_destroy(hssbem_tool *tool);
 
 /* Every call below is frame-safe, and can fail with ARGUMENT. */
 
-/* The tool sweeps to the pose during the next step, and pushes what is in its way. A tool that has not yet been in a
- * step, or was switched off in the last, has no pose to sweep from and is teleported. */
+/* The tool sweeps to the pose during the next step, and pushes what is in its way. A tool that has been neither
+ * teleported nor in a step, or was switched off in the last, has no pose to sweep from and jumps. */
 hssbem_status hssbem_tool_move(hssbem_tool *tool, const double position[3], const double rotation_wxyz[4]);
 /* It touches nothing on the way, and lets go of what it touched. Its parts jump to the poses that they were given. */
 hssbem_status hssbem_tool_teleport(hssbem_tool *tool, const double position[3], const double rotation_wxyz[4]);

@@ -18,7 +18,7 @@ static vec3 relative_to(const hull *shape, const surface_point *at, vec3 motion,
 
 static vec3 sweep_over(const hull *shape, const ball *moving, const surface_point *at)
 {
-    return moving->has_history ? relative_to(shape, at, moving->sweep, moving->surface_then) : (vec3){0, 0, 0};
+    return moving->has_history ? relative_to(shape, at, moving->sweep, shape->start) : (vec3){0, 0, 0};
 }
 
 static ball_touch touch_at(const hull *shape, const ball *moving, const surface_point *foot, vec3 normal)
@@ -63,15 +63,17 @@ static bool follow_hint(hull *shape, const ball *moving, ball_touch *touch)
         return false;
     }
     surface_point foot;
-    if (moving->keeps_normal && hsb_hull_walk(shape, moving->hint, moving->centre, *moving->upwards, &foot)) {
-        *touch = touch_at(shape, moving, &foot, *moving->upwards);
+    if (moving->keeps_normal) {
+        const bool is_over = hsb_hull_walk(shape, moving->hint, moving->centre, *moving->upwards, &foot);
+        *touch = is_over ? touch_at(shape, moving, &foot, *moving->upwards) : clear_by(0);
         return true;
     }
     if (moving->upwards != NULL) {
         return settle(shape, moving, moving->hint, *moving->upwards, touch) && touch->gap < touch->span;
     }
     return settle(shape, moving, moving->hint, vec3_unit(hull_area_normal(shape, moving->hint)), touch) &&
-           touch->gap > vec3_length(touch->motion) && touch->gap < touch->span;
+           hsb_hull_admits(shape, &moving->filter, touch->foot.triangle) && touch->gap > vec3_length(touch->motion) &&
+           touch->gap < touch->span;
 }
 
 /* Whether its centre went in through the surface, which is taken to have moved as its nearest point did. */
@@ -85,7 +87,8 @@ static bool find_entry(hull *shape, const ball *moving, const surface_point *nea
     const double stretch = 1 + KEPT_GAP * span_at(shape, nearest->triangle) / vec3_length(motion);
     surface_point entry = hsb_hull_cast_ray(shape, vec3_add_scaled(moving->centre, -stretch, motion), motion, stretch,
                                             moving->filter.skipped_part);
-    if (entry.triangle == HSB_NONE || vec3_dot(motion, hull_area_normal(shape, entry.triangle)) >= 0) {
+    if (entry.triangle == HSB_NONE || vec3_dot(motion, hull_area_normal(shape, entry.triangle)) >= 0 ||
+        !hsb_hull_admits(shape, &moving->filter, entry.triangle)) {
         return false;
     }
     /* From deep down, a line along the normal may come out anywhere. */
@@ -114,7 +117,7 @@ ball_touch hsb_ball_touch(hull *shape, const ball *moving)
         return touch;
     }
     const double from_box = sqrt(box_squared_distance(hsb_hull_patches(shape)->nodes[0].bounds, moving->centre));
-    const double swept = moving->has_history ? vec3_length(moving->motion) + shape->last_motion : 0;
+    const double swept = moving->has_history ? vec3_length(moving->sweep) + shape->odometer - shape->start_odometer : 0;
     if (from_box - moving->radius > FAR_FROM_BOX * shape->mean_span + swept) {
         return clear_by(from_box - moving->radius);
     }

@@ -9,16 +9,15 @@
 
 typedef struct ball {
     vec3 centre;
-    vec3 motion;              /* since the last search */
-    vec3 sweep;               /* since it was last known to be outside, */
-    const vec3 *surface_then; /* when the points of the surface were here */
+    vec3 motion; /* since the last search */
+    vec3 sweep;  /* since the stride began, when it was last known to be outside */
     double radius;
     bool makes_pit;   /* it may press alone, and so deep that the normals beside it mean nothing */
     bool has_history; /* if not, its motion and its sweep mean nothing */
 
     uint32_t hint;       /* a triangle that it was near, or HSB_NONE */
     const vec3 *upwards; /* the normal of its contact with that, or NULL if it had none */
-    bool keeps_normal;   /* as long as it is over the surface along that */
+    bool keeps_normal;   /* it touches along that, or not at all */
     hull_filter filter;
     double within; /* how far to look */
 } ball;

@@ -42,12 +42,11 @@ static ball_touch touch_other(const pair_search *search, uint32_t point, const p
 {
     hull *const own = search->members[0]->hull;
     hull *const other = search->members[1]->hull;
-    const vec3 motion = vec3_sub(own->positions[point], own->previous[point]);
+
     const ball vertex = {
         .centre = own->positions[point],
-        .motion = motion,
-        .sweep = motion,
-        .surface_then = other->previous,
+        .motion = vec3_sub(own->positions[point], own->previous[point]),
+        .sweep = vec3_sub(own->positions[point], own->start[point]),
         .radius = -watch->overlap,
         .has_history = search->has_history,
         .hint = watch->triangle,

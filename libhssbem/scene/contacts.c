@@ -58,7 +58,7 @@ void hsb_contacts_begin(contact_finder *finder, bool follows_solve)
     memset(finder->table, 0, sizeof(uint32_t) << finder->table_bits);
     for (uint32_t i = 0; i < finder->old_count; i++) {
         *entry_of(finder, finder->old[i].key) = i + 1;
-        finder->lost_touching += contact_touches(&finder->old[i]);
+        finder->old_force += vec3_dot(finder->old[i].force, finder->old[i].normal);
     }
 }
 
@@ -119,10 +119,11 @@ void hsb_contacts_add(contact_finder *finder, scene_contact *contact, const cont
     }
     /* The solver answers for the gap that it was told of, and only the rest counts here. */
     const double expected = old != NULL ? old->gap + vec3_dot(old->normal, change->motion) : 0;
-    const double give = touched ? (contact->compliance - old->compliance) * vec3_dot(old->force, old->normal) : 0;
+    const double pressed = touched ? vec3_dot(old->force, old->normal) : 0;
+    const double give = touched ? (contact->compliance - old->compliance) * pressed : 0;
     const double error = touched ? fabs(contact->gap + give - expected) : (expected < 0 ? expected : 0) - contact->gap;
     finder->agrees = finder->agrees && error <= change->slack;
-    finder->lost_touching -= touched;
+    finder->kept_force += pressed;
     if (finder->count < finder->capacity) {
         finder->found[finder->count++] = *contact;
     } else {

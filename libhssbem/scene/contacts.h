@@ -12,6 +12,9 @@
 static const double CANDIDATE_GAP = 0.02;
 static const double KEPT_GAP = 0.05; /* of one that was a candidate before */
 
+/* Contacts at the rim come and go. Losing them is worth another solve if the rest have less than this share. */
+static const double LEAST_KEPT_FORCE = 0.99;
+
 typedef enum contact_kind {
     VERTEX_ON_TOOL,
     EDGE_ON_TOOL,
@@ -32,8 +35,9 @@ typedef struct contact_finder {
 
     bool follows_solve;
     bool has_overflowed;
-    bool agrees;          /* with the solve, within the slack of each contact */
-    size_t lost_touching; /* old contacts with a force that have not been found again */
+    bool agrees;       /* with the solve, within the slack of each contact */
+    double old_force;  /* the sum of the normal forces of the old contacts, */
+    double kept_force; /* and of those that have been found again */
 } contact_finder;
 
 /* How a contact has fared since the last search. */
@@ -68,6 +72,11 @@ static inline uint32_t heaviest_point(const link_end *end)
 {
     const double *const w = end->weights;
     return end->points[w[0] >= w[1] && w[0] >= w[2] ? 0 : w[1] >= w[2] ? 1 : 2];
+}
+
+static inline bool search_agrees(const contact_finder *finder)
+{
+    return finder->agrees && finder->kept_force >= LEAST_KEPT_FORCE * finder->old_force;
 }
 
 /* It starts with as much of the lists of `from` as fits, unless that is NULL. Errors: MEMORY. */

@@ -22,6 +22,14 @@ static const double RESOLVED_RADIUS = 3;
 
 /* A vertex counts less as its normal turns away, and not at all from 60 degrees on. */
 static const double STEEPEST_COSINE = 0.5;
+/* A contact is beneath the tip up to 70 degrees from the axis, and beside it from 80 on. */
+static const double BENEATH_COSINE = 0.34;
+static const double BESIDE_COSINE = 0.17;
+/* In a dent of more than this many radii the triangles cannot wrap the tip, and would chatter if they had to. */
+static const double DEEPEST_WRAP = 1.5;
+/* From this radius of contact on, the longer triangles cut into a tip of radius R by about this over R. */
+static const double WRAPPING_RADIUS = 1.3;
+static const double WRAPPED_SAG = 0.08;
 static const double LEAST_WEIGHT = 1e-4;
 /* A hollow makes a tip blunter by at most this factor. */
 static const double MOST_BLUNTING = 4;
@@ -49,24 +57,44 @@ bool hsb_tip_is_resolved(const hull *shape, const pressing_tip *tip, uint32_t po
     return resolved < radius && 0.75 * tip->force * radius / tip->modulus > 2 * resolved * resolved * resolved;
 }
 
-/* A solve has centred the dent on the footprint, so the normal there is that of the surface without it. A tip that
- * has just moved is off centre, and keeps its axis. On a convex surface the correction would overshoot. */
-static bool follow_tip(hull *shape, const pressing_tip *tip, footprint *print, surface_point *foot)
+/* The walls of a deep pit can overhang, and then the tip keeps the place that it had, while it is over that. */
+static bool stay_in_pit(const hull *shape, const pressing_tip *tip, const footprint *print)
 {
-    if (tip->follows_solve) {
-        const vec3 normal = hsb_hull_patch_normal(shape, print->count, print->points, print->rest_normal);
-        print->axis = vec3_unit(vec3_add_scaled(normal, fmax(print->curvature, 0) * tip->moving.radius, print->axis));
-    }
-    return hsb_hull_walk(shape, print->triangle, tip->moving.centre, print->axis, foot);
+    const link_end end = end_at_foot(0, shape, &print->foot);
+    const vec3 offset = vec3_sub(tip->moving.centre, link_end_mean(&end, shape->positions));
+    const double span = shape->spans[end.points[0]];
+    return print->depth > span / 2 && vec3_length(vec3_cross(offset, print->axis)) < span;
 }
 
-static bool find_foot(hull *shape, const pressing_tip *tip, footprint *print, surface_point *foot)
+/* A solve has centred the dent on the footprint, so the normal there is that of the surface without it. The whole
+ * correction would overshoot, the more so on a convex surface. A tip that has just moved is off centre, and its axis
+ * turns as the surface curves. */
+static bool follow_tip(hull *shape, const pressing_tip *tip, footprint *print)
 {
-    if (print->count > 0 && tip->force > 0 && follow_tip(shape, tip, print, foot)) {
+    const double curvature = fmax(print->curvature, 0);
+    const double bluntness = curvature * tip->moving.radius;
+    if (tip->follows_solve) {
+        const vec3 normal = hsb_hull_patch_normal(shape, print->count, print->points, print->rest_normal);
+        print->axis = vec3_unit(vec3_add_scaled(normal, 1 + 2 * bluntness, print->axis));
+    } else {
+        const vec3 along = vec3_add_scaled(tip->moving.motion, -vec3_dot(tip->moving.motion, print->axis), print->axis);
+        print->axis = vec3_unit(vec3_add_scaled(print->axis, curvature / (1 + bluntness), along));
+    }
+    surface_point foot;
+    if (!hsb_hull_walk(shape, print->foot.triangle, tip->moving.centre, print->axis, &foot)) {
+        return stay_in_pit(shape, tip, print);
+    }
+    print->foot = foot;
+    return true;
+}
+
+static bool find_foot(hull *shape, const pressing_tip *tip, footprint *print)
+{
+    if (print->count > 0 && tip->force > 0 && follow_tip(shape, tip, print)) {
         return true;
     }
     const ball_touch touch = hsb_ball_touch(shape, &tip->moving);
-    *foot = touch.foot;
+    print->foot = touch.foot;
     print->axis = touch.normal;
     print->curvature = 0;
     print->depth = touch.gap < 0 ? -touch.gap : 0;
@@ -111,7 +139,7 @@ static void gather_points(hull *shape, double reach, neighbourhood *around, foot
     shape->visit++;
     print->count = 0;
     for (size_t k = 0; k < 3; k++) {
-        try_point(shape, shape->rest.triangles[print->triangle].corners[k], reach, around, print);
+        try_point(shape, shape->rest.triangles[print->foot.triangle].corners[k], reach, around, print);
     }
     double total = 0;
     for (size_t i = 0; i < print->count; i++) {
@@ -158,6 +186,15 @@ static void find_dents(const hull *shape, const footprint *print, double spacing
     }
 }
 
+/* The dent under the last solve's force. */
+static double loaded_depth(const pressing_tip *tip, const footprint *print, double spacing)
+{
+    const double load = tip->force / tip->modulus;
+    const double radius = relative_radius(tip, print->curvature);
+    const double by_hertz = fmax(cbrt(0.75 * 0.75 * load * load / radius), 0.75 * load / radius);
+    return fmin(by_hertz, LEAST_DENT * load / spacing + tip->sinking);
+}
+
 static double contact_radius(const pressing_tip *tip, const footprint *print)
 {
     const double radius = relative_radius(tip, print->curvature);
@@ -170,6 +207,17 @@ static double fading(double value, double start, double end)
     return value <= start ? 1 : value >= end ? 0 : (end - value) / (end - start);
 }
 
+/* The force gives the depth if the rest of the body is soft, and the gaps give it if that is stiff. */
+static double expected_depth(const hull *shape, const pressing_tip *tip, const footprint *print, double spacing,
+                             double by_gaps)
+{
+    const double by_force = loaded_depth(tip, print, spacing);
+    const uint32_t point = print->points[0];
+    const double displacement = vec3_distance(shape->positions[point], shape->rest.vertices[point]);
+    const double beyond_dent = fmax(displacement - LEAST_DENT * tip->force / (tip->modulus * spacing), 0);
+    return fmax(by_force + (by_gaps - by_force) * by_force / (by_force + beyond_dent), by_force / 4);
+}
+
 static void choose_springs(const hull *shape, const pressing_tip *tip, const neighbourhood *around, footprint *print)
 {
     double dents[MOST_FOOTPRINT_POINTS];
@@ -180,18 +228,23 @@ static void choose_springs(const hull *shape, const pressing_tip *tip, const nei
         print->gaps[i] = vec3_dot(offset, print->axis) - tip->moving.radius - around->rises[i];
         depth += print->weights[i] * (dents[i] * tip->force / tip->modulus - print->gaps[i]);
     }
-    print->depth = depth;
+    print->depth = depth = tip->force > 0 ? expected_depth(shape, tip, print, around->spacing, depth) : depth;
     const double radius = contact_radius(tip, print);
     print->strength = fading(radius / around->spacing, FADING_RADIUS, RESOLVED_RADIUS);
     print->sinking = tip->sinking * fading(radius / around->spacing, 1, FADING_RADIUS);
+    print->side_sinking = print->sinking + print->strength * fmax(depth - DEEPEST_WRAP * tip->moving.radius, 0) / 2;
     double compliance = 0.75 / radius;
     if (depth > tip->sinking) {
         compliance = fmin(compliance, LEAST_DENT / around->spacing * depth / (depth - tip->sinking));
     }
-    const double load = fmax(fmin(depth / compliance, tip->force / tip->modulus), 0);
-    /* Fading, the springs draw back by more than the surface sags between vertices. */
-    const double drawn_back =
-        (1 - print->strength) * around->spacing * around->spacing / (2 * relative_radius(tip, print->curvature));
+    print->compliance = compliance;
+    const double load = tip->force > 0 ? depth / compliance : 0;
+    /* Fading, the springs draw back by more than the surface sags between vertices. Before that, they push on by the
+     * part of the sag that would bring in other contacts, once the triangles wrap the tip. */
+    const double squared_spacing = around->spacing * around->spacing;
+    const double sag = fmax(WRAPPED_SAG * squared_spacing / tip->moving.radius - tip->sinking, 0);
+    const double drawn_back = (1 - print->strength) * squared_spacing / (2 * relative_radius(tip, print->curvature)) -
+                              print->strength * sag * (1 - fading(radius / around->spacing, 1, WRAPPING_RADIUS));
     for (size_t i = 0; i < print->count; i++) {
         /* A spring cannot be stiffer than rigid, so the vertex is pushed on by what it lacks. */
         const double spare = compliance - dents[i];
@@ -202,17 +255,25 @@ static void choose_springs(const hull *shape, const pressing_tip *tip, const nei
 
 void hsb_place_footprint(hull *shape, const pressing_tip *tip, footprint *print)
 {
-    surface_point foot;
-    if (!find_foot(shape, tip, print, &foot)) {
+    if (!find_foot(shape, tip, print)) {
         print->count = 0;
         return;
     }
-    print->triangle = foot.triangle;
-    neighbourhood around = centre_on(shape, &foot);
+    neighbourhood around = centre_on(shape, &print->foot);
     print->rest_normal = around.normal;
+    print->depth = tip->force > 0 ? loaded_depth(tip, print, around.spacing) : print->depth;
     const double radius = fmin(contact_radius(tip, print), RESOLVED_RADIUS * around.spacing);
     gather_points(shape, fmax(radius + EXTRA_REACH * around.spacing, LEAST_REACH * around.spacing), &around, print);
     if (print->count > 0) {
         choose_springs(shape, tip, &around, print);
     }
+}
+
+void hsb_align_with_footprint(const footprint *print, scene_contact *contact)
+{
+    const double cosine = -vec3_dot(contact->normal, print->axis);
+    const double share = print->strength * (1 - fading(cosine, BESIDE_COSINE, BENEATH_COSINE));
+    const vec3 normal = vec3_unit(vec3_add_scaled(vec3_scale(1 - share, contact->normal), -share, print->axis));
+    contact->gap /= vec3_dot(normal, contact->normal);
+    contact->normal = normal;
 }

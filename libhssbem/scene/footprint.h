@@ -15,13 +15,15 @@ enum { MOST_FOOTPRINT_POINTS = 64 }; /* twice what the widest covers on an even 
 
 typedef struct footprint {
     size_t count;
-    uint32_t triangle; /* under the tip */
-    vec3 axis;         /* out of the surface */
+    surface_point foot; /* under the tip */
+    vec3 axis;          /* out of the surface */
     vec3 rest_normal;
-    double curvature; /* of the surface at rest */
-    double strength;  /* it falls from 1 to 0 as the contact grows wide enough for the vertices themselves */
-    double sinking;   /* that it asks of the other contacts, so that they leave the tip to it */
-    double depth;     /* of the dent */
+    double curvature;    /* of the surface at rest */
+    double strength;     /* it falls from 1 to 0 as the contact grows wide enough for the vertices themselves */
+    double sinking;      /* that it asks of the other contacts, so that they leave the tip to it */
+    double side_sinking; /* the same at its sides */
+    double compliance;   /* of the dent, for a modulus of 1 */
+    double depth;        /* of the dent */
     uint32_t points[MOST_FOOTPRINT_POINTS];
     double weights[MOST_FOOTPRINT_POINTS];
     double gaps[MOST_FOOTPRINT_POINTS];
@@ -41,5 +43,9 @@ bool hsb_tip_is_resolved(const hull *shape, const pressing_tip *tip, uint32_t po
 
 /* Moves a footprint, which may be empty, to where the tip is now. It is empty if the tip is clear of the surface. */
 void hsb_place_footprint(hull *shape, const pressing_tip *tip, footprint *print);
+
+/* Turns another contact of the tip to push along the axis too. A few triangles that pushed along their own normals
+ * would throw the tip about. */
+void hsb_align_with_footprint(const footprint *print, scene_contact *contact);
 
 #endif

@@ -155,7 +155,10 @@ hssbem_status hsb_hull_create(const hssbem_model *model, arena *owner, hull **ma
 void hsb_hull_update(hull *shape, const vec3 *displacements, bool begins_stride)
 {
     shape->previous = shape->positions;
-    shape->start = begins_stride ? shape->positions : shape->start;
+    if (begins_stride) {
+        shape->start = shape->positions;
+        shape->start_odometer = shape->odometer;
+    }
     for (size_t k = 0; shape->positions == shape->previous || shape->positions == shape->start; k++) {
         shape->now.vertices = shape->positions = shape->buffers[k];
     }
@@ -172,7 +175,6 @@ void hsb_hull_update(hull *shape, const vec3 *displacements, bool begins_stride)
         farthest = length > farthest ? length : farthest;
     }
 
-    shape->last_motion = farthest;
     shape->odometer += farthest;
     shape->version += farthest > 0;
 }
@@ -181,7 +183,7 @@ void hsb_hull_restart(hull *shape, const vec3 *displacements)
 {
     hsb_hull_update(shape, displacements, true);
     memset(shape->travelled, 0, shape->rest.vertex_count * sizeof(double));
-    shape->odometer = 0;
+    shape->odometer = shape->start_odometer = 0;
 }
 
 const box_tree *hsb_hull_patches(hull *shape)

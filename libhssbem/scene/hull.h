@@ -24,7 +24,7 @@ typedef struct point_sample {
     shape_distance found;
     uint64_t inquiry;
     bool is_near;
-    double sinking; /* how far it may go in, since a footprint holds it */
+    const struct footprint *print; /* that it lies in, or NULL */
 } point_sample;
 
 typedef struct hull {
@@ -45,13 +45,13 @@ typedef struct hull {
 
     surface now;
     vec3 *positions;
-    vec3 *previous;     /* before the last update */
-    vec3 *start;        /* before the last update that began a stride */
-    vec3 *buffers[3];   /* of those */
-    double *travelled;  /* by each point, in all; it errs on the high side */
-    double odometer;    /* no point has travelled farther between any two updates than this has grown */
-    double last_motion; /* by how much it grew last */
-    uint64_t version;   /* it changes when the surface does */
+    vec3 *previous;    /* before the last update */
+    vec3 *start;       /* before the last update that began a stride */
+    vec3 *buffers[3];  /* of those */
+    double *travelled; /* by each point, in all; it errs on the high side */
+    double odometer;   /* no point has travelled farther between any two updates than this has grown */
+    double start_odometer;
+    uint64_t version; /* it changes when the surface does */
 
     cached_normal *normals;
     uint32_t *patch_triangles;

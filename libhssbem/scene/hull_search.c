@@ -7,6 +7,8 @@ enum { LONGEST_WALK = 24 }; /* triangles; from farther away the tree is quicker 
 /* A walk ends at a crease if it would pass it by no more than this share of a triangle, so that a body can rest on
  * another of the same width. */
 static const double OVERHANG = 0.1;
+/* Surfaces that are within 12 degrees of square to each other graze, and do not face each other. */
+static const double FACING_COSINE = 0.2;
 static const double ON_THE_EDGE = 1e-9; /* in weights: rounding must not send a walk to and fro */
 
 typedef struct hull_search {
@@ -24,9 +26,12 @@ static size_t patch_end(const hull *shape, uint32_t patch)
 
 bool hsb_hull_admits(hull *shape, const hull_filter *filter, uint32_t triangle_index)
 {
-    return shape->model->point_parts[shape->now.triangles[triangle_index].corners[0]] != filter->skipped_part &&
-           (vec3_dot(filter->facing, filter->facing) == 0 ||
-            vec3_dot(filter->facing, hull_area_normal(shape, triangle_index)) < 0);
+    if (shape->model->point_parts[shape->now.triangles[triangle_index].corners[0]] == filter->skipped_part) {
+        return false;
+    }
+    const double length = vec3_length(filter->facing);
+    const vec3 normal = length > 0 ? hull_area_normal(shape, triangle_index) : filter->facing;
+    return vec3_dot(filter->facing, normal) <= -FACING_COSINE * length * vec3_length(normal);
 }
 
 static double try_closest(void *context, uint32_t patch, double reach)

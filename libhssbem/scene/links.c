@@ -7,6 +7,15 @@
 /* A force on one vertex of a half space moves it by about this, over Young's modulus and the length of the edges. */
 static const double VERTEX_COMPLIANCE = 1.5;
 
+/* No tissue bears a force that would move a lone vertex by this many edges. */
+static const double CRUSHING_DENT = 20;
+
+static double vertex_compliance(const hssbem_scene *scene, const link_end *end)
+{
+    const scene_body *const member = &scene->bodies[end->body];
+    return VERTEX_COMPLIANCE / (member->body->settings.young * member->hull->spans[end->points[0]]);
+}
+
 /* Anchors cannot give way, so a contact on them is a spring, about as stiff as the free surface. */
 static double anchor_compliance(const hssbem_scene *scene, const link_end *end)
 {
@@ -15,9 +24,7 @@ static double anchor_compliance(const hssbem_scene *scene, const link_end *end)
     for (size_t k = 0; k < 3; k++) {
         anchored += end->weights[k] > 0 && body_point_is_held(member->body, end->points[k]) ? end->weights[k] : 0;
     }
-    return anchored > 0 ? anchored * anchored * VERTEX_COMPLIANCE /
-                              (member->body->settings.young * member->hull->spans[end->points[0]])
-                        : 0;
+    return anchored > 0 ? anchored * anchored * vertex_compliance(scene, end) : 0;
 }
 
 static void link_contact(const hssbem_scene *scene, const scene_contact *contact, body_link *link)
@@ -66,6 +73,31 @@ void hsb_gather_links(hssbem_scene *scene, const body_roster *roster)
     for (size_t i = 0; i < 2 * scene->link_count; i++) {
         uint32_t *const body = &scene->room.links[i / 2].ends[i % 2].body;
         *body = *body != HSB_NONE ? roster->places[*body] : HSB_NONE;
+    }
+}
+
+bool hsb_contacts_conflict(const hssbem_scene *scene)
+{
+    const contact_finder *const finder = scene->room.finder;
+    for (size_t i = 0; i < finder->count; i++) {
+        const link_end *const end = &finder->found[i].ends[0];
+        const double span = scene->bodies[end->body].hull->spans[end->points[0]];
+        if (scene->room.links[i].forces[0] * vertex_compliance(scene, end) > CRUSHING_DENT * span) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void hsb_soften_contacts(hssbem_scene *scene)
+{
+    const contact_finder *const finder = scene->room.finder;
+    for (size_t i = 0; i < finder->count; i++) {
+        body_link *const link = &scene->room.links[i];
+        const double give = vertex_compliance(scene, &finder->found[i].ends[0]);
+        finder->found[i].compliance += give;
+        link->compliances[0] += give;
+        link->forces[0] = link->forces[1] = link->forces[2] = 0;
     }
 }
 

@@ -46,10 +46,6 @@ static hssbem_status make_room(hssbem_scene *scene, size_t asked_contacts, size_
     hsb_arena_free(&scene->room.memory);
     scene->room = room;
     scene->asked_contacts = asked_contacts;
-    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
-        scene_body *const member = &scene->bodies[slot];
-        member->row_capacity = member->body != NULL ? member->body->room.size.rows : 0;
-    }
     scene->contact_count = size_min(scene->contact_count, room.contact_capacity);
     scene->touching_count = size_min(scene->touching_count, room.contact_capacity);
     return HSSBEM_OK;

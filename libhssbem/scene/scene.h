@@ -22,8 +22,7 @@ typedef struct pair_rule {
 typedef struct scene_body {
     hssbem_body *body; /* NULL in a free slot */
     bool is_enabled;
-    bool has_stepped;    /* since it was added or reset */
-    size_t row_capacity; /* of its own rows, when the room was made */
+    bool has_stepped; /* since it was added or reset */
     /* The model's mesh on its points: triangles keep their numbers, and are wound to face out of the material. */
     surface rest;
     /* For each point, a bit for the slot of each tool and each body that it makes no contact with. They start at 0, and
@@ -125,6 +124,7 @@ struct hssbem_scene {
     size_t touching_count; /* those that carry a force */
     convergence reached;
     bool is_finished;
+    bool has_conflict; /* among the contacts of the last solve */
 
     scene_room room;
     reference_count *references;

@@ -118,5 +118,6 @@ void hssbem_scene_reset(hssbem_scene *scene)
     scene->room.finder->count = scene->contact_count = scene->touching_count = 0;
     scene->reached = (convergence){0};
     scene->is_finished = true;
+    scene->has_conflict = false;
     CALL_HOOKS(scene, reset, scene);
 }

@@ -149,15 +149,30 @@ static bool budget_is_left(const step_state *step)
 }
 
 /* A solve that takes no iteration counts as one, so that a budget of iterations bounds the work. */
-static void solve(step_state *step)
+static void solve_links(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
-    hsb_gather_links(scene, &step->roster);
     step->problem.link_count = scene->link_count;
     step->problem.budget = (solve_budget){
         step->budget.deadline, size_min(step->budget.iterations - scene->reached.iterations, MOST_ITERATIONS)};
     const convergence reached = hsb_joint_solve(scene->room.solver, &step->problem);
     scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error};
+}
+
+/* Contacts that conflict are solved again as springs: at once or, if the budget has run out, in the next solve. */
+static void solve(step_state *step)
+{
+    hssbem_scene *const scene = step->scene;
+    hsb_gather_links(scene, &step->roster);
+    if (!scene->has_conflict) {
+        solve_links(step);
+        scene->has_conflict = hsb_contacts_conflict(scene);
+    }
+    if (scene->has_conflict && budget_is_left(step)) {
+        hsb_soften_contacts(scene);
+        solve_links(step);
+        scene->has_conflict = false;
+    }
     for (size_t i = 0; i < step->roster.count; i++) {
         hsb_body_finish_displacements(step->roster.bodies[i]);
     }
@@ -172,7 +187,7 @@ static void settle(step_state *step, size_t most_solves)
     do {
         solve(step);
         find_contacts(step->scene, true);
-        step->has_settled = finder->agrees && finder->lost_touching == 0;
+        step->has_settled = search_agrees(finder);
     } while (!step->has_settled && ++solves < most_solves && budget_is_left(step));
 }
 
@@ -184,7 +199,7 @@ static bool sweep(step_state *step)
     for (;;) {
         const bool has_arrived = advance_tools(step->scene, scale);
         find_contacts(step->scene, false);
-        if (has_arrived || finder->count + finder->lost_touching > 0) {
+        if (has_arrived || finder->count > 0 || finder->old_force > 0) {
             settle(step, has_arrived ? MOST_SOLVES : MOST_EARLY_SOLVES);
             if (has_arrived || !budget_is_left(step)) {
                 return has_arrived;
@@ -243,28 +258,13 @@ static void end(hssbem_scene *scene)
     }
 }
 
-static hssbem_status check_step(const hssbem_scene *scene, double seconds)
+hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds)
 {
+    HSB_REQUIRE(scene);
     if (!(seconds >= SHORTEST_STEP && seconds <= 1 / SHORTEST_STEP)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the step is %g seconds, and must be positive: from %g to %g", seconds,
                         SHORTEST_STEP, 1 / SHORTEST_STEP);
     }
-    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
-        const scene_body *const member = &scene->bodies[slot];
-        if (scene_body_is_on(member) && member->body->room.rows.count > member->row_capacity) {
-            return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
-                            "a body has %zu rows, and had room for %zu when it joined the scene: call "
-                            "hssbem_scene_reserve_contacts after hssbem_body_reserve_rows",
-                            member->body->room.rows.count, member->row_capacity);
-        }
-    }
-    return HSSBEM_OK;
-}
-
-hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds)
-{
-    HSB_REQUIRE(scene);
-    HSB_TRY(check_step(scene, seconds));
     step_state step = {.scene = scene};
     begin(&step, seconds);
     const bool has_arrived = sweep(&step);

@@ -4,11 +4,13 @@
 
 /* A ball of a radius above this many edges sinks into no triangle by 2% more than into its edges. */
 static const double BLUNT_RADIUS = 1.5;
-/* The error in a footprint's depth that is worth another solve, as a share of that depth. */
-static const double DEPTH_SLACK = 0.01;
-
+/* The changes in a footprint that are worth another solve: in its depth, beside the displacement there, and in its
+ * axis. */
+static const double DEPTH_SLACK = 0.02;
+static const double AXIS_SLACK = 0.02;
+static const double LEAST_SLACK = 0.05; /* of that of other contacts, in a graze */
 /* The tip's own contact holds a triangle beneath it that is tilted by up to 5 degrees. */
-static const double BENEATH_COSINE = 0.996;
+static const double LEVEL_COSINE = 0.996;
 
 typedef struct tip_contact {
     ball_touch touch;
@@ -22,7 +24,7 @@ static ball ball_of_tip(const part_search *search, uint32_t tip)
     return (ball){.centre = centre,
                   .motion = vec3_sub(centre, pose_apply(&search->watch->seen, search->shape->tips[tip])),
                   .sweep = vec3_sub(centre, pose_apply(&search->watch->start, search->shape->tips[tip])),
-                  .surface_then = search->body->start,
+
                   .radius = search->shape->radius,
                   .has_history = search->watch->has_history,
                   .makes_pit = true,
@@ -58,21 +60,35 @@ static void add_footprint(const part_search *search, uint32_t tip, const footpri
         const uint32_t point = print->points[i];
         scene_contact contact = search->blank;
         const scene_contact *const old = recall(search, FOOTPRINT_ON_BODY, 2 * point + tip, &contact.key);
+        point_sample *const taken = sample(search, point);
+        taken->print = print;
         if (is_excused(search, point) || !gap_is_candidate(print->gaps[i], body->spans[point], old)) {
             continue;
         }
-        point_sample *const taken = sample(search, point);
-        taken->sinking = print->sinking;
         contact.ends[0] = end_at_point(contact.ends[0].body, point);
         contact.normal = vec3_scale(-1, print->axis);
         contact.gap = print->gaps[i];
         contact.compliance = print->compliances[i];
         const vec3 motion = vec3_sub(taken->local, local_before(search, point));
-        const double slack = fmax(DEPTH_SLACK * print->depth, slack_of(search, 0.1 * body->spans[point]));
-        hsb_contacts_add(
-            search->finder, &contact,
-            &(contact_change){old, quaternion_rotate(search->placed->rotation, motion), slack / print->weights[i]});
+        hsb_contacts_add(search->finder, &contact,
+                         &(contact_change){old, quaternion_rotate(search->placed->rotation, motion), HUGE_VAL});
     }
+}
+
+/* The springs trade force whenever a footprint shifts, so they are judged together. */
+static bool is_as_solved(const part_search *search, const pressing_tip *tip, const footprint *print,
+                         double solved_compliance, vec3 solved_axis)
+{
+    const uint32_t point = print->points[0];
+    const double most = slack_of(search, search->body->spans[point]);
+    if (tip->force == 0) {
+        return print->depth <= LEAST_SLACK * most;
+    }
+    const double displacement = vec3_length(search->member->body->answer.displacements[point]);
+    const double slack =
+        fmax(DEPTH_SLACK * print->depth, fmin(fmax(DEPTH_SLACK * displacement, LEAST_SLACK * most), most));
+    return fabs(print->compliance - solved_compliance) * tip->force / tip->modulus <= slack &&
+           vec3_distance(print->axis, solved_axis) <= AXIS_SLACK;
 }
 
 bool hsb_find_footprints(const part_search *search, double allowed_sinking)
@@ -93,19 +109,28 @@ bool hsb_find_footprints(const part_search *search, double allowed_sinking)
             print->count = 0;
             continue;
         }
+        const double compliance = print->count > 0 ? print->compliance : 0;
+        const vec3 axis = print->axis;
         hsb_place_footprint(search->body, &pressing, print);
-        if (print->strength > 0) {
+        if (print->count > 0 && print->strength > 0) {
             add_footprint(search, tip, print);
+            search->finder->agrees &= is_as_solved(search, &pressing, print, compliance, axis);
         }
     }
     return search->finder->count > before;
 }
 
+/* Or NULL. */
+static const footprint *footprint_of(const part_search *search, uint32_t tip)
+{
+    const footprint *const prints = search->watch->footprints;
+    return tip < round_tip_count(search->shape) && prints[tip].count > 0 ? &prints[tip] : NULL;
+}
+
 static double sinking_of_tip(const part_search *search, uint32_t tip)
 {
-    const footprint *const print = tip < round_tip_count(search->shape) ? &search->watch->footprints[tip] : NULL;
-    const double granted = print != NULL && print->count > 0 ? print->sinking : 0;
-    return fmax(granted, SINKING * search->shape->radius) - search->skin;
+    const footprint *const print = footprint_of(search, tip);
+    return fmax(print != NULL ? print->sinking : 0, SINKING * search->shape->radius) - search->skin;
 }
 
 static bool touch_tip(const part_search *search, uint32_t tip, tip_contact *found)
@@ -113,15 +138,17 @@ static bool touch_tip(const part_search *search, uint32_t tip, tip_contact *foun
     part_watch *const watch = search->watch;
     const scene_contact *const old = recall(search, TIP_ON_BODY, tip, &found->key);
     const double odometers = watch->odometer + search->body->odometer;
+    const footprint *const print = footprint_of(search, tip);
+    const double edge = fmax(search->longest_edge, print != NULL ? search->body->spans[print->points[0]] : 0);
     if (watch->has_history && !contact_touches(old) &&
-        (odometers < watch->tip_expiries[tip] || search->shape->radius >= BLUNT_RADIUS * search->longest_edge)) {
+        (odometers < watch->tip_expiries[tip] || search->shape->radius >= BLUNT_RADIUS * edge)) {
         return false;
     }
     ball moving = ball_of_tip(search, tip);
     vec3 upwards;
-    if (tip < round_tip_count(search->shape) && watch->footprints[tip].count > 0) {
-        moving.hint = watch->footprints[tip].triangle;
-        upwards = watch->footprints[tip].axis;
+    if (print != NULL) {
+        moving.hint = print->foot.triangle;
+        upwards = print->axis;
         moving.keeps_normal = true;
     } else if (old != NULL) {
         moving.hint = old->triangle;
@@ -145,7 +172,7 @@ static void try_face(const part_search *search, uint32_t tip, uint32_t triangle_
                            sample(search, corners[2])->local};
     const vec3 normal = vec3_unit(vec3_area_normal(local[0], local[2], local[1]));
     const double height = vec3_dot(normal, vec3_sub(local[0], centre));
-    if (height < radius / 2 || height > 1.5 * radius) {
+    if (height < radius / 2 || height > (1 + KEPT_GAP) * radius + search->part_motion) {
         return;
     }
     surface_point foot = {.triangle = triangle_index};
@@ -154,14 +181,14 @@ static void try_face(const part_search *search, uint32_t tip, uint32_t triangle_
     const scene_contact *const old = recall(search, FACE_ON_TOOL, 2 * triangle_index + tip, &contact.key);
     contact.ends[0] = end_at_foot(contact.ends[0].body, search->body, &foot);
     contact.normal = quaternion_rotate(search->placed->rotation, normal);
-    contact.gap = height - radius + sinking_of_tip(search, tip);
-    const bool is_inside = foot.weights[0] * foot.weights[1] * foot.weights[2] > 0;
     const footprint *const print = &search->watch->footprints[tip];
+    contact.gap = height - radius + fmax(print->side_sinking, SINKING * radius);
+    const bool is_inside = foot.weights[0] * foot.weights[1] * foot.weights[2] > 0;
     const double cosine = -vec3_dot(contact.normal, print->axis);
-    const bool is_at_side =
-        print->count > 0 && cosine > 0 && (triangle_index != print->triangle || cosine < BENEATH_COSINE);
+    const bool is_at_side = cosine > 0 && (triangle_index != print->foot.triangle || cosine < LEVEL_COSINE);
     if (is_inside && is_at_side && gap_is_candidate(contact.gap, radius, old) &&
         !is_excused(search, heaviest_point(&contact.ends[0]))) {
+        hsb_align_with_footprint(print, &contact);
         vec3 motion = {0, 0, 0};
         for (size_t k = 0; k < 3; k++) {
             motion = vec3_add_scaled(motion, foot.weights[k], vec3_sub(local[k], local_before(search, corners[k])));
@@ -184,7 +211,9 @@ void hsb_find_face_contacts(const part_search *search)
             const bool is_first = !(others[0] < point && is_near(search, others[0])) &&
                                   !(others[1] < point && is_near(search, others[1]));
             for (uint32_t tip = 0; is_first && tip < round_tip_count(search->shape); tip++) {
-                try_face(search, tip, side / 3);
+                if (footprint_of(search, tip) != NULL) {
+                    try_face(search, tip, side / 3);
+                }
             }
         }
     }

@@ -7,12 +7,20 @@
 
 /* Every point of a triangle is within this share of its longest edge from a corner, with a third more for stretch. */
 static const double CORNER_REACH = 0.75;
+/* Under a blunt part, edges are taken to stretch by no more than this. */
+static const double MOST_STRETCH = 1.5;
 /* After a solve, a feature is behind its plane by the solver's error, which is far less than this share of an edge. */
 static const double SOLVED_LEEWAY = 0.25;
 /* A sheet keeps bodies off by this share of their edges, so that it stays clear which side they are on. */
 static const double SKIN = 0.01;
 /* With no history, a place is pushed only if the cosine between the push and its outward normal is below this. */
 static const double FACING = 0.2;
+
+static double sinking_at(const part_search *search, uint32_t point)
+{
+    const footprint *const print = search->body->samples[point].print;
+    return print != NULL ? print->side_sinking : 0;
+}
 
 /* The feature is between two points, which are one for a vertex. It may sink into the part by `sinking`. */
 static void try_feature(const part_search *search, const uint32_t points[2], const scene_contact *old, uint64_t key,
@@ -41,6 +49,12 @@ static void try_feature(const part_search *search, const uint32_t points[2], con
         return;
     }
     const vec3 normal = quaternion_rotate(search->placed->rotation, now.found.normal);
+    /* An edge that is sent back must not drag an end that rests on the far side. */
+    const shape_distance *const at_end = &body->samples[heavier].found;
+    if (moving.is_edge && !search->shape->is_sheet && at_end->distance < CANDIDATE_GAP * span &&
+        vec3_dot(at_end->normal, now.found.normal) < -FACING) {
+        return;
+    }
     if (!knows_side && vec3_dot(normal, hsb_hull_point_normal(body, heavier)) > FACING) {
         return;
     }
@@ -52,19 +66,23 @@ static void try_feature(const part_search *search, const uint32_t points[2], con
     contact.normal = normal;
     contact.gap = gap;
     contact.key = key;
+    if (body->samples[heavier].print != NULL) {
+        hsb_align_with_footprint(body->samples[heavier].print, &contact);
+    }
     contact.on_tool = (plane){vec3_add_scaled(local, -now.found.distance, now.found.normal), now.found.normal};
     hsb_contacts_add(search->finder, &contact,
                      &(contact_change){old, quaternion_rotate(search->placed->rotation, motion), moving.slack});
 }
 
-/* Lists the points that are near the part, or may have passed it. Returns by how much all are clear of being near. */
-static double find_near_points(part_search *search)
+/* Lists those of a run of points that are near the part, or may have passed it. Returns by how much all are clear. */
+static double search_run(part_search *search, uint32_t first)
 {
     hull *const body = search->body;
     part_watch *const watch = search->watch;
     const double curvature = 1 / (4 * search->shape->radius);
     double least = HUGE_VAL;
-    for (uint32_t point = 0; point < body->rest.vertex_count; point++) {
+    const size_t end = size_min(first + RUN_POINTS, body->rest.vertex_count);
+    for (uint32_t point = first; point < end; point++) {
         double left = watch->point_expiries[point] - body->travelled[point];
         if (left <= watch->odometer || !watch->has_history) {
             point_sample *const taken = sample(search, point);
@@ -84,12 +102,26 @@ static double find_near_points(part_search *search)
     return least - watch->odometer;
 }
 
+static double find_near_points(part_search *search)
+{
+    part_watch *const watch = search->watch;
+    const double odometers = watch->odometer + search->body->odometer;
+    double least = HUGE_VAL;
+    for (uint32_t run = 0; run * RUN_POINTS < search->body->rest.vertex_count; run++) {
+        if (odometers >= watch->run_expiries[run] || !watch->has_history) {
+            watch->run_expiries[run] = odometers + search_run(search, run * RUN_POINTS);
+        }
+        least = watch->run_expiries[run] < least ? watch->run_expiries[run] : least;
+    }
+    return least - odometers;
+}
+
 static void try_vertex(const part_search *search, uint32_t point)
 {
     uint64_t key;
     const scene_contact *const old = recall(search, VERTEX_ON_TOOL, point, &key);
     const point_sample *const taken = &search->body->samples[point];
-    try_feature(search, (uint32_t[]){point, point}, old, key, (approach){0, taken->found}, taken->sinking);
+    try_feature(search, (uint32_t[]){point, point}, old, key, (approach){0, taken->found}, sinking_at(search, point));
 }
 
 /* A sheet is measured from whichever side a point is on, and the solver leaves those that touch it on either. */
@@ -117,7 +149,7 @@ static void try_edge(const part_search *search, uint32_t side, double squared_le
     const double radius = search->shape->radius > 0 ? search->shape->radius : squared_length / (slopes[1] - slopes[0]);
     const double own =
         fmin(SINKING * fmin(radius, search->shape->reach), search->skin > 0 ? search->skin / 2 : HUGE_VAL);
-    const double sinking = fmax(own, fmax(body->samples[points[0]].sinking, body->samples[points[1]].sinking));
+    const double sinking = fmax(own, fmax(sinking_at(search, points[0]), sinking_at(search, points[1])));
     const approach now = hsb_approach_edge(search->shape, ends, at_ends, slack_of(search, body->spans[points[0]]));
     uint64_t key;
     const scene_contact *const old = recall(search, EDGE_ON_TOOL, side, &key);
@@ -131,6 +163,9 @@ static void try_edges_at(part_search *search, uint32_t point)
 {
     const hull *const body = search->body;
     const double harmless = 8 * SINKING * search->shape->radius * search->shape->radius; /* as a chord, squared */
+    if (MOST_STRETCH * MOST_STRETCH * body->spans[point] * body->spans[point] <= harmless) {
+        return;
+    }
     for (uint32_t i = body->links.first_leaving[point]; i < body->links.first_leaving[point + 1]; i++) {
         const uint32_t side = body->links.leaving[i];
         const uint32_t other = side_end(&body->rest, side);
@@ -177,9 +212,7 @@ void hsb_find_tool_contacts(hssbem_scene *scene, uint32_t body, uint32_t tool, u
         const bool has_footprints = hsb_find_footprints(&search, scene->tools[tool]->sinking);
         for (size_t i = 0; i < search.near_count; i++) {
             try_vertex(&search, search.body->near_points[i]);
-            if (search.shape->radius < HUGE_VAL) {
-                try_edges_at(&search, search.body->near_points[i]);
-            }
+            try_edges_at(&search, search.body->near_points[i]);
         }
         hsb_find_face_contacts(&search);
         const bool has_tips = hsb_find_tip_contacts(&search);

@@ -12,6 +12,8 @@ hssbem_status hsb_tool_watch_create(const hull *body, const hssbem_tool *tool, t
     tool_watch made = {0};
     tool_watch *const place = HSB_TAKE(&made.memory, 1, tool_watch);
     for (size_t k = 0; k < tool->part_count; k++) {
+        made.parts[k].run_expiries =
+            HSB_TAKE(&made.memory, size_divide_up(body->rest.vertex_count, RUN_POINTS), double);
         made.parts[k].point_expiries = HSB_TAKE(&made.memory, body->rest.vertex_count, double);
         made.parts[k].tip_expiries = HSB_TAKE(&made.memory, tool->parts[k].shape->tip_count, double);
         made.parts[k].footprints = HSB_TAKE(&made.memory, round_tip_count(tool->parts[k].shape), footprint);

@@ -6,12 +6,15 @@
 
 /* An expiry is the sum of the two sides' odometers up to which nothing can come near. */
 
+enum { RUN_POINTS = 16 }; /* consecutive points lie close together, and a run of them has an expiry too */
+
 typedef struct part_watch {
     bool has_history;
     pose seen;  /* at the last search */
     pose start; /* of the stride */
     double odometer;
     double expiry;
+    double *run_expiries;
     double *point_expiries;
     double *tip_expiries;
     footprint *footprints; /* for each tip, if they are round */
