@@ -112,8 +112,7 @@ hssbem_status hssbem_body_release_anchors(hssbem_body *body, size_t count, const
 void hsb_body_restore_anchors(hssbem_body *body)
 {
     for (size_t p = 0; p < body->model->part_count; p++) {
-        part_conditions *const conditions = &body->conditions[p];
-        part_support *const support = &conditions->support;
+        part_support *const support = &body->conditions[p].support;
         if (support->released_count == 0) {
             continue;
         }
@@ -123,9 +122,6 @@ void hsb_body_restore_anchors(hssbem_body *body)
         hsb_support_update(support);
         hsb_support_rest(support);
         hsb_release_forget(body->solvers[p]);
-        for (point_condition *on = conditions->points; on < conditions->points + conditions->count; on++) {
-            on->flags &= point_is_free(support, on->point) ? ~0U : HAS_DISPLACEMENT;
-        }
         body->is_solved = false;
     }
 }

@@ -7,7 +7,7 @@
 enum { HAS_SPRING = 1, HAS_FORCE = 2, HAS_DISPLACEMENT = 4 };
 
 /* All that is set on one point. Members are valid only under their flags, and a displacement excludes the others.
- * On an anchor there can only be a displacement. */
+ * On an anchor the others do nothing until it is released. */
 typedef struct point_condition {
     uint32_t point;
     uint32_t flags;

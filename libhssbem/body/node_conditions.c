@@ -15,7 +15,7 @@ static double larger(double largest, vec3 a)
 typedef struct site {
     part_conditions *part; /* NULL at a vertex that no triangle uses */
     uint32_t point;
-    bool is_anchor;
+    bool is_fixed; /* an anchor that can never be released */
 } site;
 
 static site site_of(const hssbem_body *body, uint32_t node)
@@ -27,7 +27,7 @@ static site site_of(const hssbem_body *body, uint32_t node)
     }
     const uint32_t p = model->point_parts[point];
     const uint32_t within = point - (uint32_t)model->parts[p].first_point;
-    return (site){&body->conditions[p], within, !point_is_free(&body->conditions[p].support, within)};
+    return (site){&body->conditions[p], within, within >= model->parts[p].free_count && !body->method->has_rows};
 }
 
 static point_condition *condition_at(site at)
@@ -44,7 +44,7 @@ static point_condition *condition_at(site at)
 /* NULL where a load can move nothing. */
 static point_condition *loadable_condition(site at)
 {
-    point_condition *const on = at.part == NULL || at.is_anchor ? NULL : condition_at(at);
+    point_condition *const on = at.part == NULL || at.is_fixed ? NULL : condition_at(at);
     return on == NULL || (on->flags & HAS_DISPLACEMENT) != 0 ? NULL : on;
 }
 

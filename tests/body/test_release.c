@@ -78,6 +78,24 @@ START_TEST(it_sags_more_then_falls_and_a_reset_restores_it)
 }
 END_TEST
 
+START_TEST(loads_on_an_anchor_act_once_it_is_released)
+{
+    organ o = build_organ(bar_builder(1, 0.45, true, 0));
+    const uint32_t *const anchors = hssbem_model_anchors(o.model);
+    ASSERT_OK(hssbem_body_reserve_releases(o.body, 2));
+    ASSERT_OK(hssbem_body_add_forces(o.body, 1, anchors, (double[]){0, 0, 3}));
+    ASSERT_OK(hssbem_body_add_springs(o.body, 1, anchors + 1, (double[9]){1}, (double[]){2, 0, 0}));
+    solve_organ(&o);
+    ck_assert_double_eq(vec3_length(o.forces[anchors[0]]) + vec3_length(o.forces[anchors[1]]), 0);
+    ASSERT_OK(hssbem_body_release_anchors(o.body, 2, anchors));
+    solve_organ(&o);
+    ck_assert_double_eq(o.forces[anchors[0]].z, 3);
+    ck_assert_double_eq_tol(o.forces[anchors[1]].x, 2, 0.01);
+    ck_assert_double_gt(o.displacements[anchors[0]].z, 0);
+    destroy_organ(&o);
+}
+END_TEST
+
 static hssbem_status reserve(void *context)
 {
     hssbem_body *body;
@@ -101,5 +119,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_body_answers_as_if_it_never_had_them, 0, 2);
     tcase_add_test(tests, it_sags_more_then_falls_and_a_reset_restores_it);
+    tcase_add_test(tests, loads_on_an_anchor_act_once_it_is_released);
     tcase_add_test(tests, running_out_of_memory_leaks_nothing);
 }

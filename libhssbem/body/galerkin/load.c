@@ -72,7 +72,7 @@ static void add_given_forces(galerkin_solver *s, const part_conditions *conditio
     const size_t width = s->rigid.count > 0 ? MOST_MODES : side->width;
     mode_vector loads = {0};
     for (const point_condition *on = conditions->points; on < conditions->points + conditions->count; on++) {
-        if ((on->flags & HAS_FORCE) == 0) {
+        if ((on->flags & HAS_FORCE) == 0 || !point_is_free(s->support, on->point)) {
             continue;
         }
         const float *const modes = galerkin_touch(s, on->point);

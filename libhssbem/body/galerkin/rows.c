@@ -142,7 +142,10 @@ void hsb_galerkin_add_rows(galerkin_solver *s, const part_frame *frame, row_prob
     bool has_oblique_springs = false;
     s->rows.map.first_row = problem->count;
     for (const point_condition *on = conditions->points; on < conditions->points + conditions->count; on++) {
-        if ((on->flags & HAS_DISPLACEMENT) != 0 && point_is_free(s->support, on->point)) {
+        if (!point_is_free(s->support, on->point)) {
+            continue;
+        }
+        if ((on->flags & HAS_DISPLACEMENT) != 0) {
             add_point_rows(s, on->point, on->displacement, 0, guess_scale, problem, side);
         } else if ((on->flags & HAS_SPRING) != 0 && spring_is_isotropic(on->stiffness)) {
             const double compliance = 1 / on->stiffness[0];
