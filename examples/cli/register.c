@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cloud_fit.h"
 #include "console.h"
 #include "pose.h"
+#include "registration/cloud_fit.h"
 #include "table.h"
 #include "values.h"
 

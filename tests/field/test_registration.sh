@@ -3,7 +3,7 @@
 set -eu
 
 register() {
-    table=$(examples/registration "$@")
+    table=$(examples/registration/registration "$@")
     echo "$table"
     echo "$table" | awk '$1 == "mean" { gain = $NF } END { exit !(gain + 0 >= 2) }'
 }

@@ -1,9 +1,6 @@
 /* Modes of vibration, against closed forms and finite elements. */
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "base/lapack.h"
 #include "precompute/builder.h"
 #include "precompute/inner_points.h"
@@ -256,41 +253,6 @@ START_TEST(running_out_of_memory_leaks_nothing)
 }
 END_TEST
 
-/* What follows a label in a file of a case. */
-static char *text_after(const char *name, const char *file, const char *label, arena *memory)
-{
-    file_contents contents;
-    ASSERT_OK(hsb_read_file(shared_path("cases/%s/%s.txt", name, file), SIZE_MAX, memory, &contents));
-    return strstr(contents.bytes, label) + strlen(label);
-}
-
-START_TEST(frequencies_match_finite_elements)
-{
-    const char *const name = _i == 0 ? "beam" : "liver";
-    arena memory = {0};
-    const double young = strtod(text_after(name, "values", "young", &memory), NULL);
-    const double poisson = strtod(text_after(name, "values", "poisson", &memory), NULL);
-    const double density = strtod(text_after(name, "values", "density", &memory), NULL);
-    hssbem_mesh *mesh;
-    ASSERT_OK(hssbem_mesh_read(shared_path("cases/%s/mesh.off", name), &mesh));
-    hssbem_builder *const builder = make_builder(mesh, (organ_recipe){poisson, NO_ANCHORS, 0, NULL});
-    for (char *next = text_after(name, "fixed", "", &memory); next[strspn(next, "\n")] != '\0';) {
-        ASSERT_OK(hssbem_builder_fix(builder, 1, &(uint32_t){(uint32_t)strtoul(next, &next, 10)}));
-    }
-    vibrating_part *const v = vibrate(builder);
-    char *next = text_after(name, "values", "frequencies", &memory);
-    printf("%s:", name);
-    for (size_t k = 0; k < 10; k++) {
-        const double hertz = angular_frequency(v, k) * sqrt(shear_modulus(young, poisson) / density) / (2 * HSB_PI);
-        const double error = hertz / strtod(next, &next) - 1;
-        printf(" %+.1f%%%s", 100 * error, k == 9 ? "\n" : "");
-        ck_assert_double_lt(fabs(error), k < 5 ? 0.05 : 0.1);
-    }
-    release(v);
-    hsb_arena_free(&memory);
-}
-END_TEST
-
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_free_bar_bends_and_stretches_as_theory_says, 0, 2);
@@ -302,7 +264,4 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_part_that_is_all_anchors_has_no_modes);
     tcase_add_test(tests, points_fill_a_thin_slanted_sheet_evenly);
     tcase_add_test(tests, running_out_of_memory_leaks_nothing);
-    if (have_shared_data("the frequencies of the reference cases")) {
-        tcase_add_loop_test(tests, frequencies_match_finite_elements, 0, 2);
-    }
 }

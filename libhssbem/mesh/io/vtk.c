@@ -246,6 +246,13 @@ hssbem_status hsb_write_vtk(FILE *stream, const void *output)
     fprintf(stream, "# vtk DataFile Version 4.2\nhssbem\nBINARY\nDATASET POLYDATA\nPOINTS %zu double\n",
             shape->vertex_count);
     put_doubles(stream, 3 * shape->vertex_count, (const double *)shape->vertices, AS_BIG_ENDIAN);
+    if (shape->triangle_count == 0) { /* points that are in no cell are not drawn */
+        fprintf(stream, "\nVERTICES 1 %zu\n", shape->vertex_count + 1);
+        put_bits(stream, shape->vertex_count, sizeof(uint32_t), AS_BIG_ENDIAN);
+        for (size_t v = 0; v < shape->vertex_count; v++) {
+            put_bits(stream, v, sizeof(uint32_t), AS_BIG_ENDIAN);
+        }
+    }
     fprintf(stream, "\nPOLYGONS %zu %zu\n", shape->triangle_count, 4 * shape->triangle_count);
     put_triangles(stream, shape, sizeof(uint32_t), AS_BIG_ENDIAN);
     putc('\n', stream);

@@ -11,20 +11,20 @@ static const double young = 5000; /* it cancels out */
 static const double poisson = 0.45;
 static const double expected_noise = 0.001;
 
-static point transform(const double m[12], point a)
+static vector transform(const double m[12], vector a)
 {
-    return (point){m[0] * a.x + m[1] * a.y + m[2] * a.z + m[3], m[4] * a.x + m[5] * a.y + m[6] * a.z + m[7],
+    return (vector){m[0] * a.x + m[1] * a.y + m[2] * a.z + m[3], m[4] * a.x + m[5] * a.y + m[6] * a.z + m[7],
                    m[8] * a.x + m[9] * a.y + m[10] * a.z + m[11]};
 }
 
 /* The root of the mean square, in millimetres. */
-static double target_error(hssbem_probe *probe, hssbem_body *body, const point *at_rest, const point *truth)
+static double target_error(hssbem_probe *probe, hssbem_body *body, const vector *at_rest, const vector *truth)
 {
-    point moved[TARGET_COUNT];
+    vector moved[TARGET_COUNT];
     check(hssbem_probe_get_displacements(probe, body, TARGET_COUNT, (double *)moved));
     double sum = 0;
     for (size_t i = 0; i < TARGET_COUNT; i++) {
-        sum += pow(distance(add(at_rest[i], 1, moved[i]), truth[i]), 2);
+        sum += pow(distance_between(plus(at_rest[i], 1, moved[i]), truth[i]), 2);
     }
     return 1000 * sqrt(sum / TARGET_COUNT);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "point.h"
+#include "vector.h"
 
 #define TRY(call)                                                                                                      \
     do {                                                                                                               \
@@ -34,13 +34,13 @@ static const double least_penalty = 1e-9;
 typedef struct match {
     uint32_t triangle;
     double weights[3];
-    point normal;
+    vector normal;
     double distance;
     double trust;
 } match;
 
 typedef struct fit_node {
-    point shapes[SHAPE_COUNT];
+    vector shapes[SHAPE_COUNT];
     double gap;   /* to the middle of its patch */
     size_t patch; /* PATCH_COUNT if it is seen */
 } fit_node;
@@ -49,13 +49,13 @@ typedef struct fit {
     const point_cloud *cloud;
     hssbem_locator *locator;
     size_t node_count;
-    const point *rest;
+    const vector *rest;
     const double *areas;
     const uint32_t *corners;
     double area;
-    point centre;
+    vector centre;
     fit_node *nodes;
-    point *moved;
+    vector *moved;
     match *matches;
     double *distances;
     double (*system)[SHAPE_COUNT + 1]; /* its upper triangle, with the right side last */
@@ -68,7 +68,7 @@ static hssbem_status open_fit(const hssbem_model *model, const point_cloud *clou
     const size_t count = hssbem_model_node_count(model);
     *state = (fit){.cloud = cloud,
                    .node_count = count,
-                   .rest = (const point *)hssbem_model_node_positions(model),
+                   .rest = (const vector *)hssbem_model_node_positions(model),
                    .areas = hssbem_model_node_areas(model),
                    .corners = hssbem_mesh_triangles(hssbem_model_mesh(model))};
     TRY(cloud->count > 0 ? hssbem_locator_create(model, &state->locator) : HSSBEM_ERROR_ARGUMENT);
@@ -84,8 +84,8 @@ static hssbem_status open_fit(const hssbem_model *model, const point_cloud *clou
     for (size_t node = 0; node < count; node++) {
         state->area += state->areas[node];
         for (size_t k = 0; k < 3; k++) {
-            const point axis = {k == 0, k == 1, k == 2};
-            state->nodes[node].shapes[k] = cross(axis, add(state->rest[node], -1, state->centre));
+            const vector axis = {k == 0, k == 1, k == 2};
+            state->nodes[node].shapes[k] = cross(axis, plus(state->rest[node], -1, state->centre));
             state->nodes[node].shapes[3 + k] = axis;
         }
     }
@@ -136,11 +136,11 @@ static void fit_amounts(size_t count, fit *state)
         double row[SHAPE_COUNT + 1] = {0};
         for (size_t k = 0; k < 3; k++) {
             const uint32_t node = state->corners[3 * (size_t)found.triangle + k];
-            const point along = times(found.weights[k], found.normal);
+            const vector along = scaled(found.weights[k], found.normal);
             for (size_t j = 0; j < count; j++) {
                 row[j] += dot(along, state->nodes[node].shapes[j]);
             }
-            row[count] += dot(along, add(((point *)state->cloud->xyz)[i], -1, state->rest[node]));
+            row[count] += dot(along, plus(((vector *)state->cloud->xyz)[i], -1, state->rest[node]));
         }
         for (size_t j = 0; j < count; j++) {
             for (size_t k = j; k <= count; k++) {
@@ -167,20 +167,20 @@ static void fit_amounts(size_t count, fit *state)
 
 static hssbem_status align(fit *state, double motion[12])
 {
-    point *const points = (point *)state->cloud->xyz;
-    point columns[4] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
+    vector *const points = (vector *)state->cloud->xyz;
+    vector columns[4] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
     for (int step = 0; step < RIGID_STEPS; step++) {
         TRY(find_matches(state));
         fit_amounts(RIGID_SHAPES, state);
-        const point by = times(-0.5, ((point *)state->amounts)[0]);
-        const point shift = times(-1, ((point *)state->amounts)[1]);
+        const vector by = scaled(-0.5, ((vector *)state->amounts)[0]);
+        const vector shift = scaled(-1, ((vector *)state->amounts)[1]);
         for (size_t i = 0; i < state->cloud->count; i++) {
-            points[i] = turn(add(points[i], 1, shift), state->centre, by);
+            points[i] = turned_about(plus(points[i], 1, shift), state->centre, by);
         }
         for (size_t k = 0; k < 3; k++) {
-            columns[k] = turn(columns[k], (point){0, 0, 0}, by);
+            columns[k] = turned_about(columns[k], (vector){0, 0, 0}, by);
         }
-        columns[3] = turn(add(columns[3], 1, shift), state->centre, by);
+        columns[3] = turned_about(plus(columns[3], 1, shift), state->centre, by);
     }
     for (size_t k = 0; k < 4; k++) {
         motion[k] = columns[k].x;
@@ -217,7 +217,7 @@ static void find_patches(const fit *state)
             middle = nodes[node].gap > nodes[middle].gap ? node : middle;
         }
         for (size_t node = 0; node < state->node_count; node++) {
-            const double gap = distance(state->rest[node], state->rest[middle]);
+            const double gap = distance_between(state->rest[node], state->rest[middle]);
             nodes[node].patch = gap < nodes[node].gap ? patch : nodes[node].patch;
             nodes[node].gap = fmin(gap, nodes[node].gap);
         }
@@ -253,7 +253,7 @@ static hssbem_status find_elastic_shapes(const fit *state, hssbem_body *body)
 static void set_penalties(double load, bool favours_loaded, fit *state)
 {
     const double evenness = 0.3;
-    const point *const forces = (const point *)(state->amounts + RIGID_SHAPES);
+    const vector *const forces = (const vector *)(state->amounts + RIGID_SHAPES);
     double mean = 0;
     for (size_t patch = 0; patch < PATCH_COUNT; patch++) {
         mean += sqrt(dot(forces[patch], forces[patch])) / PATCH_COUNT;
@@ -277,9 +277,9 @@ static hssbem_status bend(fit *state, hssbem_body *body)
         fit_amounts(SHAPE_COUNT, state);
         hssbem_body_clear(body);
         for (uint32_t node = 0; node < state->node_count; node++) {
-            point moved = {0, 0, 0};
+            vector moved = {0, 0, 0};
             for (size_t j = 0; j < SHAPE_COUNT; j++) {
-                moved = add(moved, state->amounts[j], state->nodes[node].shapes[j]);
+                moved = plus(moved, state->amounts[j], state->nodes[node].shapes[j]);
             }
             TRY(hssbem_body_set_displacements(body, state->areas[node] > 0 ? 1 : 0, &node, (double *)&moved));
         }

@@ -1,4 +1,4 @@
-/* A made-up operation for examples/registration.c: a liver is tethered, pulled about, and seen by a range camera. Units
+/* A made-up operation for the registration: a liver is tethered, pulled about, and seen by a range camera. Units
  * are metres, pascals and newtons. */
 #ifndef EXAMPLES_OPERATION_H
 #define EXAMPLES_OPERATION_H
@@ -7,24 +7,24 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "point.h"
+#include "vector.h"
 
 enum { CLOUD_POINTS = 1000, TARGET_COUNT = 200 };
 
 /* What lasts from one trial to the next. */
 typedef struct patient {
     hssbem_model *truth;
-    point centre;
-    point front;   /* the way its broadest side faces */
-    point tips[2]; /* of its two lobes */
-    point targets[TARGET_COUNT];
+    vector centre;
+    vector front;   /* the way its broadest side faces */
+    vector tips[2]; /* of its two lobes */
+    vector targets[TARGET_COUNT];
     hssbem_probe *probe;
 } patient;
 
 /* In the camera's coordinates. */
 typedef struct trial {
-    point cloud[CLOUD_POINTS];
-    point targets[TARGET_COUNT]; /* where they really went */
+    vector cloud[CLOUD_POINTS];
+    vector targets[TARGET_COUNT]; /* where they really went */
 } trial;
 
 /* It has at most half as many triangles again as are asked for. */
