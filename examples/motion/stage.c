@@ -113,13 +113,18 @@ void gallery_finish(gallery *shown, const char *path)
 {
     hssbem_mesh *mesh;
     check(hssbem_mesh_create(shown->vertex_count, shown->positions, shown->triangle_count, shown->triangles, &mesh));
-    write_picture(&(scene){.mesh = mesh,
-                           .displacements = shown->displacements,
-                           .unit = "m",
-                           .anchor_count = shown->anchor_count,
-                           .anchors = shown->anchors,
-                           .view = direction_of((vector){0.15, -1, 0.15})},
-                  path);
+    double *const lengths = lengths_of(shown->vertex_count, shown->displacements);
+    const scene drawn = {.mesh = mesh,
+                         .values = lengths,
+                         .quantity = "displacement,",
+                         .unit = "m",
+                         .anchor_count = shown->anchor_count,
+                         .anchors = shown->anchors,
+                         .view = direction_of((vector){0.15, -1, 0.15})};
+    framing frame = {0};
+    widen_framing(&frame, &drawn);
+    write_picture(&drawn, &frame, path);
+    free(lengths);
     printf("The picture is in %s.\n", path);
     hssbem_mesh_destroy(mesh);
     free(shown->positions);

@@ -3,6 +3,8 @@
 #ifndef MOTION_STAGE_H
 #define MOTION_STAGE_H
 
+#include <stdio.h>
+
 #include "cli/console.h"
 #include "cli/geometry.h"
 
