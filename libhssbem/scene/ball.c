@@ -132,6 +132,10 @@ ball_touch hsb_ball_touch(hull *shape, const ball *moving)
     }
     const double clearance = nearest.distance - moving->radius;
     const double span = span_at(shape, nearest.triangle);
+    if (moving->has_history && moving->upwards == NULL &&
+        nearest.distance - fmin(moving->radius, 0) < -span - vec3_length(sweep_over(shape, moving, &nearest))) {
+        return clear_by(0); /* it cannot have come this deep, so the surface has folded over it */
+    }
     const hull_filter filter = side_to_touch(shape, moving, &nearest);
     if (clearance < span && !hsb_hull_admits(shape, &filter, nearest.triangle)) {
         const bool is_inside = nearest.distance < 0;

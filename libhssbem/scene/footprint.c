@@ -261,6 +261,7 @@ void hsb_place_footprint(hull *shape, const pressing_tip *tip, footprint *print)
     }
     neighbourhood around = centre_on(shape, &print->foot);
     print->rest_normal = around.normal;
+    print->lowest = vec3_add_scaled(tip->moving.centre, -tip->moving.radius, print->axis);
     print->depth = tip->force > 0 ? loaded_depth(tip, print, around.spacing) : print->depth;
     const double radius = fmin(contact_radius(tip, print), RESOLVED_RADIUS * around.spacing);
     gather_points(shape, fmax(radius + EXTRA_REACH * around.spacing, LEAST_REACH * around.spacing), &around, print);
@@ -269,11 +270,14 @@ void hsb_place_footprint(hull *shape, const pressing_tip *tip, footprint *print)
     }
 }
 
-void hsb_align_with_footprint(const footprint *print, scene_contact *contact)
+void hsb_align_with_footprint(const hull *shape, const footprint *print, scene_contact *contact)
 {
     const double cosine = -vec3_dot(contact->normal, print->axis);
     const double share = print->strength * (1 - fading(cosine, BESIDE_COSINE, BENEATH_COSINE));
     const vec3 normal = vec3_unit(vec3_add_scaled(vec3_scale(1 - share, contact->normal), -share, print->axis));
-    contact->gap /= vec3_dot(normal, contact->normal);
+    /* The way out along a slant is longer, but need not lead past the lowest point of the tip. */
+    const double past_tip =
+        vec3_dot(print->axis, vec3_sub(print->lowest, link_end_mean(&contact->ends[0], shape->positions)));
+    contact->gap = fmax(contact->gap / vec3_dot(normal, contact->normal), fmin(past_tip, contact->gap));
     contact->normal = normal;
 }

@@ -17,6 +17,7 @@ typedef struct footprint {
     size_t count;
     surface_point foot; /* under the tip */
     vec3 axis;          /* out of the surface */
+    vec3 lowest;        /* point of the tip */
     vec3 rest_normal;
     double curvature;    /* of the surface at rest */
     double strength;     /* it falls from 1 to 0 as the contact grows wide enough for the vertices themselves */
@@ -46,6 +47,6 @@ void hsb_place_footprint(hull *shape, const pressing_tip *tip, footprint *print)
 
 /* Turns another contact of the tip to push along the axis too. A few triangles that pushed along their own normals
  * would throw the tip about. */
-void hsb_align_with_footprint(const footprint *print, scene_contact *contact);
+void hsb_align_with_footprint(const hull *shape, const footprint *print, scene_contact *contact);
 
 #endif

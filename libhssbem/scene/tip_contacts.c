@@ -188,7 +188,7 @@ static void try_face(const part_search *search, uint32_t tip, uint32_t triangle_
     const bool is_at_side = cosine > 0 && (triangle_index != print->foot.triangle || cosine < LEVEL_COSINE);
     if (is_inside && is_at_side && gap_is_candidate(contact.gap, radius, old) &&
         !is_excused(search, heaviest_point(&contact.ends[0]))) {
-        hsb_align_with_footprint(print, &contact);
+        hsb_align_with_footprint(search->body, print, &contact);
         vec3 motion = {0, 0, 0};
         for (size_t k = 0; k < 3; k++) {
             motion = vec3_add_scaled(motion, foot.weights[k], vec3_sub(local[k], local_before(search, corners[k])));

@@ -67,7 +67,7 @@ static void try_feature(const part_search *search, const uint32_t points[2], con
     contact.gap = gap;
     contact.key = key;
     if (body->samples[heavier].print != NULL) {
-        hsb_align_with_footprint(body->samples[heavier].print, &contact);
+        hsb_align_with_footprint(body, body->samples[heavier].print, &contact);
     }
     contact.on_tool = (plane){vec3_add_scaled(local, -now.found.distance, now.found.normal), now.found.normal};
     hsb_contacts_add(search->finder, &contact,
