@@ -79,6 +79,8 @@ typedef struct warp_kernels {
      * times the rest of the point's derivative, and mixes them. */
     void (*bend_modes)(const warp *w, const region_blend *blend, vec3 point, const mat3 *scaling, size_t stride,
                        const float *linear, float *rows);
+    /* sum += the weighted sum of some rows. */
+    void (*add_rows)(size_t count, const float *weights, const float (*rows)[WARP_MODES], float *sum);
     /* Turns linear displacements into x - X. */
     void (*apply)(const region_map *maps, const region_blend *blends, const vec3 *points, size_t count,
                   vec3 *displacements);

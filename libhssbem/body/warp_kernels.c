@@ -177,6 +177,18 @@ static void bend_modes(const warp *w, const region_blend *blend, vec3 point, con
     }
 }
 
+static void add_rows(size_t count, const float *weights, const float (*rows)[WARP_MODES], float *sum)
+{
+    FOR_EACH_SLICE(first)
+    {
+        vfloat total = vfloat_load(sum + first);
+        for (size_t j = 0; j < count; j++) {
+            total += weights[j] * vfloat_load(rows[j] + first);
+        }
+        vfloat_store(total, sum + first);
+    }
+}
+
 static void apply(const region_map *maps, const region_blend *blends, const vec3 *points, size_t count,
                   vec3 *displacements)
 {
@@ -200,4 +212,5 @@ static void apply(const region_map *maps, const region_blend *blends, const vec3
     }
 }
 
-const warp_kernels HSB_THIS_TARGET(hsb_warp_kernels) = {read_gauges, differentiate, add_spin_form, bend_modes, apply};
+const warp_kernels HSB_THIS_TARGET(hsb_warp_kernels) = {read_gauges, differentiate, add_spin_form,
+                                                        bend_modes,  add_rows,      apply};

@@ -141,6 +141,21 @@ static vec3 bent_position(const galerkin_solver *s, uint32_t point, const float 
                     mat3_apply(&place->turn, unscale_displacement(&s->data->axes[point], scaled)));
 }
 
+static inline void add_rigid_modes(const galerkin_solver *s, screw line, float *restrict row)
+{
+    const rigid_unknowns *const rigid = &s->rigid;
+    float moved[RIGID_COUNT] = {0};
+    for (size_t j = 0; j < rigid->count; j++) {
+        const double *const motion = rigid->motions[j].at;
+        moved[RIGID_COUNT - rigid->count + j] = (float)(vec3_dot(vec3_load(line.at), vec3_load(motion)) +
+                                                        vec3_dot(vec3_load(line.at + 3), vec3_load(motion + 3)));
+    }
+    memcpy(row + MOST_SPLIT_MODES, moved, sizeof moved);
+    if (s->place.is_warped) {
+        s->bending.kernels->add_rows(rigid->count, moved + RIGID_COUNT - rigid->count, rigid->mixed_follows, row);
+    }
+}
+
 void hsb_galerkin_touch_point(galerkin_solver *s, uint32_t point)
 {
     const point_axes *const axes = &s->data->axes[point];
@@ -163,14 +178,6 @@ void hsb_galerkin_touch_point(galerkin_solver *s, uint32_t point)
         position = s->rigid.count > 0 ? bent_position(s, point, linear) : position;
     }
     for (size_t k = 0; s->seen_modes < MOST_MODES && k < 3; k++) {
-        float *const row = rows + k * MOST_MODES;
-        const screw line = screw_of_force(position, scaling.columns[k]);
-        memset(row + MOST_SPLIT_MODES, 0, RIGID_COUNT * sizeof(float));
-        for (size_t j = 0; j < s->rigid.count; j++) {
-            const float moved = row[motion_slot(&s->rigid, j)] = (float)screw_dot(&line, &s->rigid.motions[j]);
-            for (size_t m = 0; s->place.is_warped && m < WARP_MODES; m++) {
-                row[m] += moved * s->rigid.mixed_follows[j][m];
-            }
-        }
+        add_rigid_modes(s, screw_of_force(position, scaling.columns[k]), rows + k * MOST_MODES);
     }
 }

@@ -27,7 +27,8 @@ static void place_rows(galerkin_solver *s, const part_frame *frame)
     for (size_t i = 0; i < frame->rows->count; i++) {
         const row_condition *const row = &frame->rows->rows[i];
         for (size_t j = 0; row->part == frame->conditions->part && j < row->term_count; j++) {
-            hsb_galerkin_add_term(s, NULL, i, frame->rows->terms[row->first_term + j], &(staged_row){0});
+            const row_term *const term = &frame->rows->terms[row->first_term + j];
+            hsb_galerkin_add_terms(s, NULL, &(point_terms){term->point, i, 1, 1, &term->weight}, &(staged_row){0});
         }
     }
     hsb_galerkin_close_rows(s, 0, s->magnitude, side);

@@ -26,7 +26,7 @@ static void choose_magnitudes(const island *whole)
     }
 }
 
-static void stage_link(const island *whole, const island_link *placed, size_t k, staged_row *staged)
+static void stage_link(const island *whole, const island_link *placed, staged_row *staged)
 {
     const body_link *const link = placed->link;
     for (size_t end = 0; end < 2 && placed->sides[end] != HSB_NONE; end++) {
@@ -34,10 +34,10 @@ static void stage_link(const island *whole, const island_link *placed, size_t k,
         for (size_t j = 0; j < 3; j++) {
             const double weight = end == 0 ? link->ends[end].weights[j] : -link->ends[end].weights[j];
             if (weight != 0) {
-                const row_term term = {link->ends[end].points[j] - (uint32_t)part->solver->part->first_point,
-                                       vec3_scale(weight, link->directions[k])};
-                hsb_galerkin_add_term(part->solver, part->frame.conditions, whole->solver->problem.count + k, term,
-                                      staged);
+                const uint32_t point = link->ends[end].points[j] - (uint32_t)part->solver->part->first_point;
+                const point_terms terms = {point, whole->solver->problem.count, link->row_count, weight,
+                                           link->directions};
+                hsb_galerkin_add_terms(part->solver, part->frame.conditions, &terms, staged);
             }
         }
     }
@@ -52,9 +52,7 @@ static void add_link(const island *whole, island_link *placed, double tolerance)
                                          whole->parts[placed->sides[side_count - 1]].solver};
     const size_t first_terms[2] = {solvers[0]->rows.map.term_count, solvers[1]->rows.map.term_count};
     staged_row staged[3] = {0};
-    for (size_t k = 0; k < link->row_count; k++) {
-        stage_link(whole, placed, k, &staged[k]);
-    }
+    stage_link(whole, placed, staged);
     link->slides = false;
     placed->first_row = placed->cone = HSB_NONE;
     if (!isnormal(staged->square) || (link->compliances[0] == 0 && !staged->can_move)) {

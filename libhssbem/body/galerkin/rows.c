@@ -50,47 +50,57 @@ static void add_point_rows(galerkin_solver *s, uint32_t point, vec3 target, doub
     }
 }
 
-void hsb_galerkin_add_term(galerkin_solver *s, const part_conditions *conditions, size_t index, row_term term,
-                           staged_row *row)
+void hsb_galerkin_add_terms(galerkin_solver *s, const part_conditions *conditions, const point_terms *terms,
+                            staged_row *rows)
 {
-    const uint32_t point = term.point;
+    const uint32_t point = terms->point;
     if (!point_is_free(s->support, point)) {
-        row->known +=
-            s->anchors.are_placed ? vec3_dot(term.weight, s->anchors.targets[point - s->part->free_count]) : 0;
+        for (size_t k = 0; s->anchors.are_placed && k < terms->count; k++) {
+            rows[k].known +=
+                terms->factor * vec3_dot(terms->weights[k], s->anchors.targets[point - s->part->free_count]);
+        }
         return;
     }
     const point_condition *const on = conditions != NULL ? condition_on(conditions, point) : NULL;
-    row->can_move |= on == NULL || (on->flags & HAS_DISPLACEMENT) == 0;
+    rows->can_move |= on == NULL || (on->flags & HAS_DISPLACEMENT) == 0;
     galerkin_touch(s, point);
     leaf_set_add(&s->rows.leaves, point);
-    const vec3 weight = galerkin_elastic_force(s, point, term.weight);
-    if (s->anchors.move || !placement_is_plain(&s->place)) {
-        row->known -= vec3_dot(weight, galerkin_elastic_displacement(s, point, (vec3){0, 0, 0}));
+    const bool is_plain = !s->anchors.move && placement_is_plain(&s->place);
+    const vec3 unmoved = is_plain ? (vec3){0, 0, 0} : galerkin_elastic_displacement(s, point, (vec3){0, 0, 0});
+    const point_axes *const axes = &s->data->axes[point];
+    const vec3 along[3] = {axis_vector(axes, 0), axis_vector(axes, 1), axis_vector(axes, 2)};
+    map_term *const made = s->rows.map.terms + s->rows.map.term_count;
+    s->rows.map.term_count += terms->count;
+    for (size_t k = 0; k < terms->count; k++) {
+        const vec3 weight = vec3_scale(terms->factor, is_plain ? terms->weights[k]
+                                                               : galerkin_elastic_force(s, point, terms->weights[k]));
+        const vec3 scaled = {vec3_dot(along[0], weight), vec3_dot(along[1], weight), vec3_dot(along[2], weight)};
+        made[k] = (map_term){(uint32_t)(terms->first_row + k),
+                             s->data->compliance.point_rows[point],
+                             {(float)scaled.x, (float)scaled.y, (float)scaled.z}};
+        rows[k].known -= vec3_dot(weight, unmoved);
+        rows[k].square += s->magnitude * s->magnitude * vec3_dot(scaled, scaled);
     }
-    map_term *const made = &s->rows.map.terms[s->rows.map.term_count++];
-    made->row = (uint32_t)index;
-    made->offset = s->data->compliance.point_rows[point];
-    scale_force(&s->data->axes[point], weight, made->weights);
-    const float *const w = made->weights;
-    row->square += s->magnitude * s->magnitude * (double)(w[0] * w[0] + w[1] * w[1] + w[2] * w[2]);
 }
 
 void hsb_galerkin_close_rows(galerkin_solver *s, size_t first_term, double unit, modal_side *side)
 {
     const float scale = (float)(s->magnitude / unit);
     const float *const table = s->own.are_used ? s->own.rows : s->data->modes;
-    float *modes = NULL;
+    size_t end_row = 0;
     for (size_t i = first_term; i < s->rows.map.term_count; i++) {
         map_term *const term = &s->rows.map.terms[i];
-        const bool is_first = i == first_term || term->row != term[-1].row;
-        if (is_first) {
-            side->modes[term->row] = modes = s->room.modes + MOST_MODES * s->rows.general_count++;
+        const bool is_new = term->row >= end_row;
+        if (is_new) {
+            side->modes[term->row] = s->room.modes + MOST_MODES * s->rows.general_count++;
+            end_row = term->row + 1;
         }
+        float *const own = s->room.modes + (side->modes[term->row] - s->room.modes);
         for (size_t k = 0; k < 3; k++) {
             term->weights[k] *= scale;
         }
-        s->mode_kernels->combine(term->weights, table + (size_t)MOST_MODES * term->offset,
-                                 is_first ? hsb_no_modes : modes, modes);
+        s->mode_kernels->combine(term->weights, table + (size_t)MOST_MODES * term->offset, is_new ? hsb_no_modes : own,
+                                 own);
     }
 }
 
@@ -115,7 +125,8 @@ static void add_general_row(galerkin_solver *s, const part_frame *frame, const r
     staged_row staged = {0};
     uint32_t key = 0;
     for (size_t j = 0; j < row->term_count; j++) {
-        hsb_galerkin_add_term(s, frame->conditions, problem->count, terms[j], &staged);
+        hsb_galerkin_add_terms(s, frame->conditions,
+                               &(point_terms){terms[j].point, problem->count, 1, 1, &terms[j].weight}, &staged);
         key = key * 65599 + terms[j].point;
     }
     const double target = row->target - staged.known;

@@ -31,9 +31,18 @@ typedef struct staged_row {
     bool can_move; /* some point of it is not held rigidly */
 } staged_row;
 
-/* Adds a term to row `index`. `conditions` may be NULL, for none. */
-void hsb_galerkin_add_term(galerkin_solver *s, const part_conditions *conditions, size_t index, row_term term,
-                           staged_row *row);
+/* A term on one point in each of some consecutive rows, whose weights are these times the factor. */
+typedef struct point_terms {
+    uint32_t point;
+    size_t first_row;
+    size_t count;
+    double factor;
+    const vec3 *weights;
+} point_terms;
+
+/* Rows must first appear in rising order. `conditions` may be NULL, for none. */
+void hsb_galerkin_add_terms(galerkin_solver *s, const part_conditions *conditions, const point_terms *terms,
+                            staged_row *rows);
 
 /* Finishes the rows of the terms from `first_term` on, whose unit of displacement is `unit`. */
 void hsb_galerkin_close_rows(galerkin_solver *s, size_t first_term, double unit, modal_side *side);
