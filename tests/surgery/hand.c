@@ -22,7 +22,7 @@ station open_station(const organ *slab, const hand_plan *plan)
     ASSERT_OK(hssbem_tool_set_friction(place.tool, plan->friction));
     ASSERT_OK(hssbem_scene_add_tool(place.scene, place.tool));
     ASSERT_OK(hssbem_grasp_create(place.scene, place.tool, 0, 0, &place.grasp));
-    move_tool(place.tool, plan->path(0));
+    send_tool(place.tool, plan->path(0));
     take_steps(place.scene, 1);
     if (plan->grasps) {
         ASSERT_OK(hssbem_grasp_attach(place.grasp));
@@ -59,7 +59,7 @@ static void tick_until_due(void *state, hssbem_scene *scene)
         tick->device = mover->plan->path((double)mover->done / (double)mover->plan->round_ticks);
         hsb_store_pose(&tick->device, position, rotation);
         mover->failures |= hssbem_haptics_update(mover->haptics, (double)mover->done * TICK_SECONDS, position, rotation,
-                                                 (double *)&tick->force, (double *)&tick->torque);
+                                                 INTO(tick->force), INTO(tick->torque));
         mover->failures |= hssbem_haptics_get_proxy(mover->haptics, position, rotation);
         mover->failures |= hsb_load_pose(position, rotation, &tick->proxy);
     }
@@ -109,9 +109,9 @@ rendering_error compare_with_scene(const organ *slab, const hand_plan *plan, con
         const hand_tick *const tick = &ticks[k * plan->round_ticks / REFERENCE_STEPS];
         vec3 force;
         vec3 torque;
-        move_tool(place.tool, tick->proxy);
+        send_tool(place.tool, tick->proxy);
         take_steps(place.scene, 1);
-        ASSERT_OK(hssbem_tool_get_force(place.tool, (double *)&force, (double *)&torque));
+        ASSERT_OK(hssbem_tool_get_force(place.tool, INTO(force), INTO(torque)));
         error.largest_force = fmax(error.largest_force, vec3_length(force));
         largest_torque = fmax(largest_torque, vec3_length(torque));
         error.worst_force = fmax(error.worst_force, vec3_distance(force, tick->force));

@@ -11,29 +11,19 @@ hssbem_scene *new_scene(void)
 void take_steps(hssbem_scene *scene, size_t count)
 {
     for (size_t k = 0; k < count; k++) {
-        ASSERT_OK(hssbem_scene_step(scene, STEP_SECONDS));
+        ASSERT_OK(hssbem_scene_step(scene, STAGE_SECONDS));
     }
 }
 
 organ add_block(hssbem_scene *scene, vec3 low, vec3 high, vec3 cells, double poisson, double anchored_below)
 {
     hssbem_mesh *const centred = box_mesh(vec3_sub(high, low), (size_t)cells.x, (size_t)cells.y, (size_t)cells.z);
-    const vec3 centre = vec3_scale(0.5, vec3_add(low, high));
-    hssbem_mesh *mesh = NULL;
-    ASSERT_OK(
-        hssbem_mesh_transform(centred, (double[]){1, 0, 0, centre.x, 0, 1, 0, centre.y, 0, 0, 1, centre.z}, &mesh));
-    hssbem_mesh_destroy(centred);
+    hssbem_mesh *const mesh = shifted_mesh(centred, vec3_scale(0.5, vec3_add(low, high)));
     const organ block = make_organ(mesh, (organ_recipe){.poisson = poisson, .anchored_below = anchored_below + 1e-9});
     if (scene != NULL) {
         ASSERT_OK(hssbem_scene_add_body(scene, block.body));
     }
     return block;
-}
-
-void read_answer(const organ *o)
-{
-    ASSERT_OK(hssbem_body_get_displacements(o->body, o->count, (double *)o->displacements));
-    ASSERT_OK(hssbem_body_get_forces(o->body, o->count, (double *)o->forces));
 }
 
 void set_jaws(hssbem_tool *forceps, double half_opening)
@@ -44,19 +34,18 @@ void set_jaws(hssbem_tool *forceps, double half_opening)
 
 hssbem_tool *add_forceps(hssbem_scene *scene, double radius, double half_opening, vec3 position)
 {
-    hssbem_tool *ball = NULL;
+    hssbem_tool *const ball = sphere_tool(radius);
     hssbem_tool *forceps = NULL;
-    ASSERT_OK(hssbem_tool_create_sphere(radius, &ball));
     ASSERT_OK(hssbem_tool_create_instrument(2, (hssbem_tool *[]){ball, ball}, &forceps));
     hssbem_tool_destroy(ball);
     set_jaws(forceps, half_opening);
-    move_tool(forceps, placed_at(position));
+    send_tool(forceps, placed_at(position));
     ASSERT_OK(hssbem_scene_add_tool(scene, forceps));
     take_steps(scene, 1);
     return forceps;
 }
 
-void move_tool(hssbem_tool *tool, pose to)
+void send_tool(hssbem_tool *tool, pose to)
 {
     double position[3];
     double rotation[4];

@@ -3,9 +3,7 @@
 #define TESTS_SURGERY_TABLE_H
 
 #include "base/pose.h"
-#include "support/organ.h"
-
-#define STEP_SECONDS 0.01
+#include "scene/stage.h"
 
 #define ASSERT_NEAR(actual, expected, within)                                                                          \
     ck_assert_msg(vec3_distance(actual, expected) <= (within), "%s is off by %g, more than %g", #actual,               \
@@ -17,14 +15,11 @@ void take_steps(hssbem_scene *scene, size_t count);
 /* A box between two corners, anchored where x is at most `anchored_below`, and put in the scene unless that is NULL. */
 organ add_block(hssbem_scene *scene, vec3 low, vec3 high, vec3 cells, double poisson, double anchored_below);
 
-/* Copies the last answer into the organ's arrays. */
-void read_answer(const organ *o);
-
 /* Two balls on the y axis, this far from its origin, as parts 0 and 1 of a tool that has been through a step. */
 hssbem_tool *add_forceps(hssbem_scene *scene, double radius, double half_opening, vec3 position);
 void set_jaws(hssbem_tool *forceps, double half_opening);
 
-void move_tool(hssbem_tool *tool, pose to);
+void send_tool(hssbem_tool *tool, pose to);
 quaternion turn_about(vec3 axis, double angle);
 
 static inline pose placed_at(vec3 position)

@@ -42,7 +42,7 @@ static uint32_t load_far_face(const organ *bar, vec3 traction)
         const vec3 *const at = bar->positions;
         const vec3 force = vec3_scale(vec3_area_normal(at[corners[0]], at[corners[1]], at[corners[2]]).x / 3, traction);
         for (size_t k = 0; k < 3 && vec3_dot(force, traction) > 0; k++) {
-            ASSERT_OK(hssbem_body_add_forces(bar->body, 1, &corners[k], (const double *)&force));
+            ASSERT_OK(hssbem_body_add_forces(bar->body, 1, &corners[k], XYZ(force)));
         }
     }
     return nodes_nearest(bar, (vec3){1, 1, 1})[0];
@@ -52,7 +52,7 @@ static vec3 deflection(const rig *r, vec3 traction)
 {
     const uint32_t corner = load_far_face(&r->end, traction);
     take_steps(r->scene, 3);
-    read_answer(&r->end);
+    read_organ(&r->end);
     return r->end.displacements[corner];
 }
 
@@ -68,7 +68,7 @@ START_TEST(glued_bars_stretch_and_bend_as_one)
 
     vec3 force;
     double area;
-    ASSERT_OK(hssbem_ties_get_total(r.ties, (double *)&force, &area));
+    ASSERT_OK(hssbem_ties_get_total(r.ties, INTO(force), &area));
     ck_assert_double_eq_tol(area, 4 * HALF * HALF, 1e-12);
     ASSERT_NEAR(force, ((vec3){-STRESS * area, 0, 0}), 0.01 * STRESS * area);
     for (size_t i = 0; i < hssbem_ties_count(r.ties); i++) {
@@ -128,10 +128,9 @@ END_TEST
 START_TEST(cautery_frees_what_is_near_and_contact_takes_over)
 {
     rig r = glued_bars(2, 3, 0, 0);
-    hssbem_tool *tip = NULL;
+    hssbem_tool *const tip = sphere_tool(0.002);
     const vec3 centre = {LENGTH, HALF, 0.002};
-    ASSERT_OK(hssbem_tool_create_sphere(0.002, &tip));
-    move_tool(tip, placed_at(centre));
+    send_tool(tip, placed_at(centre));
     size_t released;
     ASSERT_OK(hssbem_ties_release_near(r.ties, tip, 0, 0.007, &released));
     ck_assert_uint_eq(released, 5);
@@ -170,11 +169,11 @@ START_TEST(a_gap_turns_with_the_bodies)
         double rotation[4];
         turned.rotation = turn_about((vec3){1, 2, 3}, 0.05 * k);
         hsb_store_pose(&turned, NULL, rotation);
-        ASSERT_OK(hssbem_body_set_pose(r.root.body, (double *)&turned.position, rotation));
+        ASSERT_OK(hssbem_body_set_pose(r.root.body, INTO(turned.position), rotation));
         take_steps(r.scene, 1);
     }
     take_steps(r.scene, 10);
-    read_answer(&r.end);
+    read_organ(&r.end);
     for (size_t i = 0; i < r.end.count; i++) {
         const vec3 rest = r.end.positions[i];
         ASSERT_NEAR(vec3_add(rest, r.end.displacements[i]), pose_apply(&turned, rest), 1e-4);
@@ -187,9 +186,8 @@ END_TEST
 START_TEST(cautery_releases_anchors_until_a_reset)
 {
     rig r = glued_bars(2, 2, 0, 0);
-    hssbem_tool *tip = NULL;
-    ASSERT_OK(hssbem_tool_create_sphere(0.001, &tip));
-    move_tool(tip, placed_at((vec3){0, HALF, HALF}));
+    hssbem_tool *const tip = sphere_tool(0.001);
+    send_tool(tip, placed_at((vec3){0, HALF, HALF}));
     size_t released = 0;
     ASSERT_OK(hssbem_body_reserve_releases(r.root.body, 2));
     ASSERT_FAILS(hssbem_body_release_anchors_near(r.root.body, tip, 0, 0.01, &released), HSSBEM_ERROR_CAPACITY,
@@ -201,11 +199,11 @@ START_TEST(cautery_releases_anchors_until_a_reset)
     }
     const uint32_t corner = nodes_nearest(&r.root, (vec3){0, HALF, HALF})[0];
     deflection(&r, (vec3){STRESS, 0, 0});
-    read_answer(&r.root);
+    read_organ(&r.root);
     ck_assert_double_gt(r.root.displacements[corner].x, 0.1 * HALF * STRESS / ORGAN_YOUNG);
     hssbem_scene_reset(r.scene);
     deflection(&r, (vec3){STRESS, 0, 0});
-    read_answer(&r.root);
+    read_organ(&r.root);
     ck_assert_double_eq(r.root.displacements[corner].x, 0);
     hssbem_tool_destroy(tip);
     take_down(&r);

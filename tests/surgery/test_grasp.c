@@ -38,41 +38,25 @@ static void attach(const rig *r)
     ck_assert(hssbem_grasp_holds(r->grasp, r->lobe.body));
 }
 
-static vec3 tool_force(const rig *r)
-{
-    vec3 force;
-    ASSERT_OK(hssbem_tool_get_force(r->forceps, (double *)&force, NULL));
-    return force;
-}
-
 static void carry(const rig *r, pose to, size_t step_count)
 {
     pose from;
     double rotation[4];
-    ASSERT_OK(hssbem_tool_get_pose(r->forceps, (double *)&from.position, rotation));
+    ASSERT_OK(hssbem_tool_get_pose(r->forceps, INTO(from.position), rotation));
     from.rotation = (quaternion){rotation[0], vec3_load(rotation + 1)};
     for (size_t k = 1; k <= step_count; k++) {
-        move_tool(r->forceps, hsb_pose_between(&from, &to, (double)k / (double)step_count));
+        send_tool(r->forceps, hsb_pose_between(&from, &to, (double)k / (double)step_count));
         take_steps(r->scene, 1);
     }
     take_steps(r->scene, 2);
-    read_answer(&r->lobe);
-}
-
-static double largest_displacement(const organ *o)
-{
-    double largest = 0;
-    for (size_t i = 0; i < o->count; i++) {
-        largest = fmax(largest, vec3_length(o->displacements[i]));
-    }
-    return largest;
+    read_organ(&r->lobe);
 }
 
 static void assert_rides_with(const rig *r, const pose *tool, double within)
 {
     for (size_t i = 0; i < r->lobe.count; i++) {
         const vec3 expected = pose_apply(tool, vec3_sub(r->lobe.positions[i], HOLD));
-        ASSERT_NEAR(vec3_add(r->lobe.positions[i], r->lobe.displacements[i]), expected, within);
+        ASSERT_NEAR(deformed_position(&r->lobe, i), expected, within);
     }
 }
 
@@ -84,7 +68,7 @@ START_TEST(a_loose_piece_rides_with_the_tool)
     const pose to = {{0.07, 0.03, -0.01}, turn_about((vec3){1, 2, 3}, 2)};
     carry(&r, to, 40);
     take_steps(r.scene, 10);
-    read_answer(&r.lobe);
+    read_organ(&r.lobe);
     assert_rides_with(&r, &to, 2e-4);
     take_down(&r);
 }
@@ -104,8 +88,8 @@ START_TEST(the_tool_feels_what_the_anchors_do_until_it_lets_go)
     }
     vec3 felt[2];
     vec3 held[2];
-    ASSERT_OK(hssbem_tool_get_force(r.forceps, (double *)&felt[0], (double *)&felt[1]));
-    ASSERT_OK(hssbem_grasp_get_force(r.grasp, (double *)&held[0], (double *)&held[1]));
+    ASSERT_OK(hssbem_tool_get_force(r.forceps, INTO(felt[0]), INTO(felt[1])));
+    ASSERT_OK(hssbem_grasp_get_force(r.grasp, INTO(held[0]), INTO(held[1])));
     for (size_t k = 0; k < 2; k++) {
         ASSERT_NEAR(felt[k], expected[k], 0.01 * vec3_length(expected[k]));
         ASSERT_NEAR(held[k], felt[k], 0);
@@ -157,7 +141,7 @@ START_TEST(jaws_far_smaller_than_a_triangle_pinch_it)
     ASSERT_OK(hssbem_scene_cast_ray(r.scene, (double[]){spot.x, spot.y, 1}, (double[]){0, 0, -1}, &hit, NULL, NULL,
                                     &distance));
     ck_assert_double_eq_tol(1 - distance - spot.z, lift, 0.1 * lift);
-    ck_assert_double_lt(tool_force(&r).z, 0);
+    ck_assert_double_lt(tool_force(r.forceps).z, 0);
     take_down(&r);
 }
 END_TEST
@@ -170,13 +154,13 @@ START_TEST(tissue_slips_out_above_the_set_force)
     attach(&r);
     double greatest = 0;
     for (unsigned k = 1; k <= 100; k++) {
-        move_tool(r.forceps, placed_at(vec3_add(HOLD, (vec3){1e-4 * k, 0, 0})));
+        send_tool(r.forceps, placed_at(vec3_add(HOLD, (vec3){1e-4 * k, 0, 0})));
         take_steps(r.scene, 1);
-        greatest = fmax(greatest, vec3_length(tool_force(&r)));
+        greatest = fmax(greatest, vec3_length(tool_force(r.forceps)));
     }
     ck_assert_double_eq_tol(greatest, 1.02 * limit, 0.02 * limit);
     ck_assert_int_eq(hssbem_grasp_get_state(r.grasp), HSSBEM_GRASP_SLIPPED);
-    ck_assert_double_eq(vec3_length(tool_force(&r)), 0);
+    ck_assert_double_eq(vec3_length(tool_force(r.forceps)), 0);
     take_down(&r);
 }
 END_TEST

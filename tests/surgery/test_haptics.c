@@ -92,7 +92,7 @@ static double press(rig *r, size_t count, bool steps)
     for (size_t k = 0; k < count; k++) {
         const double time = (double)r->tick_count++ * TICK_SECONDS;
         const vec3 at = tap(fmin(time, 0.5)).position;
-        ASSERT_OK(hssbem_haptics_update(r->haptics, time, (const double *)&at, NULL, force, NULL));
+        ASSERT_OK(hssbem_haptics_update(r->haptics, time, XYZ(at), NULL, force, NULL));
         take_steps(r->place.scene, steps && k % 10 == 0);
     }
     return force[2];

@@ -18,8 +18,8 @@ static rig tied_bar(double length)
     rig made = {.scene = new_scene(), .hook = {0.04 + length, 0, 0}};
     made.bar = add_block(made.scene, (vec3){0, -0.01, -0.01}, (vec3){0.04, 0.01, 0.01}, (vec3){4, 2, 2}, 0.3, 0);
     made.tip = nodes_nearest(&made.bar, made.hook)[0];
-    ASSERT_OK(hssbem_ties_create_ligaments_to_world(made.scene, 1, made.bar.body, &made.tip, (double *)&made.hook,
-                                                    YOUNG, AREA, &made.ties));
+    ASSERT_OK(hssbem_ties_create_ligaments_to_world(made.scene, 1, made.bar.body, &made.tip, XYZ(made.hook), YOUNG,
+                                                    AREA, &made.ties));
     return made;
 }
 
@@ -40,7 +40,7 @@ static double axial_compliance(const organ *o, uint32_t node)
 static vec3 total_force(const hssbem_ties *ties)
 {
     vec3 force;
-    ASSERT_OK(hssbem_ties_get_total(ties, (double *)&force, NULL));
+    ASSERT_OK(hssbem_ties_get_total(ties, INTO(force), NULL));
     return force;
 }
 
@@ -100,8 +100,8 @@ START_TEST(a_ligament_joins_two_bodies_in_series)
     take_steps(r.scene, 3);
     const double give = axial_compliance(&r.bar, r.tip) + axial_compliance(&other, end) + 0.058 / (YOUNG * AREA);
     const vec3 pull = {0.002 / give, 0, 0};
-    read_answer(&r.bar);
-    read_answer(&other);
+    read_organ(&r.bar);
+    read_organ(&other);
     ASSERT_NEAR(other.forces[end], pull, 0.01 * pull.x);
     ASSERT_NEAR(r.bar.forces[r.tip], vec3_scale(-1, pull), 0.01 * pull.x);
 
@@ -134,7 +134,7 @@ START_TEST(a_ligament_breaks_above_its_strength_until_a_reset)
     ASSERT_OK(hssbem_ties_set_strength(r.ties, 0.98 * force.x / AREA));
     take_steps(r.scene, 2);
     ck_assert_int_eq(state_of(r.ties), HSSBEM_TIE_BROKEN);
-    read_answer(&r.bar);
+    read_organ(&r.bar);
     ck_assert_double_le(vec3_length(r.bar.displacements[r.tip]), 1e-9);
 
     ASSERT_OK(hssbem_ties_set_strength(r.ties, HUGE_VAL));
@@ -148,9 +148,8 @@ END_TEST
 START_TEST(cautery_cuts_a_ligament_between_its_ends)
 {
     rig r = tied_bar(0.03);
-    hssbem_tool *tip = NULL;
-    ASSERT_OK(hssbem_tool_create_sphere(0.001, &tip));
-    move_tool(tip, placed_at((vec3){0.057, 0.003, 0}));
+    hssbem_tool *const tip = sphere_tool(0.001);
+    send_tool(tip, placed_at((vec3){0.057, 0.003, 0}));
     size_t released = 1;
     ASSERT_OK(hssbem_ties_release_near(r.ties, tip, 0, 0.0019, &released));
     ck_assert_uint_eq(released, 0);
@@ -177,9 +176,9 @@ START_TEST(bad_ligaments_are_refused)
     ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, 1, body, &r.tip, NULL, &r.tip, 1, 1, &none), bad, "NULL");
     ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, SIZE_MAX, body, &r.tip, body, &r.tip, 1, 1, &none),
                  HSSBEM_ERROR_CAPACITY, "limit");
-    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, 1, body, &r.tip, (double *)&r.hook, 0, 1, &none), bad,
+    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, 1, body, &r.tip, XYZ(r.hook), 0, 1, &none), bad,
                  "Young");
-    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, 1, body, &r.tip, (double *)&r.hook, 1, NAN, &none), bad,
+    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, 1, body, &r.tip, XYZ(r.hook), 1, NAN, &none), bad,
                  "area");
     ck_assert_ptr_null(none);
     ASSERT_FAILS(hssbem_ties_set_lengths(r.ties, 1, (double[]){-1}), bad, "length");

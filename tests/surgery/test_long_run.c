@@ -117,8 +117,7 @@ static void tick_towards(const rig *r, const pose *goal, double share, run_log *
     double rotation[4];
     hsb_store_pose(&next, position, rotation);
     const double time = (double)log->tick_count++ / (STEPS_PER_SECOND * TICKS_PER_STEP);
-    log->failures |=
-        hssbem_haptics_update(r->haptics, time, position, rotation, (double *)&log->force, (double *)&log->torque);
+    log->failures |= hssbem_haptics_update(r->haptics, time, position, rotation, INTO(log->force), INTO(log->torque));
     log->largest_force = fmax(log->largest_force, vec3_length(log->force));
 }
 
@@ -161,7 +160,7 @@ static void act_at_random(const rig *r, uint64_t *seed, run_log *log)
 
 static void assert_at_rest(const organ *o)
 {
-    read_answer(o);
+    read_organ(o);
     for (size_t i = 0; i < o->count; i++) {
         ASSERT_NEAR(o->displacements[i], (vec3){0}, 1e-6);
     }

@@ -72,8 +72,8 @@ static void *run_device(void *context)
     loops *const shared = context;
     for (size_t step = 0; step < STEP_COUNT; step = peek(&shared->step_count)) {
         const vec3 at = press((double)step / STEP_COUNT).position;
-        shared->device_failures |= hssbem_haptics_update(shared->haptics, (double)step * STEP_SECONDS,
-                                                         (const double *)&at, NULL, (double *)&shared->force, NULL);
+        shared->device_failures |= hssbem_haptics_update(shared->haptics, (double)step * STAGE_SECONDS, XYZ(at), NULL,
+                                                         INTO(shared->force), NULL);
         atomic_store_explicit(&shared->ticked_step, step, memory_order_relaxed);
         sched_yield();
     }
@@ -84,7 +84,7 @@ static void *run_drawing(void *context)
 {
     loops *const shared = context;
     while (peek(&shared->step_count) < STEP_COUNT) {
-        shared->drawing_failures |= hssbem_haptics_get_proxy(shared->haptics, (double *)&shared->proxy, NULL);
+        shared->drawing_failures |= hssbem_haptics_get_proxy(shared->haptics, INTO(shared->proxy), NULL);
         sched_yield();
     }
     return NULL;
@@ -113,9 +113,9 @@ START_TEST(three_threads_come_to_agree_on_force_and_pose)
 
     vec3 force;
     vec3 position;
-    ASSERT_OK(hssbem_tool_get_force(place.tool, (double *)&force, NULL));
-    ASSERT_OK(hssbem_tool_get_pose(place.tool, (double *)&position, NULL));
-    ASSERT_OK(hssbem_haptics_get_proxy(shared.haptics, (double *)&shared.proxy, NULL));
+    ASSERT_OK(hssbem_tool_get_force(place.tool, INTO(force), NULL));
+    ASSERT_OK(hssbem_tool_get_pose(place.tool, INTO(position), NULL));
+    ASSERT_OK(hssbem_haptics_get_proxy(shared.haptics, INTO(shared.proxy), NULL));
     ck_assert_double_gt(force.z, 0.01);
     ASSERT_NEAR(shared.force, force, 0.02 * force.z);
     ASSERT_NEAR(shared.proxy, position, 1e-5);
