@@ -10,7 +10,7 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
-LT_INIT([pic-only])
+LT_INIT([pic-only win32-dll])
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 
@@ -21,27 +21,50 @@ AS_CASE([$host_cpu], [x86_64], [cpu_family=x86], [aarch64], [cpu_family=arm])
 AM_CONDITIONAL([X86], [test "x$cpu_family" = xx86])
 AM_CONDITIONAL([ARM], [test "x$cpu_family" = xarm])
 
+AC_ARG_ENABLE([precompute],
+    [AS_HELP_STRING([--disable-precompute], [build a library that only runs saved models, and needs no other])])
+AM_CONDITIONAL([PRECOMPUTE], [test "x$enable_precompute" != xno])
+
+AS_CASE([$host_os], [mingw*], [windows=yes])
+AM_CONDITIONAL([WINDOWS], [test "x$windows" = xyes])
+AS_IF([test "x$windows" = xyes], [
+    AS_IF([test "x$enable_precompute" != xno],
+        [AC_MSG_ERROR([the library for Windows only runs saved models: add --disable-precompute])])
+    dnl There GCC aligns the stack to 16 bytes, yet spills wider vectors to it with aligned moves.
+    AC_CHECK_DECL([__clang__], [],
+        [AS_IF([test "x$cpu_family" = xx86], [AC_SUBST([UNALIGNED_FLAGS], [-Wa,-muse-unaligned-vector-move])])])
+])
+
 AC_ARG_WITH([lapack],
     [AS_HELP_STRING([--with-lapack=FLAGS], [linker flags for LAPACK and BLAS @<:@OpenBLAS, else -llapack -lblas@:>@])])
-AS_CASE([$with_lapack],
-    [""|yes], [PKG_CHECK_EXISTS([openblas], [lapack_modules=openblas], [lapack_modules="lapack blas"])
-               PKG_CHECK_MODULES([LAPACK], [$lapack_modules], [],
-                   [lapack_modules= LAPACK_LIBS="-llapack -lblas"])],
-    [LAPACK_LIBS=$with_lapack])
-AS_IF([test -z "$lapack_modules"], [private_libs=$LAPACK_LIBS])
-saved_libs=$LIBS
-LIBS="$LAPACK_LIBS -lm $LIBS"
-AC_CHECK_FUNCS([dgemm_ dsyevd_], [],
-    [AC_MSG_ERROR([BLAS and LAPACK were not found: install libopenblas-dev, or name them with --with-lapack])])
-LIBS=$saved_libs
+AS_IF([test "x$enable_precompute" != xno], [
+    AS_CASE([$with_lapack],
+        [""|yes], [PKG_CHECK_EXISTS([openblas], [lapack_modules=openblas], [lapack_modules="lapack blas"])
+                   PKG_CHECK_MODULES([LAPACK], [$lapack_modules], [],
+                       [lapack_modules= LAPACK_LIBS="-llapack -lblas"])],
+        [LAPACK_LIBS=$with_lapack])
+    AS_IF([test -z "$lapack_modules"], [private_libs=$LAPACK_LIBS])
+    saved_libs=$LIBS
+    LIBS="$LAPACK_LIBS -lm $LIBS"
+    AC_CHECK_FUNCS([dgemm_ dsyevd_], [],
+        [AC_MSG_ERROR([BLAS and LAPACK were not found: install libopenblas-dev, or name them with --with-lapack])])
+    LIBS=$saved_libs
 
-plumbing_modules="libxxhash zlib expat"
-PKG_CHECK_MODULES([PLUMBING], [$plumbing_modules])
+    plumbing_modules="libxxhash zlib expat"
+    PKG_CHECK_MODULES([PLUMBING], [$plumbing_modules])
+    AC_SUBST([THREAD_FLAGS], [-pthread])
+], [
+    PLUMBING_CFLAGS=-DXXH_INLINE_ALL
+    AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h was not found: install libxxhash-dev, or set CPPFLAGS])])
+])
 AC_SUBST([PRIVATE_MODULES], ["$lapack_modules $plumbing_modules"])
 AC_SUBST([PRIVATE_LIBS], ["$private_libs"])
 
-PKG_CHECK_MODULES([PNG], [libpng], [have_png=yes],
-    [AC_MSG_WARN([libpng was not found, so the hssbem command will not be built])])
+AS_IF([test "x$enable_precompute" != xno], [
+    PKG_CHECK_MODULES([PNG], [libpng], [have_png=yes],
+        [AC_MSG_WARN([libpng was not found, so the hssbem command will not be built])])
+    PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check was not found, so the tests cannot be built])])
+])
 AM_CONDITIONAL([COMMAND], [test "x$have_png" = xyes])
 AC_ARG_WITH([glfw], [AS_HELP_STRING([--without-glfw], [leave out the window of hssbem view])])
 AS_IF([test "x$with_glfw" != xno],
@@ -49,7 +72,6 @@ AS_IF([test "x$with_glfw" != xno],
         [AS_IF([test "x$with_glfw" = xyes], [AC_MSG_ERROR([GLFW 3.3 and OpenGL were not found: install libglfw3-dev])],
             [AC_MSG_NOTICE([GLFW was not found, so hssbem view will have no window])])])])
 AM_CONDITIONAL([WINDOW], [test "x$have_glfw" = xyes])
-PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check was not found, so the tests cannot be built])])
 
 m4_include([bench/rivals.m4])
 

@@ -18,6 +18,7 @@
 #include "hssbem/inclusion.h"
 #include "hssbem/krylov.h"
 #include "hssbem/landmarks.h"
+#include "hssbem/library.h"
 #include "hssbem/locator.h"
 #include "hssbem/mesh.h"
 #include "hssbem/mesh_file.h"

@@ -2,14 +2,12 @@
 #ifndef HSB_BASE_CLOCK_H
 #define HSB_BASE_CLOCK_H
 
-#include <time.h>
+#include "base/system/system.h"
 
 /* Seconds from an arbitrary start. It never runs backwards. */
 static inline double clock_seconds(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return hsb_system_seconds();
 }
 
 #endif

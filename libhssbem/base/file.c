@@ -1,24 +1,26 @@
-/* Whole files, on POSIX. */
+/* Whole files. */
 #include "base/file.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/sizes.h"
 #include "base/status.h"
+#include "base/system/system.h"
 
-enum { MOST_LINKS = 40 }; /* as many as Linux follows in one path */
+enum {
+    LARGEST_READ = 1 << 30, /* Windows counts the bytes in an int */
+    TEMPORARY_NAME_SIZE = 64
+};
 
 static hssbem_status system_failure(const char *verb, const char *path, int error)
 {
     char reason[128] = "";
-    strerror_r(error, reason, sizeof reason);
+    hsb_describe_errno(error, sizeof reason, reason);
     hsb_set_message("cannot %s %s: %s", verb, path, reason);
     return error == ENOENT || error == ENOTDIR ? HSSBEM_ERROR_NOT_FOUND : HSSBEM_ERROR_IO;
 }
@@ -43,7 +45,7 @@ static hssbem_status read_open_file(int file, const char *path, size_t most_byte
     HSB_TRY(hsb_arena_status(owner));
     size_t done = 0;
     for (ssize_t count = 1; done < size && count != 0;) {
-        count = read(file, bytes + done, size - done);
+        count = read(file, bytes + done, (unsigned)size_min(size - done, LARGEST_READ));
         if (count < 0 && errno != EINTR) {
             return system_failure("read", path, errno);
         }
@@ -55,7 +57,7 @@ static hssbem_status read_open_file(int file, const char *path, size_t most_byte
 
 hssbem_status hsb_read_file(const char *path, size_t most_bytes, arena *owner, file_contents *contents)
 {
-    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* or a pipe would wait for a writer */
+    const int file = hsb_open_to_read(path);
     if (file < 0) {
         return system_failure("read", path, errno);
     }
@@ -64,44 +66,14 @@ hssbem_status hsb_read_file(const char *path, size_t most_bytes, arena *owner, f
     return status;
 }
 
-/* The length of a path up to and including its last slash. */
-static size_t folder_length(const char *path)
-{
-    const char *const slash = strrchr(path, '/');
-    return slash != NULL ? (size_t)(slash - path) + 1 : 0;
-}
-
-/* Where a chain of symbolic links ends. Unlike for realpath, nothing need be there yet. */
-static hssbem_status follow_links(const char *path, char target[PATH_MAX])
-{
-    char link[PATH_MAX];
-    const char *next = path;
-    size_t kept = 0;
-    for (int depth = 0; depth <= MOST_LINKS; depth++) {
-        if (kept + strlen(next) >= PATH_MAX) {
-            return system_failure("write", path, ENAMETOOLONG);
-        }
-        memcpy(target + kept, next, strlen(next) + 1);
-        const ssize_t length = readlink(target, link, sizeof link - 1);
-        if (length < 0) {
-            return HSSBEM_OK;
-        }
-        link[length] = '\0';
-        next = link;
-        kept = link[0] == '/' ? 0 : folder_length(target);
-    }
-    return system_failure("write", path, ELOOP);
-}
-
-/* Not mkstemp, whose files ignore the umask. */
 static FILE *create_beside(const char *target, char *name, size_t name_size)
 {
     static atomic_uint serial;
     FILE *stream = NULL;
     do {
-        snprintf(name, name_size, "%.*s.hssbem-%ld-%u.tmp", (int)folder_length(target), target, (long)getpid(),
+        snprintf(name, name_size, "%.*s.hssbem-%ld-%u.tmp", (int)hsb_folder_length(target), target, (long)getpid(),
                  serial++);
-        stream = fopen(name, "wbxe");
+        stream = hsb_create_successor(name, target);
     } while (stream == NULL && errno == EEXIST);
     return stream;
 }
@@ -110,7 +82,7 @@ static hssbem_status fill_and_close(FILE *stream, const char *path, bool on_disk
                                     const void *context)
 {
     hssbem_status status = writer(stream, context);
-    if (status == HSSBEM_OK && (fflush(stream) != 0 || ferror(stream) || (on_disk && fsync(fileno(stream)) != 0))) {
+    if (status == HSSBEM_OK && (fflush(stream) != 0 || ferror(stream) || (on_disk && !hsb_sync_file(stream)))) {
         status = system_failure("write", path, errno);
     }
     if (fclose(stream) != 0 && status == HSSBEM_OK) {
@@ -121,32 +93,26 @@ static hssbem_status fill_and_close(FILE *stream, const char *path, bool on_disk
 
 hssbem_status hsb_write_file(const char *path, file_writer writer, const void *context)
 {
-    struct stat old;
-    const bool exists = stat(path, &old) == 0;
-    if (exists && !S_ISREG(old.st_mode)) {
-        FILE *const device = fopen(path, "wbe");
+    if (hsb_is_special(path)) {
+        FILE *const device = hsb_open_special(path);
         return device != NULL ? fill_and_close(device, path, false, writer, context)
                               : system_failure("write", path, errno);
     }
-    if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0) { /* rename would replace a read-only file */
+    char target[PATH_SIZE];
+    if (!hsb_find_writable(path, target)) {
         return system_failure("write", path, errno);
     }
-    char target[PATH_MAX];
-    HSB_TRY(follow_links(path, target));
-    char temporary[PATH_MAX + NAME_MAX];
+    char temporary[PATH_SIZE + TEMPORARY_NAME_SIZE];
     FILE *const stream = create_beside(target, temporary, sizeof temporary);
     if (stream == NULL) {
         return system_failure("write", path, errno);
     }
-    if (exists) {
-        fchmod(fileno(stream), old.st_mode & ACCESSPERMS); /* fails only where a file system has no permissions */
-    }
     hssbem_status status = fill_and_close(stream, path, true, writer, context);
-    if (status == HSSBEM_OK && rename(temporary, target) != 0) {
+    if (status == HSSBEM_OK && !hsb_replace_file(temporary, target)) {
         status = system_failure("write", path, errno);
     }
     if (status != HSSBEM_OK) {
-        unlink(temporary);
+        hsb_remove_file(temporary);
     }
     return status;
 }

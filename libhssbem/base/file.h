@@ -19,7 +19,7 @@ hssbem_status hsb_read_file(const char *path, size_t most_bytes, arena *owner, f
 typedef hssbem_status (*file_writer)(FILE *stream, const void *context);
 
 /* Replaces a file all at once: after a failure, a kill or a power cut there is the old file or the whole new one. It
- * keeps the file's permissions and follows symbolic links. A device or a pipe is simply written to.
+ * follows symbolic links and, on POSIX, keeps the file's permissions. A device or a pipe is simply written to.
  * Errors: NOT_FOUND (the folder), IO, and those of the writer. */
 hssbem_status hsb_write_file(const char *path, file_writer writer, const void *context);
 

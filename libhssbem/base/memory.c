@@ -4,11 +4,19 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/status.h"
+#include "base/system/system.h"
+#include "hssbem/library.h"
 
-enum { CACHE_LINE = 64, SMALLEST_PAGE = 4096, HUGE_PAGE = 2 << 20 };
+enum { CACHE_LINE = 64, SMALLEST_PAGE = 4096 };
+
+/* All NULL if the host has set none. */
+typedef struct host_allocator {
+    hssbem_allocate_callback allocate;
+    hssbem_release_callback release;
+    void *context;
+} host_allocator;
 
 /* Lies just before the memory that is handed out. */
 typedef struct arena_block {
@@ -16,47 +24,66 @@ typedef struct arena_block {
     struct arena_block *older;
     void *allocation;
     size_t byte_count;
+    host_allocator source;
 } arena_block;
 
+enum { OVERHEAD = sizeof(arena_block) + CACHE_LINE };
+
 allocator hsb_allocator = {calloc, free};
+static host_allocator host;
+
+hssbem_status hssbem_set_allocator(hssbem_allocate_callback allocate, hssbem_release_callback release, void *context)
+{
+    if ((allocate == NULL) != (release == NULL)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "an allocator needs both callbacks, or neither for the default");
+    }
+    host = (host_allocator){allocate, release, context};
+    return HSSBEM_OK;
+}
+
+static char *allocate_zeroed(size_t size)
+{
+    if (host.allocate != NULL) {
+        char *const lent = host.allocate(host.context, size);
+        return lent != NULL ? memset(lent, 0, size) : NULL;
+    }
+    char *const own = hsb_allocator.allocate_zeroed(1, size);
+    if (own != NULL) {
+        hsb_prefer_huge_pages(own, size);
+    }
+    return own;
+}
+
+static void release_block(arena_block header)
+{
+    if (header.source.release != NULL) {
+        header.source.release(header.source.context, header.allocation, header.byte_count + OVERHEAD);
+    } else {
+        hsb_allocator.release(header.allocation);
+    }
+}
 
 static char *align_up(char *address, size_t alignment)
 {
     return address + (alignment - (uintptr_t)address % alignment) % alignment;
 }
 
-/* Large matrices otherwise spend much of their time in page faults and TLB misses. */
-static void prefer_huge_pages(char *memory, size_t byte_count)
-{
-#ifdef MADV_HUGEPAGE
-    if (byte_count >= 2 * (size_t)HUGE_PAGE) {
-        char *const first = align_up(memory, HUGE_PAGE);
-        madvise(first, (byte_count - (size_t)(first - memory)) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
-    }
-#else
-    (void)memory;
-    (void)byte_count;
-#endif
-}
-
 void *hsb_arena_take(arena *owner, size_t count, size_t size)
 {
-    const size_t overhead = sizeof(arena_block) + CACHE_LINE;
-    if (size != 0 && count > (PTRDIFF_MAX - overhead) / size) {
+    if (size != 0 && count > (size_t)(PTRDIFF_MAX - OVERHEAD) / size) {
         owner->refused_bytes = SIZE_MAX;
         return NULL;
     }
     const size_t byte_count = count * size;
-    char *const allocation = hsb_allocator.allocate_zeroed(1, byte_count + overhead);
+    char *const allocation = allocate_zeroed(byte_count + OVERHEAD);
     if (allocation == NULL) {
-        owner->refused_bytes = byte_count + overhead;
+        owner->refused_bytes = byte_count + OVERHEAD;
         return NULL;
     }
     char *const memory = align_up(allocation + sizeof(arena_block), CACHE_LINE);
-    prefer_huge_pages(memory, byte_count);
 
     arena_block *const block = (arena_block *)(void *)memory - 1;
-    *block = (arena_block){.older = owner->newest, .allocation = allocation, .byte_count = byte_count};
+    *block = (arena_block){.older = owner->newest, .allocation = allocation, .byte_count = byte_count, .source = host};
     if (owner->newest != NULL) {
         owner->newest->newer = block;
     }
@@ -87,7 +114,7 @@ void hsb_arena_drop(arena *owner, void *block)
     }
     *(header.newer != NULL ? &header.newer->older : &owner->newest) = header.older;
     owner->byte_count -= header.byte_count;
-    hsb_allocator.release(header.allocation);
+    release_block(header);
 }
 
 void hsb_arena_commit(const arena *owner)
@@ -108,9 +135,9 @@ void hsb_arena_free(arena *owner)
     const arena_block *block = owner->newest;
     *owner = (arena){0};
     while (block != NULL) {
-        void *const allocation = block->allocation;
-        block = block->older;
-        hsb_allocator.release(allocation);
+        const arena_block header = *block;
+        block = header.older;
+        release_block(header);
     }
 }
 

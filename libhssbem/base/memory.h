@@ -41,7 +41,7 @@ static inline hssbem_status hsb_arena_status(const arena *owner)
     return HSSBEM_ERROR_MEMORY;
 }
 
-/* Where arenas get their memory: calloc and free, unless a test replaces them. */
+/* Where arenas get their memory unless the host lends some: calloc and free, or what a test puts in their place. */
 typedef struct allocator {
     void *(*allocate_zeroed)(size_t count, size_t size);
     void (*release)(void *memory);

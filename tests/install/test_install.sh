@@ -32,6 +32,10 @@ verify "it prints a force" said "node 319: "
 printf '#include <hssbem.h>\nint main() { return hssbem_model_load("none", nullptr) != HSSBEM_ERROR_ARGUMENT; }\n' >a.cpp
 verify "a C++ program links" links_and_runs c++ -std=c++11 -pedantic a.cpp
 
+printf '#include <hssbem.h>\n#include <stdio.h>\nint main(void) { return puts(hssbem_version()) < 0; }\n' >version.c
+verify "a program asks for the version" links_and_runs cc version.c
+verify "it is that of the package" test "$(cat said)" = "$(flags --modversion)"
+
 # shellcheck disable=SC2046
 verify "the static library links" quietly cc readme.c -o static $(flags --cflags --libs --static |
     sed 's/-lhssbem/-l:libhssbem.a/')
