@@ -1,0 +1,175 @@
+/* The component that loads a model and gives its free motion, in the place of an ODE solver, a linear solver and a
+ * force field. */
+#ifndef EXAMPLES_SOFA_SOLVER_H
+#define EXAMPLES_SOFA_SOLVER_H
+
+#include <optional>
+#include <sofa/core/behavior/MechanicalState.h>
+#include <sofa/core/behavior/OdeSolver.h>
+#include <sofa/core/objectmodel/DataFileName.h>
+#include <sofa/core/topology/Topology.h>
+#include <sofa/simulation/MechanicalOperations.h>
+
+#include "plugin/organ.h"
+
+namespace sofahssbem
+{
+
+using sofa::Data;
+using sofa::core::objectmodel::ComponentState;
+using sofa::defaulttype::Vec3dTypes;
+using sofa::type::Vec3d;
+using Vectors = sofa::type::vector<Vec3d>;
+
+class HssbemSolver : public sofa::core::behavior::OdeSolver
+{
+  public:
+    SOFA_CLASS(HssbemSolver, OdeSolver);
+
+    sofa::core::objectmodel::DataFileName d_filename{initData(&d_filename, "filename", "A saved hssbem model")};
+    Data<double> d_youngModulus{initData(&d_youngModulus, 0.0, "youngModulus", "Replaces the model's, unless it is 0")};
+    Data<Vec3d> d_gravityChange{
+        initData(&d_gravityChange, "gravityChange", "Gravity, less that in which the organ was scanned")};
+    Data<Vectors> d_position{initData(&d_position, "position", "Output: the model's vertices", true, true)};
+    Data<sofa::type::vector<sofa::topology::Triangle>> d_triangles{
+        initData(&d_triangles, "triangles", "Output: the model's triangles", true, true)};
+
+    void init() override
+    {
+        d_componentState.setValue(ComponentState::Valid);
+        attempt([&] {
+            if (d_filename.getValue().empty()) {
+                throw std::runtime_error("filename is not set: name a model that `hssbem build` saved");
+            }
+            m_organ.emplace(d_filename.getFullPath());
+            publish_mesh(hssbem_model_mesh(m_organ->model()));
+        });
+    }
+
+    /* Only now has the state read the outputs. */
+    void bwdInit() override
+    {
+        attempt([&] { find_state(); });
+    }
+
+    void solve(const sofa::core::ExecParams *params, SReal dt, sofa::core::MultiVecCoordId xResult,
+               sofa::core::MultiVecDerivId vResult) override
+    {
+        m_dt = dt;
+        attempt([&] {
+            const double young = d_youngModulus.getValue();
+            m_organ->set_young(young != 0 ? young : hssbem_model_young(m_organ->model()));
+            sofa::simulation::common::MechanicalOperations(params, getContext())
+                .computeForce(sofa::core::vec_id::write_access::force);
+            const Vectors moved = respond(m_state->readForces().ref(), d_gravityChange.getValue());
+
+            const auto rest = m_state->readRestPositions();
+            const auto start = m_state->readPositions();
+            auto x = sofa::helper::getWriteAccessor(*xResult[m_state].write());
+            auto v = sofa::helper::getWriteAccessor(*vResult[m_state].write());
+            for (size_t i = 0; i < moved.size(); i++) {
+                v[i] = (rest[i] + moved[i] - start[i]) / dt;
+                x[i] = rest[i] + moved[i];
+            }
+        });
+    }
+
+    /* Those of implicit Euler with no mass: the system is dt^2 K, a load is an impulse, and a solution is a change of
+     * velocity. SOFA's multipliers then mean the same here as on the bodies that this one touches. */
+    SReal getSolutionIntegrationFactor(int outputDerivative) const override
+    {
+        return std::pow(time_step(), 1 - outputDerivative);
+    }
+
+    /* The inverse of that system is the compliance times this. */
+    double inverse_scale() const
+    {
+        return 1 / (time_step() * time_step());
+    }
+
+    /* Exceptions must not reach SOFA. The first failure is reported, and stops the organ until the next init. */
+    template <class Work> void attempt(const Work &work)
+    {
+        try {
+            if (isComponentStateValid()) {
+                work();
+            }
+        } catch (const std::exception &failure) {
+            msg_error() << failure.what();
+            d_componentState.setValue(ComponentState::Invalid);
+        }
+    }
+
+    /* These two are for work that is being attempted. */
+    Organ &organ()
+    {
+        return *m_organ;
+    }
+
+    Vectors respond(const Vectors &forces, const Vec3d &gravity)
+    {
+        const size_t count = d_position.getValue().size();
+        if (forces.size() != count) {
+            throw std::runtime_error("the number of points has changed: a model cannot be cut or remeshed");
+        }
+        Vectors moved(count);
+        m_organ->respond({forces[0].ptr(), 3 * count}, {gravity[0], gravity[1], gravity[2]},
+                         {moved[0].ptr(), 3 * count});
+        return moved;
+    }
+
+  private:
+    /* Of the organ's size: mesh files often hold only six digits. */
+    static constexpr double rest_tolerance = 1e-4;
+
+    std::optional<Organ> m_organ;
+    sofa::core::behavior::MechanicalState<Vec3dTypes> *m_state = nullptr;
+    double m_dt = 0; /* of the last step, which need not be the context's */
+
+    double time_step() const
+    {
+        return m_dt > 0 ? m_dt : getContext()->getDt();
+    }
+
+    void publish_mesh(const hssbem_mesh *mesh)
+    {
+        Vectors positions(hssbem_mesh_vertex_count(mesh));
+        std::copy_n(hssbem_mesh_positions(mesh), 3 * positions.size(), positions[0].ptr());
+        d_position.setValue(positions);
+        sofa::type::vector<sofa::topology::Triangle> triangles;
+        for (size_t t = 0; t < hssbem_mesh_triangle_count(mesh); t++) {
+            const uint32_t *const corners = hssbem_mesh_triangles(mesh) + 3 * t;
+            triangles.emplace_back(corners[0], corners[1], corners[2]);
+        }
+        d_triangles.setValue(triangles);
+    }
+
+    void find_state()
+    {
+        m_state = dynamic_cast<decltype(m_state)>(getContext()->getMechanicalState());
+        if (m_state == nullptr) {
+            throw std::runtime_error("this node needs a MechanicalObject of Vec3d");
+        }
+        const Vectors &own = d_position.getValue();
+        const auto rest = m_state->readRestPositions();
+        if (rest.size() != own.size()) {
+            throw std::runtime_error("the MechanicalObject has " + std::to_string(rest.size()) +
+                                     " points and the model " + std::to_string(own.size()) +
+                                     ": put it after this component, and link it to this one's position");
+        }
+        double size = 0;
+        double misfit = 0;
+        for (size_t i = 0; i < own.size(); i++) {
+            size = std::max(size, (own[i] - own[0]).norm());
+            misfit = std::max(misfit, ((rest[i] - rest[0]) - (own[i] - own[0])).norm());
+        }
+        if (misfit > rest_tolerance * size) {
+            throw std::runtime_error("the MechanicalObject's rest shape is not the model's: it may be translated, but "
+                                     "turn, scale or renumber the mesh before the model is built");
+        }
+    }
+};
+
+} // namespace sofahssbem
+
+#endif

@@ -1,0 +1,59 @@
+/* An organ with two loads, and the answers to them that other methods are measured against. */
+#ifndef EXAMPLES_SOFA_LOAD_CASE_H
+#define EXAMPLES_SOFA_LOAD_CASE_H
+
+#include <filesystem>
+#include <vector>
+
+#include "plugin/handles.h"
+
+using Numbers = std::vector<double>;
+
+/* A vector at each of some nodes. */
+struct Patch {
+    std::vector<uint32_t> nodes;
+    Numbers xyz;
+};
+
+/* The displacements of all vertices, and the total force on the punch. */
+struct Answers {
+    Numbers lift, punch, punch_force;
+};
+
+struct LoadCase {
+    sofahssbem::Owned<hssbem_mesh> mesh;
+    double young = 0, poisson = 0, density = 0;
+    std::vector<uint32_t> anchors;
+    Patch lift;       /* forces */
+    Patch punch;      /* displacements */
+    Answers expected; /* empty for the crescent */
+
+    Numbers positions() const;
+    Numbers positions_of(const std::vector<uint32_t> &nodes) const;
+    std::vector<uint32_t> triangles() const;
+};
+
+/* docs/sofa.md lists the folder's files. */
+LoadCase read_case(const std::filesystem::path &folder);
+/* In metres and pascals, anchored at one end, lifted at the other, and punched from +z in the middle. */
+LoadCase crescent_case();
+
+/* Builds the case's model and saves it, unless the file holds it already. */
+sofahssbem::Owned<hssbem_model> save_model(const LoadCase &subject, const std::filesystem::path &file);
+/* Gives the displacements. */
+Numbers solve(hssbem_body *body);
+/* By the library's own solver, without SOFA. */
+Answers solve_directly(const LoadCase &subject, const hssbem_model *model);
+
+/* All the numbers in a text file. */
+Numbers read_numbers(const std::filesystem::path &file);
+/* The sum of a list of xyz. */
+Numbers total(const Numbers &xyz);
+/* a + factor b, as far as b goes. */
+Numbers combine(const Numbers &a, double factor, const Numbers &b);
+Numbers scaled(double factor, const Numbers &numbers);
+double norm(const Numbers &numbers);
+/* In the 2-norm, as far as the expected numbers go. */
+double relative_error(const Numbers &found, const Numbers &expected);
+
+#endif

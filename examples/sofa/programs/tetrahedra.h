@@ -1,0 +1,15 @@
+/* Linear tetrahedra on a case's own surface, meshed by the tetgen program. */
+#ifndef EXAMPLES_SOFA_TETRAHEDRA_H
+#define EXAMPLES_SOFA_TETRAHEDRA_H
+
+#include "programs/load_case.h"
+
+struct Tetrahedra {
+    Numbers points; /* the first are the surface's vertices */
+    std::vector<uint32_t> corners;
+};
+
+/* TetGen's files are left in the current folder. */
+Tetrahedra make_tetrahedra(const LoadCase &subject);
+
+#endif
