@@ -63,9 +63,9 @@ static inline size_t gauge_count(const region_counts *counts)
     return RIGID_COUNT * (size_t)counts->regions + 3 * (size_t)counts->seams;
 }
 
-static inline size_t driver_count(size_t groups, size_t cases)
+static inline size_t driver_count(size_t group_count, size_t case_count)
 {
-    return size_round_up(group_driver(groups) + cases, DRIVER_STEP);
+    return size_round_up(group_driver(group_count) + case_count, DRIVER_STEP);
 }
 
 /* Gives the regions with the largest scores their excess over the next one's, as weights. It spoils the scores. */

@@ -4,8 +4,9 @@
 #include "scene/watch.h"
 
 enum {
-    MOST_SOLVES = 8,      /* of the last stride; a contact that has not settled by then goes on in the next step */
-    MOST_EARLY_SOLVES = 2 /* of a stride before it, which need only keep everything on its proper side */
+    TRIAL_ITERATIONS = 50, /* by then, contacts that conflict have shown it by their forces */
+    MOST_SOLVES = 8,       /* of the last stride; a contact that has not settled by then goes on in the next step */
+    MOST_EARLY_SOLVES = 2  /* of a stride before it, which need only keep everything on its proper side */
 };
 
 /* Each stride is this much longer than the one before, so that a tool reaches any pose in a few hundred. */
@@ -149,12 +150,12 @@ static bool budget_is_left(const step_state *step)
 }
 
 /* A solve that takes no iteration counts as one, so that a budget of iterations bounds the work. */
-static void solve_links(step_state *step)
+static void solve_links(step_state *step, size_t most_iterations)
 {
     hssbem_scene *const scene = step->scene;
     step->problem.link_count = scene->link_count;
     step->problem.budget = (solve_budget){
-        step->budget.deadline, size_min(step->budget.iterations - scene->reached.iterations, MOST_ITERATIONS)};
+        step->budget.deadline, size_min(step->budget.iterations - scene->reached.iterations, most_iterations)};
     const convergence reached = hsb_joint_solve(scene->room.solver, &step->problem);
     scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error};
 }
@@ -165,12 +166,16 @@ static void solve(step_state *step)
     hssbem_scene *const scene = step->scene;
     hsb_gather_links(scene, &step->roster);
     if (!scene->has_conflict) {
-        solve_links(step);
+        solve_links(step, TRIAL_ITERATIONS);
         scene->has_conflict = hsb_contacts_conflict(scene);
+        if (!scene->has_conflict && scene->reached.error > step->tolerance && budget_is_left(step)) {
+            solve_links(step, MOST_ITERATIONS);
+            scene->has_conflict = hsb_contacts_conflict(scene);
+        }
     }
     if (scene->has_conflict && budget_is_left(step)) {
         hsb_soften_contacts(scene);
-        solve_links(step);
+        solve_links(step, MOST_ITERATIONS);
         scene->has_conflict = false;
     }
     for (size_t i = 0; i < step->roster.count; i++) {

@@ -53,9 +53,11 @@ static double force_on_tip(const part_search *search, const ball *tip, uint32_t 
     return vec3_length(sum);
 }
 
-static void add_footprint(const part_search *search, uint32_t tip, const footprint *print)
+/* Returns whether any of its springs is pressed. */
+static bool add_footprint(const part_search *search, uint32_t tip, const footprint *print)
 {
     const hull *const body = search->body;
+    bool is_pressed = false;
     for (size_t i = 0; i < print->count; i++) {
         const uint32_t point = print->points[i];
         scene_contact contact = search->blank;
@@ -72,7 +74,9 @@ static void add_footprint(const part_search *search, uint32_t tip, const footpri
         const vec3 motion = vec3_sub(taken->local, local_before(search, point));
         hsb_contacts_add(search->finder, &contact,
                          &(contact_change){old, quaternion_rotate(search->placed->rotation, motion), HUGE_VAL});
+        is_pressed |= contact.gap < 0;
     }
+    return is_pressed;
 }
 
 /* The springs trade force whenever a footprint shifts, so they are judged together. */
@@ -113,8 +117,8 @@ bool hsb_find_footprints(const part_search *search, double allowed_sinking)
         const vec3 axis = print->axis;
         hsb_place_footprint(search->body, &pressing, print);
         if (print->count > 0 && print->strength > 0) {
-            add_footprint(search, tip, print);
-            search->finder->agrees &= is_as_solved(search, &pressing, print, compliance, axis);
+            const bool is_idle = !add_footprint(search, tip, print) && pressing.force == 0;
+            search->finder->agrees &= is_idle || is_as_solved(search, &pressing, print, compliance, axis);
         }
     }
     return search->finder->count > before;
