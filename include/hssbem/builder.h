@@ -66,8 +66,8 @@ hssbem_status hssbem_builder_estimate(const hssbem_builder *builder, double *sec
  * Errors: ARGUMENT, MEMORY, CANCELLED, BAD_MESH. */
 hssbem_status hssbem_model_build(const hssbem_builder *builder, hssbem_model **model);
 
-/* Nonzero if the model was built from just this mesh, material, anchors, method, tolerance and unit, so that a saved
- * one can stand in for a build. 0 if either is NULL. */
+/* Nonzero if the model was built from just what the builder has, so that a saved one can stand in for a build.
+ * 0 if either is NULL. */
 int hssbem_model_matches(const hssbem_model *model, const hssbem_builder *builder);
 
 #ifdef __cplusplus

@@ -2,6 +2,7 @@
 #include "base/status.h"
 #include "precompute/galerkin_operator.h"
 #include "precompute/refinement/rounds.h"
+#include "precompute/vibration.h"
 
 enum { LEAF_SIZE = 16 }; /* three full panels */
 
@@ -16,8 +17,15 @@ static double bytes_to_compress(const model_part *part)
     return compression_bytes * pow((double)part->point_count, 1.25);
 }
 
-static route_cost with_compression(route_cost cost, const model_part *part)
+/* Adds what follows the response: the modes of vibration, and compression. */
+static route_cost with_operator(route_cost cost, const part_job *job, const model_part *part)
 {
+    if (job->settings->mode_count > 0) {
+        const route_cost modes = hsb_vibration_cost(part, &cost, job->settings->mode_count);
+        cost.blas_flops += modes.blas_flops;
+        cost.other_flops += modes.other_flops;
+        cost.peak_bytes = fmax(cost.peak_bytes, cost.result_bytes + modes.peak_bytes);
+    }
     const double points = (double)part->point_count;
     cost.blas_flops += compression_flops * pow(points, 1.5);
     cost.peak_bytes = fmax(cost.peak_bytes, cost.result_bytes + bytes_to_compress(part));
@@ -28,7 +36,7 @@ static route_cost with_compression(route_cost cost, const model_part *part)
 static hssbem_status predict(const part_job *job, const model_part *part, route_cost *cost)
 {
     HSB_TRY(hsb_predict_response(job, part, cost));
-    *cost = with_compression(*cost, part);
+    *cost = with_operator(*cost, job, part);
     return HSSBEM_OK;
 }
 
@@ -37,7 +45,7 @@ static hssbem_status build_with(const part_job *job, const workers *crew, arena 
 {
     route_cost cost;
     HSB_TRY(hsb_predict_response(job, part, &cost));
-    const route_cost whole = with_compression(cost, part);
+    const route_cost whole = with_operator(cost, job, part);
     const double route_end = hsb_cost_in_blas_flops(&cost) / hsb_cost_in_blas_flops(&whole);
     const workers route_stage = hsb_workers_stage(crew, 0, route_end);
     workers last_stage = hsb_workers_stage(crew, route_end, 1);

@@ -5,22 +5,18 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
-#include "mesh/survey.h"
 
 enum {
 
     BLURRING_SWEEPS = 6 /* they blur over about three edges */
 };
 
-static hssbem_status find_rest_surface(const hssbem_model *model, arena *owner, arena *scratch, surface *rest)
+static hssbem_status find_rest_surface(const hssbem_model *model, arena *owner, surface *rest)
 {
     const surface *const given = &model->mesh->surface;
     vec3 *const vertices = HSB_TAKE(owner, model->point_count, vec3);
     triangle *const triangles = HSB_TAKE(owner, given->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
-    survey layout;
-    HSB_TRY(hsb_survey(given, scratch, &layout));
-    HSB_TRY(hsb_find_cavities(&layout, scratch));
     for (size_t point = 0; point < model->point_count; point++) {
         vertices[point] = model->node_positions[model->point_nodes[point]];
     }
@@ -28,7 +24,7 @@ static hssbem_status find_rest_surface(const hssbem_model *model, arena *owner, 
         for (size_t k = 0; k < 3; k++) {
             triangles[t].corners[k] = model->node_points[given->triangles[t].corners[k]];
         }
-        if (layout.component_of[t] != HSB_NONE && survey_faces_inwards(&layout, t)) {
+        if (model->faces_inwards[t]) {
             triangles[t] = triangle_turned(triangles[t]);
         }
     }
@@ -112,7 +108,7 @@ static hssbem_status cut_into_patches(hull *shape, arena *owner, arena *scratch)
 
 static hssbem_status fill_hull(hull *shape, arena *owner, arena *scratch)
 {
-    HSB_TRY(find_rest_surface(shape->model, owner, scratch, &shape->rest));
+    HSB_TRY(find_rest_surface(shape->model, owner, &shape->rest));
     HSB_TRY(hsb_find_adjacency(&shape->rest, owner, &shape->links));
     const size_t count = shape->rest.vertex_count;
     shape->spans = HSB_TAKE(owner, count, double);

@@ -35,22 +35,15 @@ static hssbem_status check_contact(const hssbem_scene *scene, size_t contact)
     return HSSBEM_OK;
 }
 
-static void store_if_asked(vec3 value, double *xyz)
-{
-    if (xyz != NULL) {
-        vec3_store(value, xyz);
-    }
-}
-
 hssbem_status hssbem_scene_get_contact(const hssbem_scene *scene, size_t contact, double position[3], double normal[3],
                                        double force[3], double *pressure, int *slides)
 {
     HSB_REQUIRE(scene);
     HSB_TRY(check_contact(scene, contact));
     const scene_contact *const found = &scene->room.contacts[contact];
-    store_if_asked(found->position, position);
-    store_if_asked(found->normal, normal);
-    store_if_asked(found->force, force);
+    vec3_store_if_wanted(found->position, position);
+    vec3_store_if_wanted(found->normal, normal);
+    vec3_store_if_wanted(found->force, force);
     if (pressure != NULL) {
         const link_end *const end = &found->ends[0];
         double area = 0;

@@ -125,6 +125,19 @@ START_TEST(the_hosts_threads_give_the_same_bits_in_any_order)
 }
 END_TEST
 
+START_TEST(the_estimate_counts_the_modes_of_vibration)
+{
+    hssbem_builder *const builder = make_builder(crescent_mesh(500), usual);
+    size_t plain, vibrating;
+    ASSERT_OK(hssbem_builder_set_density(builder, 1));
+    ASSERT_OK(hssbem_builder_estimate(builder, NULL, &plain));
+    ASSERT_OK(hssbem_builder_set_mode_count(builder, 128));
+    ASSERT_OK(hssbem_builder_estimate(builder, NULL, &vibrating));
+    ck_assert_uint_gt(vibrating, plain);
+    hssbem_builder_destroy(builder);
+}
+END_TEST
+
 START_TEST(a_build_that_cannot_fit_is_refused_before_any_work)
 {
     hssbem_builder *const builder = make_builder(crescent_mesh(20000), usual);
@@ -176,6 +189,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_model_gives_back_what_it_was_built_from);
     tcase_add_test(tests, progress_rises_to_one_and_any_report_can_cancel);
     tcase_add_loop_test(tests, the_hosts_threads_give_the_same_bits_in_any_order, 0, 2);
+    tcase_add_test(tests, the_estimate_counts_the_modes_of_vibration);
     tcase_add_test(tests, a_build_that_cannot_fit_is_refused_before_any_work);
     tcase_add_test(tests, any_allocation_may_fail);
 }
