@@ -57,7 +57,8 @@ static void join_parts(const joint_solver *solver, const joint_problem *problem)
         }
     }
     solver->first_parts[problem->body_count] = count;
-    for (const body_link *link = problem->links; link < problem->links + problem->link_count; link++) {
+    for (size_t l = 0; l < problem->link_count; l++) {
+        const body_link *const link = &problem->links[l];
         if (link->ends[1].body != HSB_NONE) {
             sets_merge(solver->parents, part_of(solver, problem, &link->ends[0]),
                        part_of(solver, problem, &link->ends[1]));
@@ -81,7 +82,8 @@ static island gather_island(joint_solver *solver, const joint_problem *problem, 
             }
         }
     }
-    for (body_link *link = problem->links; link < problem->links + problem->link_count; link++) {
+    for (size_t l = 0; l < problem->link_count; l++) {
+        body_link *const link = &problem->links[l];
         const uint32_t first = part_of(solver, problem, &link->ends[0]);
         if (solver->parents[first] == root) {
             const uint32_t second =

@@ -14,7 +14,8 @@ static void choose_magnitudes(const island *whole)
         root = fmax(root, hsb_galerkin_magnitude(part->solver, &part->frame) * sqrt(part->frame.force_unit));
     }
     double target = 0;
-    for (const island_link *placed = whole->links; placed < whole->links + whole->link_count; placed++) {
+    for (size_t l = 0; l < whole->link_count; l++) {
+        const island_link *const placed = &whole->links[l];
         for (size_t k = 0; k < placed->link->row_count; k++) {
             target = fabs(placed->link->targets[k]) > target ? fabs(placed->link->targets[k]) : target;
         }
@@ -145,7 +146,8 @@ static void pose_pass(const island *whole, bool is_first, double tolerance)
 static double absorb(const island *whole)
 {
     const row_problem *const problem = &whole->solver->problem;
-    for (const island_link *placed = whole->links; placed < whole->links + whole->link_count; placed++) {
+    for (size_t l = 0; l < whole->link_count; l++) {
+        const island_link *const placed = &whole->links[l];
         for (size_t k = 0; placed->first_row != HSB_NONE && k < placed->link->row_count; k++) {
             placed->link->forces[k] = placed->unit * (double)problem->forces[placed->first_row + k];
         }
