@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "model/hidden.h"
+#include "model/surface_check.h"
 #include "model/vibration.h"
 
 static const size_t most_file_bytes = (size_t)1 << 34; /* ten times the largest model that a workstation can build */
@@ -132,6 +133,9 @@ static hssbem_status load_in_place(file_contents contents, const char *name, hss
         hsb_archive_check(&file, file.status != HSSBEM_OK || hsb_shells_are_numbered(model),
                           "the number of a hidden shell");
         status = hsb_archive_check(&file, file.offset == file.size, "its end") ? hsb_model_derive(model) : file.status;
+    }
+    if (status == HSSBEM_OK) {
+        status = hsb_model_check_surface(model);
     }
     if (status == HSSBEM_OK) {
         status = hsb_model_list_modes(model);

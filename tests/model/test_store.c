@@ -176,6 +176,29 @@ START_TEST(a_resealed_file_is_refused_or_safe_to_use)
 }
 END_TEST
 
+/* Every index is in range, but displays, probes and scenes also rely on a closed surface with a point at each corner.
+ */
+START_TEST(a_resealed_file_whose_mesh_is_not_closed_is_refused)
+{
+    organ o = build_organ(plain_builder((hssbem_method)_i));
+    const saved file = save(o.model);
+    const surface *const shape = &o.model->mesh->surface;
+    char *first = file.bytes;
+    while (memcmp(first, shape->triangles, shape->triangle_count * sizeof(triangle)) != 0) {
+        first++;
+    }
+    for (uint32_t corner = 0; corner < shape->vertex_count; corner++) {
+        memcpy(first, &corner, sizeof corner);
+        reseal(file);
+        hssbem_model *model = NULL;
+        const hssbem_status status = hssbem_model_load_from_memory(file.size, file.bytes, &model);
+        ck_assert_int_eq(status, corner == shape->triangles[0].corners[0] ? HSSBEM_OK : HSSBEM_ERROR_CORRUPT);
+        hssbem_model_destroy(model);
+    }
+    destroy_organ(&o);
+}
+END_TEST
+
 START_TEST(a_save_that_runs_out_of_room_leaves_the_old_file)
 {
     organ small = make_organ(box_mesh((vec3){1, 1, 1}, 1, 1, 1), (organ_recipe){0});
@@ -251,6 +274,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, models_saved_in_format_1_still_open, 0, METHOD_COUNT);
     tcase_add_test(tests, truncated_altered_foreign_and_newer_files_are_refused);
     tcase_add_loop_test(tests, a_resealed_file_is_refused_or_safe_to_use, 0, METHOD_COUNT);
+    tcase_add_loop_test(tests, a_resealed_file_whose_mesh_is_not_closed_is_refused, 0, METHOD_COUNT);
     tcase_add_test(tests, a_save_that_runs_out_of_room_leaves_the_old_file);
     tcase_add_test(tests, a_model_matches_only_the_builder_that_would_build_it);
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, METHOD_COUNT);
