@@ -9,6 +9,14 @@
 #include "base/system/system.h"
 #include "hssbem/library.h"
 
+/* AddressSanitizer must be told that the padding after a block is not part of it. Without it these do nothing. */
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+#endif
+
 enum { CACHE_LINE = 64, SMALLEST_PAGE = 4096 };
 
 /* All NULL if the host has set none. */
@@ -56,6 +64,7 @@ static char *allocate_zeroed(size_t size)
 
 static void release_block(arena_block header)
 {
+    ASAN_UNPOISON_MEMORY_REGION(header.allocation, header.byte_count + OVERHEAD);
     if (header.source.release != NULL) {
         header.source.release(header.source.context, header.allocation, header.byte_count + OVERHEAD);
     } else {
@@ -81,6 +90,7 @@ void *hsb_arena_take(arena *owner, size_t count, size_t size)
         return NULL;
     }
     char *const memory = align_up(allocation + sizeof(arena_block), CACHE_LINE);
+    ASAN_POISON_MEMORY_REGION(memory + byte_count, OVERHEAD - (size_t)(memory - allocation));
 
     arena_block *const block = (arena_block *)(void *)memory - 1;
     *block = (arena_block){.older = owner->newest, .allocation = allocation, .byte_count = byte_count, .source = host};
