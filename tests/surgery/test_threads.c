@@ -1,4 +1,4 @@
-/* The hand-over between threads. scripts/test-threads runs these under ThreadSanitizer, so the threads pace each other
+/* The hand-over between threads. scripts/sanitize runs these under ThreadSanitizer, so the threads pace each other
  * only by relaxed atomics, which order nothing and so hide no race. */
 #include <pthread.h>
 #include <sched.h>

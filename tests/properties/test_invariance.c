@@ -1,0 +1,48 @@
+/* A body's response does not depend on where it lies, on the units, or on how it is numbered. */
+#include "properties/specimen.h"
+
+/* A shift and a change of units leave the model's own frame as it was. A turn or a renumbering changes the clusters,
+ * and the points at which the mass is sampled, which moves the frequencies by up to 0.5% and a swing by up to 2%. */
+static const double rounding = 1e-5;
+static const double compression = 0.01; /* the default tolerance */
+static const double mass_sampling = 0.03;
+
+START_TEST(a_disguise_changes_nothing)
+{
+    const uint64_t seed = 10 + (uint64_t)_i;
+    const pose turned = {.rotation = quaternion_of_turn((vec3){0.7, -1.9, _i})};
+    const pose far = {{3e3, -1e4, 500}, {.w = 1}};
+    const struct {
+        disguise shown;
+        double tolerance;
+        double swing_tolerance;
+    } cases[] = {
+        {{turned, 1, 1, false}, compression, mass_sampling},
+        {{pose_identity(), 1, 1, true}, compression, mass_sampling},
+        {{far, _i % 2 == 0 ? 1e-4 : 1e3, _i < 2 ? 1e7 : 1e-8, false}, rounding, rounding},
+    };
+    const specimen plain = make_specimen((specimen_kind)_i, seed, no_disguise);
+    const specimen_load load = random_load(&plain, seed);
+    response expected;
+    double expected_hertz[SPECIMEN_MODES];
+    ASSERT_OK(respond(&plain, &load, true, &expected));
+    ASSERT_OK(hssbem_model_get_frequencies(plain.model, SPECIMEN_MODES, expected_hertz));
+
+    for (size_t d = 0; d < sizeof cases / sizeof *cases; d++) {
+        const specimen other = make_specimen((specimen_kind)_i, seed, cases[d].shown);
+        response got;
+        double hertz[SPECIMEN_MODES];
+        ASSERT_OK(respond(&other, &load, true, &got));
+        ASSERT_OK(hssbem_model_get_frequencies(other.model, SPECIMEN_MODES, hertz));
+        assert_same_response(&got, &expected, cases[d].tolerance, cases[d].swing_tolerance);
+        ck_assert_double_lt(relative_error(SPECIMEN_MODES, hertz, expected_hertz), cases[d].tolerance);
+        hssbem_model_destroy(other.model);
+    }
+    hssbem_model_destroy(plain.model);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_loop_test(tests, a_disguise_changes_nothing, 0, SPECIMEN_KIND_COUNT);
+}
