@@ -43,11 +43,20 @@ AS_IF([test "x$enable_precompute" != xno], [
                    PKG_CHECK_MODULES([LAPACK], [$lapack_modules], [],
                        [lapack_modules= LAPACK_LIBS="-llapack -lblas"])],
         [LAPACK_LIBS=$with_lapack])
-    AS_IF([test -z "$lapack_modules"], [private_libs=$LAPACK_LIBS])
     saved_libs=$LIBS
     LIBS="$LAPACK_LIBS -lm $LIBS"
     AC_CHECK_FUNCS([dgemm_ dsyevd_], [],
         [AC_MSG_ERROR([BLAS and LAPACK were not found: install libopenblas-dev, or name them with --with-lapack])])
+
+    dnl A static LAPACK needs Fortran's runtime after it, and its own .pc file often names too little of that.
+    dnl That runtime calls pthread_mutex_destroy at exit by a weak reference, which a static link would leave null.
+    private_libs=$LAPACK_LIBS
+    AS_IF([test -n "$lapack_modules"], [private_libs=$($PKG_CONFIG --static --libs $lapack_modules)])
+    for runtime in "-lgfortran -lquadmath" -lgfortran; do
+        LIBS="-static $private_libs $runtime -lm -pthread"
+        AC_LINK_IFELSE([AC_LANG_CALL([], [dsyevd_])],
+            [private_libs="$private_libs $runtime -Wl,-u,pthread_mutex_destroy"; break])
+    done
     LIBS=$saved_libs
 
     plumbing_modules="libxxhash zlib expat"
@@ -57,7 +66,7 @@ AS_IF([test "x$enable_precompute" != xno], [
     PLUMBING_CFLAGS=-DXXH_INLINE_ALL
     AC_CHECK_HEADER([xxhash.h], [], [AC_MSG_ERROR([xxhash.h was not found: install libxxhash-dev, or set CPPFLAGS])])
 ])
-AC_SUBST([PRIVATE_MODULES], ["$lapack_modules $plumbing_modules"])
+AC_SUBST([PRIVATE_MODULES], ["$plumbing_modules"])
 AC_SUBST([PRIVATE_LIBS], ["$private_libs"])
 
 AS_IF([test "x$enable_precompute" != xno], [

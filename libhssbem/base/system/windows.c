@@ -130,6 +130,20 @@ bool hsb_sync_file(FILE *stream)
     return _commit(_fileno(stream)) == 0;
 }
 
+static int errno_of(DWORD error)
+{
+    switch (error) {
+    case ERROR_ACCESS_DENIED:
+    case ERROR_SHARING_VIOLATION:
+        return EACCES;
+    case ERROR_FILE_NOT_FOUND:
+    case ERROR_PATH_NOT_FOUND:
+        return ENOENT;
+    default:
+        return EIO;
+    }
+}
+
 /* Not ReplaceFile, which takes several steps and can stop between them. */
 bool hsb_replace_file(const char *path, const char *target)
 {
@@ -139,8 +153,7 @@ bool hsb_replace_file(const char *path, const char *target)
         return false;
     }
     if (!MoveFileExW(from, to, MOVEFILE_REPLACE_EXISTING | MOVEFILE_WRITE_THROUGH)) {
-        const DWORD error = GetLastError(); /* either of these when another program has the target open */
-        errno = error == ERROR_ACCESS_DENIED || error == ERROR_SHARING_VIOLATION ? EACCES : EIO;
+        errno = errno_of(GetLastError());
         return false;
     }
     return true;
