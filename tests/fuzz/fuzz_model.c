@@ -9,7 +9,7 @@
 
 /* From docs/model-format.md. */
 enum { HEADER_BYTES = 32, SECTION_HEADER_BYTES = 16, ALIGNMENT = 64 };
-enum { MOST_SECTIONS = 256, POINT_COUNT = 2, MOST_ITERATIONS = 3 };
+enum { MOST_SECTIONS = 256, POINT_COUNT = 2, MOST_ITERATIONS = 3, RUNS_PER_RESIZING = 1000 };
 
 typedef struct span {
     uint8_t *bytes;
@@ -44,14 +44,14 @@ static void overwrite_a_word(span section, const void *word, size_t size, uint64
     }
 }
 
-/* It keeps the size, since any other change of it is refused at once. */
+/* It nearly always keeps the size, since a file of another size is never used. */
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t most_size, unsigned seed)
 {
     static const double numbers[] = {0,     -1,      1e-30,    1e30,      DBL_TRUE_MIN,
                                      1e200, DBL_MAX, HUGE_VAL, -HUGE_VAL, (double)NAN};
     static const uint32_t indices[] = {0, 1, 2, 3, 7, 16, 64, 255, 65535, INT32_MAX, UINT32_MAX};
     uint64_t state = seed;
-    if (size <= HEADER_BYTES || random_bits(&state) % 64 == 0) {
+    if (size <= HEADER_BYTES || random_bits(&state) % RUNS_PER_RESIZING == 0) {
         return LLVMFuzzerMutate(data, size, most_size);
     }
     const span section = random_section((span){data, size}, &state);

@@ -61,12 +61,29 @@ static hssbem_builder *describe_everything(trial *t)
     return builder;
 }
 
-/* A build is left to the builder's own tests, since it has too many allocations to repeat at this size. */
 static void describe(trial *t)
 {
     hssbem_builder *const builder = describe_everything(t);
     t->results[0] = hssbem_model_matches(t->model, builder);
     hssbem_builder_destroy(builder);
+}
+
+/* The whole build is repeated for each of its allocations, so this is the smallest solid, without modes. */
+static void build_with_mass(trial *t)
+{
+    hssbem_mesh *mesh;
+    hssbem_builder *builder;
+    hssbem_model *model;
+    INSIST(t, hssbem_mesh_create_ellipsoid((double[]){1, 0.9, 0.8}, 8, &mesh));
+    INSIST(t, hssbem_builder_create(mesh, ORGAN_YOUNG, 0.4, &builder));
+    INSIST(t, hssbem_builder_set_refinement(builder, 0, 0));
+    INSIST(t, hssbem_builder_set_density(builder, 1));
+    INSIST(t, hssbem_builder_add_bone(builder, 3, hssbem_mesh_triangles(mesh)));
+    INSIST(t, hssbem_model_build(builder, &model));
+    t->results[0] = hssbem_model_error_estimate(model);
+    hssbem_model_destroy(model);
+    hssbem_builder_destroy(builder);
+    hssbem_mesh_destroy(mesh);
 }
 
 static void look_inside(trial *t)
@@ -138,7 +155,8 @@ static void fill_a_scene(trial *t)
     hssbem_scene_destroy(scene);
 }
 
-static void (*const stories[])(trial *t) = {make_and_write_meshes, describe, look_inside, fill_a_scene};
+static void (*const stories[])(trial *t) = {make_and_write_meshes, describe, build_with_mass, look_inside,
+                                            fill_a_scene};
 
 typedef struct comparison {
     void (*story)(trial *t);
