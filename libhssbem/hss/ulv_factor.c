@@ -61,12 +61,12 @@ static hssbem_status merge(const factoring *job, const cluster *node, const redu
 static hssbem_status order_by_softness(matrix shapes, size_t nullity, arena *scratch, matrix basis)
 {
     const size_t size = shapes.rows;
-    const matrix null = matrix_columns(basis, 0, nullity);
     const matrix others = matrix_take(scratch, size, shapes.columns - nullity);
     const matrix overlaps = matrix_take(scratch, nullity, others.columns);
     const matrix gram = matrix_take(scratch, size, size);
     double *const values = HSB_TAKE(scratch, size, double);
     HSB_TRY(hsb_arena_status(scratch));
+    const matrix null = matrix_columns(basis, 0, nullity);
     hsb_matrix_copy(matrix_columns(shapes, 0, nullity), null);
     hsb_matrix_copy(matrix_columns(shapes, nullity, others.columns), others);
     HSB_TRY(hsb_orthonormalize(null));
