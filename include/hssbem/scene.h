@@ -50,8 +50,8 @@ hssbem_status hssbem_scene_set_bodies_collide(hssbem_scene *scene, const hssbem_
 /* Coulomb's coefficient for one pair. At first it is the tool's own, and 0 between bodies. */
 hssbem_status hssbem_scene_set_tool_friction(hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
                                              double friction);
-hssbem_status hssbem_scene_set_body_friction(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
-                                             double friction);
+hssbem_status hssbem_scene_set_bodies_friction(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
+                                               double friction);
 
 /* Limits each whole step, in place of the bodies' own budgets; 0 is no limit, and the default. A step that runs out
  * keeps its best answer, and the next one goes on from there. With no limit on seconds, a replay gives the same bits.

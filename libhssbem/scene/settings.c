@@ -66,8 +66,8 @@ hssbem_status hssbem_scene_set_tool_friction(hssbem_scene *scene, const hssbem_t
     return HSSBEM_OK;
 }
 
-hssbem_status hssbem_scene_set_body_friction(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
-                                             double friction)
+hssbem_status hssbem_scene_set_bodies_friction(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
+                                               double friction)
 {
     HSB_REQUIRE(scene);
     pair_rule *rules[2];

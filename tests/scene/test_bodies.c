@@ -110,7 +110,7 @@ START_TEST(a_tool_pushes_one_body_through_another)
     stage set = make_stage(make_cubes(cube_mesh(-0.5, 4), 0.9), NULL);
     organ loose = make_cubes(cube_mesh(0.5, 4), HUGE_VAL);
     ASSERT_OK(hssbem_scene_add_body(set.scene, loose.body));
-    ASSERT_OK(hssbem_scene_set_body_friction(set.scene, loose.body, set.subject.body, 0.5));
+    ASSERT_OK(hssbem_scene_set_bodies_friction(set.scene, loose.body, set.subject.body, 0.5));
     replace_tool(&set, plane_tool(), (vec3){1.1, 0, 0});
     ck_assert_double_eq_tol(move_tool(&set, (vec3){0.9, 0, 0}, 4).x / (ORGAN_YOUNG * 0.1 / 2), 1, 0.02);
     destroy_organ(&loose);

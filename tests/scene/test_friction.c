@@ -116,7 +116,7 @@ START_TEST(a_body_slides_on_another_at_their_coefficient)
     stage set = make_stage(make_anchored(tile_mesh(7), -0.12), NULL);
     organ floor = make_anchored(shifted_mesh(box_mesh((vec3){0.25, 2, 2}, 1, 8, 8), (vec3){0.25, 0, 0}), 0.13);
     ASSERT_OK(hssbem_scene_add_body(set.scene, floor.body));
-    ASSERT_OK(hssbem_scene_set_body_friction(set.scene, floor.body, set.subject.body, FRICTION));
+    ASSERT_OK(hssbem_scene_set_bodies_friction(set.scene, floor.body, set.subject.body, FRICTION));
     for (size_t i = 0; i <= 30; i++) {
         shift_anchors(&set.subject, (vec3){0.005, 0.01 * (double)i, 0});
         step_stage(&set);

@@ -186,7 +186,7 @@ START_TEST(bad_calls_on_a_scene_are_refused)
     ASSERT_FAILS(hssbem_scene_add_tool(set.scene, set.tool), argument, "already");
     ASSERT_FAILS(hssbem_scene_remove_body(set.scene, stranger), argument, "not in the scene");
     ASSERT_FAILS(hssbem_scene_remove_tool(set.scene, NULL), argument, "NULL");
-    ASSERT_FAILS(hssbem_scene_set_body_friction(set.scene, body, body, NAN), argument, "friction");
+    ASSERT_FAILS(hssbem_scene_set_bodies_friction(set.scene, body, body, NAN), argument, "friction");
     ASSERT_FAILS(hssbem_scene_set_budget(set.scene, -1, 0), argument, "budget");
     ASSERT_FAILS(hssbem_scene_step(set.scene, 0), argument, "positive");
     ASSERT_FAILS(hssbem_scene_reserve_contacts(set.scene, SIZE_MAX), HSSBEM_ERROR_CAPACITY, "limit");

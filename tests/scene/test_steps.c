@@ -24,7 +24,7 @@ static theatre open_theatre(void)
                     .tools = {sphere_tool(0.5), capsule_tool(0.05, (vec3){0}, (vec3){1.5, 0, 0}),
                               mesh_tool(box_mesh((vec3){0.4, 0.3, 0.6}, 1, 1, 1), HSSBEM_MESH_SOLID)}};
     ASSERT_OK(hssbem_scene_add_body(play.set.scene, play.other.body));
-    ASSERT_OK(hssbem_scene_set_body_friction(play.set.scene, play.other.body, play.set.subject.body, 0.1));
+    ASSERT_OK(hssbem_scene_set_bodies_friction(play.set.scene, play.other.body, play.set.subject.body, 0.1));
     for (size_t k = 0; k < TOOL_COUNT; k++) {
         ASSERT_OK(hssbem_tool_set_friction(play.tools[k], 0.2 * (double)k));
         ASSERT_OK(hssbem_scene_add_tool(play.set.scene, play.tools[k]));
