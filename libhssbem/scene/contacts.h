@@ -53,6 +53,17 @@ static inline uint64_t contact_key(contact_kind kind, uint32_t body, uint32_t ot
     return (uint64_t)kind << 56 | (uint64_t)body << 48 | (uint64_t)other << 40 | (uint64_t)part << 32 | number;
 }
 
+static inline contact_kind kind_of_contact(const scene_contact *contact)
+{
+    return (contact_kind)(contact->key >> 56);
+}
+
+/* Whether they are between the same part of a tool and the same body. */
+static inline bool same_pair(const scene_contact *a, const scene_contact *b)
+{
+    return a->tool == b->tool && a->part == b->part && a->ends[0].body == b->ends[0].body;
+}
+
 static inline bool contact_touches(const scene_contact *contact)
 {
     return contact != NULL && vec3_dot(contact->force, contact->normal) > 0;

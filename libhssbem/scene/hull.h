@@ -24,6 +24,7 @@ typedef struct point_sample {
     shape_distance found;
     uint64_t inquiry;
     bool is_near;
+    bool can_tip;                  /* into the part, round an edge or a triangle that rests on it */
     const struct footprint *print; /* that it lies in, or NULL */
 } point_sample;
 

@@ -40,7 +40,7 @@ static double force_on_tip(const part_search *search, const ball *tip, uint32_t 
     vec3 sum = {0, 0, 0};
     for (size_t i = 0; i < search->finder->old_count && tip->has_history; i++) {
         const scene_contact *const old = &search->finder->old[i];
-        if (old->tool != blank->tool || old->part != blank->part || old->ends[0].body != blank->ends[0].body) {
+        if (!same_pair(old, blank)) {
             continue;
         }
         const uint32_t at = old->ends[0].points[0];

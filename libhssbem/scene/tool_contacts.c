@@ -45,7 +45,8 @@ static void try_feature(const part_search *search, const uint32_t points[2], con
     }
     const uint32_t heavier = points[now.fraction > 0.5];
     const double gap = now.found.distance + sinking - search->skin;
-    if (!gap_is_candidate(gap, span, old) || !approach_has_normal(&now) || is_excused(search, heavier)) {
+    const bool is_candidate = gap_is_candidate(gap, span, old) || (!moving.is_edge && body->samples[heavier].can_tip);
+    if (!is_candidate || !approach_has_normal(&now) || is_excused(search, heavier)) {
         return;
     }
     const vec3 normal = quaternion_rotate(search->placed->rotation, now.found.normal);
@@ -114,6 +115,25 @@ static double find_near_points(part_search *search)
         least = watch->run_expiries[run] < least ? watch->run_expiries[run] : least;
     }
     return least - odometers;
+}
+
+/* An edge or a triangle that rests on a round part is a seesaw, so its corners need contacts however far they are. */
+static void add_seesaw_corners(part_search *search)
+{
+    for (size_t i = 0; i < search->finder->count && search->longest_edge > 0 && search->shape->radius > 0; i++) {
+        const scene_contact *const found = &search->finder->found[i];
+        const contact_kind kind = kind_of_contact(found);
+        if ((kind != EDGE_ON_TOOL && kind != FACE_ON_TOOL) || !same_pair(found, &search->blank)) {
+            continue;
+        }
+        for (size_t k = 0; k < 3; k++) {
+            point_sample *const corner = sample(search, found->ends[0].points[k]);
+            if (!corner->is_near) {
+                search->body->near_points[search->near_count++] = found->ends[0].points[k];
+            }
+            corner->is_near = corner->can_tip = true;
+        }
+    }
 }
 
 static void try_vertex(const part_search *search, uint32_t point)
@@ -211,10 +231,13 @@ void hsb_find_tool_contacts(hssbem_scene *scene, uint32_t body, uint32_t tool, u
         const double clearance = find_near_points(&search);
         const bool has_footprints = hsb_find_footprints(&search, scene->tools[tool]->sinking);
         for (size_t i = 0; i < search.near_count; i++) {
-            try_vertex(&search, search.body->near_points[i]);
             try_edges_at(&search, search.body->near_points[i]);
         }
         hsb_find_face_contacts(&search);
+        add_seesaw_corners(&search);
+        for (size_t i = 0; i < search.near_count; i++) {
+            try_vertex(&search, search.body->near_points[i]);
+        }
         const bool has_tips = hsb_find_tip_contacts(&search);
         watch->expiry = odometers + (has_footprints || has_tips || search.near_count > 0 ? 0 : clearance);
     }

@@ -66,6 +66,22 @@ START_TEST(a_sphere_of_any_size_enters_by_less_than_2_percent_of_its_radius)
 }
 END_TEST
 
+/* The sphere rests on edges and faces, whose lifted corners must not tip in. The triangles are three
+ * times as long as they are wide, and are wrapped too far for the usual 2%. */
+START_TEST(no_vertex_tips_into_a_sphere_in_a_deep_dent)
+{
+    stage set = make_stage(make_anchored(box_mesh((vec3){1, 2, 2}, 3, 8, 24), -0.45), NULL);
+    replace_tool(&set, sphere_tool(0.6), (vec3){5, 0, 0});
+    for (size_t k = 0; k < 40; k++) {
+        const double angle = 0.2 * (double)k;
+        const vec3 centre = {0.5 + 0.6 * 0.2, 0.2 * cos(angle), 0.2 * sin(angle)};
+        move_tool(&set, centre, 1);
+        ck_assert_double_gt(distance_to_organ(&set.subject, centre), 0.94 * 0.6);
+    }
+    destroy_stage(&set);
+}
+END_TEST
+
 START_TEST(a_gliding_sphere_feels_under_3_percent_of_ripple)
 {
     stage set = make_stage(make_ball(1600), NULL); /* its edges are 0.135 long */
@@ -307,6 +323,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_sphere_of_any_size_enters_by_less_than_2_percent_of_its_radius);
+    tcase_add_test(tests, no_vertex_tips_into_a_sphere_in_a_deep_dent);
     tcase_add_test(tests, a_gliding_sphere_feels_under_3_percent_of_ripple);
     tcase_add_test(tests, a_tip_smaller_than_a_triangle_pushes_the_place_beneath_it);
     tcase_add_test(tests, a_thin_rod_or_blade_between_vertices_pushes_the_edges);
