@@ -14,7 +14,7 @@ static const double expected_noise = 0.001;
 static vector transform(const double m[12], vector a)
 {
     return (vector){m[0] * a.x + m[1] * a.y + m[2] * a.z + m[3], m[4] * a.x + m[5] * a.y + m[6] * a.z + m[7],
-                   m[8] * a.x + m[9] * a.y + m[10] * a.z + m[11]};
+                    m[8] * a.x + m[9] * a.y + m[10] * a.z + m[11]};
 }
 
 /* The root of the mean square, in millimetres. */

@@ -45,7 +45,9 @@ static vector farthest_vertex(const hssbem_mesh *mesh, vector from)
 {
     vector farthest = from;
     for (size_t v = 0; v < hssbem_mesh_vertex_count(mesh); v++) {
-        farthest = distance_between(vertices_of(mesh)[v], from) > distance_between(farthest, from) ? vertices_of(mesh)[v] : farthest;
+        farthest = distance_between(vertices_of(mesh)[v], from) > distance_between(farthest, from)
+                       ? vertices_of(mesh)[v]
+                       : farthest;
     }
     return farthest;
 }
@@ -60,7 +62,8 @@ static hssbem_mesh *generate_liver(void)
     for (size_t v = 0; v < hssbem_mesh_vertex_count(blank); v++) {
         const vector p = vertices_of(blank)[v];
         const double dome = 0.2 * p.x * p.x + 0.45 * p.y * p.y + 0.05 * sin(5 * p.x + 2 * p.y);
-        vertices[v] = (vector){p.x, p.y * (1 - 0.35 * p.x) - 0.2 * p.x * p.x, p.z * (1 - 0.55 * p.x + 0.5 * p.y) - dome};
+        vertices[v] =
+            (vector){p.x, p.y * (1 - 0.35 * p.x) - 0.2 * p.x * p.x, p.z * (1 - 0.55 * p.x + 0.5 * p.y) - dome};
     }
     check(hssbem_mesh_create(hssbem_mesh_vertex_count(blank), (double *)vertices, hssbem_mesh_triangle_count(blank),
                              hssbem_mesh_triangles(blank), &liver));
@@ -105,7 +108,7 @@ static facet facet_of(const hssbem_mesh *mesh, size_t triangle)
     const uint32_t *const corners = hssbem_mesh_triangles(mesh) + 3 * triangle;
     const vector first = vertices_of(mesh)[corners[0]];
     const vector edges[2] = {plus(vertices_of(mesh)[corners[1]], -1, first),
-                            plus(vertices_of(mesh)[corners[2]], -1, first)};
+                             plus(vertices_of(mesh)[corners[2]], -1, first)};
     const vector normal = cross(edges[0], edges[1]);
     return (facet){corners, plus(first, 1.0 / 3, plus(edges[0], 1, edges[1])), unit(normal),
                    sqrt(dot(normal, normal)) / 2, 0};

@@ -34,7 +34,8 @@ static hssbem_status iterate(const hss_matrix *compliance, matrix vectors, arena
     const size_t found = size_min(vectors.columns, width);
     hsb_multiply(1, basis, AS_IS, matrix_columns(small, 0, found), AS_IS, 0, matrix_columns(vectors, 0, found));
     for (size_t k = 0; k < found; k++) {
-        hsb_matrix_scale(NULL, matrix_columns(vectors, k, 1), &(double){small_values[k] > 0 ? 1 / sqrt(small_values[k]) : 0});
+        hsb_matrix_scale(NULL, matrix_columns(vectors, k, 1),
+                         &(double){small_values[k] > 0 ? 1 / sqrt(small_values[k]) : 0});
     }
     return HSSBEM_OK;
 }
