@@ -249,7 +249,7 @@ static double report_organ(report *out, const char *title, const outcome *result
 
 void bench_scene(const settings *run)
 {
-    outcome results[ORGAN_COUNT][WIDTH_COUNT * FRICTION_COUNT];
+    outcome results[ORGAN_COUNT][WIDTH_COUNT * FRICTION_COUNT] = {0};
     text titles[ORGAN_COUNT];
     for (size_t o = 0; o < ORGAN_COUNT; o++) {
         if (!wants_organ(run, ORGAN_NAMES[o])) {

@@ -85,10 +85,11 @@ void hsb_rigid_unknowns_stiffen(rigid_unknowns *rigid, const mat3 *against_turni
     double form[RIGID_COUNT * RIGID_COUNT];
     double values[RIGID_COUNT];
     double vectors[RIGID_COUNT * RIGID_COUNT];
-    for (size_t k = 0; k < count * count; k++) {
-        const vec3 torque = mat3_apply(against_turning, vec3_load(old.motions[k / count].at + 3));
-        form[k] = vec3_dot(torque, vec3_load(old.motions[k % count].at + 3)) +
-                  (k / count == k % count ? old.stiffness[k % count] : 0);
+    for (size_t i = 0; i < count; i++) {
+        const vec3 torque = mat3_apply(against_turning, vec3_load(old.motions[i].at + 3));
+        for (size_t j = 0; j < count; j++) {
+            form[i * count + j] = vec3_dot(torque, vec3_load(old.motions[j].at + 3)) + (i == j ? old.stiffness[i] : 0);
+        }
     }
     hsb_small_eigen(matrix_view(form, count, count), values, matrix_view(vectors, count, count));
     for (size_t k = 0; k < count; k++) {
