@@ -101,7 +101,7 @@ static void hold(const organ *o, node_load *loads)
         lowest = o->positions[i].x < o->positions[lowest].x ? i : lowest;
     }
     const uint32_t *const nodes = nodes_nearest(o, o->positions[lowest]);
-    for (size_t i = 0; !has_anchors && i < HELD_NODES; i++) {
+    for (size_t i = 0; !has_anchors && i < size_min(HELD_NODES, o->count); i++) {
         loads[nodes[i]] = (node_load){.is_given = true, .patch = SUPPORT_PATCH};
     }
 }
