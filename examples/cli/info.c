@@ -74,16 +74,28 @@ static void describe_mesh(const hssbem_mesh *mesh, size_t most_places)
     hssbem_report_destroy(report);
 }
 
-static void print_inner_surfaces(const hssbem_model *model, const char *name, size_t count,
-                                 const hssbem_mesh *(*mesh_of)(const hssbem_model *, size_t))
+static void print_inner_surface(size_t number, const hssbem_mesh *mesh)
 {
-    printf("%-15s %zu\n", name, count);
-    for (size_t i = 0; i < count; i++) {
-        const bounds box = bounds_of(mesh_of(model, i));
-        const vector middle = scaled(0.5, plus(box.low, 1, box.high));
-        const vector size = plus(box.high, -1, box.low);
-        printf("  %zu at %.6g,%.6g,%.6g: size %.4g x %.4g x %.4g, %zu triangles\n", i, middle.x, middle.y, middle.z,
-               size.x, size.y, size.z, hssbem_mesh_triangle_count(mesh_of(model, i)));
+    const bounds box = bounds_of(mesh);
+    const vector middle = scaled(0.5, plus(box.low, 1, box.high));
+    const vector size = plus(box.high, -1, box.low);
+    printf("  %zu at %.6g,%.6g,%.6g: size %.4g x %.4g x %.4g, %zu triangles\n", number, middle.x, middle.y, middle.z,
+           size.x, size.y, size.z, hssbem_mesh_triangle_count(mesh));
+}
+
+static void print_inside(const hssbem_model *model)
+{
+    printf("inclusions      %zu\n", hssbem_model_inclusion_count(model));
+    for (size_t i = 0; i < hssbem_model_inclusion_count(model); i++) {
+        double young = 0;
+        double poisson = 0;
+        check(hssbem_model_get_inclusion_material(model, i, &young, &poisson, NULL));
+        print_inner_surface(i, hssbem_model_inclusion_mesh(model, i));
+        printf("    %.3g times as stiff, Poisson ratio %.3g\n", young / hssbem_model_young(model), poisson);
+    }
+    printf("cavities        %zu\n", hssbem_model_cavity_count(model));
+    for (size_t i = 0; i < hssbem_model_cavity_count(model); i++) {
+        print_inner_surface(i, hssbem_model_cavity_mesh(model, i));
     }
 }
 
@@ -113,8 +125,7 @@ static void describe_model(const hssbem_model *model)
     printf("nodes           %zu\n", hssbem_model_node_count(model));
     printf("anchors         %zu\n", hssbem_model_anchor_count(model));
     printf("bones           %zu\n", hssbem_model_bone_count(model));
-    print_inner_surfaces(model, "inclusions", hssbem_model_inclusion_count(model), hssbem_model_inclusion_mesh);
-    print_inner_surfaces(model, "cavities", hssbem_model_cavity_count(model), hssbem_model_cavity_mesh);
+    print_inside(model);
     print_frequencies(model);
     printf("memory          %.3g MB\n", 1e-6 * (double)hssbem_model_byte_count(model));
 }

@@ -84,7 +84,7 @@ pose apply_settings(const arguments *given, hssbem_body *body)
         } else if (is_named(option, "large-rotation")) {
             check_option(option, hssbem_body_set_large_rotation(body, 1));
         } else if (is_named(option, "hold-free-motions")) {
-            check_option(option, hssbem_body_hold_free_motions(body, 1));
+            check_option(option, hssbem_body_set_free_motions_held(body, 1));
         }
     }
     return placed;

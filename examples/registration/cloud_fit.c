@@ -6,15 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "try.h"
 #include "vector.h"
-
-#define TRY(call)                                                                                                      \
-    do {                                                                                                               \
-        const hssbem_status tried = (call);                                                                            \
-        if (tried != HSSBEM_OK) {                                                                                      \
-            return tried;                                                                                              \
-        }                                                                                                              \
-    } while (0)
 
 enum { RIGID_STEPS = 40, ELASTIC_STEPS = 20 };
 /* The shapes whose amounts are fitted: three turns, three shifts, and three forces on each hidden patch. */
@@ -232,7 +225,7 @@ static hssbem_status find_elastic_shapes(const fit *state, hssbem_body *body)
     for (size_t node = 0; node < state->node_count; node++) {
         patch_areas[state->nodes[node].patch] += state->areas[node];
     }
-    TRY(hssbem_body_hold_free_motions(body, 1));
+    TRY(hssbem_body_set_free_motions_held(body, 1));
     for (size_t j = 0; j + RIGID_SHAPES < SHAPE_COUNT; j++) {
         hssbem_body_clear(body);
         for (uint32_t node = 0; node < state->node_count; node++) {

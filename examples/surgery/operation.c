@@ -4,13 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#define TRY(call)                                                                                                      \
-    do {                                                                                                               \
-        const hssbem_status tried = (call);                                                                            \
-        if (tried != HSSBEM_OK) {                                                                                      \
-            return tried;                                                                                              \
-        }                                                                                                              \
-    } while (0)
+#include "../try.h"
 
 /* The liver is upside down, as when it is retracted. The gallbladder lies on it along x, with its neck towards -x. */
 static const double LIVER_RADII[3] = {0.1, 0.07, 0.035};
@@ -111,7 +105,7 @@ static hssbem_status add_organs(operation *op, size_t triangle_count)
     TRY(hssbem_ties_create_adhesion(op->scene, op->gallbladder, op->liver, BED_REACH, 0, &op->bed));
     const uint32_t neck = node_nearest(op->gallbladder, -1, 0, 0);
     const uint32_t root = node_nearest(op->liver, -0.055, 0, liver_height(-0.055, 0));
-    return hssbem_ties_create_ligaments(op->scene, 1, op->gallbladder, &neck, op->liver, &root, 1e5, 1e-5, &op->duct);
+    return hssbem_ties_create_ligaments(op->scene, op->gallbladder, op->liver, 1, &neck, &root, 1e5, 1e-5, &op->duct);
 }
 
 /* A capsule for each row: its radius, its start and its end. */
@@ -202,7 +196,9 @@ static hssbem_status move_hook(operation *op, double progress)
 
 hssbem_status step_operation(operation *op, double progress, double seconds)
 {
-    if (progress > GRASPED && hssbem_grasp_get_state(op->grasp) == HSSBEM_GRASP_EMPTY) {
+    hssbem_grasp_state hold;
+    TRY(hssbem_grasp_get_state(op->grasp, &hold));
+    if (progress > GRASPED && hold == HSSBEM_GRASP_EMPTY) {
         TRY(hssbem_grasp_attach(op->grasp));
     }
     if (progress > GRASPED && progress <= FREED) {

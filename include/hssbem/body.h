@@ -42,7 +42,7 @@ hssbem_status hssbem_body_set_gravity(hssbem_body *body, const double change[3])
 /* The rise of pressure in a cavity that hssbem_builder_add_cavity made. */
 hssbem_status hssbem_body_set_cavity_pressure(hssbem_body *body, size_t cavity, double pressure);
 /* Nonzero makes a solve leave out the rigid motions that nothing stops, where it would fail as UNCONSTRAINED. */
-hssbem_status hssbem_body_hold_free_motions(hssbem_body *body, int holds);
+hssbem_status hssbem_body_set_free_motions_held(hssbem_body *body, int are_held);
 
 /* ---- Conditions on nodes ---- */
 

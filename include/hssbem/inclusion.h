@@ -32,6 +32,11 @@ const hssbem_mesh *hssbem_model_inclusion_mesh(const hssbem_model *model, size_t
 size_t hssbem_model_cavity_count(const hssbem_model *model);
 const hssbem_mesh *hssbem_model_cavity_mesh(const hssbem_model *model, size_t cavity);
 
+/* The material that the model has for an inclusion. A Poisson ratio of 0.5 comes back slightly lower, as it is computed
+ * with. Any output may be NULL. Errors: ARGUMENT. Frame-safe. */
+hssbem_status hssbem_model_get_inclusion_material(const hssbem_model *model, size_t inclusion, double *young,
+                                                  double *poisson, double *density);
+
 #ifdef __cplusplus
 }
 #endif

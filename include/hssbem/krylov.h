@@ -14,7 +14,7 @@ typedef struct hssbem_krylov hssbem_krylov;
 
 /* Sets y to a linear function of x. The two do not overlap. Any status but HSSBEM_OK ends the solve, which returns it.
  */
-typedef hssbem_status (*hssbem_linear_map)(void *context, const double *x, double *y);
+typedef hssbem_status (*hssbem_product_callback)(void *context, const double *x, double *y);
 
 /* Conjugate gradients, for a matrix and a preconditioner that are symmetric and positive definite. The caller destroys
  * the solver. Errors: ARGUMENT, MEMORY. */
@@ -30,7 +30,8 @@ void hssbem_krylov_destroy(hssbem_krylov *solver);
 size_t hssbem_krylov_byte_count(const hssbem_krylov *solver);
 
 /* A map close to the inverse of A, or NULL, the default. The context must last while solves use it. */
-hssbem_status hssbem_krylov_set_preconditioner(hssbem_krylov *solver, hssbem_linear_map precondition, void *context);
+hssbem_status hssbem_krylov_set_preconditioner(hssbem_krylov *solver, hssbem_product_callback precondition,
+                                               void *context);
 /* A solve stops when |b - A x| <= tolerance |b|. From 1e-15 to below 1; the default is 1e-8. */
 hssbem_status hssbem_krylov_set_tolerance(hssbem_krylov *solver, double tolerance);
 /* The most iterations in a solve. With 0, the default, it is ten for each unknown, and at least 1,000. */
@@ -38,7 +39,7 @@ hssbem_status hssbem_krylov_set_budget(hssbem_krylov *solver, size_t iterations)
 
 /* Improves x, which holds a starting guess: zeros if there is none. A solve that runs out of its budget, or stops
  * gaining, is HSSBEM_OK. It is ARGUMENT if the matrix proves not to be of the kind that the method needs. */
-hssbem_status hssbem_krylov_solve(hssbem_krylov *solver, hssbem_linear_map multiply, void *context, size_t size,
+hssbem_status hssbem_krylov_solve(hssbem_krylov *solver, hssbem_product_callback multiply, void *context, size_t size,
                                   const double *b, double *x);
 
 /* How far the last solve got: its iterations, and |b - A x| / |b| for the x that it gave. Either may be NULL. */

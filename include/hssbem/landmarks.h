@@ -23,6 +23,9 @@ hssbem_status hssbem_landmarks_create(const hssbem_model *model, size_t count, c
                                       hssbem_landmarks **landmarks);
 void hssbem_landmarks_destroy(hssbem_landmarks *landmarks);
 
+/* 0 for NULL. */
+size_t hssbem_landmarks_count(const hssbem_landmarks *landmarks);
+
 /* Makes room in a body for the whole set and for this many other rows. Errors: ARGUMENT, MEMORY, CAPACITY. */
 hssbem_status hssbem_body_reserve_landmarks(hssbem_body *body, const hssbem_landmarks *landmarks, size_t other_rows);
 

@@ -94,7 +94,7 @@ hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem
 
 /* Where a ray first meets the deformed surface of a body that is switched on: the body, a triangle of its model's mesh,
  * the weights of that triangle's corners, and the distance from the origin. If it meets none, the body is NULL and
- * the distance HUGE_VAL. Any output but the body may be NULL. */
+ * the distance INFINITY. Any output but the body may be NULL. */
 hssbem_status hssbem_scene_cast_ray(hssbem_scene *scene, const double origin[3], const double direction[3],
                                     hssbem_body **body, uint32_t *triangle_index, double weights[3], double *distance);
 

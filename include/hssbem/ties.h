@@ -24,11 +24,11 @@ typedef enum hssbem_tie_state {
  * scene alive. Errors: ARGUMENT, MEMORY, CAPACITY. */
 
 /* Ligament i runs from nodes[i] to other_nodes[i]. Each has this Young's modulus and area of cross section. */
-hssbem_status hssbem_ties_create_ligaments(hssbem_scene *scene, size_t count, hssbem_body *body, const uint32_t *nodes,
-                                           hssbem_body *other, const uint32_t *other_nodes, double young, double area,
-                                           hssbem_ties **ties);
+hssbem_status hssbem_ties_create_ligaments(hssbem_scene *scene, hssbem_body *body, hssbem_body *other, size_t count,
+                                           const uint32_t *nodes, const uint32_t *other_nodes, double young,
+                                           double area, hssbem_ties **ties);
 /* The same, to fixed points. */
-hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, size_t count, hssbem_body *body,
+hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, hssbem_body *body, size_t count,
                                                     const uint32_t *nodes, const double *points, double young,
                                                     double area, hssbem_ties **ties);
 
@@ -38,14 +38,14 @@ hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, size_t 
 hssbem_status hssbem_ties_create_adhesion(hssbem_scene *scene, hssbem_body *body, hssbem_body *other, double distance,
                                           double stiffness, hssbem_ties **ties);
 /* Glues each of these nodes to the place where it is. */
-hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, size_t count, hssbem_body *body,
+hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, hssbem_body *body, size_t count,
                                                    const uint32_t *nodes, double stiffness, hssbem_ties **ties);
 
 void hssbem_ties_destroy(hssbem_ties *ties);
 
 /* Every call below is frame-safe, and can fail with ARGUMENT. */
 
-/* A tie breaks at the end of a step that leaves it above this stress. At first it is HUGE_VAL. */
+/* A tie breaks at the end of a step that leaves it above this stress. At first it is INFINITY. */
 hssbem_status hssbem_ties_set_strength(hssbem_ties *ties, double stress);
 /* Replaces the lengths at which ligaments become taut, to give them slack or tension. */
 hssbem_status hssbem_ties_set_lengths(hssbem_ties *ties, size_t tie_count, const double *lengths);

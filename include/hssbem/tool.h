@@ -28,7 +28,7 @@ typedef enum hssbem_mesh_role {
 
 /* The distance from a point in the tool's frame to its surface, negative inside. It may be too small in size, but never
  * too large. It writes the direction in which the distance grows. Steps call it, so it should be frame-safe. */
-typedef double (*hssbem_distance_function)(void *context, const double point[3], double gradient[3]);
+typedef double (*hssbem_distance_callback)(void *context, const double point[3], double gradient[3]);
 
 /* A new tool is at the origin, switched on, and without friction. Errors: ARGUMENT, MEMORY. */
 
@@ -40,9 +40,9 @@ hssbem_status hssbem_tool_create_capsule(double radius, const double start[3], c
 hssbem_status hssbem_tool_create_plane(const double normal[3], hssbem_tool **tool);
 /* Errors: BAD_MESH (no triangle has an area, or the role needs a closed surface). */
 hssbem_status hssbem_tool_create_mesh(const hssbem_mesh *mesh, hssbem_mesh_role role, hssbem_tool **tool);
-/* The shape lies within `reach` of the origin, which may be HUGE_VAL. The context must outlast the tool, and every
+/* The shape lies within `reach` of the origin, which may be INFINITY. The context must outlast the tool, and every
  * scene and instrument that has it. */
-hssbem_status hssbem_tool_create_implicit(hssbem_distance_function distance, void *context, double reach,
+hssbem_status hssbem_tool_create_implicit(hssbem_distance_callback distance, void *context, double reach,
                                           hssbem_tool **tool);
 /* One tool with the shapes of several others, such as a shaft and two jaws. The pose that each was last given becomes
  * that of the part in the instrument's frame. The others stay tools of their own, and must not be instruments.

@@ -25,7 +25,7 @@ static hssbem_status system_failure(const char *verb, const char *path, int erro
     return error == ENOENT || error == ENOTDIR ? HSSBEM_ERROR_NOT_FOUND : HSSBEM_ERROR_IO;
 }
 
-static hssbem_status read_open_file(int file, const char *path, size_t most_bytes, arena *owner,
+static hssbem_status read_open_file(int file, const char *path, size_t most_bytes, size_t wanted, arena *owner,
                                     file_contents *contents)
 {
     struct stat about;
@@ -40,7 +40,7 @@ static hssbem_status read_open_file(int file, const char *path, size_t most_byte
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "cannot read %s: its %jd bytes are past the limit of %zu", path,
                         (intmax_t)about.st_size, most_bytes);
     }
-    const size_t size = (size_t)about.st_size;
+    const size_t size = size_min((size_t)about.st_size, wanted);
     char *const bytes = HSB_TAKE(owner, size + 1, char);
     HSB_TRY(hsb_arena_status(owner));
     size_t done = 0;
@@ -55,15 +55,26 @@ static hssbem_status read_open_file(int file, const char *path, size_t most_byte
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_read_file(const char *path, size_t most_bytes, arena *owner, file_contents *contents)
+static hssbem_status read_named_file(const char *path, size_t most_bytes, size_t wanted, arena *owner,
+                                     file_contents *contents)
 {
     const int file = hsb_open_to_read(path);
     if (file < 0) {
         return system_failure("read", path, errno);
     }
-    const hssbem_status status = read_open_file(file, path, most_bytes, owner, contents);
+    const hssbem_status status = read_open_file(file, path, most_bytes, wanted, owner, contents);
     close(file);
     return status;
+}
+
+hssbem_status hsb_read_file(const char *path, size_t most_bytes, arena *owner, file_contents *contents)
+{
+    return read_named_file(path, most_bytes, SIZE_MAX, owner, contents);
+}
+
+hssbem_status hsb_read_file_start(const char *path, size_t size, arena *owner, file_contents *contents)
+{
+    return read_named_file(path, SIZE_MAX, size, owner, contents);
 }
 
 static FILE *create_beside(const char *target, char *name, size_t name_size)

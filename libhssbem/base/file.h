@@ -15,6 +15,9 @@ typedef struct file_contents {
 /* Reads a regular file into the arena. Errors: NOT_FOUND, IO, CAPACITY (more than most_bytes), MEMORY. */
 hssbem_status hsb_read_file(const char *path, size_t most_bytes, arena *owner, file_contents *contents);
 
+/* Reads no more than the first `size` bytes. Errors: NOT_FOUND, IO, MEMORY. */
+hssbem_status hsb_read_file_start(const char *path, size_t size, arena *owner, file_contents *contents);
+
 /* Puts the contents of a file on a stream. It need not check its writes. */
 typedef hssbem_status (*file_writer)(FILE *stream, const void *context);
 

@@ -91,7 +91,7 @@ hssbem_status hsb_check_held(const hssbem_model *model, const part_conditions *c
     const vec3 axis =
         quaternion_rotate(quaternion_product(rotation, conditions->support.drift.rotation), vec3_unit(turn));
     const char *const cure = "anchor it, hold it by springs or displacements at three or more nodes that are not in "
-                             "line, or call hssbem_body_hold_free_motions";
+                             "line, or call hssbem_body_set_free_motions_held";
     if (loose.free_count == 1 && vec3_length(turn) > 0.1) {
         return HSB_FAIL(HSSBEM_ERROR_UNCONSTRAINED,
                         "the %s that has node %u is free to spin about an axis along (%.3g, %.3g, %.3g): %s", piece,

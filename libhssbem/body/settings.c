@@ -75,11 +75,11 @@ hssbem_status hssbem_body_set_cavity_pressure(hssbem_body *body, size_t cavity, 
     return changed(body);
 }
 
-hssbem_status hssbem_body_hold_free_motions(hssbem_body *body, int holds)
+hssbem_status hssbem_body_set_free_motions_held(hssbem_body *body, int are_held)
 {
     HSB_REQUIRE(body);
     HSB_TRY(hsb_body_require_rows(body, "holding free motions"));
-    body->settings.holds_free_motions = holds != 0;
+    body->settings.holds_free_motions = are_held != 0;
     return changed(body);
 }
 

@@ -78,7 +78,7 @@ static hssbem_status fold_forces(const functional *sum, hssbem_body *body)
     const double stiffness = body_shear_modulus(body) * part->size;
     for (size_t k = 0; k < 3; k++) {
         hssbem_body_reset(body);
-        HSB_TRY(hssbem_body_hold_free_motions(body, true));
+        HSB_TRY(hssbem_body_set_free_motions_held(body, true));
         for (size_t i = 0; i < part->point_count; i++) {
             HSB_TRY(hssbem_body_set_displacements(body, 1, nodes + i, (const double *)&sum->of_forces[i].columns[k]));
         }

@@ -108,6 +108,11 @@ void hssbem_landmarks_destroy(hssbem_landmarks *landmarks)
     }
 }
 
+size_t hssbem_landmarks_count(const hssbem_landmarks *landmarks)
+{
+    return landmarks != NULL ? landmarks->count : 0;
+}
+
 static size_t count_terms(const hssbem_landmarks *landmarks, size_t count, const uint32_t *numbers)
 {
     size_t sum = 0;

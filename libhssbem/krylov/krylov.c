@@ -18,7 +18,7 @@ enum {
 };
 
 typedef struct linear_map {
-    hssbem_linear_map apply;
+    hssbem_product_callback apply;
     void *context;
 } linear_map;
 
@@ -111,7 +111,8 @@ size_t hssbem_krylov_byte_count(const hssbem_krylov *solver)
     return solver != NULL ? solver->memory.byte_count : 0;
 }
 
-hssbem_status hssbem_krylov_set_preconditioner(hssbem_krylov *solver, hssbem_linear_map precondition, void *context)
+hssbem_status hssbem_krylov_set_preconditioner(hssbem_krylov *solver, hssbem_product_callback precondition,
+                                               void *context)
 {
     HSB_REQUIRE(solver);
     solver->preconditioner = (linear_map){precondition, context};
@@ -197,7 +198,7 @@ static void wipe(const hssbem_krylov *solver)
     memset(solver->solution, 0, bytes);
 }
 
-hssbem_status hssbem_krylov_solve(hssbem_krylov *solver, hssbem_linear_map multiply, void *context, size_t size,
+hssbem_status hssbem_krylov_solve(hssbem_krylov *solver, hssbem_product_callback multiply, void *context, size_t size,
                                   const double *b, double *x)
 {
     HSB_REQUIRE(solver);

@@ -60,12 +60,11 @@ static void measure(survey *found, size_t count, const uint32_t *triangles, comp
     }
 }
 
-hssbem_status hsb_survey(const surface *shape, arena *owner, survey *found)
+hssbem_status hsb_survey_components(const surface *shape, arena *owner, survey *found)
 {
     *found = (survey){0};
     HSB_TRY(hsb_weld(shape, owner, &found->welded, &found->first_copies));
     HSB_TRY(hsb_find_adjacency(&found->welded, owner, &found->links));
-    HSB_TRY(hsb_crossing_tree_build(&found->welded, owner, &found->tree));
     const size_t count = shape->triangle_count;
     found->components = HSB_TAKE(owner, count, component); /* pages that are never touched cost nothing */
     found->component_of = HSB_TAKE(owner, count, uint32_t);
@@ -83,4 +82,10 @@ hssbem_status hsb_survey(const surface *shape, arena *owner, survey *found)
     }
     hsb_arena_drop(owner, queue);
     return hsb_group(count, found->component_of, found->component_count, owner, &found->triangles_of);
+}
+
+hssbem_status hsb_survey(const surface *shape, arena *owner, survey *found)
+{
+    HSB_TRY(hsb_survey_components(shape, owner, found));
+    return hsb_crossing_tree_build(&found->welded, owner, &found->tree);
 }

@@ -32,6 +32,8 @@ typedef struct survey {
 
 /* Errors: MEMORY. */
 hssbem_status hsb_survey(const surface *shape, arena *owner, survey *found);
+/* The same without the tree, which takes most of the time. */
+hssbem_status hsb_survey_components(const surface *shape, arena *owner, survey *found);
 
 /* Finds which components are cavities, and of what. Until then none is. Errors: MEMORY. */
 hssbem_status hsb_find_cavities(survey *found, arena *scratch);

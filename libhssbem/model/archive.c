@@ -11,10 +11,10 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "saved models are litt
 enum { FORMAT_VERSION = 1, ALIGNMENT = 64 };
 
 /* The high bit and the line ending show when a transfer has treated the file as text. */
-static const char magic[8] = {'\x89', 'H', 'S', 'S', 'B', 'M', '\r', '\n'};
+static const char magic[MAGIC_SIZE] = {'\x89', 'H', 'S', 'S', 'B', 'M', '\r', '\n'};
 
 typedef struct file_header {
-    char magic[8];
+    char magic[MAGIC_SIZE];
     uint64_t checksum; /* of all that follows it */
     uint64_t version;
     uint64_t size;
@@ -44,9 +44,14 @@ void hsb_archive_seal(const archive *saved)
     memcpy(saved->bytes, &header, sizeof header);
 }
 
+bool hsb_starts_like_archive(const char *bytes, size_t size)
+{
+    return size > 0 && memcmp(bytes, magic, size_min(size, sizeof magic)) == 0;
+}
+
 hssbem_status hsb_archive_for_loading(char *bytes, size_t size, arena *owner, archive *opened)
 {
-    if (size == 0 || memcmp(bytes, magic, size_min(size, sizeof magic)) != 0) {
+    if (!hsb_starts_like_archive(bytes, size)) {
         return HSB_FAIL(HSSBEM_ERROR_CORRUPT,
                         size == 0 ? "it is empty, so it is not a saved model" : "it is not a saved model");
     }

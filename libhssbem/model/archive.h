@@ -25,6 +25,10 @@ archive hsb_archive_for_saving(char *bytes);
 /* Writes the header, once all sections are there. */
 void hsb_archive_seal(const archive *saved);
 
+/* Whether the first MAGIC_SIZE bytes, or as many as there are, are those of a saved model. */
+enum { MAGIC_SIZE = 8 };
+bool hsb_starts_like_archive(const char *bytes, size_t size);
+
 /* Checks the header and the checksum. `bytes` are aligned to a cache line, and outlive all that is loaded from them.
  * Errors: CORRUPT, TOO_NEW. */
 hssbem_status hsb_archive_for_loading(char *bytes, size_t size, arena *owner, archive *opened);

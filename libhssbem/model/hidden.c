@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/status.h"
 #include "hssbem/inclusion.h"
 
 /* What the compliance takes at a point, as a force. */
@@ -133,6 +134,29 @@ size_t hssbem_model_inclusion_count(const hssbem_model *model)
 const hssbem_mesh *hssbem_model_inclusion_mesh(const hssbem_model *model, size_t inclusion)
 {
     return mesh_of(model, false, inclusion);
+}
+
+hssbem_status hssbem_model_get_inclusion_material(const hssbem_model *model, size_t inclusion, double *young,
+                                                  double *poisson, double *density)
+{
+    HSB_REQUIRE(model);
+    shell_place place;
+    if (!hsb_find_shell(model, false, inclusion, &place)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "there is no inclusion %zu; the model has %zu", inclusion,
+                        count_of(model, false));
+    }
+    const relative_material inside = model->parts[place.part].hidden->shells[place.shell].inside;
+    const model_settings *const host = &model->settings;
+    if (young != NULL) {
+        *young = inside.shear_modulus * host->young * (1 + inside.poisson) / (1 + host->poisson);
+    }
+    if (poisson != NULL) {
+        *poisson = inside.poisson;
+    }
+    if (density != NULL) {
+        *density = inside.density * host->density;
+    }
+    return HSSBEM_OK;
 }
 
 size_t hssbem_model_cavity_count(const hssbem_model *model)

@@ -160,7 +160,11 @@ hssbem_status hssbem_model_load(const char *path, hssbem_model **model)
     hssbem_model *made;
     HSB_TRY(hsb_model_allocate(&made));
     file_contents contents;
-    const hssbem_status status = hsb_read_file(path, most_file_bytes, &made->memory, &contents);
+    /* A file of another kind, which may be a scan of gigabytes, is refused by its start alone. */
+    hssbem_status status = hsb_read_file_start(path, MAGIC_SIZE, &made->memory, &contents);
+    if (status == HSSBEM_OK && hsb_starts_like_archive(contents.bytes, contents.size)) {
+        status = hsb_read_file(path, most_file_bytes, &made->memory, &contents);
+    }
     return hand_over(status == HSSBEM_OK ? load_in_place(contents, path, made) : status, made, model);
 }
 

@@ -149,7 +149,7 @@ hssbem_status hsb_shape_create_plane(const double normal[3], tool_shape **shape)
 /* ---- The caller's function ---- */
 
 typedef struct implicit_shape {
-    hssbem_distance_function distance;
+    hssbem_distance_callback distance;
     void *context;
 } implicit_shape;
 
@@ -164,12 +164,12 @@ static shape_distance measure_implicit(const tool_shape *shape, vec3 point)
                             isnormal(slope) ? vec3_scale(1 / slope, vec3_load(gradient)) : UPWARDS};
 }
 
-hssbem_status hsb_shape_create_implicit(hssbem_distance_function distance, void *context, double reach,
+hssbem_status hsb_shape_create_implicit(hssbem_distance_callback distance, void *context, double reach,
                                         tool_shape **shape)
 {
     HSB_REQUIRE(distance);
     if (!(reach > 0)) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the reach is %g, but must be positive, or HUGE_VAL for none", reach);
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the reach is %g, but must be positive, or INFINITY for none", reach);
     }
     void *details;
     HSB_TRY(hsb_shape_allocate(sizeof(implicit_shape), shape, &details));

@@ -46,7 +46,7 @@ static inline size_t round_tip_count(const tool_shape *shape)
 hssbem_status hsb_shape_create_capsule(double radius, const double start[3], const double end[3], tool_shape **shape);
 hssbem_status hsb_shape_create_plane(const double normal[3], tool_shape **shape);
 hssbem_status hsb_shape_create_mesh(const hssbem_mesh *mesh, hssbem_mesh_role role, tool_shape **shape);
-hssbem_status hsb_shape_create_implicit(hssbem_distance_function distance, void *context, double reach,
+hssbem_status hsb_shape_create_implicit(hssbem_distance_callback distance, void *context, double reach,
                                         tool_shape **shape);
 
 /* A shape whose other members are zero, with room for its details. Errors: MEMORY. */

@@ -75,7 +75,7 @@ hssbem_status hssbem_tool_create_mesh(const hssbem_mesh *mesh, hssbem_mesh_role 
     return tool_of_shape(shape, tool);
 }
 
-hssbem_status hssbem_tool_create_implicit(hssbem_distance_function distance, void *context, double reach,
+hssbem_status hssbem_tool_create_implicit(hssbem_distance_callback distance, void *context, double reach,
                                           hssbem_tool **tool)
 {
     HSB_REQUIRE(tool);

@@ -94,7 +94,7 @@ static bool run_step(const organ *o, hssbem_body *snapshot)
     failed |= hssbem_body_set_gravity(body, values);
     failed |= hssbem_body_add_pressure(body, 1, &node, values);
     failed |= hssbem_body_set_large_rotation(body, 1);
-    failed |= hssbem_body_hold_free_motions(body, 1);
+    failed |= hssbem_body_set_free_motions_held(body, 1);
     failed |= hssbem_body_set_damping(body, 1, 0);
     failed |=
         hssbem_body_release_anchors(body, hssbem_model_anchor_count(o->model) / 2, hssbem_model_anchors(o->model));

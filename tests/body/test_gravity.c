@@ -77,8 +77,8 @@ START_TEST(pressure_pushes_into_the_material)
     for (uint32_t t = 0; t < count; t++) {
         ASSERT_OK(hssbem_body_add_pressure(o.body, 1, &t, &(double){50}));
     }
-    ASSERT_FAILS(hssbem_body_solve(o.body), HSSBEM_ERROR_UNCONSTRAINED, "hssbem_body_hold_free_motions");
-    ASSERT_OK(hssbem_body_hold_free_motions(o.body, 1));
+    ASSERT_FAILS(hssbem_body_solve(o.body), HSSBEM_ERROR_UNCONSTRAINED, "hssbem_body_set_free_motions_held");
+    ASSERT_OK(hssbem_body_set_free_motions_held(o.body, 1));
     solve_organ(&o);
     vec3 *const expected = TEST_ARRAY(o.count, vec3);
     for (size_t node = 0; node < o.count; node++) {
@@ -102,7 +102,7 @@ START_TEST(pressure_in_a_cavity_answers_that_outside)
     ASSERT_OK(hssbem_builder_add_cavity(builder, cavity));
     hssbem_mesh_destroy(cavity);
     organ o = build_organ(builder);
-    ASSERT_OK(hssbem_body_hold_free_motions(o.body, 1));
+    ASSERT_OK(hssbem_body_set_free_motions_held(o.body, 1));
     solve_organ(&o);
     const double at_rest = deformed_volume(&o);
     ASSERT_OK(hssbem_body_set_cavity_pressure(o.body, 0, 1));
@@ -122,7 +122,7 @@ END_TEST
 START_TEST(only_the_motions_that_nothing_stops_are_held)
 {
     organ o = build_organ(bar_builder(2, 0.3, false, 0));
-    ASSERT_OK(hssbem_body_hold_free_motions(o.body, 1));
+    ASSERT_OK(hssbem_body_set_free_motions_held(o.body, 1));
     for (uint32_t node = 0; node < o.count; node++) { /* these stop a shift along z, and two turns */
         const double target = 0.1 + 0.01 * o.positions[node].x;
         ASSERT_OK(hssbem_body_add_rows(o.body, o.positions[node].z > 0.49, &node, NULL, (double[]){0, 0, 1},

@@ -54,6 +54,7 @@ set -- build ball.obj --units mm --young 5kPa --poisson 0 --no-refinement
 echo "0 0 0" >centre.txt
 expect 0 "" "$@" --density 1g/ml --inclusion core,1.obj,50kPa,0,9000kg/m3 --fix-half-space -17,0,0,-1,0,0 -o heavy.hssbem
 expect 0 "0 at 0,0,0: size 20 x 20 x 20, 360 triangles" info heavy.hssbem
+expect 0 "10 times as stiff, Poisson ratio 0" info heavy.hssbem
 expect 0 "" solve heavy.hssbem --gravity 1,0,0
 verify "the core doubles the weight" near "$(figure "Force at the anchors")" 0.0643 0.01
 expect 0 "" solve heavy.hssbem --on-sphere 0,0,0,21 --pressure 100Pa --release --hold-free-motions --probe centre.txt \

@@ -37,6 +37,7 @@ static hssbem_landmarks *mark(const organ *o, size_t count, const vec3 *points)
 {
     hssbem_landmarks *landmarks;
     ASSERT_OK(hssbem_landmarks_create(o->model, count, (const double *)points, &landmarks));
+    ck_assert_uint_eq(hssbem_landmarks_count(landmarks), count);
     ASSERT_OK(hssbem_body_reserve_landmarks(o->body, landmarks, 0));
     return landmarks;
 }

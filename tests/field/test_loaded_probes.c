@@ -59,7 +59,7 @@ START_TEST(a_ball_under_pressure_has_its_closed_form_in_and_around_a_core)
     const lump ball = {radius, 400, {0, 0, 0}, kind.contrast, kind.poisson, 0};
     ASSERT_OK(add_lump(builder, ball));
     organ o = build_organ(builder);
-    ASSERT_OK(hssbem_body_hold_free_motions(o.body, 1));
+    ASSERT_OK(hssbem_body_set_free_motions_held(o.body, 1));
     for (uint32_t t = 0; t < 600; t++) {
         ASSERT_OK(hssbem_body_add_pressure(o.body, 1, &t, &pressure));
     }

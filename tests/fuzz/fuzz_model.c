@@ -90,7 +90,7 @@ static void use_body(hssbem_body *body, double *out)
     hssbem_body_add_rows(body, 1, &(uint32_t){last / 3}, NULL, push, NULL, push);
     hssbem_body_set_gravity(body, push);
     hssbem_body_set_cavity_pressure(body, 0, 1);
-    hssbem_body_hold_free_motions(body, 1);
+    hssbem_body_set_free_motions_held(body, 1);
     hssbem_body_solve(body);
     hssbem_body_get_forces(body, count, out);
     hssbem_body_get_compliance(body, 1, &last, NULL, push, out);

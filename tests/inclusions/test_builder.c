@@ -45,11 +45,14 @@ static void assert_lumps(const hssbem_model *model)
     ck_assert_ptr_null(hssbem_model_cavity_mesh(model, counts[1]));
 }
 
-static relative_material inside_of(const hssbem_model *model, size_t inclusion)
+static void assert_material(const hssbem_model *model, size_t inclusion, double contrast, double poisson,
+                            double density)
 {
-    shell_place place;
-    ck_assert(hsb_find_shell(model, false, inclusion, &place));
-    return model->parts[place.part].hidden->shells[place.shell].inside;
+    double kept[3];
+    ASSERT_OK(hssbem_model_get_inclusion_material(model, inclusion, &kept[0], &kept[1], &kept[2]));
+    ck_assert_double_eq_tol(kept[0], contrast * ORGAN_YOUNG, 1e-9);
+    ck_assert_double_eq(kept[1], poisson);
+    ck_assert_double_eq_tol(kept[2], density, 1e-9);
 }
 
 START_TEST(they_are_numbered_in_the_order_added_and_are_not_nodes)
@@ -59,8 +62,12 @@ START_TEST(they_are_numbered_in_the_order_added_and_are_not_nodes)
     organ o = build_organ(builder);
     assert_lumps(o.model);
     ck_assert_uint_eq(o.count, 12 + 8);
-    ck_assert_double_eq(inside_of(o.model, 1).density, 1.2);
-    ck_assert_double_eq(inside_of(o.model, 0).density, 1.1); /* that of the inclusion around it */
+    assert_material(o.model, 2, 8, 0.4, 1100);
+    assert_material(o.model, 0, 0.2, 0.3, 1100); /* the density of the inclusion around it */
+    double density;
+    ASSERT_OK(hssbem_model_get_inclusion_material(o.model, 1, NULL, NULL, &density));
+    ck_assert_double_eq_tol(density, 1200, 1e-9);
+    ASSERT_FAILS(hssbem_model_get_inclusion_material(o.model, 3, NULL, NULL, NULL), HSSBEM_ERROR_ARGUMENT, "has 3");
     ck_assert_uint_eq(hssbem_model_inclusion_count(NULL) + hssbem_model_cavity_count(NULL), 0);
     ck_assert_ptr_null(hssbem_model_cavity_mesh(NULL, 0));
     destroy_organ(&o);

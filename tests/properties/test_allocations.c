@@ -144,7 +144,7 @@ static void fill_a_scene(trial *t)
     }
     INSIST(t, hssbem_scene_step(scene, 0.01));
     INSIST(t, hssbem_scene_reserve_contacts(scene, 50));
-    INSIST(t, hssbem_ties_create_adhesion_to_world(scene, 1, body, &tip, 1e3, &ties));
+    INSIST(t, hssbem_ties_create_adhesion_to_world(scene, body, 1, &tip, 1e3, &ties));
     INSIST(t, hssbem_scene_step(scene, 0.01));
     INSIST(t, hssbem_body_get_displacements(body, NODE_COUNT, t->results));
     for (size_t k = 0; k < TOOL_COUNT; k++) {

@@ -57,3 +57,10 @@ quaternion turn_about(vec3 axis, double angle)
 {
     return (quaternion){cos(angle / 2), vec3_scale(sin(angle / 2), vec3_unit(axis))};
 }
+
+hssbem_grasp_state state_of_grasp(const hssbem_grasp *grasp)
+{
+    hssbem_grasp_state state = HSSBEM_GRASP_EMPTY;
+    ASSERT_OK(hssbem_grasp_get_state(grasp, &state));
+    return state;
+}

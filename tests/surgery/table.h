@@ -18,6 +18,7 @@ organ add_block(hssbem_scene *scene, vec3 low, vec3 high, vec3 cells, double poi
 /* Two balls on the y axis, this far from its origin, as parts 0 and 1 of a tool that has been through a step. */
 hssbem_tool *add_forceps(hssbem_scene *scene, double radius, double half_opening, vec3 position);
 void set_jaws(hssbem_tool *forceps, double half_opening);
+hssbem_grasp_state state_of_grasp(const hssbem_grasp *grasp);
 
 void send_tool(hssbem_tool *tool, pose to);
 quaternion turn_about(vec3 axis, double angle);

@@ -153,7 +153,7 @@ START_TEST(adhesion_to_the_world_holds_like_anchors)
     rig r = glued_bars(2, 3, 0.01, 0);
     hssbem_ties_destroy(r.ties);
     const uint32_t *const near_face = nodes_nearest(&r.end, (vec3){-100, 0, 0});
-    ASSERT_OK(hssbem_ties_create_adhesion_to_world(r.scene, 16, r.end.body, near_face, 0, &r.ties));
+    ASSERT_OK(hssbem_ties_create_adhesion_to_world(r.scene, r.end.body, 16, near_face, 0, &r.ties));
     const double stretch = LENGTH * STRESS / ORGAN_YOUNG;
     ck_assert_double_eq_tol(deflection(&r, (vec3){STRESS, 0, 0}).x, stretch, 0.02 * stretch);
     take_down(&r);

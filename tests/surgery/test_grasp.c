@@ -34,7 +34,7 @@ static void take_down(rig *r)
 static void attach(const rig *r)
 {
     ASSERT_OK(hssbem_grasp_attach(r->grasp));
-    ck_assert_int_eq(hssbem_grasp_get_state(r->grasp), HSSBEM_GRASP_HOLDING);
+    ck_assert_int_eq(state_of_grasp(r->grasp), HSSBEM_GRASP_HOLDING);
     ck_assert(hssbem_grasp_holds(r->grasp, r->lobe.body));
 }
 
@@ -159,7 +159,7 @@ START_TEST(tissue_slips_out_above_the_set_force)
         greatest = fmax(greatest, vec3_length(tool_force(r.forceps)));
     }
     ck_assert_double_eq_tol(greatest, 1.02 * limit, 0.02 * limit);
-    ck_assert_int_eq(hssbem_grasp_get_state(r.grasp), HSSBEM_GRASP_SLIPPED);
+    ck_assert_int_eq(state_of_grasp(r.grasp), HSSBEM_GRASP_SLIPPED);
     ck_assert_double_eq(vec3_length(tool_force(r.forceps)), 0);
     take_down(&r);
 }
@@ -170,7 +170,7 @@ START_TEST(jaws_beside_the_tissue_hold_nothing)
     rig r = lobe_in_jaws(0);
     carry(&r, placed_at((vec3){0.068, 0, 0}), 1);
     ASSERT_OK(hssbem_grasp_attach(r.grasp));
-    ck_assert_int_eq(hssbem_grasp_get_state(r.grasp), HSSBEM_GRASP_EMPTY);
+    ck_assert_int_eq(state_of_grasp(r.grasp), HSSBEM_GRASP_EMPTY);
     ck_assert(!hssbem_grasp_holds(r.grasp, r.lobe.body));
     take_down(&r);
 }
@@ -201,7 +201,7 @@ START_TEST(a_grasp_ends_with_whatever_parts_tool_and_body)
         hssbem_scene_reset(r.scene);
     }
     take_steps(r.scene, 1);
-    ck_assert_int_eq(hssbem_grasp_get_state(r.grasp), HSSBEM_GRASP_EMPTY);
+    ck_assert_int_eq(state_of_grasp(r.grasp), HSSBEM_GRASP_EMPTY);
     take_down(&r);
 }
 END_TEST

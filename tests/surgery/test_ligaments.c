@@ -18,7 +18,7 @@ static rig tied_bar(double length)
     rig made = {.scene = new_scene(), .hook = {0.04 + length, 0, 0}};
     made.bar = add_block(made.scene, (vec3){0, -0.01, -0.01}, (vec3){0.04, 0.01, 0.01}, (vec3){4, 2, 2}, 0.3, 0);
     made.tip = nodes_nearest(&made.bar, made.hook)[0];
-    ASSERT_OK(hssbem_ties_create_ligaments_to_world(made.scene, 1, made.bar.body, &made.tip, XYZ(made.hook), YOUNG,
+    ASSERT_OK(hssbem_ties_create_ligaments_to_world(made.scene, made.bar.body, 1, &made.tip, XYZ(made.hook), YOUNG,
                                                     AREA, &made.ties));
     return made;
 }
@@ -95,7 +95,7 @@ START_TEST(a_ligament_joins_two_bodies_in_series)
     organ other =
         add_block(r.scene, (vec3){-0.06, -0.01, -0.01}, (vec3){-0.02, 0.01, 0.01}, (vec3){4, 2, 2}, 0.3, -0.06);
     const uint32_t end = nodes_nearest(&other, (vec3){0})[0];
-    ASSERT_OK(hssbem_ties_create_ligaments(r.scene, 1, r.bar.body, &r.tip, other.body, &end, YOUNG, AREA, &r.ties));
+    ASSERT_OK(hssbem_ties_create_ligaments(r.scene, r.bar.body, other.body, 1, &r.tip, &end, YOUNG, AREA, &r.ties));
     ASSERT_OK(hssbem_ties_set_lengths(r.ties, 1, (double[]){0.058}));
     take_steps(r.scene, 3);
     const double give = axial_compliance(&r.bar, r.tip) + axial_compliance(&other, end) + 0.058 / (YOUNG * AREA);
@@ -170,15 +170,15 @@ START_TEST(bad_ligaments_are_refused)
     const hssbem_status bad = HSSBEM_ERROR_ARGUMENT;
     hssbem_body *const body = r.bar.body;
     hssbem_ties *none = NULL;
-    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, 0, body, &r.tip, body, &r.tip, 1, 1, &none), bad, "no nodes");
-    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, 1, body, &r.tip, body, &missing, 1, 1, &none), bad, "1000");
-    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, 1, body, &r.tip, body, &r.tip, 1, 1, &none), bad, "one place");
-    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, 1, body, &r.tip, NULL, &r.tip, 1, 1, &none), bad, "NULL");
-    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, SIZE_MAX, body, &r.tip, body, &r.tip, 1, 1, &none),
+    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, body, body, 0, &r.tip, &r.tip, 1, 1, &none), bad, "no nodes");
+    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, body, body, 1, &r.tip, &missing, 1, 1, &none), bad, "1000");
+    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, body, body, 1, &r.tip, &r.tip, 1, 1, &none), bad, "one place");
+    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, body, NULL, 1, &r.tip, &r.tip, 1, 1, &none), bad, "NULL");
+    ASSERT_FAILS(hssbem_ties_create_ligaments(r.scene, body, body, SIZE_MAX, &r.tip, &r.tip, 1, 1, &none),
                  HSSBEM_ERROR_CAPACITY, "limit");
-    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, 1, body, &r.tip, XYZ(r.hook), 0, 1, &none), bad,
+    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, body, 1, &r.tip, XYZ(r.hook), 0, 1, &none), bad,
                  "Young");
-    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, 1, body, &r.tip, XYZ(r.hook), 1, NAN, &none), bad,
+    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, body, 1, &r.tip, XYZ(r.hook), 1, NAN, &none), bad,
                  "area");
     ck_assert_ptr_null(none);
     ASSERT_FAILS(hssbem_ties_set_lengths(r.ties, 1, (double[]){-1}), bad, "length");

@@ -36,9 +36,9 @@ static hssbem_status attach_all(rig *r)
     const double hooks[6] = {0.05, 0, 0.04, 0.05, 0, -0.04};
     hssbem_status status;
     (void)((status = hssbem_ties_create_adhesion(r->scene, lobe, bar, 0.002, 0, &r->ties[0])) ||
-           (status = hssbem_ties_create_ligaments(r->scene, 2, lobe, nodes, bar, nodes, 1e4, 1e-5, &r->ties[1])) ||
-           (status = hssbem_ties_create_ligaments_to_world(r->scene, 2, lobe, nodes, hooks, 1e4, 1e-5, &r->ties[2])) ||
-           (status = hssbem_ties_create_adhesion_to_world(r->scene, 1, lobe, nodes, 1e5, &r->ties[3])) ||
+           (status = hssbem_ties_create_ligaments(r->scene, lobe, bar, 2, nodes, nodes, 1e4, 1e-5, &r->ties[1])) ||
+           (status = hssbem_ties_create_ligaments_to_world(r->scene, lobe, 2, nodes, hooks, 1e4, 1e-5, &r->ties[2])) ||
+           (status = hssbem_ties_create_adhesion_to_world(r->scene, lobe, 1, nodes, 1e5, &r->ties[3])) ||
            (status = hssbem_grasp_create(r->scene, r->forceps, 0, 1, &r->grasp)) ||
            (status = hssbem_haptics_create(r->scene, r->forceps, 3, 1000, 0.1, 2, &r->haptics)));
     return status;
@@ -131,7 +131,7 @@ static void move_towards(const rig *r, pose goal, double half_opening, run_log *
             tick_towards(r, &goal, 0.02, log);
         }
         log->failures |= hssbem_scene_step(r->scene, 1.0 / STEPS_PER_SECOND);
-        log->holding_steps += hssbem_grasp_get_state(r->grasp) == HSSBEM_GRASP_HOLDING;
+        log->holding_steps += state_of_grasp(r->grasp) == HSSBEM_GRASP_HOLDING;
     }
 }
 
@@ -155,7 +155,7 @@ static void act_at_random(const rig *r, uint64_t *seed, run_log *log)
     const size_t intact = hssbem_ties_intact_count(r->ties[0]);
     move_towards(r, goal, JAW_RADIUS * (2 + random_signed(seed)), log);
     log->broken_ties += intact - hssbem_ties_intact_count(r->ties[0]);
-    log->slips += hssbem_grasp_get_state(r->grasp) == HSSBEM_GRASP_SLIPPED;
+    log->slips += state_of_grasp(r->grasp) == HSSBEM_GRASP_SLIPPED;
 }
 
 static void assert_at_rest(const organ *o)

@@ -188,7 +188,7 @@ static hssbem_status glue_nodes(hssbem_scene *scene, hssbem_body *body, hssbem_t
     return HSSBEM_OK;
 }
 
-hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, size_t count, hssbem_body *body,
+hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, hssbem_body *body, size_t count,
                                                    const uint32_t *nodes, double stiffness, hssbem_ties **ties)
 {
     HSB_REQUIRE(scene);

@@ -239,15 +239,18 @@ hssbem_status hssbem_grasp_set_slip_force(hssbem_grasp *grasp, double force)
 {
     HSB_REQUIRE(grasp);
     if (!(force > 0)) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the slip force is %g; it must be positive, or HUGE_VAL", force);
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the slip force is %g; it must be positive, or INFINITY", force);
     }
     grasp->slip_force = force;
     return HSSBEM_OK;
 }
 
-hssbem_grasp_state hssbem_grasp_get_state(const hssbem_grasp *grasp)
+hssbem_status hssbem_grasp_get_state(const hssbem_grasp *grasp, hssbem_grasp_state *state)
 {
-    return grasp != NULL ? grasp->state : HSSBEM_GRASP_EMPTY;
+    HSB_REQUIRE(grasp);
+    HSB_REQUIRE(state);
+    *state = grasp->state;
+    return HSSBEM_OK;
 }
 
 int hssbem_grasp_holds(const hssbem_grasp *grasp, const hssbem_body *body)

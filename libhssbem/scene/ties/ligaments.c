@@ -54,9 +54,9 @@ static hssbem_status finish_ligaments(hssbem_scene *scene, hssbem_ties *plan, do
     return hsb_ties_create(scene, plan, ties);
 }
 
-hssbem_status hssbem_ties_create_ligaments(hssbem_scene *scene, size_t count, hssbem_body *body, const uint32_t *nodes,
-                                           hssbem_body *other, const uint32_t *other_nodes, double young, double area,
-                                           hssbem_ties **ties)
+hssbem_status hssbem_ties_create_ligaments(hssbem_scene *scene, hssbem_body *body, hssbem_body *other, size_t count,
+                                           const uint32_t *nodes, const uint32_t *other_nodes, double young,
+                                           double area, hssbem_ties **ties)
 {
     HSB_REQUIRE(scene);
     HSB_REQUIRE(ties);
@@ -82,7 +82,7 @@ static hssbem_status fix_ends(hssbem_ties *plan, const double *points)
     return HSSBEM_OK;
 }
 
-hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, size_t count, hssbem_body *body,
+hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, hssbem_body *body, size_t count,
                                                     const uint32_t *nodes, const double *points, double young,
                                                     double area, hssbem_ties **ties)
 {

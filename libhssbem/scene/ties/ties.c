@@ -166,7 +166,7 @@ hssbem_status hssbem_ties_set_strength(hssbem_ties *ties, double stress)
 {
     HSB_REQUIRE(ties);
     if (!(stress > 0)) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the strength is %g; it must be positive, or HUGE_VAL", stress);
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the strength is %g; it must be positive, or INFINITY", stress);
     }
     ties->strength = stress;
     return HSSBEM_OK;
