@@ -19,6 +19,8 @@ static const double LEAST_DENT = 0.65;
 /* Between these radii of contact the vertices take over, with a ripple of under 2%. */
 static const double FADING_RADIUS = 2.2;
 static const double RESOLVED_RADIUS = 3;
+/* Below this strength the springs soften too, until they carry nothing. */
+static const double SOFTENING_STRENGTH = 0.5;
 
 /* A vertex counts less as its normal turns away, and not at all from 60 degrees on. */
 static const double STEEPEST_COSINE = 0.5;
@@ -98,6 +100,13 @@ static bool find_foot(hull *shape, const pressing_tip *tip, footprint *print)
     print->axis = touch.normal;
     print->curvature = 0;
     print->depth = touch.gap < 0 ? -touch.gap : 0;
+    /* A tip that is already in a dent touches its walls too, and their normals are no guide. */
+    surface_point foot;
+    if (tip->force > 0 && touch.foot.triangle != HSB_NONE &&
+        hsb_hull_walk(shape, touch.foot.triangle, tip->moving.centre, tip->against, &foot)) {
+        print->foot = foot;
+        print->axis = tip->against;
+    }
     return touch.foot.triangle != HSB_NONE && touch.gap < touch.span;
 }
 
@@ -245,11 +254,13 @@ static void choose_springs(const hull *shape, const pressing_tip *tip, const nei
     const double sag = fmax(WRAPPED_SAG * squared_spacing / tip->moving.radius - tip->sinking, 0);
     const double drawn_back = (1 - print->strength) * squared_spacing / (2 * relative_radius(tip, print->curvature)) -
                               print->strength * sag * (1 - fading(radius / around->spacing, 1, WRAPPING_RADIUS));
+    /* In a deep dent or on uneven triangles, drawing back is not enough to unload them before they go. */
+    const double softening = print->strength > 0 ? compliance * fmax(SOFTENING_STRENGTH / print->strength - 1, 0) : 0;
     for (size_t i = 0; i < print->count; i++) {
         /* A spring cannot be stiffer than rigid, so the vertex is pushed on by what it lacks. */
         const double spare = compliance - dents[i];
         print->gaps[i] += drawn_back + (spare < 0 ? spare * load : 0);
-        print->compliances[i] = spare > 0 ? spare / (print->weights[i] * tip->modulus) : 0;
+        print->compliances[i] = ((spare > 0 ? spare : 0) + softening) / (print->weights[i] * tip->modulus);
     }
 }
 

@@ -35,6 +35,7 @@ typedef struct pressing_tip {
     ball moving;
     double sinking; /* how far it may go into the triangles */
     double force;   /* in the last solve */
+    vec3 against;   /* the direction in which the body pushed back, if there was a force */
     double modulus; /* young / (1 - poisson^2) */
     bool follows_solve;
 } pressing_tip;

@@ -21,6 +21,7 @@ typedef struct part_search {
     scene_contact blank; /* what all of its contacts share */
     double part_motion;  /* since the last search, at most */
     double skin;         /* by which it keeps the body off */
+    double wrapping;     /* of a round tip by the triangles: from 0 under a footprint to 1 where that has faded */
     size_t near_count;
     double longest_edge; /* at the near points, of those that the part could sink between */
 } part_search;
@@ -67,7 +68,7 @@ static inline vec3 local_before(const part_search *search, uint32_t point)
 
 /* These add contacts, and return whether they did. Footprints come after the near points have been found and before
  * they are tried, and tips last. */
-bool hsb_find_footprints(const part_search *search, double allowed_sinking);
+bool hsb_find_footprints(part_search *search, double allowed_sinking);
 bool hsb_find_tip_contacts(const part_search *search);
 void hsb_find_face_contacts(const part_search *search);
 

@@ -33,11 +33,12 @@ static ball ball_of_tip(const part_search *search, uint32_t tip)
                   .within = HUGE_VAL};
 }
 
-/* The normal force that the last solve put on and around a round tip. `point` gets a place where it acts. */
-static double force_on_tip(const part_search *search, const ball *tip, uint32_t *point)
+/* The normal force that the last solve put on the body around a round tip. `point` gets where most of it acts. */
+static vec3 force_on_tip(const part_search *search, const ball *tip, uint32_t *point)
 {
     const scene_contact *const blank = &search->blank;
     vec3 sum = {0, 0, 0};
+    double greatest = 0;
     for (size_t i = 0; i < search->finder->old_count && tip->has_history; i++) {
         const scene_contact *const old = &search->finder->old[i];
         if (!same_pair(old, blank)) {
@@ -46,11 +47,13 @@ static double force_on_tip(const part_search *search, const ball *tip, uint32_t 
         const uint32_t at = old->ends[0].points[0];
         const double reach = tip->radius + 2 * search->body->spans[at] + search->part_motion;
         if (contact_touches(old) && vec3_squared_distance(search->body->positions[at], tip->centre) < reach * reach) {
-            sum = vec3_add_scaled(sum, vec3_dot(old->force, old->normal), old->normal);
-            *point = at;
+            const double pressed = vec3_dot(old->force, old->normal);
+            sum = vec3_add_scaled(sum, pressed, old->normal);
+            *point = pressed > greatest ? at : *point;
+            greatest = pressed > greatest ? pressed : greatest;
         }
     }
-    return vec3_length(sum);
+    return sum;
 }
 
 /* Returns whether any of its springs is pressed. */
@@ -95,7 +98,7 @@ static bool is_as_solved(const part_search *search, const pressing_tip *tip, con
            vec3_distance(print->axis, solved_axis) <= AXIS_SLACK;
 }
 
-bool hsb_find_footprints(const part_search *search, double allowed_sinking)
+bool hsb_find_footprints(part_search *search, double allowed_sinking)
 {
     const hssbem_body *const body = search->member->body;
     const double poisson = body->model->settings.poisson;
@@ -107,15 +110,20 @@ bool hsb_find_footprints(const part_search *search, double allowed_sinking)
                                  .modulus = body->settings.young / (1 - poisson * poisson),
                                  .follows_solve = search->finder->follows_solve};
         uint32_t point = HSB_NONE;
-        pressing.force = force_on_tip(search, &pressing.moving, &point);
+        const vec3 force = force_on_tip(search, &pressing.moving, &point);
+        pressing.force = vec3_length(force);
+        pressing.against = pressing.force > 0 ? vec3_scale(-1 / pressing.force, force) : force;
         const bool is_far = search->watch->has_history && pressing.force == 0 && search->near_count == 0;
-        if (is_far || (point != HSB_NONE && hsb_tip_is_resolved(search->body, &pressing, point))) {
+        const bool has_faded = print->count == 0 || print->strength == 0;
+        if (is_far || (has_faded && point != HSB_NONE && hsb_tip_is_resolved(search->body, &pressing, point))) {
             print->count = 0;
+            search->wrapping = is_far ? search->wrapping : 1;
             continue;
         }
         const double compliance = print->count > 0 ? print->compliance : 0;
         const vec3 axis = print->axis;
         hsb_place_footprint(search->body, &pressing, print);
+        search->wrapping = fmax(search->wrapping, print->count > 0 ? 1 - print->strength : 0);
         if (print->count > 0 && print->strength > 0) {
             const bool is_idle = !add_footprint(search, tip, print) && pressing.force == 0;
             search->finder->agrees &= is_idle || is_as_solved(search, &pressing, print, compliance, axis);

@@ -15,6 +15,9 @@ static const double SOLVED_LEEWAY = 0.25;
 static const double SKIN = 0.01;
 /* With no history, a place is pushed only if the cosine between the push and its outward normal is below this. */
 static const double FACING = 0.2;
+/* A triangle of edges L with its corners on a ball sinks in by L^2 / (6 R). This allows for a stretch of 15%. */
+static const double TRIANGLE_SAG = 0.22;
+static const double MOST_STANDOFF = 0.03; /* of the radius */
 
 static double sinking_at(const part_search *search, uint32_t point)
 {
@@ -22,7 +25,18 @@ static double sinking_at(const part_search *search, uint32_t point)
     return print != NULL ? print->side_sinking : 0;
 }
 
-/* The feature is between two points, which are one for a vertex. It may sink into the part by `sinking`. */
+/* Where triangles wrap a round tip, their corners stand off by what the triangles would sink in too far. The edges then
+ * need no contacts, which would nearly repeat those of their ends and make the solve slow. */
+static double standoff_at(const part_search *search, uint32_t point)
+{
+    const double radius = search->shape->radius;
+    const double span = search->body->spans[point];
+    const double sag = search->wrapping > 0 ? TRIANGLE_SAG * span * span / radius - SINKING * radius : 0;
+    return sag > 0 ? search->wrapping * fmin(sag, MOST_STANDOFF * radius) : 0;
+}
+
+/* The feature is between two points, which are one for a vertex. It may sink into the part by `sinking`, and
+ * stands off if that is negative. */
 static void try_feature(const part_search *search, const uint32_t points[2], const scene_contact *old, uint64_t key,
                         approach now, double sinking)
 {
@@ -39,7 +53,7 @@ static void try_feature(const part_search *search, const uint32_t points[2], con
     bool knows_side = old != NULL;
     if (old != NULL) {
         const double leeway = search->finder->follows_solve ? SOLVED_LEEWAY * span : moving.slack;
-        now = hsb_approach_from_plane(search->shape, &moving, now, &old->on_tool, leeway + sinking);
+        now = hsb_approach_from_plane(search->shape, &moving, now, &old->on_tool, leeway + fabs(sinking));
     } else if (search->watch->has_history) {
         knows_side = hsb_approach_from_afar(search->shape, &moving, &now);
     }
@@ -141,7 +155,8 @@ static void try_vertex(const part_search *search, uint32_t point)
     uint64_t key;
     const scene_contact *const old = recall(search, VERTEX_ON_TOOL, point, &key);
     const point_sample *const taken = &search->body->samples[point];
-    try_feature(search, (uint32_t[]){point, point}, old, key, (approach){0, taken->found}, sinking_at(search, point));
+    try_feature(search, (uint32_t[]){point, point}, old, key, (approach){0, taken->found},
+                sinking_at(search, point) - standoff_at(search, point));
 }
 
 /* A sheet is measured from whichever side a point is on, and the solver leaves those that touch it on either. */
@@ -173,7 +188,9 @@ static void try_edge(const part_search *search, uint32_t side, double squared_le
     const approach now = hsb_approach_edge(search->shape, ends, at_ends, slack_of(search, body->spans[points[0]]));
     uint64_t key;
     const scene_contact *const old = recall(search, EDGE_ON_TOOL, side, &key);
-    if (now.found.distance + sinking < fmin(at_ends[0].distance, at_ends[1].distance) || contact_touches(old)) {
+    const double gap_at_ends = fmin(at_ends[0].distance - standoff_at(search, points[0]),
+                                    at_ends[1].distance - standoff_at(search, points[1]));
+    if (now.found.distance + sinking < gap_at_ends || contact_touches(old)) {
         try_feature(search, points, old, key, now, sinking);
     }
 }
