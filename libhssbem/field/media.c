@@ -58,7 +58,8 @@ static void find_frame(const model_part *part, vec3 *vertices, medium *made)
         volume += cone;
         moment = vec3_add_scaled(moment, 0.75 * cone, rise);
     }
-    const vec3 centre = vec3_add_scaled(apex, 1 / volume, moment);
+    /* Only a damaged model can have its centroid outside, and single precision would then lose the whole shape. */
+    const vec3 centre = vec3_min(vec3_max(vec3_add_scaled(apex, 1 / volume, moment), bounds.low), bounds.high);
     for (size_t v = 0; v < shape->vertex_count; v++) {
         vertices[v] = vec3_scale(1 / size, vec3_sub(shape->vertices[v], centre));
     }

@@ -39,12 +39,25 @@ static bool is_closed_and_mapped(const hssbem_model *model, const survey *layout
     return true;
 }
 
+/* Whether the triangles of each shell agree on which side the material is. */
+static bool sides_agree(const hssbem_model *model, const survey *layout)
+{
+    for (size_t t = 0; t < layout->welded.triangle_count; t++) {
+        const uint32_t first = layout->triangles_of.members[layout->triangles_of.first[layout->component_of[t]]];
+        if (((model->faces_inwards[t] != 0) != layout->turned[t]) !=
+            ((model->faces_inwards[first] != 0) != layout->turned[first])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 hssbem_status hsb_model_check_surface(const hssbem_model *model)
 {
     arena scratch = {0};
     survey layout;
     hssbem_status status = hsb_survey_components(&model->mesh->surface, &scratch, &layout);
-    if (status == HSSBEM_OK && !is_closed_and_mapped(model, &layout)) {
+    if (status == HSSBEM_OK && !(is_closed_and_mapped(model, &layout) && sides_agree(model, &layout))) {
         status = HSB_FAIL(HSSBEM_ERROR_CORRUPT, "the saved model is damaged: its mesh does not enclose its parts");
     }
     hsb_arena_free(&scratch);

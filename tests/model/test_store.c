@@ -199,6 +199,39 @@ START_TEST(a_resealed_file_whose_mesh_is_not_closed_is_refused)
 }
 END_TEST
 
+START_TEST(a_resealed_file_whose_triangles_disagree_on_the_outside_is_refused)
+{
+    enum { SECTION_HEADER_BYTES = 16 };
+    organ o = build_organ(plain_builder((hssbem_method)_i));
+    const saved file = save(o.model);
+    char *section = file.bytes;
+    while (memcmp(section, "INWD", 4) != 0) {
+        section++;
+    }
+    section[SECTION_HEADER_BYTES + 5] ^= 1;
+    reseal(file);
+    hssbem_model *model = NULL;
+    ASSERT_FAILS(hssbem_model_load_from_memory(file.size, file.bytes, &model), HSSBEM_ERROR_CORRUPT, "enclose");
+    destroy_organ(&o);
+}
+END_TEST
+
+/* The file is sparse, and past the limit. */
+START_TEST(a_huge_file_is_refused_unread)
+{
+    const off_t size = (off_t)20 << 30;
+    organ o = make_organ(box_mesh((vec3){1, 1, 1}, 1, 1, 1), (organ_recipe){0});
+    hssbem_model *model = NULL;
+    ASSERT_OK(hssbem_model_save(o.model, scratch_path()));
+    ck_assert_int_eq(truncate(scratch_path(), size), 0);
+    ASSERT_FAILS(hssbem_model_load(scratch_path(), &model), HSSBEM_ERROR_CAPACITY, "past the limit");
+    ck_assert(truncate(scratch_path(), 0) == 0 && truncate(scratch_path(), size) == 0);
+    ASSERT_FAILS(hssbem_model_load(scratch_path(), &model), HSSBEM_ERROR_CORRUPT, "not a saved model");
+    remove(scratch_path());
+    destroy_organ(&o);
+}
+END_TEST
+
 START_TEST(a_save_that_runs_out_of_room_leaves_the_old_file)
 {
     organ small = make_organ(box_mesh((vec3){1, 1, 1}, 1, 1, 1), (organ_recipe){0});
@@ -275,6 +308,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, truncated_altered_foreign_and_newer_files_are_refused);
     tcase_add_loop_test(tests, a_resealed_file_is_refused_or_safe_to_use, 0, METHOD_COUNT);
     tcase_add_loop_test(tests, a_resealed_file_whose_mesh_is_not_closed_is_refused, 0, METHOD_COUNT);
+    tcase_add_loop_test(tests, a_resealed_file_whose_triangles_disagree_on_the_outside_is_refused, 0, METHOD_COUNT);
+    tcase_add_test(tests, a_huge_file_is_refused_unread);
     tcase_add_test(tests, a_save_that_runs_out_of_room_leaves_the_old_file);
     tcase_add_test(tests, a_model_matches_only_the_builder_that_would_build_it);
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, METHOD_COUNT);
