@@ -4,6 +4,7 @@
 
 #include "harness/bench.h"
 
+void bench_calls(const settings *run);
 void bench_display(const settings *run);
 void bench_surgery(const settings *run);
 void bench_machine(const settings *run);

@@ -1,0 +1,72 @@
+/* Timing public calls one by one, on an organ that has all that a model can hold. */
+#ifndef BENCH_CALLS_CALLS_H
+#define BENCH_CALLS_CALLS_H
+
+#include "harness/organs.h"
+
+enum { MOST_CALLS = 160, MOST_SAMPLES = 200, MODE_COUNT = 16 };
+
+typedef struct call_time {
+    const char *call; /* as it is written */
+    const char *variant;
+    double seconds;
+} call_time;
+
+typedef struct call_log {
+    double seconds_each; /* after which a call is not repeated */
+    size_t count;
+    call_time times[MOST_CALLS];
+
+    size_t sample_count;
+    double samples[MOST_SAMPLES];
+    double spent;
+    double started;
+} call_log;
+
+bool wants_sample(const call_log *log);
+void start_sample(call_log *log);
+void end_sample(call_log *log);
+void record_call(call_log *log, const char *call, const char *variant);
+
+/* Records the median time of a call. `before` precedes each repeat, and is not timed. */
+#define TIME_AFTER(log, variant, before, call)                                                                         \
+    do {                                                                                                               \
+        do {                                                                                                           \
+            (before);                                                                                                  \
+            start_sample(log);                                                                                         \
+            MUST(call);                                                                                                \
+            end_sample(log);                                                                                           \
+        } while (wants_sample(log));                                                                                   \
+        record_call(log, #call, variant);                                                                              \
+    } while (0)
+#define TIME(log, variant, call) TIME_AFTER(log, variant, (void)0, call)
+
+#define XYZ(v) ((const double[]){(v).x, (v).y, (v).z})
+
+/* What the calls are given. */
+typedef struct specimen {
+    const char *folder; /* for files */
+    organ subject;
+    hssbem_model *model;
+    size_t node_count;
+    size_t patch_count; /* a tenth of the nodes, around the highest */
+    uint32_t *patch;
+    vec3 *inner_points; /* one for each node */
+    vec3 *upwards;      /* the same, all along z */
+    double *results;    /* room for a matrix over the patch, or nine numbers for each node */
+    arena memory;
+} specimen;
+
+/* Holds the patch a little deeper or shallower each time, so that the next solve has work to do. */
+void press_patch(const specimen *s, hssbem_body *body);
+void solve_anew(const specimen *s, hssbem_body *body);
+
+void time_mesh_calls(call_log *log, const specimen *s);
+/* Also builds the specimen's model. */
+void time_model_calls(call_log *log, specimen *s);
+void time_body_calls(call_log *log, const specimen *s);
+void time_field_calls(call_log *log, const specimen *s);
+void time_scene_calls(call_log *log, const specimen *s);
+void time_solver_calls(call_log *log, const specimen *s);
+
+#endif

@@ -1,0 +1,147 @@
+/* The calls of a scene, with each kind of tool, a second organ, ties, a grasp and a device. */
+#include "calls/calls.h"
+
+static const double STEP_SECONDS = 1.0 / 60;
+static const double TOOL_RADIUS = 0.02;
+static const double DEPTH = 0.004;
+
+typedef struct stage {
+    hssbem_scene *scene;
+    hssbem_body *body;
+    vec3 top;
+    vec3 contact; /* where the tool's origin is when it just touches */
+    hssbem_tool *tool;
+    unsigned step;
+} stage;
+
+static vec3 next_place(stage *set)
+{
+    const double angle = 0.1 * set->step++;
+    return vec3_add(set->contact, (vec3){0.003 * cos(angle), 0.003 * sin(angle), -DEPTH});
+}
+
+static void circle(stage *set)
+{
+    const vec3 place = next_place(set);
+    MUST(hssbem_tool_move(set->tool, XYZ(place), NULL));
+}
+
+static void put_away(stage *set)
+{
+    MUST(hssbem_scene_remove_tool(set->scene, set->tool));
+    hssbem_tool_destroy(set->tool);
+    set->tool = NULL;
+    hssbem_scene_reset(set->scene);
+}
+
+/* The tool reaches this far below its origin. */
+static void time_steps(call_log *log, stage *set, const char *variant, double reach)
+{
+    set->contact = vec3_add(set->top, (vec3){0, 0, reach});
+    MUST(hssbem_tool_teleport(set->tool, XYZ(set->contact), NULL));
+    MUST(hssbem_scene_add_tool(set->scene, set->tool));
+    TIME_AFTER(log, variant, circle(set), hssbem_scene_step(set->scene, STEP_SECONDS));
+    check(hssbem_scene_contact_count(set->scene) > 0, "the %s touches nothing", variant);
+}
+
+static void time_tools(call_log *log, const specimen *s, stage *set)
+{
+    hssbem_mesh *ball = NULL;
+    MUST(hssbem_mesh_create_ellipsoid((double[]){TOOL_RADIUS, TOOL_RADIUS, TOOL_RADIUS}, s->node_count, &ball));
+    TIME_AFTER(log, "", hssbem_tool_destroy(set->tool), hssbem_tool_create_mesh(ball, HSSBEM_MESH_SOLID, &set->tool));
+    hssbem_mesh_destroy(ball);
+    time_steps(log, set, "mesh", TOOL_RADIUS);
+    put_away(set);
+    MUST(hssbem_tool_create_plane((double[]){0, 0, -1}, &set->tool));
+    time_steps(log, set, "plane", 0);
+    put_away(set);
+    MUST(hssbem_tool_create_capsule(TOOL_RADIUS / 4, (double[]){0, -0.1, 0}, (double[]){0, 0.1, 0}, &set->tool));
+    time_steps(log, set, "shaft", TOOL_RADIUS / 4);
+    put_away(set);
+    MUST(hssbem_tool_create_sphere(TOOL_RADIUS / 10, &set->tool));
+    time_steps(log, set, "needle", TOOL_RADIUS / 10);
+    put_away(set);
+    MUST(hssbem_tool_create_sphere(TOOL_RADIUS, &set->tool));
+    time_steps(log, set, "sphere", TOOL_RADIUS);
+}
+
+static void step_once(stage *set)
+{
+    circle(set);
+    MUST(hssbem_scene_step(set->scene, STEP_SECONDS));
+}
+
+static void time_touch(call_log *log, const specimen *s, stage *set)
+{
+    hssbem_body *hit = NULL;
+    hssbem_grasp *grasp = NULL;
+    hssbem_haptics *haptics = NULL;
+    vec3 device = set->contact;
+    TIME(log, "", hssbem_scene_get_pressures(set->scene, set->body, s->node_count, s->results));
+    TIME_AFTER(log, "first after a step", step_once(set),
+               hssbem_scene_cast_ray(set->scene, XYZ(set->contact), (double[]){0, 0, -1}, &hit, NULL, NULL, NULL));
+    check(hit == set->body, "the ray misses the organ");
+    TIME_AFTER(log, "", hssbem_grasp_destroy(grasp), hssbem_grasp_create(set->scene, set->tool, 0, 0, &grasp));
+    TIME(log, "", hssbem_grasp_attach(grasp));
+    TIME_AFTER(log, "grasping", circle(set), hssbem_scene_step(set->scene, STEP_SECONDS));
+    hssbem_grasp_destroy(grasp);
+    TIME_AFTER(log, "", hssbem_haptics_destroy(haptics),
+               hssbem_haptics_create(set->scene, set->tool, 10, 1000, 0, 0, &haptics));
+    TIME_AFTER(log, "", (step_once(set), device = next_place(set)),
+               hssbem_haptics_update(haptics, 0.001 * set->step, XYZ(device), NULL, s->results, NULL));
+    hssbem_haptics_destroy(haptics);
+}
+
+static void renew_body(const specimen *s, const stage *set, hssbem_body **body)
+{
+    if (*body != NULL) {
+        MUST(hssbem_scene_remove_body(set->scene, *body));
+        hssbem_body_destroy(*body);
+    }
+    MUST(hssbem_body_create(s->model, body));
+}
+
+static void lower(const stage *set, hssbem_body *other, double depth)
+{
+    MUST(hssbem_body_set_pose(other, (double[]){0, 0, 2 * set->top.z - depth}, NULL));
+}
+
+static void time_ties(call_log *log, const specimen *s, stage *set)
+{
+    const size_t count = s->patch_count;
+    hssbem_body *other = NULL;
+    hssbem_ties *ties = NULL;
+    TIME_AFTER(log, "a second", renew_body(s, set, &other), hssbem_scene_add_body(set->scene, other));
+    lower(set, other, 0);
+    MUST(hssbem_scene_step(set->scene, STEP_SECONDS));
+    TIME_AFTER(log, "two organs", lower(set, other, DEPTH * (3 + sin(0.1 * set->step++))),
+               hssbem_scene_step(set->scene, STEP_SECONDS));
+    check(hssbem_scene_contact_count(set->scene) > 0, "the organs do not touch");
+    TIME_AFTER(log, "", hssbem_ties_destroy(ties),
+               hssbem_ties_create_ligaments(set->scene, set->body, other, count, s->patch, s->patch, 1e4, 1e-5, &ties));
+    TIME_AFTER(log, "", hssbem_ties_destroy(ties),
+               hssbem_ties_create_adhesion_to_world(set->scene, set->body, count, s->patch, 0, &ties));
+    TIME_AFTER(log, "", hssbem_ties_destroy(ties),
+               hssbem_ties_create_adhesion(set->scene, set->body, other, 2 * DEPTH, 0, &ties));
+    TIME_AFTER(log, "glued", lower(set, other, DEPTH * sin(0.1 * set->step++)),
+               hssbem_scene_step(set->scene, STEP_SECONDS));
+    MUST(hssbem_tool_create_sphere(TOOL_RADIUS, &set->tool));
+    MUST(hssbem_tool_teleport(set->tool, XYZ(set->top), NULL));
+    TIME_AFTER(log, "", MUST(hssbem_ties_restore(ties)), hssbem_ties_release_near(ties, set->tool, 0, DEPTH, NULL));
+    hssbem_tool_destroy(set->tool);
+    hssbem_ties_destroy(ties);
+    hssbem_body_destroy(other);
+}
+
+void time_scene_calls(call_log *log, const specimen *s)
+{
+    stage set = {.top = s->subject.mesh->surface.vertices[s->patch[0]]};
+    MUST(hssbem_scene_create(&set.scene));
+    TIME_AFTER(log, "", renew_body(s, &set, &set.body), hssbem_scene_add_body(set.scene, set.body));
+    time_tools(log, s, &set);
+    time_touch(log, s, &set);
+    put_away(&set);
+    time_ties(log, s, &set);
+    hssbem_body_destroy(set.body);
+    hssbem_scene_destroy(set.scene);
+}
