@@ -22,6 +22,8 @@ struct anchor_release {
     hss_product product;
     leaf_set leaves;
     leaf_set sources;
+    leaf_set block_source; /* these two are of the block between anchors */
+    leaf_set block_targets;
 };
 
 anchor_release *hsb_release_take(const galerkin_solver *s, size_t capacity, arena *owner)
@@ -41,7 +43,9 @@ anchor_release *hsb_release_take(const galerkin_solver *s, size_t capacity, aren
                                  .supports = HSB_TAKE(owner, RIGID_COUNT * stride, float),
                                  .product = hsb_product_take(layout, hsb_cpu_target(), owner),
                                  .leaves = hsb_leaf_set_take(layout, owner),
-                                 .sources = hsb_leaf_set_take(layout, owner)};
+                                 .sources = hsb_leaf_set_take(layout, owner),
+                                 .block_source = hsb_leaf_set_take(&s->data->anchor_block, owner),
+                                 .block_targets = hsb_leaf_set_take(&s->data->anchor_block, owner)};
     }
     return made;
 }
@@ -51,6 +55,7 @@ void hsb_release_forget(const galerkin_solver *s)
     s->release->count = 0;
     memset(s->release->is_listed, 0, (s->part->point_count - s->part->free_count) * sizeof(bool));
     hsb_leaf_set_clear(&s->release->leaves);
+    hsb_leaf_set_clear(&s->release->block_targets);
 }
 
 /* x = L^-1 x, for the first rows. */
@@ -120,6 +125,7 @@ void hsb_release_update(galerkin_solver *s)
             const uint32_t point = r->points[r->count / ROWS_PER_POINT] = (uint32_t)s->part->free_count + anchor;
             r->is_listed[anchor] = true;
             leaf_set_add(&r->leaves, point);
+            leaf_set_add(&r->block_targets, anchor);
             leaf_set_add(&s->products.free, point);
             for (uint32_t k = 0; k < ROWS_PER_POINT; k++) {
                 r->rows[r->count++] = s->data->compliance.point_rows[point] + k;
@@ -128,8 +134,14 @@ void hsb_release_update(galerkin_solver *s)
     }
     find_supports(s);
     for (size_t i = factored; i < r->count; i++) {
+        if (i % ROWS_PER_POINT == 0) {
+            hsb_leaf_set_clear(&r->block_source);
+            leaf_set_add(&r->block_source, r->points[i / ROWS_PER_POINT] - s->part->free_count);
+            hsb_product_aim(&s->products.between_anchors, &r->block_source, &r->block_targets);
+        }
         append_row(s, i);
     }
+    hsb_product_aim(&s->products.between_anchors, NULL, NULL);
 }
 
 const leaf_set *hsb_release_aim(anchor_release *release, const leaf_set *sources)

@@ -17,6 +17,7 @@ enum { MOST_DEPTH = 6 };
 typedef struct bite_search {
     const tool_part *jaws[2];
     double jaw_radius;
+    double range; /* from the first jaw's origin, beyond which no small triangle is between the jaws or pinched */
     quaternion to_tool;
     link_end end; /* on the triangle in hand */
     vec3 corners[3];
@@ -98,6 +99,10 @@ static bool search_triangle(bite_search *search, const scene_body *member, trian
     for (size_t k = 0; k < 3; k++) {
         square = fmax(square, vec3_squared_distance(centre, search->corners[k]));
     }
+    const double limit = search->range + (1 + PINCHED_RADII) * sqrt(square);
+    if (vec3_squared_distance(centre, search->jaws[0]->placed.position) > limit * limit) {
+        return false;
+    }
     search->has_hit = false;
     search_piece(search, (vec3){1, 0, 0}, (vec3){0, 1, 0}, (vec3){0, 0, 1}, sqrt(square), 0);
     return search->has_hit;
@@ -127,6 +132,9 @@ bite hsb_take_bite(hssbem_scene *scene, uint32_t body_slot, uint32_t tool_slot, 
                           .found.grain = HUGE_VAL};
     const double radius = fmin(search.jaws[0]->shape->radius, search.jaws[1]->shape->radius);
     search.jaw_radius = radius < HUGE_VAL ? radius : 0;
+    /* Both jaws lie within half of this, and a point between them lies in the ball on a segment that joins them. */
+    search.range = 2 * (vec3_distance(search.jaws[0]->placed.position, search.jaws[1]->placed.position) +
+                        search.jaws[0]->shape->reach + search.jaws[1]->shape->reach);
     for (size_t k = 0; k < MOST_BITE_POINTS; k++) {
         search.extents[k] = -HUGE_VAL;
     }
