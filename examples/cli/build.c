@@ -68,6 +68,10 @@ static settings read_settings(const arguments *given)
         if (chosen.triangle_count == 0) {
             refuse_value(triangles);
         }
+        if (chosen.triangle_count > HSSBEM_MOST_MODEL_TRIANGLES) {
+            fail(EXIT_TOO_LARGE, "--triangles %s is past the limit of %d for a model", triangles->value,
+                 HSSBEM_MOST_MODEL_TRIANGLES);
+        }
         if (find_option(given, "as-is") != NULL) {
             fail(EXIT_USAGE, "give --triangles or --as-is, not both");
         }

@@ -15,8 +15,12 @@ extern "C" {
 
 typedef struct hssbem_builder hssbem_builder;
 
+/* A build of this many needs over 100 GB. */
+enum { HSSBEM_MOST_MODEL_TRIANGLES = 500000 };
+
 /* The mesh must be closed, manifold and free of crossings; it may have several pieces and cavities, and face either
- * way. Young's modulus is positive and the Poisson ratio lies in (-1, 0.5]. Errors: ARGUMENT, BAD_MESH, MEMORY. */
+ * way. Young's modulus is positive and the Poisson ratio lies in (-1, 0.5].
+ * Errors: ARGUMENT, BAD_MESH, CAPACITY (more than HSSBEM_MOST_MODEL_TRIANGLES), MEMORY. */
 hssbem_status hssbem_builder_create(const hssbem_mesh *mesh, double young, double poisson, hssbem_builder **builder);
 void hssbem_builder_destroy(hssbem_builder *builder);
 

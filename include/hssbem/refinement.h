@@ -22,7 +22,7 @@ hssbem_status hssbem_builder_set_refinement(hssbem_builder *builder, double erro
 /* Splits the triangles of the builder's mesh that reach into a ball until none has an edge over longest_edge, so that
  * a tool meets more nodes there. Vertices keep their numbers, and new ones follow them. A new vertex between two
  * anchors is an anchor, whenever those are fixed. One piece of each triangle keeps its number.
- * Errors: ARGUMENT, MEMORY, CAPACITY (over a million new triangles), BAD_MESH (degenerate triangles). */
+ * Errors: ARGUMENT, MEMORY, CAPACITY (past HSSBEM_MOST_MODEL_TRIANGLES), BAD_MESH (degenerate triangles). */
 hssbem_status hssbem_builder_refine_region(hssbem_builder *builder, const double centre[3], double radius,
                                            double longest_edge);
 

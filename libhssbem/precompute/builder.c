@@ -28,6 +28,12 @@ hssbem_status hssbem_builder_create(const hssbem_mesh *mesh, double young, doubl
                                      .error_goal = default_error_goal,
                                      .most_triangles = DEFAULT_MOST_TRIANGLES};
     HSB_TRY(hsb_check_settings(&settings));
+    if (mesh->surface.triangle_count > HSSBEM_MOST_MODEL_TRIANGLES) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
+                        "a mesh of %zu triangles is past the limit of %d for a model. Make it coarser with "
+                        "hssbem_mesh_prepare or `hssbem prepare`",
+                        mesh->surface.triangle_count, HSSBEM_MOST_MODEL_TRIANGLES);
+    }
     arena memory = {0};
     hssbem_builder *const made = HSB_TAKE(&memory, 1, hssbem_builder);
     HSB_TRY(hsb_arena_status(&memory));

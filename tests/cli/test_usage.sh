@@ -57,6 +57,7 @@ expect 2 "--density DENSITY is needed" build bar.obj "$@" --modes 4
 expect 2 "--modes 300" build bar.obj "$@" --density 1g/cm3 --modes 300
 expect 2 "neither --no-refinement" build bar.obj "$@" --error 0.02
 expect 2 "--error takes" build bar.obj --units mm --young 5kPa --error 5 --estimate
+expect 6 "past the limit" build bar.obj --units mm --young 5kPa --triangles 900000 --estimate
 expect 2 "--most-triangles takes" build bar.obj --units mm --young 5kPa --most-triangles 0 --estimate
 expect 2 "--refine-sphere 0,0,0,5,0:" build bar.obj "$@" --refine-sphere 0,0,0,5,0
 expect 0 "changes nothing" build bar.obj "$@" --refine-sphere 500,0,0,5,1 --estimate

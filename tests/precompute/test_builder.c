@@ -157,6 +157,15 @@ START_TEST(a_build_that_cannot_fit_is_refused_before_any_work)
 }
 END_TEST
 
+START_TEST(a_mesh_past_the_limit_is_refused)
+{
+    hssbem_mesh *const mesh = box_mesh((vec3){1, 1, 1}, 205, 205, 205);
+    hssbem_builder *builder = NULL;
+    ASSERT_FAILS(hssbem_builder_create(mesh, 1, 0.3, &builder), HSSBEM_ERROR_CAPACITY, "504300 triangles");
+    hssbem_mesh_destroy(mesh);
+}
+END_TEST
+
 static hssbem_status make_everything(void *context)
 {
     hssbem_builder *builder = NULL;
@@ -191,5 +200,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, the_hosts_threads_give_the_same_bits_in_any_order, 0, 2);
     tcase_add_test(tests, the_estimate_counts_the_modes_of_vibration);
     tcase_add_test(tests, a_build_that_cannot_fit_is_refused_before_any_work);
+    tcase_add_test(tests, a_mesh_past_the_limit_is_refused);
     tcase_add_test(tests, any_allocation_may_fail);
 }

@@ -6,8 +6,6 @@
 #include "mesh/queries.h"
 #include "precompute/builder.h"
 
-enum { MOST_ADDED_TRIANGLES = 1000000 }; /* many times what can be built */
-
 typedef struct region {
     vec3 centre;
     double radius;
@@ -36,9 +34,9 @@ static hssbem_status split_region(const region *where, bisection *work)
         while (is_too_coarse(&work->shape, t, where)) {
             if (!hsb_bisect(work, t)) {
                 return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
-                                "edges of %g within a radius of %g take over %d more triangles. Ask for longer edges "
+                                "edges of %g within a radius of %g take over %d triangles. Ask for longer edges "
                                 "or a smaller region, in the mesh's unit",
-                                where->longest_edge, where->radius, MOST_ADDED_TRIANGLES);
+                                where->longest_edge, where->radius, HSSBEM_MOST_MODEL_TRIANGLES);
             }
         }
     }
@@ -69,7 +67,7 @@ static hssbem_status refine_region(hssbem_builder *builder, const region *where,
 {
     const surface *const shape = &builder->mesh->surface;
     bisection work;
-    HSB_TRY(hsb_bisection_start(shape, shape->triangle_count + MOST_ADDED_TRIANGLES, scratch, &work));
+    HSB_TRY(hsb_bisection_start(shape, HSSBEM_MOST_MODEL_TRIANGLES, scratch, &work));
     HSB_TRY(split_region(where, &work));
     if (work.shape.triangle_count == shape->triangle_count) {
         return HSSBEM_OK;
