@@ -144,6 +144,36 @@ static void read_heading(const line *row, size_t width, layout *named)
     *named = missing == 0 ? found : *named;
 }
 
+/* The axis that a name such as z, Fz or force_z stands for, or 0. */
+static int axis_of_name(const char *cell)
+{
+    const size_t length = cell_length(cell);
+    for (size_t i = 0; i < length; i++) {
+        const int letter = tolower((unsigned char)cell[i]);
+        if (letter >= 'x' && letter <= 'z' && (i < 2 || cell[i - 1] == '_') && !isalnum((unsigned char)cell[i + 1])) {
+            return letter;
+        }
+    }
+    return 0;
+}
+
+/* The values of a vertex are read by their places, which a heading must not contradict. */
+static void check_axes(const line *row)
+{
+    const char *firsts[3] = {NULL, NULL, NULL};
+    for (const char *cell = next_cell(row->start); cell < row->end; cell = next_cell(cell + cell_length(cell))) {
+        const int axis = axis_of_name(cell);
+        if (axis != 0 && firsts[axis - 'x'] == NULL) {
+            firsts[axis - 'x'] = cell;
+        }
+    }
+    if (firsts[0] != NULL && firsts[1] != NULL && firsts[2] != NULL &&
+        !(next_cell(row->start) < firsts[0] && firsts[0] < firsts[1] && firsts[1] < firsts[2])) {
+        fail(EXIT_FILE, "%s: line %zu: the columns must be the vertex and then x, y and z, in that order", row->source,
+             row->number);
+    }
+}
+
 static void add_point_row(const line *row, size_t width, const layout *named, table *rows)
 {
     check_gaps(row);
@@ -176,7 +206,11 @@ static table parse_table(const char *source, const char *text, size_t width, siz
             fail(EXIT_FILE, "%s: line %zu: a cell holds a spreadsheet's error", source, number);
         }
         if (rows.row_count == 0 && is_heading(&row)) {
-            read_heading(&row, vertex_count == 0 ? width : 0, &named);
+            if (vertex_count == 0) {
+                read_heading(&row, width, &named);
+            } else if (width > 0) {
+                check_axes(&row);
+            }
         } else if (vertex_count == 0) {
             add_point_row(&row, width, &named, &rows);
         } else {
