@@ -157,7 +157,7 @@ START_TEST(bad_input_is_refused)
     ASSERT_FAILS(hssbem_hss_create(9, xyz, 1, 0, get_block, &k, 0, &hss), HSSBEM_ERROR_ARGUMENT, "tolerance");
     ASSERT_FAILS(hssbem_hss_create(9, NULL, 1, 0, get_block, &k, 0.01, &hss), HSSBEM_ERROR_ARGUMENT, "point");
     ck_assert_int_eq(hssbem_hss_create(9, xyz, 1, 0, cancel, &k, 0.01, &hss), HSSBEM_ERROR_CANCELLED);
-    k.coupling = NAN;
+    k.coupling = (double)NAN;
     ASSERT_FAILS(create(&k, &hss), HSSBEM_ERROR_ARGUMENT, "between points");
     ck_assert_ptr_null(hss);
 
@@ -166,7 +166,7 @@ START_TEST(bad_input_is_refused)
     ASSERT_FAILS(hssbem_hss_factor(hss), HSSBEM_ERROR_ARGUMENT, "singular");
     ASSERT_FAILS(hssbem_hss_multiply(hss, 99, 1, x, x), HSSBEM_ERROR_ARGUMENT, "has 100");
     ASSERT_FAILS(hssbem_hss_add_block_diagonal(hss, 99, x), HSSBEM_ERROR_ARGUMENT, "has 100");
-    x[7] = INFINITY;
+    x[7] = (double)INFINITY;
     ASSERT_FAILS(hssbem_hss_add_block_diagonal(hss, 100, x), HSSBEM_ERROR_ARGUMENT, "block 7");
 
     /* The zero matrix plus a diagonal is regular, however small that is. */

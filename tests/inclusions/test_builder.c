@@ -127,7 +127,7 @@ START_TEST(bad_meshes_and_materials_are_refused)
     ASSERT_FAILS(hssbem_builder_add_inclusion(NULL, ball, 1, 0, 0), HSSBEM_ERROR_ARGUMENT, "NULL");
     ASSERT_FAILS(hssbem_builder_add_inclusion(builder, ball, 0, 0.3, 0), HSSBEM_ERROR_ARGUMENT, "Young");
     ASSERT_FAILS(hssbem_builder_add_inclusion(builder, ball, 1e10, 0.3, 0), HSSBEM_ERROR_ARGUMENT, "factor");
-    ASSERT_FAILS(hssbem_builder_add_inclusion(builder, ball, 1, NAN, 0), HSSBEM_ERROR_ARGUMENT, "Poisson");
+    ASSERT_FAILS(hssbem_builder_add_inclusion(builder, ball, 1, (double)NAN, 0), HSSBEM_ERROR_ARGUMENT, "Poisson");
     ASSERT_FAILS(hssbem_builder_add_inclusion(builder, ball, 1, 0.3, -1), HSSBEM_ERROR_ARGUMENT, "density");
 
     ASSERT_OK(hssbem_builder_set_method(builder, HSSBEM_METHOD_COLLOCATION));

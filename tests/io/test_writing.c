@@ -105,7 +105,7 @@ START_TEST(vtk_has_the_arrays_under_escaped_names)
     assert_file_holds("a.vtk", mesh);
 
     const size_t ones[] = {1, 1};
-    const double *const not_a_number[] = {(const double[]){NAN}};
+    const double *const not_a_number[] = {(const double[]){(double)NAN}};
     const hssbem_status wrong = HSSBEM_ERROR_ARGUMENT;
     ASSERT_FAILS(hssbem_mesh_write_with_data(mesh, "b.ply", 1, names, ones, values), HSSBEM_ERROR_UNSUPPORTED, ".vtk");
     ASSERT_FAILS(hssbem_mesh_write_with_data(mesh, "b.vtk", 1, names, ones, not_a_number), wrong, "NaN");

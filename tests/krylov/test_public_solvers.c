@@ -164,7 +164,7 @@ START_TEST(a_failure_changes_nothing)
     p->products_left = 3;
     ck_assert_int_eq(attempt(p), HSSBEM_ERROR_CANCELLED);
     const double first = p->a.data[0];
-    p->a.data[0] = NAN;
+    p->a.data[0] = (double)NAN;
     ASSERT_FAILS(attempt(p), HSSBEM_ERROR_ARGUMENT, "not finite");
     if (_i == CG) {
         p->a.data[0] = -100;
@@ -174,7 +174,7 @@ START_TEST(a_failure_changes_nothing)
     ASSERT_FAILS(hssbem_krylov_solve(p->solver, multiply, p, 3, p->b, p->x), HSSBEM_ERROR_ARGUMENT, "75 unknowns");
     ASSERT_FAILS(hssbem_krylov_solve(p->solver, NULL, p, SIZE, p->b, p->x), HSSBEM_ERROR_ARGUMENT, "multiply");
     ASSERT_FAILS(hssbem_krylov_solve(p->solver, multiply, p, SIZE, p->b, NULL), HSSBEM_ERROR_ARGUMENT, "guess");
-    ASSERT_FAILS(hssbem_krylov_set_tolerance(p->solver, NAN), HSSBEM_ERROR_ARGUMENT, "tolerance");
+    ASSERT_FAILS(hssbem_krylov_set_tolerance(p->solver, (double)NAN), HSSBEM_ERROR_ARGUMENT, "tolerance");
     ASSERT_FAILS(hssbem_krylov_create_cg(0, &p->solver), HSSBEM_ERROR_ARGUMENT, "unknowns");
     ASSERT_FAILS(hssbem_krylov_create_gmres(SIZE, 0, &p->solver), HSSBEM_ERROR_ARGUMENT, "restarts");
     ck_assert_double_eq(hsb_matrix_square(matrix_view(p->x, SIZE, 1)), 0);

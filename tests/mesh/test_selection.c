@@ -112,7 +112,7 @@ START_TEST(bad_arguments_change_nothing)
     ASSERT_FAILS(hssbem_selection_add_vertices(selection, 2, (const uint32_t[]){0, 98}), bad, "vertex 98");
     ASSERT_FAILS(hssbem_selection_add_box(selection, UP, ZERO), bad, "above");
     ASSERT_FAILS(hssbem_selection_add_sphere(selection, ZERO, -1), bad, "radius");
-    ASSERT_FAILS(hssbem_selection_add_sphere(selection, (const double[]){0, NAN, 0}, 1), bad, "NaN");
+    ASSERT_FAILS(hssbem_selection_add_sphere(selection, (const double[]){0, (double)NAN, 0}, 1), bad, "NaN");
     ASSERT_FAILS(hssbem_selection_add_half_space(selection, UP, ZERO), bad, "zero");
     ASSERT_FAILS(hssbem_selection_add_near(selection, NULL, 1), bad, "NULL");
     ASSERT_OK(hssbem_selection_add_vertices(selection, 0, NULL));

@@ -122,7 +122,7 @@ START_TEST(bad_arguments_are_refused)
     const hssbem_status bad = HSSBEM_ERROR_ARGUMENT;
     ASSERT_FAILS(hssbem_mesh_create_crescent(CIGAR, 0.8, 100, &mesh), bad, "would fold");
     ASSERT_FAILS(hssbem_mesh_create_crescent(ONES, -1, 100, &mesh), bad, "would fold");
-    ASSERT_FAILS(hssbem_mesh_create_crescent(ONES, NAN, 100, &mesh), bad, "curvature");
+    ASSERT_FAILS(hssbem_mesh_create_crescent(ONES, (double)NAN, 100, &mesh), bad, "curvature");
     ASSERT_FAILS(hssbem_mesh_create_ellipsoid(ONES, 7, &mesh), bad, "at least 8");
     ASSERT_FAILS(hssbem_mesh_create_ellipsoid((const double[]){1, 0, 1}, 100, &mesh), bad, "radius 1");
     ASSERT_FAILS(hssbem_mesh_create_ellipsoid(ONES, SIZE_MAX, &mesh), HSSBEM_ERROR_CAPACITY, "limit");
@@ -132,7 +132,7 @@ START_TEST(bad_arguments_are_refused)
     ASSERT_FAILS(hssbem_mesh_transform(cube, (const double[]){1, 2, 3, 0, 4, 5, 6, 0, 7, 8, 9, 0}, &mesh), bad,
                  "singular");
     ASSERT_FAILS(hssbem_mesh_mirror(cube, ONES, (const double[]){0, 0, 0}, &mesh), bad, "zero");
-    ASSERT_FAILS(hssbem_mesh_create(1, (const double[]){0, NAN, 0}, 0, NULL, &mesh), bad, "vertex 0 is NaN");
+    ASSERT_FAILS(hssbem_mesh_create(1, (const double[]){0, (double)NAN, 0}, 0, NULL, &mesh), bad, "vertex 0 is NaN");
     ASSERT_FAILS(hssbem_mesh_create(1, ONES, 1, (const uint32_t[]){0, 0, 1}, &mesh), bad, "out of range");
     ck_assert_ptr_null(mesh);
     hssbem_mesh_destroy(cube);

@@ -146,7 +146,7 @@ START_TEST(bad_tools_are_refused)
     hssbem_mesh *open;
     ASSERT_OK(hssbem_mesh_create(3, (double[]){0, 0, 0, 1, 0, 0, 2, 0, 0}, 1, (uint32_t[]){0, 1, 2}, &open));
     ASSERT_FAILS(hssbem_tool_create_sphere(0, &tool), argument, "radius");
-    ASSERT_FAILS(hssbem_tool_create_sphere(NAN, &tool), argument, "radius");
+    ASSERT_FAILS(hssbem_tool_create_sphere((double)NAN, &tool), argument, "radius");
     ASSERT_FAILS(hssbem_tool_create_capsule(1, zero, NULL, &tool), argument, "NULL");
     ASSERT_FAILS(hssbem_tool_create_plane(zero, &tool), argument, "normal");
     ASSERT_FAILS(hssbem_tool_create_mesh(open, HSSBEM_MESH_HOLLOW, &tool), HSSBEM_ERROR_BAD_MESH, "not closed");
@@ -163,10 +163,10 @@ START_TEST(bad_tools_are_refused)
     ASSERT_OK(hssbem_tool_create_instrument(2, parts, &parts[2]));
     ASSERT_FAILS(hssbem_tool_create_instrument(3, parts, &tool), argument, "instrument itself");
     ASSERT_FAILS(hssbem_tool_move(parts[2], (double[]){1, 2, 3}, zero), argument, "quaternion");
-    ASSERT_FAILS(hssbem_tool_teleport(parts[2], (double[]){1, INFINITY, 0}, NULL), argument, "position");
+    ASSERT_FAILS(hssbem_tool_teleport(parts[2], (double[]){1, (double)INFINITY, 0}, NULL), argument, "position");
     ASSERT_FAILS(hssbem_tool_move_part(parts[2], 2, zero, NULL), argument, "part 2");
     ASSERT_FAILS(hssbem_tool_set_friction(parts[2], -1), argument, "friction");
-    ASSERT_FAILS(hssbem_tool_set_sinking(parts[2], NAN), argument, "sinking");
+    ASSERT_FAILS(hssbem_tool_set_sinking(parts[2], (double)NAN), argument, "sinking");
     ck_assert_double_eq(vec3_length(tool_position(parts[2])), 0);
     hssbem_tool_destroy(parts[0]);
     hssbem_tool_destroy(parts[2]);
@@ -186,7 +186,7 @@ START_TEST(bad_calls_on_a_scene_are_refused)
     ASSERT_FAILS(hssbem_scene_add_tool(set.scene, set.tool), argument, "already");
     ASSERT_FAILS(hssbem_scene_remove_body(set.scene, stranger), argument, "not in the scene");
     ASSERT_FAILS(hssbem_scene_remove_tool(set.scene, NULL), argument, "NULL");
-    ASSERT_FAILS(hssbem_scene_set_bodies_friction(set.scene, body, body, NAN), argument, "friction");
+    ASSERT_FAILS(hssbem_scene_set_bodies_friction(set.scene, body, body, (double)NAN), argument, "friction");
     ASSERT_FAILS(hssbem_scene_set_budget(set.scene, -1, 0), argument, "budget");
     ASSERT_FAILS(hssbem_scene_step(set.scene, 0), argument, "positive");
     ASSERT_FAILS(hssbem_scene_reserve_contacts(set.scene, SIZE_MAX), HSSBEM_ERROR_CAPACITY, "limit");

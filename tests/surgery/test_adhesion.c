@@ -217,7 +217,7 @@ START_TEST(bad_adhesion_is_refused)
     hssbem_ties *none = NULL;
     ASSERT_FAILS(hssbem_ties_create_adhesion(r.scene, r.end.body, r.root.body, 0.005, 0, &none), bad, "nowhere");
     ASSERT_FAILS(hssbem_ties_create_adhesion(r.scene, r.end.body, r.end.body, 1, 0, &none), bad, "different");
-    ASSERT_FAILS(hssbem_ties_create_adhesion(r.scene, r.end.body, r.root.body, NAN, 0, &none), bad, "distance");
+    ASSERT_FAILS(hssbem_ties_create_adhesion(r.scene, r.end.body, r.root.body, (double)NAN, 0, &none), bad, "distance");
     ASSERT_FAILS(hssbem_ties_create_adhesion(r.scene, r.end.body, r.root.body, 1, -1, &none), bad, "stiffness");
     ASSERT_FAILS(hssbem_ties_set_lengths(r.ties, 1, (double[]){1}), bad, "only ligaments");
     ck_assert_ptr_null(none);

@@ -212,7 +212,7 @@ START_TEST(bad_grasps_are_refused)
     hssbem_grasp *none = NULL;
     ASSERT_FAILS(hssbem_grasp_create(r.scene, r.forceps, 0, 2, &none), HSSBEM_ERROR_ARGUMENT, "part 2");
     ASSERT_FAILS(hssbem_grasp_create(r.scene, r.forceps, 0, 1, &none), HSSBEM_ERROR_ARGUMENT, "already");
-    ASSERT_FAILS(hssbem_grasp_set_slip_force(r.grasp, NAN), HSSBEM_ERROR_ARGUMENT, "slip force");
+    ASSERT_FAILS(hssbem_grasp_set_slip_force(r.grasp, (double)NAN), HSSBEM_ERROR_ARGUMENT, "slip force");
     ck_assert_ptr_null(none);
     take_down(&r);
 }

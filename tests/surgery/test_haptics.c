@@ -154,8 +154,8 @@ START_TEST(bad_input_gives_no_force_and_changes_nothing)
     double force[3] = {1, 1, 1};
     ASSERT_FAILS(hssbem_haptics_update(r.haptics, 0.1, (double[3]){0}, NULL, force, NULL), bad, "backwards");
     ck_assert_double_eq(vec3_length(vec3_load(force)), 0);
-    ASSERT_FAILS(hssbem_haptics_update(r.haptics, NAN, (double[3]){0}, NULL, force, NULL), bad, "time");
-    ASSERT_FAILS(hssbem_haptics_update(r.haptics, 1, (double[3]){NAN}, NULL, force, NULL), bad, "position");
+    ASSERT_FAILS(hssbem_haptics_update(r.haptics, (double)NAN, (double[3]){0}, NULL, force, NULL), bad, "time");
+    ASSERT_FAILS(hssbem_haptics_update(r.haptics, 1, (double[3]){(double)NAN}, NULL, force, NULL), bad, "position");
     ASSERT_FAILS(hssbem_haptics_update(NULL, 1, (double[3]){0}, NULL, force, NULL), bad, "NULL");
     ASSERT_FAILS(hssbem_haptics_set_stall(r.haptics, 1, 0), bad, "fade");
     ck_assert_double_eq_tol(press(&r, 1, false), before, 1e-3 * before);
@@ -165,7 +165,7 @@ START_TEST(bad_input_gives_no_force_and_changes_nothing)
     hssbem_haptics_destroy(r.haptics);
     r.haptics = NULL;
     ASSERT_FAILS(hssbem_haptics_create(r.place.scene, r.place.tool, 0, 1, 0, 0, &none), bad, "force");
-    ASSERT_FAILS(hssbem_haptics_create(r.place.scene, r.place.tool, 1, NAN, 0, 0, &none), bad, "stiffness");
+    ASSERT_FAILS(hssbem_haptics_create(r.place.scene, r.place.tool, 1, (double)NAN, 0, 0, &none), bad, "stiffness");
     ASSERT_FAILS(hssbem_haptics_create(r.place.scene, r.place.tool, 1, 1, 1, 0, &none), bad, "angular");
     ck_assert_ptr_null(none);
     take_down(&r);

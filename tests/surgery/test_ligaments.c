@@ -178,8 +178,8 @@ START_TEST(bad_ligaments_are_refused)
                  HSSBEM_ERROR_CAPACITY, "limit");
     ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, body, 1, &r.tip, XYZ(r.hook), 0, 1, &none), bad,
                  "Young");
-    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, body, 1, &r.tip, XYZ(r.hook), 1, NAN, &none), bad,
-                 "area");
+    ASSERT_FAILS(hssbem_ties_create_ligaments_to_world(r.scene, body, 1, &r.tip, XYZ(r.hook), 1, (double)NAN, &none),
+                 bad, "area");
     ck_assert_ptr_null(none);
     ASSERT_FAILS(hssbem_ties_set_lengths(r.ties, 1, (double[]){-1}), bad, "length");
     ASSERT_FAILS(hssbem_ties_set_lengths(r.ties, 2, (double[]){1, 1}), bad, "2 lengths");
