@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "../try.h"
+#include "try.h"
 
 /* The liver is upside down, as when it is retracted. The gallbladder lies on it along x, with its neck towards -x. */
 static const double LIVER_RADII[3] = {0.1, 0.07, 0.035};
