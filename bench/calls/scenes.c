@@ -76,7 +76,7 @@ static void time_touch(call_log *log, const specimen *s, stage *set)
     hssbem_body *hit = NULL;
     hssbem_grasp *grasp = NULL;
     hssbem_haptics *haptics = NULL;
-    vec3 device = set->contact;
+    vec3 device;
     TIME(log, "", hssbem_scene_get_pressures(set->scene, set->body, s->node_count, s->results));
     TIME_AFTER(log, "first after a step", step_once(set),
                hssbem_scene_cast_ray(set->scene, XYZ(set->contact), (double[]){0, 0, -1}, &hit, NULL, NULL, NULL));
