@@ -46,7 +46,7 @@ static void scaling_at(const hssbem_model *model, const reference *exact, size_t
     }
 }
 
-/* The softest modes of a very soft body are kept beside the compressed matrix. */
+/* A share of the softest modes of a very soft body is kept beside the compressed matrix. */
 static void leave_out_split_modes(const hssbem_model *model, const reference *exact, matrix entries, arena *owner)
 {
     const galerkin_operator *const data = model->parts->galerkin;
@@ -54,7 +54,7 @@ static void leave_out_split_modes(const hssbem_model *model, const reference *ex
     for (size_t i = 0; i < modes.rows; i++) {
         const size_t row = data->compliance.point_rows[model->node_points[exact->free_nodes[i / 3]]] + i % 3;
         for (size_t k = 0; k < modes.columns; k++) {
-            *matrix_at(modes, i, k) = (double)data->modes[MOST_MODES * row + k];
+            *matrix_at(modes, i, k) = sqrt(data->facts[k].split_share) * (double)data->modes[mode_offset(data, k, row)];
         }
     }
     hsb_multiply(-1, modes, AS_IS, modes, TRANSPOSED, 1, entries);
