@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/sizes.h"
+#include "field/binding.h"
 #include "harness/report.h"
 #include "sections/sections.h"
 
@@ -33,12 +34,10 @@ static void choose_patch(specimen *s)
 static void choose_inner_points(specimen *s)
 {
     const surface *const shape = &s->subject.mesh->surface;
-    for (size_t i = 0; i < 3 * shape->triangle_count; i++) {
-        vec3 *const normal = &s->inner_points[shape->triangles[i / 3].corners[i % 3]];
-        *normal = vec3_add(*normal, surface_area_normal(shape, i / 3));
-    }
+    vec3 *const normals = TAKE(&s->memory, s->node_count, vec3);
+    hsb_find_vertex_normals(shape, NULL, normals);
     for (size_t v = 0; v < s->node_count; v++) {
-        s->inner_points[v] = vec3_add_scaled(shape->vertices[v], -INNER_DEPTH, vec3_unit(s->inner_points[v]));
+        s->inner_points[v] = vec3_add_scaled(shape->vertices[v], -INNER_DEPTH, normals[v]);
         s->upwards[v] = (vec3){0, 0, 1};
     }
 }
