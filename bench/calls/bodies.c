@@ -23,7 +23,7 @@ static void time_conditions(call_log *log, const specimen *s, hssbem_body *body)
     const size_t count = s->patch_count;
     const double *const up = (const double *)s->upwards;
     arena scratch = {0};
-    double *const springs = TAKE(&scratch, 9 * count, double);
+    double *const springs = ALLOCATE(&scratch, 9 * count, double);
     for (size_t i = 0; i < 9 * count; i++) {
         springs[i] = i % 9 % 4 == 0 ? 100 : 0;
     }

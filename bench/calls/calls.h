@@ -4,7 +4,7 @@
 
 #include "harness/organs.h"
 
-enum { MOST_CALLS = 160, MOST_SAMPLES = 200, MODE_COUNT = 16 };
+enum { MOST_CALLS = 160, MAX_SAMPLES = 200, MODE_COUNT = 16 };
 
 typedef struct call_time {
     const char *call; /* as it is written */
@@ -18,7 +18,7 @@ typedef struct call_log {
     call_time times[MOST_CALLS];
 
     size_t sample_count;
-    double samples[MOST_SAMPLES];
+    double samples[MAX_SAMPLES];
     double spent;
     double started;
 } call_log;

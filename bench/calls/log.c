@@ -4,7 +4,7 @@
 
 bool wants_sample(const call_log *log)
 {
-    return log->sample_count < MOST_SAMPLES && log->spent < log->seconds_each;
+    return log->sample_count < MAX_SAMPLES && log->spent < log->seconds_each;
 }
 
 void start_sample(call_log *log)

@@ -40,7 +40,7 @@ void time_model_calls(call_log *log, specimen *s)
     time_building(log, s);
     const text path = format_text("%s/calls.hssbem", s->folder);
     const size_t size = hssbem_model_saved_size(s->model);
-    char *const bytes = TAKE(&s->memory, size, char);
+    char *const bytes = ALLOCATE(&s->memory, size, char);
     hssbem_model *loaded = NULL;
     TIME(log, "", hssbem_model_save(s->model, path.chars));
     TIME_AFTER(log, "", hssbem_model_destroy(loaded), hssbem_model_load(path.chars, &loaded));

@@ -10,12 +10,12 @@
 
 /* A hundredth of the tightest tolerance, with room for the error to be larger than the residual. */
 #define RESIDUAL_TOLERANCE 2e-6
-enum { MOST_ITERATIONS = 200, USUAL_ITERATIONS = 20 };
+enum { MAX_ITERATIONS = 200, USUAL_ITERATIONS = 20 };
 
 /* The rows of the compliance that a frame touches. */
 static size_t *touched_rows(const script *scene, const frame *now, arena *owner)
 {
-    size_t *const rows = TAKE(owner, 3 * scene->touch.node_count, size_t);
+    size_t *const rows = ALLOCATE(owner, 3 * scene->touch.node_count, size_t);
     for (size_t i = 0; i < 3 * scene->touch.node_count; i++) {
         rows[i] = 3 * (size_t)scene->exact->places[now->nodes[i / 3]] + i % 3;
     }
@@ -70,7 +70,7 @@ static descent start_descent(const script *scene, const frame *now, arena *owner
     const size_t count = 3 * scene->touch.node_count;
     const size_t mode_count = exact->modes.columns;
     const descent cg = {.rows = touched_rows(scene, now, owner),
-                        .stiffness = TAKE(owner, 3 * count, double),
+                        .stiffness = ALLOCATE(owner, 3 * count, double),
                         .relief = take_matrix(owner, count, mode_count),
                         .residual = take_matrix(owner, count, 1),
                         .preconditioned = take_matrix(owner, count, 1)};
@@ -138,7 +138,7 @@ static void solve_together(const script *scene, matrix forces)
     arena scratch = {0};
     const matrix directions = take_matrix(&scratch, forces.rows, forces.columns);
     const matrix images = take_matrix(&scratch, forces.rows, forces.columns);
-    descent *const descents = TAKE(&scratch, scene->frame_count, descent);
+    descent *const descents = ALLOCATE(&scratch, scene->frame_count, descent);
     for (size_t f = 0; f < scene->frame_count; f++) {
         descents[f] = start_descent(scene, &scene->frames[f], &scratch);
     }
@@ -150,7 +150,7 @@ static void solve_together(const script *scene, matrix forces)
         if (!unfinished) {
             break;
         }
-        if (iteration == MOST_ITERATIONS) {
+        if (iteration == MAX_ITERATIONS) {
             die("the reference's CG does not converge on %s", organ_title(scene->exact->subject).chars);
         }
         hsb_multiply(1, scene->exact->compliance, AS_IS, directions, AS_IS, 0, images);
@@ -211,7 +211,7 @@ void find_exact_answers(script *scene)
     const reference *const exact = scene->exact;
     const contact touch = scene->touch;
     const size_t width = 3 * exact->node_count + 4;
-    float *const answers = TAKE(&scene->memory, scene->frame_count * width, float);
+    float *const answers = ALLOCATE(&scene->memory, scene->frame_count * width, float);
     uint64_t key = extend_key(exact->key, &scene->spring_compliance, sizeof scene->spring_compliance);
     for (size_t f = 0; f < scene->frame_count; f++) {
         frame *const now = &scene->frames[f];

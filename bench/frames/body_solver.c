@@ -60,9 +60,9 @@ performance play_model(const hssbem_model *model, const script *scene, bool forc
     const size_t node_count = scene->exact->node_count;
     body_solver self = {.base = {scene, reset, solve, read_answer, forces_only}};
     MUST(hssbem_body_create(model, &self.body));
-    self.stiffness = TAKE(&self.base.memory, 9 * touch.node_count, double);
-    self.displacements = TAKE(&self.base.memory, 3 * node_count, double);
-    self.forces = TAKE(&self.base.memory, 3 * touch.node_count, double);
+    self.stiffness = ALLOCATE(&self.base.memory, 9 * touch.node_count, double);
+    self.displacements = ALLOCATE(&self.base.memory, 3 * node_count, double);
+    self.forces = ALLOCATE(&self.base.memory, 3 * touch.node_count, double);
     for (size_t row = 0; touch.springs && row < 3 * touch.node_count; row++) {
         self.stiffness[3 * row + row % 3] = 1 / scene->spring_compliance;
     }

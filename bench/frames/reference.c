@@ -4,8 +4,8 @@
 #include "base/cholesky.h"
 #include "base/lapack.h"
 #include "base/random.h"
-#include "bem/collocation.h"
 #include "bem/dense_stiffness.h"
+#include "collocation/assemble.h"
 #include "harness/cache.h"
 #include "harness/machine.h"
 #include "hss/cluster_tree.h"
@@ -21,7 +21,7 @@ static void find_nodes(reference *exact, bool *anchored)
 {
     const surface *const shape = &exact->subject->mesh->surface;
     arena scratch = {0};
-    bool *const fixed = TAKE(&scratch, shape->vertex_count, bool);
+    bool *const fixed = ALLOCATE(&scratch, shape->vertex_count, bool);
     for (size_t i = 0; i < exact->subject->anchor_count; i++) {
         fixed[exact->subject->anchors[i]] = true;
     }
@@ -44,10 +44,10 @@ reference reference_open(const settings *run, const organ *subject, hssbem_metho
     const size_t count = method == HSSBEM_METHOD_GALERKIN ? shape->vertex_count : shape->triangle_count;
     reference exact = {.run = run, .subject = subject, .method = method, .node_count = count};
     exact.key = organ_key(subject, method, reference_fingerprint);
-    exact.positions = TAKE(&exact.memory, count, vec3);
-    exact.places = TAKE(&exact.memory, count, uint32_t);
-    exact.free_nodes = TAKE(&exact.memory, count, uint32_t); /* the anchors follow them */
-    bool *const anchored = TAKE(&exact.memory, count, bool);
+    exact.positions = ALLOCATE(&exact.memory, count, vec3);
+    exact.places = ALLOCATE(&exact.memory, count, uint32_t);
+    exact.free_nodes = ALLOCATE(&exact.memory, count, uint32_t); /* the anchors follow them */
+    bool *const anchored = ALLOCATE(&exact.memory, count, bool);
     find_nodes(&exact, anchored);
     cluster_tree tree;
     MUST(hsb_cluster_tree_build(count, exact.positions, anchored, 2, &exact.memory, &tree, exact.free_nodes));
@@ -96,18 +96,18 @@ static surface surface_by_place(const reference *exact, arena *owner)
         die("%s is not one piece without seams", organ_title(exact->subject).chars);
     }
     const bool by_vertex = exact->method == HSSBEM_METHOD_GALERKIN;
-    uint32_t *const node_places = TAKE(owner, exact->node_count, uint32_t);
+    uint32_t *const node_places = ALLOCATE(owner, exact->node_count, uint32_t);
     for (uint32_t place = 0; place < exact->node_count; place++) {
         node_places[exact->free_nodes[place]] = place;
     }
-    vec3 *const vertices = TAKE(owner, shape->vertex_count, vec3);
-    uint32_t *const numbers = TAKE(owner, shape->vertex_count, uint32_t);
+    vec3 *const vertices = ALLOCATE(owner, shape->vertex_count, vec3);
+    uint32_t *const numbers = ALLOCATE(owner, shape->vertex_count, uint32_t);
     for (uint32_t v = 0; v < shape->vertex_count; v++) {
         const uint32_t number = by_vertex ? node_places[v] : v;
         numbers[found.places[v].vertex] = number;
         vertices[number] = shape->vertices[v];
     }
-    triangle *const triangles = TAKE(owner, shape->triangle_count, triangle);
+    triangle *const triangles = ALLOCATE(owner, shape->triangle_count, triangle);
     for (size_t t = 0; t < shape->triangle_count; t++) {
         for (size_t k = 0; k < 3; k++) {
             triangles[by_vertex ? t : node_places[piece->mesh_triangles[t]]].corners[k] =
@@ -122,11 +122,11 @@ static void find_modes(const reference *exact, arena *scratch)
 {
     const size_t size = exact->compliance.rows;
     const size_t count = size_min(exact->modes.columns + SPARE_MODES, size);
-    double *const weights = TAKE(scratch, size, double);
+    double *const weights = ALLOCATE(scratch, size, double);
     const matrix basis = take_matrix(scratch, size, count);
     const matrix images = take_matrix(scratch, size, count);
     const matrix projected = take_matrix(scratch, count, count);
-    double *const eigenvalues = TAKE(scratch, count, double);
+    double *const eigenvalues = ALLOCATE(scratch, count, double);
     uint64_t seed = 0;
     for (size_t row = 0; row < size; row++) {
         const double *const local = matrix_at(exact->local_compliance, 0, row / 3);
@@ -156,8 +156,8 @@ static void compute_galerkin(const reference *exact, const surface *boundary, do
 {
     const size_t size = exact->compliance.rows;
     const matrix stiffness = take_matrix(scratch, 3 * exact->node_count, 3 * exact->node_count);
-    const workers crew = {0};
-    MUST(hsb_dense_stiffness(boundary, poisson, &crew, stiffness));
+    const thread_pool pool = {0};
+    MUST(hsb_dense_stiffness(boundary, poisson, &pool, stiffness));
     for (size_t j = 0; j < size; j++) {
         for (size_t i = 0; i < size; i++) {
             *matrix_at(exact->compliance, i, j) = shear_modulus * *matrix_at(stiffness, i, j);
@@ -168,7 +168,7 @@ static void compute_galerkin(const reference *exact, const surface *boundary, do
         hsb_matrix_copy(matrix_block(exact->compliance, 3 * place, 3 * place, 3, 3), matrix_view(own, 3, 3));
         invert_3x3(own, matrix_at(exact->local_compliance, 0, place));
     }
-    MUST(hsb_invert_definite(exact->compliance, &crew));
+    MUST(hsb_invert_definite(exact->compliance, &pool));
     hsb_matrix_mirror(exact->compliance);
     find_modes(exact, scratch);
 }
@@ -180,7 +180,7 @@ static void compute_collocation(const reference *exact, const surface *boundary,
     const size_t size = exact->compliance.rows;
     const matrix work = take_matrix(scratch, 3 * exact->node_count, 3 * exact->node_count);
     const matrix tractions = take_matrix(scratch, work.rows, work.columns);
-    MUST(hsb_collocation_operator(boundary, poisson, &(workers){0}, work, tractions));
+    MUST(hsb_collocation_operator(boundary, poisson, &(thread_pool){0}, work, tractions));
     for (size_t row = 0; row < size; row++) {
         *matrix_at(exact->compliance, row, row) =
             1 / (shear_modulus * vec3_length(surface_area_normal(boundary, row / 3)));

@@ -143,7 +143,7 @@ static void touch_nearest(const script *scene, const stage *set, const vec3 *cen
 
 static stage set_stage(const reference *exact, arena *owner)
 {
-    stage set = {.shape = &exact->subject->mesh->surface, .ranking = TAKE(owner, exact->free_count, ranked_node)};
+    stage set = {.shape = &exact->subject->mesh->surface, .ranking = ALLOCATE(owner, exact->free_count, ranked_node)};
     double area = 0;
     for (size_t t = 0; t < set.shape->triangle_count; t++) {
         const double share = vec3_length(surface_area_normal(set.shape, t));
@@ -161,24 +161,24 @@ script script_create(reference *exact, contact touch)
     scene.frame_count = exact->run->quick                  ? QUICK_FRAMES
                         : touch.node_count <= NARROW_NODES ? NARROW_FRAMES
                                                            : WIDE_FRAMES;
-    scene.frames = TAKE(&scene.memory, scene.frame_count, frame);
+    scene.frames = ALLOCATE(&scene.memory, scene.frame_count, frame);
     stage set = set_stage(exact, &scene.memory);
     if (touch.springs) {
         const double node_area = set.size * set.size / (double)exact->node_count;
         scene.spring_compliance = SPRING_LAYER * set.size / (exact->subject->young * node_area);
     }
 
-    walker walkers[MOST_PATCHES];
+    walker walkers[MAX_PATCHES];
     for (size_t f = 0; f < scene.frame_count; f++) {
-        vec3 centres[MOST_PATCHES];
+        vec3 centres[MAX_PATCHES];
         for (size_t i = 0; i < touch.patch_count; i++) {
             walkers[i] = f == 0 || touch.jumps ? start_anywhere(&set, exact) : glide(set.shape, walkers[i]);
             centres[i] =
                 vec3_add_scaled(set.shape->vertices[walkers[i].from], walkers[i].along, edge_of(set.shape, walkers[i]));
         }
         frame *const now = &scene.frames[f];
-        now->nodes = TAKE(&scene.memory, touch.node_count, uint32_t);
-        now->targets = TAKE(&scene.memory, 3 * touch.node_count, double);
+        now->nodes = ALLOCATE(&scene.memory, touch.node_count, uint32_t);
+        now->targets = ALLOCATE(&scene.memory, 3 * touch.node_count, double);
         const double swing = 1 + PUSH_SWING * sin(2 * HSB_PI * (double)f / PUSH_PERIOD);
         touch_nearest(&scene, &set, centres, PUSH_DEPTH * set.size * swing, now);
     }

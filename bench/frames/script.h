@@ -4,7 +4,7 @@
 
 #include "frames/reference.h"
 
-enum { MOST_PATCHES = 3 };
+enum { MAX_PATCHES = 3 };
 
 typedef struct contact {
     size_t node_count; /* in all patches together, the same in every frame */

@@ -49,7 +49,7 @@ performance play(solver *self, size_t fewest_frames, double seconds)
     const size_t first = self->starts_cold ? 0 : 1;
     const size_t most_steps = first + (exact->run->quick ? QUICK_FRAMES : MOST_FRAMES);
     arena scratch = {0};
-    double *const displacements = TAKE(&scratch, 2 * 3 * exact->node_count, double);
+    double *const displacements = ALLOCATE(&scratch, 2 * 3 * exact->node_count, double);
     double times[MOST_FRAMES + 1];
     uint64_t checksums[MOST_FRAMES + 1];
 

@@ -50,7 +50,7 @@ double measure_bandwidth(size_t byte_count, double seconds)
 {
     arena scratch = {0};
     const size_t word_count = size_round_up(size_divide_up(byte_count, sizeof(wide_word)), 2 * MOST_STREAMS);
-    wide_word *const words = TAKE(&scratch, word_count, wide_word);
+    wide_word *const words = ALLOCATE(&scratch, word_count, wide_word);
     for (size_t i = 0; i < word_count; i++) {
         words[i][i % LANES] = 1;
     }

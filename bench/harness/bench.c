@@ -50,9 +50,9 @@ size_t failed_check_count(void)
     return failed_checks;
 }
 
-void *must_take(arena *owner, size_t count, size_t size)
+void *must_allocate(arena *owner, size_t count, size_t size)
 {
-    void *const block = hsb_arena_take(owner, count, size);
+    void *const block = hsb_arena_allocate(owner, count, size);
     if (block == NULL) {
         die("there is no memory for %zu items of %zu bytes", count, size);
     }

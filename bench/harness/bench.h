@@ -36,12 +36,12 @@ _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2))
 #define MUST(call) ((call) == HSSBEM_OK ? (void)0 : die("%s: %s", #call, hssbem_error_message()))
 
 /* Zeroed memory from an arena. It ends the run if there is none. */
-__attribute__((returns_nonnull)) void *must_take(arena *owner, size_t count, size_t size);
-#define TAKE(owner, count, type) ((type *)must_take(owner, count, sizeof(type)))
+__attribute__((returns_nonnull)) void *must_allocate(arena *owner, size_t count, size_t size);
+#define ALLOCATE(owner, count, type) ((type *)must_allocate(owner, count, sizeof(type)))
 
 static inline matrix take_matrix(arena *owner, size_t rows, size_t columns)
 {
-    return matrix_view(TAKE(owner, rows * columns, double), rows, columns);
+    return matrix_view(ALLOCATE(owner, rows * columns, double), rows, columns);
 }
 
 /* Checks an answer. If it is wrong, the run says so, goes on, and fails at its end. */

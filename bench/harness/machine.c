@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/cpu.h"
-#include "base/workers.h"
+#include "base/thread_pool.h"
 
 /* NULL with another BLAS, and when no rival has brought in OpenMP. */
 __attribute__((weak)) void openblas_set_num_threads(int count);

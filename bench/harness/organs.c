@@ -61,7 +61,7 @@ double *read_numbers(const char *path, arena *owner, size_t *count)
         die("cannot read %s: %s", path, strerror(errno));
     }
     /* A number and its separator take at least two characters. */
-    double *const numbers = TAKE(owner, (size_t)ftell(file) / 2 + 1, double);
+    double *const numbers = ALLOCATE(owner, (size_t)ftell(file) / 2 + 1, double);
     rewind(file);
     char word[64];
     for (*count = 0; fscanf(file, "%63s", word) == 1 && word[0] != '#'; ++*count) {
@@ -90,7 +90,7 @@ organ organ_from_mesh(const char *name, hssbem_mesh *mesh)
 {
     organ subject = {.name = name, .mesh = mesh, .young = LIVER_YOUNG, .poisson = LIVER_POISSON};
     const surface *const shape = &mesh->surface;
-    subject.anchors = TAKE(&subject.memory, shape->vertex_count, uint32_t);
+    subject.anchors = ALLOCATE(&subject.memory, shape->vertex_count, uint32_t);
     double low = INFINITY;
     double high = -INFINITY;
     for (size_t v = 0; v < shape->vertex_count; v++) {
@@ -119,7 +119,7 @@ organ organ_crescent(const char *name, size_t triangle_count)
 double *interpolate_to_midpoints(const surface *finer, size_t old_count, size_t width, const double *values,
                                  arena *owner)
 {
-    double *const extended = TAKE(owner, width * finer->vertex_count, double);
+    double *const extended = ALLOCATE(owner, width * finer->vertex_count, double);
     memcpy(extended, values, width * old_count * sizeof *values);
     /* Each half of an old edge runs once from its end to its middle. */
     for (size_t t = 0; t < finer->triangle_count; t++) {
@@ -138,12 +138,12 @@ void organ_subdivide(organ *subject)
     hssbem_mesh *finer = NULL;
     MUST(hssbem_mesh_subdivide(subject->mesh, &finer));
     const size_t old_count = subject->mesh->surface.vertex_count;
-    double *held = TAKE(&subject->memory, old_count, double);
+    double *held = ALLOCATE(&subject->memory, old_count, double);
     for (size_t i = 0; i < subject->anchor_count; i++) {
         held[subject->anchors[i]] = 1;
     }
     held = interpolate_to_midpoints(&finer->surface, old_count, 1, held, &subject->memory);
-    subject->anchors = TAKE(&subject->memory, finer->surface.vertex_count, uint32_t);
+    subject->anchors = ALLOCATE(&subject->memory, finer->surface.vertex_count, uint32_t);
     subject->anchor_count = 0;
     for (uint32_t v = 0; v < finer->surface.vertex_count; v++) {
         if (held[v] == 1) {
@@ -157,7 +157,7 @@ void organ_subdivide(organ *subject)
 static void read_anchors(organ *subject, const char *path)
 {
     const double *const numbers = read_numbers(path, &subject->memory, &subject->anchor_count);
-    subject->anchors = TAKE(&subject->memory, subject->anchor_count, uint32_t);
+    subject->anchors = ALLOCATE(&subject->memory, subject->anchor_count, uint32_t);
     for (size_t i = 0; i < subject->anchor_count; i++) {
         subject->anchors[i] = (uint32_t)numbers[i];
     }

@@ -27,7 +27,7 @@ timing summarize_times(size_t count, double *seconds)
 timing time_repeatedly(void (*work)(void *context), void *context, double seconds)
 {
     arena scratch = {0};
-    double *const times = TAKE(&scratch, MOST_REPEATS, double);
+    double *const times = ALLOCATE(&scratch, MOST_REPEATS, double);
     work(context);
     size_t count = 0;
     for (double spent = 0; count < FEWEST_REPEATS || (spent < seconds && count < MOST_REPEATS); count++) {

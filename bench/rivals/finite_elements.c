@@ -71,7 +71,7 @@ static void number_for_elimination(finite_elements *self, const tetrahedra *mesh
     cholmod_sparse *stiffness = assemble(self, mesh, subject, size);
     self->common.nmethods = CHOLMOD_MAXMETHODS;
     cholmod_factor *ordered = cholmod_analyze(stiffness, &self->common);
-    uint32_t *const ranks = TAKE(&self->base.memory, size / 3, uint32_t);
+    uint32_t *const ranks = ALLOCATE(&self->base.memory, size / 3, uint32_t);
     uint32_t ranked = 0;
     for (size_t i = 0; i < size; i++) {
         const int row = ((const int *)ordered->Perm)[i];
@@ -102,10 +102,10 @@ finite_elements *finite_elements_create(const reference *exact)
         hsb_arena_free(&memory);
         return NULL;
     }
-    finite_elements *const self = TAKE(&memory, 1, finite_elements);
+    finite_elements *const self = ALLOCATE(&memory, 1, finite_elements);
     self->base.memory = memory;
     self->tetrahedron_count = mesh.count;
-    self->first_rows = TAKE(&self->base.memory, mesh.point_count, uint32_t);
+    self->first_rows = ALLOCATE(&self->base.memory, mesh.point_count, uint32_t);
     uint32_t size = 0;
     for (size_t p = 0; p < mesh.point_count; p++) {
         const bool anchored = p < exact->node_count && exact->places[p] == HSB_NONE;
@@ -120,7 +120,7 @@ finite_elements *finite_elements_create(const reference *exact)
     self->change = cholmod_speye(size, size, CHOLMOD_REAL, &self->common);
     self->load = cholmod_zeros(size, 1, CHOLMOD_REAL, &self->common);
     self->solution = cholmod_zeros(size, 1, CHOLMOD_REAL, &self->common);
-    self->bare_diagonal = TAKE(&self->base.memory, size, double);
+    self->bare_diagonal = ALLOCATE(&self->base.memory, size, double);
     for (size_t row = 0; row < size; row++) {
         self->bare_diagonal[row] = *diagonal_entry(self, row);
     }

@@ -34,7 +34,7 @@ static void compute(void *context, int first_row, int row_count, int first_colum
 static hmat_cluster_tree_t *make_tree(size_t point_count, const vec3 *points, int leaf_size)
 {
     arena scratch = {0};
-    double *const coordinates = TAKE(&scratch, 9 * point_count, double);
+    double *const coordinates = ALLOCATE(&scratch, 9 * point_count, double);
     for (size_t row = 0; row < 3 * point_count; row++) {
         vec3_store(points[row / 3], coordinates + 3 * row);
     }

@@ -80,7 +80,7 @@ static product_result time_layout(const product_task *task, hmat_layout layout, 
     dense_source source = {{.fill = copy_entries}, task->entries};
     hierarchical accurate =
         hierarchical_assemble(HMAT_SIMPLE_PRECISION, size / 3, task->points, layout, tight, &source.base);
-    multiplication job = {&accurate, NULL, TAKE(&scratch, size, float), TAKE(&scratch, size, float)};
+    multiplication job = {&accurate, NULL, ALLOCATE(&scratch, size, float), ALLOCATE(&scratch, size, float)};
     for (double loose = LOOSEST_ACCURACY * allowed_error; loose > SEARCH_RATIO * tight;) {
         const double accuracy = sqrt(loose * tight);
         job.truncated = truncate_copy(&accurate, accuracy);

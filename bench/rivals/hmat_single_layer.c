@@ -38,14 +38,14 @@ static void start_block(hmat_source *base)
     for (size_t s = 0; s < 2; s++) {
         const size_t count = base->block.counts[s];
         const int *const indices = base->block.indices[s];
-        block_side side = {.slots = TAKE(&self->block_memory, count, uint32_t)};
+        block_side side = {.slots = ALLOCATE(&self->block_memory, count, uint32_t)};
         for (size_t i = 0; i < count; i++) {
             side.panel_count += i == 0 || indices[i] / 3 != indices[i - 1] / 3;
             side.slots[i] = (uint32_t)side.panel_count - 1;
         }
-        side.panels = TAKE(&self->block_memory, side.panel_count, panel);
-        side.groups = TAKE(&self->block_memory, size_divide_up(side.panel_count, GROUP_SIZE), panel_group);
-        side.strips = TAKE(&self->block_memory, side.panel_count, double *);
+        side.panels = ALLOCATE(&self->block_memory, side.panel_count, panel);
+        side.groups = ALLOCATE(&self->block_memory, size_divide_up(side.panel_count, GROUP_SIZE), panel_group);
+        side.strips = ALLOCATE(&self->block_memory, side.panel_count, double *);
         for (size_t i = 0, slot = 0; i < count; i++) {
             if (side.slots[i] == slot) {
                 side.panels[slot] = self->panels[indices[i] / 3];
@@ -64,7 +64,7 @@ static const double *strip_of(single_layer *self, size_t side, size_t slot)
     if (own->strips[slot] != NULL) {
         return own->strips[slot];
     }
-    double *const strip = own->strips[slot] = TAKE(&self->block_memory, 6 * other->panel_count, double);
+    double *const strip = own->strips[slot] = ALLOCATE(&self->block_memory, 6 * other->panel_count, double);
     for (size_t first = 0; first < other->panel_count; first += GROUP_SIZE) {
         const size_t count = size_min(GROUP_SIZE, other->panel_count - first);
         pair_integrals pairs[GROUP_SIZE];
@@ -102,9 +102,9 @@ static void fill(hmat_source *base, const size_t first[2], matrix part)
 static double solve_and_check(single_layer *self, const hierarchical *factors, size_t panel_count, arena *scratch)
 {
     const size_t size = 3 * panel_count;
-    double *const given = TAKE(scratch, size, double);
-    double *const tractions = TAKE(scratch, size, double);
-    int *const indices = TAKE(scratch, size, int);
+    double *const given = ALLOCATE(scratch, size, double);
+    double *const tractions = ALLOCATE(scratch, size, double);
+    int *const indices = ALLOCATE(scratch, size, int);
     for (size_t i = 0; i < size; i++) {
         const panel *const face = &self->panels[i / 3];
         given[i] = face->area * vec3_component(vec3_sub(face->centroid, self->panels[0].centroid), i % 3);
@@ -136,8 +136,8 @@ hmat_factoring time_hmat_factoring(const organ *subject)
     const size_t count = shape->triangle_count;
     hmat_factoring result = {.accuracy = ACCURACY};
     const double start = clock_seconds();
-    panel *const panels = TAKE(&scratch, count, panel);
-    vec3 *const centroids = TAKE(&scratch, count, vec3);
+    panel *const panels = ALLOCATE(&scratch, count, panel);
+    vec3 *const centroids = ALLOCATE(&scratch, count, vec3);
     for (size_t t = 0; t < count; t++) {
         panels[t] = hsb_panel(shape, t);
         centroids[t] = panels[t].centroid;

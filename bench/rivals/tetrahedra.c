@@ -66,8 +66,8 @@ bool make_tetrahedra(const settings *run, const organ *subject, arena *owner, te
     const double *const points =
         read_records(format_text("%s.1.node", stem.chars).chars, 4, 3, owner, &mesh->point_count);
     const double *const corners = read_records(format_text("%s.1.ele", stem.chars).chars, 3, 4, owner, &mesh->count);
-    mesh->points = TAKE(owner, mesh->point_count, vec3);
-    mesh->corners = TAKE(owner, 4 * mesh->count, uint32_t);
+    mesh->points = ALLOCATE(owner, mesh->point_count, vec3);
+    mesh->corners = ALLOCATE(owner, 4 * mesh->count, uint32_t);
     for (size_t p = 0; p < mesh->point_count; p++) {
         mesh->points[p] = vec3_load(points + 4 * p);
     }

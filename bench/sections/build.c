@@ -46,7 +46,7 @@ static void read_model_file(void *state)
     loading *const job = state;
     arena scratch = {0};
     const double start = clock_seconds();
-    if (!read_file(job->path, TAKE(&scratch, job->byte_count, char), job->byte_count)) {
+    if (!read_file(job->path, ALLOCATE(&scratch, job->byte_count, char), job->byte_count)) {
         die("cannot read %s", job->path);
     }
     job->seconds = clock_seconds() - start;
@@ -179,7 +179,7 @@ static void report_results(const settings *run, const build_results *results)
 void bench_build(const settings *run)
 {
     arena memory = {0};
-    build_results *const results = TAKE(&memory, 1, build_results);
+    build_results *const results = ALLOCATE(&memory, 1, build_results);
     for (size_t i = 0; i < ORGAN_COUNT; i++) {
         if (wants_organ(run, organ_names[i])) {
             measure_builds(run, i, results);

@@ -18,7 +18,7 @@ static const double INNER_DEPTH = 0.01;
 static void choose_patch(specimen *s)
 {
     const vec3 *const vertices = s->subject.mesh->surface.vertices;
-    bool *const is_taken = TAKE(&s->memory, s->node_count, bool);
+    bool *const is_taken = ALLOCATE(&s->memory, s->node_count, bool);
     for (size_t i = 0; i < s->patch_count; i++) {
         double highest = -HUGE_VAL;
         for (uint32_t v = 0; v < s->node_count; v++) {
@@ -34,7 +34,7 @@ static void choose_patch(specimen *s)
 static void choose_inner_points(specimen *s)
 {
     const surface *const shape = &s->subject.mesh->surface;
-    vec3 *const normals = TAKE(&s->memory, s->node_count, vec3);
+    vec3 *const normals = ALLOCATE(&s->memory, s->node_count, vec3);
     hsb_find_vertex_normals(shape, NULL, normals);
     for (size_t v = 0; v < s->node_count; v++) {
         s->inner_points[v] = vec3_add_scaled(shape->vertices[v], -INNER_DEPTH, normals[v]);
@@ -48,10 +48,10 @@ static void measure(const settings *run, size_t triangle_count, call_log *log)
     specimen s = {.folder = run->cache, .subject = organ_crescent("crescent", triangle_count)};
     s.node_count = hssbem_mesh_vertex_count(s.subject.mesh);
     s.patch_count = s.node_count / 10;
-    s.patch = TAKE(&s.memory, s.patch_count, uint32_t);
-    s.inner_points = TAKE(&s.memory, s.node_count, vec3);
-    s.upwards = TAKE(&s.memory, s.node_count, vec3);
-    s.results = TAKE(&s.memory, size_max(s.patch_count * s.patch_count, 9 * s.node_count), double);
+    s.patch = ALLOCATE(&s.memory, s.patch_count, uint32_t);
+    s.inner_points = ALLOCATE(&s.memory, s.node_count, vec3);
+    s.upwards = ALLOCATE(&s.memory, s.node_count, vec3);
+    s.results = ALLOCATE(&s.memory, size_max(s.patch_count * s.patch_count, 9 * s.node_count), double);
     choose_patch(&s);
     choose_inner_points(&s);
     log->seconds_each = run->quick ? 0 : SECONDS_EACH;

@@ -88,8 +88,8 @@ static void scatter_points(const surface *shape, bool shuffled, size_t count, ve
 
 static double distance_from_turned(const frame *job, const float *drawn, const vec3 *rest, arena *scratch)
 {
-    double *const actual = TAKE(scratch, 3 * job->count, double);
-    double *const expected = TAKE(scratch, 3 * job->count, double);
+    double *const actual = ALLOCATE(scratch, 3 * job->count, double);
+    double *const expected = ALLOCATE(scratch, 3 * job->count, double);
     for (size_t i = 0; i < 3 * job->count; i++) {
         actual[i] = (double)drawn[i / 3 * job->stride + i % 3];
         expected[i] = vec3_component(turn(rest[i / 3]), (unsigned)(i % 3));
@@ -103,11 +103,11 @@ static void measure(const settings *run, hssbem_body *snapshot, const display_ca
     arena scratch = {0};
     frame job = {
         .snapshot = snapshot, .count = run->quick ? QUICK_VERTEX_COUNT : VERTEX_COUNT, .stride = layout->stride};
-    job.positions = TAKE(&scratch, 8 * job.count, float);
+    job.positions = ALLOCATE(&scratch, 8 * job.count, float);
     job.normals = job.positions + (job.stride == 3 ? 3 * job.count : 3);
-    job.copy = TAKE(&scratch, 6 * job.count, float);
-    vec3 *const points = TAKE(&scratch, job.count, vec3);
-    vec3 *const normals = TAKE(&scratch, job.count, vec3);
+    job.copy = ALLOCATE(&scratch, 6 * job.count, float);
+    vec3 *const points = ALLOCATE(&scratch, job.count, vec3);
+    vec3 *const normals = ALLOCATE(&scratch, job.count, vec3);
     const hssbem_model *const model = hssbem_body_model(snapshot);
     scatter_points(&hssbem_model_mesh(model)->surface, layout->shuffled, job.count, points, normals);
     hssbem_mesh *mesh = NULL;

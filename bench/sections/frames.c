@@ -30,7 +30,7 @@ typedef struct contestants {
 static void measure_cell(contestants *field, size_t width, size_t variant, organ_frames *results)
 {
     cell *const result = &results->cells[width][variant];
-    const size_t patch_count = variant & SEVERAL_PATCHES ? MOST_PATCHES : 1;
+    const size_t patch_count = variant & SEVERAL_PATCHES ? MAX_PATCHES : 1;
     const size_t node_count = size_max(nodes_in_share(&field->exact, frame_widths[width]), patch_count);
     result->touch = (contact){node_count, patch_count, variant & SPRINGS, variant & JUMPS};
     script scene = script_create(&field->exact, result->touch);
@@ -97,7 +97,7 @@ static void measure_organ(const settings *run, size_t index, organ_frames *resul
 void bench_frames(const settings *run)
 {
     arena memory = {0};
-    organ_frames *const results = TAKE(&memory, ORGAN_COUNT, organ_frames);
+    organ_frames *const results = ALLOCATE(&memory, ORGAN_COUNT, organ_frames);
     for (size_t i = 0; i < ORGAN_COUNT; i++) {
         if (wants_organ(run, organ_names[i])) {
             measure_organ(run, i, &results[i]);

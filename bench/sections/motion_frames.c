@@ -50,9 +50,9 @@ static void switch_on(const player *self)
 static player player_create(motion_feature feature, const hssbem_model *model, arena *owner)
 {
     player self = {.feature = feature, .node_count = hssbem_model_node_count(model)};
-    self.base = TAKE(owner, 3 * self.node_count, double);
-    self.targets = TAKE(owner, 3 * self.node_count, double);
-    self.displacements = TAKE(owner, 3 * self.node_count, double);
+    self.base = ALLOCATE(owner, 3 * self.node_count, double);
+    self.targets = ALLOCATE(owner, 3 * self.node_count, double);
+    self.displacements = ALLOCATE(owner, 3 * self.node_count, double);
     MUST(hssbem_body_create(model, &self.body));
     switch_on(&self);
     return self;
@@ -88,8 +88,8 @@ static void lift(player *self, const reference *exact, arena *owner)
         root = vec3_add_scaled(root, 1 / (double)exact->subject->anchor_count,
                                exact->positions[exact->subject->anchors[i]]);
     }
-    self->lifted = TAKE(owner, exact->node_count, uint32_t);
-    self->lift_forces = TAKE(owner, 3 * exact->node_count, double);
+    self->lifted = ALLOCATE(owner, exact->node_count, uint32_t);
+    self->lift_forces = ALLOCATE(owner, 3 * exact->node_count, double);
     for (uint32_t node = 0; node < exact->node_count; node++) {
         size_t further = 0;
         for (size_t other = 0; other < exact->node_count; other++) {
@@ -146,7 +146,7 @@ static double distance_from_fresh(player *self, const script *scene, size_t step
         MUST(hssbem_body_advance(self->body, long_enough));
         MUST(hssbem_body_get_displacements(self->body, self->node_count, last));
     }
-    self->displacements = TAKE(scratch, 3 * self->node_count, double);
+    self->displacements = ALLOCATE(scratch, 3 * self->node_count, double);
     switch_on(self);
     play_frame(self, scene, step, true);
     return relative_distance(3 * self->node_count, last, self->displacements);

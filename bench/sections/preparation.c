@@ -100,7 +100,7 @@ void bench_preparation(const settings *run)
         glob(format_text("%s/*_*.*", folder.chars).chars, 0, NULL, &files);
     }
     arena memory = {0};
-    trial *const rows = TAKE(&memory, files.gl_pathc + 1, trial);
+    trial *const rows = ALLOCATE(&memory, files.gl_pathc + 1, trial);
     size_t count = 0;
     hssbem_mesh *scan = NULL;
     for (size_t i = 0; i < files.gl_pathc; i++) {

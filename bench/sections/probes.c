@@ -58,7 +58,7 @@ static double error_of(const stage *on, inner_field field, size_t count, const v
     const double modulus = shear_modulus(hssbem_model_young(model), hssbem_model_poisson(model));
     const size_t columns = 3 * on->node_count;
     const interior_blocks blocks = {take_matrix(scratch, field, columns), take_matrix(scratch, field, columns), {0}};
-    double *const forces = TAKE(scratch, columns, double);
+    double *const forces = ALLOCATE(scratch, columns, double);
     double actual[CHECKED_POINTS * INNER_STRESS] = {0};
     double expected[CHECKED_POINTS * INNER_STRESS] = {0};
     wall around;
@@ -96,8 +96,8 @@ static probe_result measure(stage on, size_t count)
 {
     const hssbem_model *const model = hssbem_body_model(on.body);
     arena scratch = {0};
-    vec3 *const points = TAKE(&scratch, count, vec3);
-    on.values = TAKE(&scratch, INNER_STRESS * count, double);
+    vec3 *const points = ALLOCATE(&scratch, count, vec3);
+    on.values = ALLOCATE(&scratch, INNER_STRESS * count, double);
     MUST(hsb_inner_points(&model->mesh->surface, count, points));
     hssbem_probe *probe = NULL;
     const double start = clock_seconds();
@@ -150,8 +150,8 @@ void bench_probes(const settings *run)
     stage on = {.scene = &scene,
                 .frame_count = run->quick ? QUICK_FRAME_COUNT : FRAME_COUNT,
                 .node_count = exact.node_count,
-                .displacements = TAKE(&scene.memory, 3 * exact.node_count, double),
-                .seconds = TAKE(&scene.memory, FRAME_COUNT, double)};
+                .displacements = ALLOCATE(&scene.memory, 3 * exact.node_count, double),
+                .seconds = ALLOCATE(&scene.memory, FRAME_COUNT, double)};
     MUST(hssbem_body_create(model, &on.body));
     const timing bare = play_frames(&on, NULL, NULL);
     probe_result results[CASE_COUNT];

@@ -64,8 +64,8 @@ static void leave_out_split_modes(const hssbem_model *model, const reference *ex
 static product_task make_task(const hssbem_model *model, const reference *exact, arena *owner)
 {
     const size_t count = exact->free_count;
-    vec3 *const points = TAKE(owner, count, vec3);
-    vec3 *const scaling = TAKE(owner, 3 * count, vec3);
+    vec3 *const points = ALLOCATE(owner, count, vec3);
+    vec3 *const scaling = ALLOCATE(owner, 3 * count, vec3);
     const product_task task = {take_matrix(owner, 3 * count, 3 * count), points,
                                take_matrix(owner, 3 * count, SAMPLE_COUNT), take_matrix(owner, 3 * count, SAMPLE_COUNT),
                                exact->run->quick ? 0 : 0.5};
@@ -98,19 +98,19 @@ static product_result time_our_product(const hssbem_model *model, const referenc
                                        arena *scratch)
 {
     const packed_hss *const packed = &model->parts->galerkin->compliance;
-    multiplication job = {hsb_product_take(packed, hsb_cpu_target(), scratch),
-                          TAKE(scratch, packed->padded_rows, float), TAKE(scratch, packed->padded_rows, float)};
-    leaf_set unanchored = hsb_leaf_set_take(packed, scratch);
+    multiplication job = {hsb_product_allocate(packed, hsb_cpu_target(), scratch),
+                          ALLOCATE(scratch, packed->padded_rows, float), ALLOCATE(scratch, packed->padded_rows, float)};
+    leaf_set unanchored = hsb_leaf_set_allocate(packed, scratch);
     MUST(hsb_arena_status(scratch));
     const matrix outputs = take_matrix(scratch, task->outputs.rows, SAMPLE_COUNT);
-    size_t *const rows = TAKE(scratch, outputs.rows, size_t);
+    size_t *const rows = ALLOCATE(scratch, outputs.rows, size_t);
     for (size_t i = 0; i < outputs.rows; i++) {
         rows[i] = packed->point_rows[model->node_points[exact->free_nodes[i / 3]]] + i % 3;
     }
     for (size_t point = 0; point < model->parts->free_count; point++) {
         leaf_set_add(&unanchored, point);
     }
-    hsb_product_aim(&job.product, &unanchored, &unanchored);
+    hsb_product_plan(&job.product, &unanchored, &unanchored);
     product_result result = {.bytes = (double)hsb_product_byte_count(&job.product)};
     for (size_t j = 0; j < SAMPLE_COUNT; j++) {
         for (size_t i = 0; i < outputs.rows; i++) {

@@ -167,7 +167,7 @@ static size_t gather_files(const settings *run, reading *files)
 void bench_reading(const settings *run)
 {
     arena memory = {0};
-    reading *const files = TAKE(&memory, MOST_FILES, reading);
+    reading *const files = ALLOCATE(&memory, MOST_FILES, reading);
     const size_t count = gather_files(run, files);
     double least_ratio = (double)NAN;
     for (size_t i = 0; i < count; i++) {

@@ -161,8 +161,8 @@ static double penetration(const pinch *set, double radius)
 static outcome play(const settings *run, pinch *set, double radius, arena *scratch)
 {
     const size_t count = run->quick ? QUICK_FRAME_COUNT : FRAME_COUNT;
-    double *const seconds = TAKE(scratch, 2 * count, double);
-    vec3 *const bare_displacements = TAKE(scratch, set->node_count, vec3);
+    double *const seconds = ALLOCATE(scratch, 2 * count, double);
+    vec3 *const bare_displacements = ALLOCATE(scratch, set->node_count, vec3);
     hssbem_body *bare = NULL;
     MUST(hssbem_body_create(hssbem_body_model(set->body), &bare));
     outcome result = {0};
@@ -199,11 +199,11 @@ static outcome measure(const settings *run, const hssbem_model *model, size_t wi
     arena scratch = {0};
     const size_t count = hssbem_model_node_count(model);
     pinch set = {.node_count = count,
-                 .is_anchor = TAKE(&scratch, count, bool),
-                 .displacements = TAKE(&scratch, count, vec3),
-                 .forces = TAKE(&scratch, count, vec3),
-                 .touched = TAKE(&scratch, count, uint32_t),
-                 .targets = TAKE(&scratch, count, vec3)};
+                 .is_anchor = ALLOCATE(&scratch, count, bool),
+                 .displacements = ALLOCATE(&scratch, count, vec3),
+                 .forces = ALLOCATE(&scratch, count, vec3),
+                 .touched = ALLOCATE(&scratch, count, uint32_t),
+                 .targets = ALLOCATE(&scratch, count, vec3)};
     for (size_t i = 0; i < hssbem_model_anchor_count(model); i++) {
         set.is_anchor[hssbem_model_anchors(model)[i]] = true;
     }

@@ -39,8 +39,8 @@ static double imbalance(const operation *op)
 
 static operation_times time_operation(operation *op, size_t step_count, arena *scratch)
 {
-    double *const all = TAKE(scratch, step_count, double);
-    double *const most_tied = TAKE(scratch, step_count, double);
+    double *const all = ALLOCATE(scratch, step_count, double);
+    double *const most_tied = ALLOCATE(scratch, step_count, double);
     operation_times times = {.tie_count = hssbem_ties_count(op->bed)};
     size_t most_tied_count = 0;
     double worst_imbalance = 0;
@@ -89,8 +89,8 @@ static haptic_times time_haptics(const hssbem_model *liver, size_t step_count, a
     MUST(hssbem_tool_move(ball, (double[]){0, 0, 1}, NULL));
     MUST(hssbem_scene_add_tool(scene, ball));
     MUST(hssbem_haptics_create(scene, ball, 8, 1500, 0.2, 4, &haptics));
-    double *const steps = TAKE(scratch, step_count, double);
-    double *const ticks = TAKE(scratch, step_count, double);
+    double *const steps = ALLOCATE(scratch, step_count, double);
+    double *const ticks = ALLOCATE(scratch, step_count, double);
     vec3 felt = {0};
     double squares[2] = {0};
     for (size_t step = 0; step < step_count; step++) {

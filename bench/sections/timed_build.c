@@ -12,7 +12,7 @@
 
 static double *vertex_areas(const surface *shape, arena *owner)
 {
-    double *const areas = TAKE(owner, shape->vertex_count, double);
+    double *const areas = ALLOCATE(owner, shape->vertex_count, double);
     for (size_t t = 0; t < shape->triangle_count; t++) {
         for (size_t k = 0; k < 3; k++) {
             areas[shape->triangles[t].corners[k]] += vec3_length(surface_area_normal(shape, t)) / 3;
@@ -26,7 +26,7 @@ static double *lift_tractions(const settings *run, const char *path, size_t vert
 {
     organ liver = organ_open(run, "liver");
     const double *const areas = vertex_areas(&liver.mesh->surface, owner);
-    double *tractions = TAKE(owner, 3 * liver.mesh->surface.vertex_count, double);
+    double *tractions = ALLOCATE(owner, 3 * liver.mesh->surface.vertex_count, double);
     size_t count = 0;
     const double *const lines = read_numbers(path, owner, &count);
     for (const double *line = lines; line < lines + count; line += 4) {
@@ -63,7 +63,7 @@ static void check_answers(timed_build *build, const hssbem_model *model, arena *
     }
     MUST(hssbem_body_solve(body));
 
-    double *const answer = TAKE(scratch, 3 * count, double);
+    double *const answer = ALLOCATE(scratch, 3 * count, double);
     MUST(hssbem_body_get_forces(body, count, answer));
     vec3 total = {0, 0, 0};
     for (size_t node = 0; node < count; node++) {

@@ -52,10 +52,10 @@ static void grow(box_tree *tree, located_item *items, size_t node, uint32_t firs
 hssbem_status hsb_box_tree_build(size_t count, box_of_item box_of, const void *context, arena *owner, box_tree *tree)
 {
     *tree = (box_tree){.item_count = count, .node_count = count > 0};
-    tree->nodes = HSB_TAKE(owner, 2 * count, box_node);
-    tree->items = HSB_TAKE(owner, count, uint32_t);
-    tree->boxes = HSB_TAKE(owner, count, box);
-    located_item *const items = HSB_TAKE(owner, count, located_item);
+    tree->nodes = HSB_ALLOCATE(owner, 2 * count, box_node);
+    tree->items = HSB_ALLOCATE(owner, count, uint32_t);
+    tree->boxes = HSB_ALLOCATE(owner, count, box);
+    located_item *const items = HSB_ALLOCATE(owner, count, located_item);
     const hssbem_status status = hsb_arena_status(owner);
     if (status == HSSBEM_OK && count > 0) {
         for (uint32_t i = 0; i < count; i++) {

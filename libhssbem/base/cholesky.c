@@ -13,11 +13,11 @@ static double cube(size_t count)
     return (double)count * (double)count * (double)count;
 }
 
-hssbem_status hsb_eliminate(matrix a, matrix b, matrix c, const workers *crew)
+hssbem_status hsb_eliminate(matrix a, matrix b, matrix c, const thread_pool *pool)
 {
     const size_t all = a.rows + b.rows;
     for (size_t first = 0; first < a.rows; first += STEP) {
-        HSB_TRY(hsb_report(crew, (cube(all) - cube(all - first)) / (cube(all) - cube(b.rows))));
+        HSB_TRY(hsb_report(pool, (cube(all) - cube(all - first)) / (cube(all) - cube(b.rows))));
         const size_t width = size_min(STEP, a.rows - first);
         const size_t next = first + width;
         const matrix pivot = matrix_block(a, first, first, width, width);
@@ -36,17 +36,17 @@ hssbem_status hsb_eliminate(matrix a, matrix b, matrix c, const workers *crew)
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_factor_definite(matrix a, const workers *crew)
+hssbem_status hsb_factor_definite(matrix a, const thread_pool *pool)
 {
-    return hsb_eliminate(a, matrix_rows(a, 0, 0), matrix_block(a, 0, 0, 0, 0), crew);
+    return hsb_eliminate(a, matrix_rows(a, 0, 0), matrix_block(a, 0, 0, 0, 0), pool);
 }
 
 /* Overwrites L with its inverse, from the last columns back. */
-static hssbem_status invert_factor(matrix a, const workers *crew)
+static hssbem_status invert_factor(matrix a, const thread_pool *pool)
 {
     for (size_t next = a.rows; next > 0; next -= size_min(STEP, next)) {
         const size_t done = a.rows - next;
-        HSB_TRY(hsb_report(crew, cube(done) / cube(a.rows)));
+        HSB_TRY(hsb_report(pool, cube(done) / cube(a.rows)));
         const size_t width = size_min(STEP, next);
         const matrix pivot = matrix_block(a, next - width, next - width, width, width);
         const matrix below = matrix_block(a, next, next - width, done, width);
@@ -58,10 +58,10 @@ static hssbem_status invert_factor(matrix a, const workers *crew)
 }
 
 /* Overwrites a lower triangular M with M' M, from the first rows on. */
-static hssbem_status square_factor(matrix a, const workers *crew)
+static hssbem_status square_factor(matrix a, const thread_pool *pool)
 {
     for (size_t first = 0; first < a.rows; first += STEP) {
-        HSB_TRY(hsb_report(crew, cube(first) / cube(a.rows)));
+        HSB_TRY(hsb_report(pool, cube(first) / cube(a.rows)));
         const size_t width = size_min(STEP, a.rows - first);
         const matrix pivot = matrix_block(a, first, first, width, width);
         const matrix left = matrix_block(a, first, 0, width, first);
@@ -72,10 +72,10 @@ static hssbem_status square_factor(matrix a, const workers *crew)
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_invert_definite(matrix a, const workers *crew)
+hssbem_status hsb_invert_definite(matrix a, const thread_pool *pool)
 {
-    const workers stages[3] = {hsb_workers_stage(crew, 0, 1.0 / 3), hsb_workers_stage(crew, 1.0 / 3, 2.0 / 3),
-                               hsb_workers_stage(crew, 2.0 / 3, 1)};
+    const thread_pool stages[3] = {hsb_pool_stage(pool, 0, 1.0 / 3), hsb_pool_stage(pool, 1.0 / 3, 2.0 / 3),
+                                   hsb_pool_stage(pool, 2.0 / 3, 1)};
     HSB_TRY(hsb_factor_definite(a, &stages[0]));
     HSB_TRY(invert_factor(a, &stages[1]));
     return square_factor(a, &stages[2]);

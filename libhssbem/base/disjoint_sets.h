@@ -7,9 +7,9 @@
 #include "base/memory.h"
 
 /* NULL if memory runs out. */
-static inline uint32_t *sets_take(arena *owner, size_t count)
+static inline uint32_t *sets_allocate(arena *owner, size_t count)
 {
-    uint32_t *const parents = HSB_TAKE(owner, count, uint32_t);
+    uint32_t *const parents = HSB_ALLOCATE(owner, count, uint32_t);
     for (uint32_t i = 0; parents != NULL && i < count; i++) {
         parents[i] = i;
     }

@@ -41,7 +41,7 @@ static hssbem_status read_open_file(int file, const char *path, size_t most_byte
                         (intmax_t)about.st_size, most_bytes);
     }
     const size_t size = size_min((size_t)about.st_size, wanted);
-    char *const bytes = HSB_TAKE(owner, size + 1, char);
+    char *const bytes = HSB_ALLOCATE(owner, size + 1, char);
     HSB_TRY(hsb_arena_status(owner));
     size_t done = 0;
     for (ssize_t count = 1; done < size && count != 0;) {

@@ -6,7 +6,7 @@
 
 #include "base/block.h"
 
-enum { MOST_ELIMINATED_SIZE = 128 }; /* a row this long is held on the stack, and a byte numbers its entries */
+enum { MAX_ELIMINATED_SIZE = 128 }; /* a row this long is held on the stack, and a byte numbers its entries */
 
 /* The rows are a multiple of PANEL_ROWS, and the columns of COLUMN_STEP. */
 static inline block float_block(float *data, size_t rows, size_t columns)

@@ -106,7 +106,7 @@ static bool eliminate(const block *a, size_t first, uint8_t *order)
         order[i] = (uint8_t)i;
     }
     for (size_t step = first; step < a->columns; step++) {
-        float pivot_row[MOST_ELIMINATED_SIZE];
+        float pivot_row[MAX_ELIMINATED_SIZE];
         const size_t pivot = read_row(a, step, pivot_row);
         if (!isnormal(pivot_row[pivot])) {
             return false;

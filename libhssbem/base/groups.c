@@ -7,8 +7,8 @@
 
 hssbem_status hsb_group(size_t count, const uint32_t *keys, size_t group_count, arena *owner, groups *sorted)
 {
-    uint32_t *const first = HSB_TAKE(owner, group_count + 1, uint32_t);
-    uint32_t *const members = HSB_TAKE(owner, count, uint32_t);
+    uint32_t *const first = HSB_ALLOCATE(owner, group_count + 1, uint32_t);
+    uint32_t *const members = HSB_ALLOCATE(owner, count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t i = 0; i < count; i++) {
         if (keys[i] != HSB_NONE) {

@@ -100,8 +100,8 @@ bool hsb_cholesky(matrix a)
 hssbem_status hsb_pivoted_cholesky(matrix a, double threshold, size_t *order, size_t *rank)
 {
     arena scratch = {0};
-    int *const pivots = HSB_TAKE(&scratch, a.rows, int);
-    double *const work = HSB_TAKE(&scratch, 2 * a.rows, double);
+    int *const pivots = HSB_ALLOCATE(&scratch, a.rows, int);
+    double *const work = HSB_ALLOCATE(&scratch, 2 * a.rows, double);
     const hssbem_status status = hsb_arena_status(&scratch);
     if (status == HSSBEM_OK) {
         const double least_pivot = threshold * threshold;
@@ -153,8 +153,8 @@ hssbem_status hsb_eigen(matrix a, double *eigenvalues)
     const size_t work_size = 1 + (6 + BLOCK_SIZE) * n + 2 * n * n + 2 * BLOCK_SIZE * BLOCK_SIZE;
     const size_t index_size = 3 + 5 * n;
     arena scratch = {0};
-    double *const work = HSB_TAKE(&scratch, work_size, double);
-    int *const indices = HSB_TAKE(&scratch, index_size, int);
+    double *const work = HSB_ALLOCATE(&scratch, work_size, double);
+    int *const indices = HSB_ALLOCATE(&scratch, index_size, int);
     hssbem_status status = hsb_arena_status(&scratch);
     if (status == HSSBEM_OK) {
         int info = 0;
@@ -173,8 +173,8 @@ hssbem_status hsb_orthonormalize(matrix a)
 {
     const size_t work_size = BLOCK_SIZE * (a.columns + 1);
     arena scratch = {0};
-    double *const reflectors = HSB_TAKE(&scratch, a.columns, double);
-    double *const work = HSB_TAKE(&scratch, work_size, double);
+    double *const reflectors = HSB_ALLOCATE(&scratch, a.columns, double);
+    double *const work = HSB_ALLOCATE(&scratch, work_size, double);
     const hssbem_status status = hsb_arena_status(&scratch);
     if (status == HSSBEM_OK) {
         int info = 0; /* reports only illegal arguments */
@@ -190,8 +190,8 @@ hssbem_status hsb_triangularize(matrix a)
 {
     const size_t block_size = size_max(1, size_min(BLOCK_SIZE, a.columns));
     arena scratch = {0};
-    double *const reflectors = HSB_TAKE(&scratch, block_size * a.columns, double);
-    double *const work = HSB_TAKE(&scratch, block_size * a.columns, double);
+    double *const reflectors = HSB_ALLOCATE(&scratch, block_size * a.columns, double);
+    double *const work = HSB_ALLOCATE(&scratch, block_size * a.columns, double);
     const hssbem_status status = hsb_arena_status(&scratch);
     if (status == HSSBEM_OK) {
         int info = 0; /* reports only illegal arguments */
@@ -205,7 +205,7 @@ hssbem_status hsb_triangularize(matrix a)
 hssbem_status hsb_solve_general(matrix a, matrix b)
 {
     arena scratch = {0};
-    int *const pivots = HSB_TAKE(&scratch, a.rows, int);
+    int *const pivots = HSB_ALLOCATE(&scratch, a.rows, int);
     hssbem_status status = hsb_arena_status(&scratch);
     if (status == HSSBEM_OK) {
         int info = 0;

@@ -9,7 +9,7 @@ void dgetrs_(const char *, const int *, const int *, const double *, const int *
 
 hssbem_status hsb_lu(matrix a, arena *owner, lu_factors *lu)
 {
-    *lu = (lu_factors){a, HSB_TAKE(owner, a.rows, int)};
+    *lu = (lu_factors){a, HSB_ALLOCATE(owner, a.rows, int)};
     HSB_TRY(hsb_arena_status(owner));
     const int size = (int)a.rows;
     const int stride = (int)a.stride;

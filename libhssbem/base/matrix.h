@@ -39,9 +39,9 @@ static inline matrix matrix_columns(matrix a, size_t first, size_t count)
 }
 
 /* A matrix of zeros. Check the arena before using it. */
-static inline matrix matrix_take(arena *owner, size_t rows, size_t columns)
+static inline matrix matrix_allocate(arena *owner, size_t rows, size_t columns)
 {
-    return matrix_view(HSB_TAKE(owner, rows * columns, double), rows, columns);
+    return matrix_view(HSB_ALLOCATE(owner, rows * columns, double), rows, columns);
 }
 
 /* The sum of the squares of its entries. */

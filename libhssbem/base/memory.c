@@ -77,7 +77,7 @@ static char *align_up(char *address, size_t alignment)
     return address + (alignment - (uintptr_t)address % alignment) % alignment;
 }
 
-void *hsb_arena_take(arena *owner, size_t count, size_t size)
+void *hsb_arena_allocate(arena *owner, size_t count, size_t size)
 {
     if (size != 0 && count > (size_t)(PTRDIFF_MAX - OVERHEAD) / size) {
         owner->refused_bytes = SIZE_MAX;
@@ -104,7 +104,7 @@ void *hsb_arena_take(arena *owner, size_t count, size_t size)
 
 void *hsb_arena_resize(arena *owner, void *block, size_t count, size_t size)
 {
-    void *const resized = hsb_arena_take(owner, count, size);
+    void *const resized = hsb_arena_allocate(owner, count, size);
     if (resized != NULL && block != NULL) {
         const size_t old_size = ((const arena_block *)block - 1)->byte_count;
         memcpy(resized, block, old_size < count * size ? old_size : count * size);

@@ -14,8 +14,8 @@ typedef struct arena {
 } arena;
 
 /* Zeroed memory, aligned to a cache line, or NULL. A run of calls needs only one check, by hsb_arena_status. */
-void *hsb_arena_take(arena *owner, size_t count, size_t size);
-#define HSB_TAKE(owner, count, type) ((type *)hsb_arena_take(owner, count, sizeof(type)))
+void *hsb_arena_allocate(arena *owner, size_t count, size_t size);
+#define HSB_ALLOCATE(owner, count, type) ((type *)hsb_arena_allocate(owner, count, sizeof(type)))
 
 /* Moves a block, which may be NULL, into one of another size. On failure it returns NULL and keeps the block. */
 void *hsb_arena_resize(arena *owner, void *block, size_t count, size_t size);

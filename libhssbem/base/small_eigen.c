@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-enum { MOST_SWEEPS = 30 }; /* it converges quadratically, in about five */
+enum { MAX_SWEEPS = 30 }; /* it converges quadratically, in about five */
 
 static void rotate(double *x, double *y, double cosine, double sine)
 {
@@ -53,7 +53,7 @@ void hsb_small_eigen(matrix a, double *values, matrix vectors)
         }
     }
     bool turned = true;
-    for (size_t sweep = 0; turned && sweep < MOST_SWEEPS; sweep++) {
+    for (size_t sweep = 0; turned && sweep < MAX_SWEEPS; sweep++) {
         turned = false;
         for (size_t q = 1; q < a.rows; q++) {
             for (size_t p = 0; p < q; p++) {

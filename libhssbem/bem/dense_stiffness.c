@@ -43,48 +43,48 @@ static void assemble_block(void *job, size_t index)
                          matrix_block(system->double_layer, 3 * columns->first_vertex, t, in_strip.columns, t_count));
 }
 
-static hssbem_status assemble(const surface *boundary, const workers *crew, dense_system *system, arena *scratch)
+static hssbem_status assemble(const surface *boundary, const thread_pool *pool, dense_system *system, arena *scratch)
 {
     for (size_t p = 0; p < system->patch_count; p++) {
-        const size_t first = p * PATCH_MOST_VERTICES;
+        const size_t first = p * PATCH_MAX_VERTICES;
         system->patches[p].first_vertex = first;
-        system->patches[p].vertex_count = size_min(PATCH_MOST_VERTICES, boundary->vertex_count - first);
+        system->patches[p].vertex_count = size_min(PATCH_MAX_VERTICES, boundary->vertex_count - first);
     }
     HSB_TRY(hsb_fill_patches(boundary, system->patch_count, system->patches, scratch));
     for (system->column = 0; system->column < system->patch_count; system->column++) {
         const double left = 1 - (double)system->column / (double)system->patch_count;
-        HSB_TRY(hsb_report(crew, assembly_share * (1 - left * left)));
-        hsb_parallel_for(crew, system->patch_count - system->column, assemble_block, system);
+        HSB_TRY(hsb_report(pool, assembly_share * (1 - left * left)));
+        hsb_parallel_for(pool, system->patch_count - system->column, assemble_block, system);
     }
     return HSSBEM_OK;
 }
 
-static hssbem_status find_stiffness(const surface *boundary, double poisson, const workers *crew, matrix stiffness,
+static hssbem_status find_stiffness(const surface *boundary, double poisson, const thread_pool *pool, matrix stiffness,
                                     arena *scratch)
 {
     const size_t traction_count = 3 * boundary->triangle_count;
-    const size_t patch_count = size_divide_up(boundary->vertex_count, PATCH_MOST_VERTICES);
+    const size_t patch_count = size_divide_up(boundary->vertex_count, PATCH_MAX_VERTICES);
     dense_system system = {.kernels = HSB_FOR_TARGET(hsb_pair_kernels, hsb_cpu_target()),
                            .poisson = poisson,
                            .patch_count = patch_count,
-                           .patches = HSB_TAKE(scratch, patch_count, patch),
-                           .single_layer = matrix_take(scratch, traction_count, traction_count),
-                           .double_layer = matrix_take(scratch, stiffness.rows, traction_count),
+                           .patches = HSB_ALLOCATE(scratch, patch_count, patch),
+                           .single_layer = matrix_allocate(scratch, traction_count, traction_count),
+                           .double_layer = matrix_allocate(scratch, stiffness.rows, traction_count),
                            .hypersingular = stiffness,
-                           .strip = matrix_take(scratch, traction_count, 3 * (size_t)PATCH_MOST_VERTICES)};
+                           .strip = matrix_allocate(scratch, traction_count, 3 * (size_t)PATCH_MAX_VERTICES)};
     HSB_TRY(hsb_arena_status(scratch));
-    HSB_TRY(assemble(boundary, crew, &system, scratch));
-    const workers stage = hsb_workers_stage(crew, assembly_share, 1);
+    HSB_TRY(assemble(boundary, pool, &system, scratch));
+    const thread_pool stage = hsb_pool_stage(pool, assembly_share, 1);
     HSB_TRY(hsb_eliminate(system.single_layer, system.double_layer, stiffness, &stage));
     hsb_matrix_negate(stiffness);
     hsb_matrix_mirror(stiffness);
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_dense_stiffness(const surface *boundary, double poisson, const workers *crew, matrix stiffness)
+hssbem_status hsb_dense_stiffness(const surface *boundary, double poisson, const thread_pool *pool, matrix stiffness)
 {
     arena scratch = {0};
-    const hssbem_status status = find_stiffness(boundary, poisson, crew, stiffness, &scratch);
+    const hssbem_status status = find_stiffness(boundary, poisson, pool, stiffness, &scratch);
     hsb_arena_free(&scratch);
     return status;
 }

@@ -3,12 +3,12 @@
 #define HSB_BEM_DENSE_STIFFNESS_H
 
 #include "base/matrix.h"
-#include "base/workers.h"
+#include "base/thread_pool.h"
 #include "mesh/mesh.h"
 
 /* Fills both triangles of `stiffness`, which has xyz rows and columns for each vertex, for a shear modulus of 1 and a
  * Poisson ratio below 0.5. The boundary is that of one solid (mesh/solids.h). Assembly is fastest when vertices with
  * near numbers lie near each other. Errors: MEMORY, CANCELLED, BAD_MESH. */
-hssbem_status hsb_dense_stiffness(const surface *boundary, double poisson, const workers *crew, matrix stiffness);
+hssbem_status hsb_dense_stiffness(const surface *boundary, double poisson, const thread_pool *pool, matrix stiffness);
 
 #endif

@@ -29,7 +29,7 @@ typedef struct assembly {
     size_t corners[3];
     size_t corner_vertices[3];
     vec3 corner_curls[3];
-    vertex_sums sums[PATCH_MOST_VERTICES];
+    vertex_sums sums[PATCH_MAX_VERTICES];
 } assembly;
 
 static inline vec3 *entries(matrix part, size_t row, size_t column)

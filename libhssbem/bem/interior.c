@@ -14,8 +14,8 @@ static void round_vector(vec3 a, float rounded[3])
 
 hssbem_status hsb_wall_create(const surface *boundary, double poisson, arena *owner, wall *made)
 {
-    wall_panel *const panels = HSB_TAKE(owner, boundary->triangle_count, wall_panel);
-    double *const areas = HSB_TAKE(owner, boundary->vertex_count, double);
+    wall_panel *const panels = HSB_ALLOCATE(owner, boundary->triangle_count, wall_panel);
+    double *const areas = HSB_ALLOCATE(owner, boundary->vertex_count, double);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t t = 0; t < boundary->triangle_count; t++) {
         const panel face = hsb_panel(boundary, t);
@@ -66,7 +66,7 @@ hssbem_status hsb_interior_blocks(const wall *around, inner_field field, size_t 
                                   interior_blocks blocks)
 {
     arena scratch = {0};
-    influence *const influences = HSB_TAKE(&scratch, field * wall_source_count(around), influence);
+    influence *const influences = HSB_ALLOCATE(&scratch, field * wall_source_count(around), influence);
     HSB_TRY(hsb_arena_status(&scratch));
     const cpu_target target = hsb_cpu_target();
     for (size_t first = 0; first < count; first += BATCH_POINTS) {

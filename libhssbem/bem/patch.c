@@ -48,7 +48,7 @@ static void append_panels(const surface *shape, const uint32_t *patch_of_vertex,
 
 hssbem_status hsb_fill_patches(const surface *shape, size_t count, patch *patches, arena *owner)
 {
-    uint32_t *const patch_of_vertex = HSB_TAKE(owner, shape->vertex_count, uint32_t);
+    uint32_t *const patch_of_vertex = HSB_ALLOCATE(owner, shape->vertex_count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     for (uint32_t p = 0; p < count; p++) {
         for (size_t v = 0; v < patches[p].vertex_count; v++) {
@@ -58,8 +58,8 @@ hssbem_status hsb_fill_patches(const surface *shape, size_t count, patch *patche
     count_panels(shape, patch_of_vertex, patches);
     for (size_t p = 0, owned = 0; p < count; owned += patches[p++].own_count) {
         patches[p].first_own = owned;
-        patches[p].panels = HSB_TAKE(owner, patches[p].panel_count, panel);
-        patches[p].groups = HSB_TAKE(owner, size_divide_up(patches[p].panel_count, GROUP_SIZE), panel_group);
+        patches[p].panels = HSB_ALLOCATE(owner, patches[p].panel_count, panel);
+        patches[p].groups = HSB_ALLOCATE(owner, size_divide_up(patches[p].panel_count, GROUP_SIZE), panel_group);
         patches[p].panel_count = 0;
     }
     HSB_TRY(hsb_arena_status(owner));

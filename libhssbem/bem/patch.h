@@ -4,7 +4,7 @@
 
 #include "kernel/pair.h"
 
-enum { PATCH_MOST_VERTICES = 96 }; /* sizes the sums that assembly keeps on the stack */
+enum { PATCH_MAX_VERTICES = 96 }; /* sizes the sums that assembly keeps on the stack */
 
 /* A run of vertices, and all panels that touch them. The tractions on the first own_count panels are this patch's. */
 typedef struct patch {

@@ -6,7 +6,7 @@
 #include "body/galerkin/release.h"
 #include "hssbem/motion.h"
 
-enum { MOST_RELEASES = 10000 }; /* their dense factor then takes 3.6 GB */
+enum { MAX_RELEASES = 10000 }; /* their dense factor then takes 3.6 GB */
 
 hssbem_status hssbem_body_reserve_releases(hssbem_body *body, size_t count)
 {
@@ -14,17 +14,17 @@ hssbem_status hssbem_body_reserve_releases(hssbem_body *body, size_t count)
     HSB_TRY(hsb_body_require_rows(body, "releasing anchors"));
     const hssbem_model *const model = body->model;
     count = size_min(count, model->anchor_count);
-    if (count > MOST_RELEASES) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "%zu released anchors are past the limit of %d", count, MOST_RELEASES);
+    if (count > MAX_RELEASES) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "%zu released anchors are past the limit of %d", count, MAX_RELEASES);
     }
     if (count <= body->release_capacity) {
         return HSSBEM_OK;
     }
     arena memory = {0};
-    anchor_release **const made = HSB_TAKE(&memory, model->part_count, anchor_release *);
+    anchor_release **const made = HSB_ALLOCATE(&memory, model->part_count, anchor_release *);
     for (size_t p = 0; made != NULL && p < model->part_count; p++) {
-        made[p] = hsb_release_take(body->solvers[p],
-                                   size_min(count, model->parts[p].point_count - model->parts[p].free_count), &memory);
+        made[p] = hsb_release_allocate(
+            body->solvers[p], size_min(count, model->parts[p].point_count - model->parts[p].free_count), &memory);
     }
     const hssbem_status status = hsb_arena_status(&memory);
     if (status != HSSBEM_OK) {

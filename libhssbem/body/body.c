@@ -6,7 +6,7 @@
 #include "base/status.h"
 
 /* Each is thousands of times what a frame can solve. */
-enum { MOST_ROWS = 10000000, MOST_TERMS = 100000000 };
+enum { MAX_ROWS = 10000000, MAX_TERMS = 100000000 };
 
 static const body_method *const methods[METHOD_COUNT] = {
     [HSSBEM_METHOD_GALERKIN] = &hsb_galerkin_body,
@@ -24,7 +24,7 @@ hssbem_status hsb_body_require_rows(const hssbem_body *body, const char *feature
 
 static row_list take_rows(size_t rows, size_t terms, arena *owner)
 {
-    return (row_list){.rows = HSB_TAKE(owner, rows, row_condition), .terms = HSB_TAKE(owner, terms, row_term)};
+    return (row_list){.rows = HSB_ALLOCATE(owner, rows, row_condition), .terms = HSB_ALLOCATE(owner, terms, row_term)};
 }
 
 static hssbem_status fill_room(const hssbem_body *body, row_room *room)
@@ -34,9 +34,9 @@ static hssbem_status fill_room(const hssbem_body *body, row_room *room)
     const size_t terms = 3 * size.rows + size.more_terms;
     room->rows = take_rows(size.rows, terms, &room->memory);
     room->queried = take_rows(size.rows, 3 * size.rows, &room->memory);
-    room->forces = HSB_TAKE(&room->memory, size.rows, double);
-    room->loaded = HSB_TAKE(&room->memory, model->point_count + terms + 6 * size.links, uint32_t);
-    room->parts = HSB_TAKE(&room->memory, model->part_count, galerkin_room);
+    room->forces = HSB_ALLOCATE(&room->memory, size.rows, double);
+    room->loaded = HSB_ALLOCATE(&room->memory, model->point_count + terms + 6 * size.links, uint32_t);
+    room->parts = HSB_ALLOCATE(&room->memory, model->part_count, galerkin_room);
     HSB_TRY(hsb_arena_status(&room->memory));
     size_t most_rows = 0;
     for (size_t p = 0; body->method->has_rows && p < model->part_count; p++) {
@@ -45,7 +45,7 @@ static hssbem_status fill_room(const hssbem_body *body, row_room *room)
         most_rows = size_max(most_rows, galerkin_row_bound(&model->parts[p], size.rows));
     }
     room->workspace =
-        hsb_row_solver_take((row_capacity){.rows = most_rows, .sides = 1}, hsb_cpu_target(), &room->memory);
+        hsb_row_solver_allocate((row_capacity){.rows = most_rows, .sides = 1}, hsb_cpu_target(), &room->memory);
     HSB_TRY(hsb_arena_status(&room->memory));
     hsb_arena_commit(&room->memory);
     return HSSBEM_OK;
@@ -63,14 +63,14 @@ static void lend_room(const hssbem_body *body)
 static hssbem_status fill_body(hssbem_body *body)
 {
     const hssbem_model *const model = body->model;
-    point_condition *const points = HSB_TAKE(&body->memory, model->point_count, point_condition);
-    uint32_t *const slots = HSB_TAKE(&body->memory, model->point_count, uint32_t);
-    bool *const released = HSB_TAKE(&body->memory, model->point_count, bool);
-    body->conditions = HSB_TAKE(&body->memory, model->part_count, part_conditions);
-    body->solvers = HSB_TAKE(&body->memory, model->part_count, void *);
-    body->answer.displacements = HSB_TAKE(&body->memory, model->point_count, vec3);
-    body->answer.forces = HSB_TAKE(&body->memory, model->point_count, vec3);
-    body->answer.pinned = HSB_TAKE(&body->memory, model->point_count, pinned_point);
+    point_condition *const points = HSB_ALLOCATE(&body->memory, model->point_count, point_condition);
+    uint32_t *const slots = HSB_ALLOCATE(&body->memory, model->point_count, uint32_t);
+    bool *const released = HSB_ALLOCATE(&body->memory, model->point_count, bool);
+    body->conditions = HSB_ALLOCATE(&body->memory, model->part_count, part_conditions);
+    body->solvers = HSB_ALLOCATE(&body->memory, model->part_count, void *);
+    body->answer.displacements = HSB_ALLOCATE(&body->memory, model->point_count, vec3);
+    body->answer.forces = HSB_ALLOCATE(&body->memory, model->point_count, vec3);
+    body->answer.pinned = HSB_ALLOCATE(&body->memory, model->point_count, pinned_point);
     HSB_TRY(hsb_arena_status(&body->memory));
     for (size_t point = 0; point < model->point_count; point++) {
         slots[point] = HSB_NONE;
@@ -99,7 +99,7 @@ hssbem_status hssbem_body_create(const hssbem_model *model, hssbem_body **body)
     HSB_REQUIRE(model);
     HSB_REQUIRE(body);
     arena memory = {0};
-    hssbem_body *const made = HSB_TAKE(&memory, 1, hssbem_body);
+    hssbem_body *const made = HSB_ALLOCATE(&memory, 1, hssbem_body);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_body){.model = hsb_model_share(model),
                           .method = methods[model->settings.method],
@@ -132,9 +132,9 @@ void hssbem_body_destroy(hssbem_body *body)
 hssbem_status hsb_body_reserve(hssbem_body *body, room_size size)
 {
     HSB_TRY(hsb_body_require_rows(body, "a row"));
-    if (size.rows > MOST_ROWS || size.links > MOST_ROWS || size.more_terms > MOST_TERMS) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "that is past the limit of %d rows, on %d nodes in all", MOST_ROWS,
-                        MOST_TERMS);
+    if (size.rows > MAX_ROWS || size.links > MAX_ROWS || size.more_terms > MAX_TERMS) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "that is past the limit of %d rows, on %d nodes in all", MAX_ROWS,
+                        MAX_TERMS);
     }
     const row_room *const old = &body->room;
     if (size.rows <= old->size.rows && size.more_terms <= old->size.more_terms && size.links <= old->size.links) {

@@ -5,7 +5,7 @@
 #include "base/status.h"
 
 /* A principal stiffness below this share of the largest is rounding error. */
-static const double least_stiffness_share = 1e-13;
+static const double min_stiffness_share = 1e-13;
 
 size_t hsb_spring_rows(const point_condition *on, spring_row rows[3])
 {
@@ -16,7 +16,7 @@ size_t hsb_spring_rows(const point_condition *on, spring_row rows[3])
     hsb_small_eigen(matrix_view(full, 3, 3), values, matrix_view(vectors, 3, 3));
     size_t count = 0;
     for (size_t j = 0; j < 3; j++) {
-        if (values[j] > least_stiffness_share * values[2]) {
+        if (values[j] > min_stiffness_share * values[2]) {
             const vec3 direction = vec3_load(vectors + 3 * j);
             rows[count++] = (spring_row){direction, 1 / values[j], vec3_dot(direction, on->pull) / values[j]};
         }

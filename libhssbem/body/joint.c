@@ -28,14 +28,14 @@ hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, si
         }
         capacity.sides += model->part_count;
     }
-    joint_solver *const made = HSB_TAKE(owner, 1, joint_solver);
+    joint_solver *const made = HSB_ALLOCATE(owner, 1, joint_solver);
     HSB_TRY(hsb_arena_status(owner));
-    *made = (joint_solver){.rows = hsb_row_solver_take(capacity, hsb_cpu_target(), owner),
-                           .first_parts = HSB_TAKE(owner, body_count + 1, uint32_t),
-                           .parents = HSB_TAKE(owner, capacity.sides, uint32_t),
-                           .sides = HSB_TAKE(owner, capacity.sides, uint32_t),
-                           .parts = HSB_TAKE(owner, capacity.sides, island_part),
-                           .links = HSB_TAKE(owner, link_capacity, island_link)};
+    *made = (joint_solver){.rows = hsb_row_solver_allocate(capacity, hsb_cpu_target(), owner),
+                           .first_parts = HSB_ALLOCATE(owner, body_count + 1, uint32_t),
+                           .parents = HSB_ALLOCATE(owner, capacity.sides, uint32_t),
+                           .sides = HSB_ALLOCATE(owner, capacity.sides, uint32_t),
+                           .parts = HSB_ALLOCATE(owner, capacity.sides, island_part),
+                           .links = HSB_ALLOCATE(owner, link_capacity, island_link)};
     HSB_TRY(hsb_arena_status(owner));
     *solver = made;
     return HSSBEM_OK;

@@ -4,9 +4,9 @@
 #include <math.h>
 
 /* A mode always yields a little, so that its stiffness in a step is finite. */
-static const double least_yield = 1e-12;
+static const double min_yield = 1e-12;
 /* A mode comes to rest before it decays into numbers that are slow to compute with. */
-static const double least_amount = 1e-120;
+static const double min_amount = 1e-120;
 
 void hsb_oscillator_plan(oscillator *mode, double frequency, double decay, double jump, double seconds)
 {
@@ -24,7 +24,7 @@ void hsb_oscillator_plan(oscillator *mode, double frequency, double decay, doubl
         sine = slow * (beat > 0 ? gap / (2 * beat) : seconds);
     }
     const double velocity = mode->velocity + jump;
-    mode->lag = fmin(cosine + decay * sine, 1 - least_yield);
+    mode->lag = fmin(cosine + decay * sine, 1 - min_yield);
     mode->coasting = mode->lag * mode->amount + sine * velocity;
     mode->velocity_per_force = frequency * frequency * sine;
     mode->coasting_velocity = (cosine - decay * sine) * velocity - mode->velocity_per_force * mode->amount;
@@ -34,7 +34,7 @@ void hsb_oscillator_advance(oscillator *mode, double force)
 {
     mode->amount = (1 - mode->lag) * force + mode->coasting;
     mode->velocity = mode->coasting_velocity + mode->velocity_per_force * force;
-    if (fabs(mode->amount) < least_amount && fabs(mode->velocity) < least_amount) {
+    if (fabs(mode->amount) < min_amount && fabs(mode->velocity) < min_amount) {
         mode->amount = mode->velocity = 0;
     }
 }

@@ -11,8 +11,8 @@ typedef struct body_settings {
     vec3 gravity;
     bool is_posed;
     pose placed;
-    bool bone_is_set[MOST_BONES];
-    pose bones[MOST_BONES];
+    bool bone_is_set[MAX_BONES];
+    pose bones[MAX_BONES];
     bool rotates; /* far, by regions */
     bool holds_free_motions;
     double mass_damping; /* Rayleigh's two factors */

@@ -30,16 +30,16 @@ static void add_extra_forces(const galerkin_solver *s)
     for (size_t k = 0; k < data->mode_count; k++) {
         largest = fmax(largest, fabs(s->answer.extra[k]));
     }
-    for (size_t first = 0; isnormal(largest) && first < data->mode_count; first += MOST_MODES) {
-        float amounts[MOST_MODES];
-        for (size_t k = 0; k < MOST_MODES; k++) {
+    for (size_t first = 0; isnormal(largest) && first < data->mode_count; first += MAX_MODES) {
+        float amounts[MAX_MODES];
+        for (size_t k = 0; k < MAX_MODES; k++) {
             amounts[k] = (float)(s->answer.extra[first + k] / largest);
         }
         for (size_t point = 0; point < s->part->free_count; point++) {
             float scaled[3];
             for (size_t k = 0; k < 3; k++) {
                 scaled[k] =
-                    s->array->dot(MOST_MODES, amounts,
+                    s->array->dot(MAX_MODES, amounts,
                                   data->mode_loads + mode_offset(data, first, data->compliance.point_rows[point] + k));
             }
             s->strained[1][point] = vec3_add_scaled(s->strained[1][point], largest * s->answer.force_unit,

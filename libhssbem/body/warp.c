@@ -3,30 +3,30 @@
 
 #include <string.h>
 
-enum { MOST_CLOSING_ROUNDS = 30 };
+enum { MAX_CLOSING_ROUNDS = 30 };
 
 static const double closing_share = 1e-3; /* of the groups' motion, that may be left open */
 static const double slight_angle = 1e-4;  /* below it, two terms of a series are exact */
 
-warp hsb_warp_take(const region_set *of, double size, cpu_target target, arena *owner)
+warp hsb_warp_allocate(const region_set *of, double size, cpu_target target, arena *owner)
 {
     const region_counts *const counts = &of->counts;
     return (warp){.of = of,
                   .kernels = HSB_FOR_TARGET(hsb_warp_kernels, target),
                   .size = size,
-                  .drivers = HSB_TAKE(owner, counts->drivers, double),
-                  .group_shifts = HSB_TAKE(owner, counts->groups, vec3),
-                  .motions = HSB_TAKE(owner, counts->regions, region_motion),
-                  .maps = HSB_TAKE(owner, counts->regions, region_map),
-                  .seam_arms = hsb_arena_take(owner, counts->seams, sizeof(vec3[2])),
-                  .rates = HSB_TAKE(owner, counts->regions, region_rates),
-                  .pulls = HSB_TAKE(owner, counts->regions, vec3),
-                  .moments = HSB_TAKE(owner, counts->regions, mat3),
-                  .stiffnesses = HSB_TAKE(owner, counts->regions, mat3),
-                  .drags = HSB_TAKE(owner, counts->regions, mat3),
-                  .mixing = hsb_arena_take(owner, WARP_MODES, sizeof(float[WARP_MODES])),
-                  .narrow_drivers = HSB_TAKE(owner, counts->drivers, float),
-                  .readings = HSB_TAKE(owner, gauge_count(counts), float)};
+                  .drivers = HSB_ALLOCATE(owner, counts->drivers, double),
+                  .group_shifts = HSB_ALLOCATE(owner, counts->groups, vec3),
+                  .motions = HSB_ALLOCATE(owner, counts->regions, region_motion),
+                  .maps = HSB_ALLOCATE(owner, counts->regions, region_map),
+                  .seam_arms = hsb_arena_allocate(owner, counts->seams, sizeof(vec3[2])),
+                  .rates = HSB_ALLOCATE(owner, counts->regions, region_rates),
+                  .pulls = HSB_ALLOCATE(owner, counts->regions, vec3),
+                  .moments = HSB_ALLOCATE(owner, counts->regions, mat3),
+                  .stiffnesses = HSB_ALLOCATE(owner, counts->regions, mat3),
+                  .drags = HSB_ALLOCATE(owner, counts->regions, mat3),
+                  .mixing = hsb_arena_allocate(owner, WARP_MODES, sizeof(float[WARP_MODES])),
+                  .narrow_drivers = HSB_ALLOCATE(owner, counts->drivers, float),
+                  .readings = HSB_ALLOCATE(owner, gauge_count(counts), float)};
 }
 
 void hsb_warp_rest(const warp *w)
@@ -138,7 +138,7 @@ static void find_shifts(const warp *w, vec3 *imbalances)
 
 void hsb_warp_evaluate(const warp *w)
 {
-    vec3 imbalances[MOST_REGIONS];
+    vec3 imbalances[MAX_REGIONS];
     read_motions(w);
     find_imbalances(w, imbalances);
     find_shifts(w, imbalances);
@@ -147,7 +147,7 @@ void hsb_warp_evaluate(const warp *w)
 void hsb_warp_close(const warp *w)
 {
     const region_counts *const counts = &w->of->counts;
-    vec3 imbalances[MOST_REGIONS];
+    vec3 imbalances[MAX_REGIONS];
     double motion = 0;
     for (size_t g = 0; g < counts->groups; g++) {
         motion =
@@ -159,13 +159,13 @@ void hsb_warp_close(const warp *w)
     for (size_t round = 0;; round++) {
         read_motions(w);
         find_imbalances(w, imbalances);
-        vec3 means[MOST_REGIONS];
+        vec3 means[MAX_REGIONS];
         double open = 0;
         for (size_t g = 1; g < counts->groups; g++) {
             means[g] = vec3_sub(w->group_shifts[g], spread(w, counts->regions + g, imbalances));
             open = fmax(open, vec3_distance(means[g], w->motions[g].mean));
         }
-        if (open <= closing_share * motion || round == MOST_CLOSING_ROUNDS) {
+        if (open <= closing_share * motion || round == MAX_CLOSING_ROUNDS) {
             break;
         }
         for (size_t g = 1; g < counts->groups; g++) {
@@ -193,7 +193,7 @@ static mat3 turn_rate(vec3 turn)
 
 void hsb_warp_differentiate(const warp *w)
 {
-    mat3 turn_rates[MOST_REGIONS];
+    mat3 turn_rates[MAX_REGIONS];
     for (size_t k = 0; k < w->of->counts.regions; k++) {
         turn_rates[k] = turn_rate(w->motions[k].turn);
     }

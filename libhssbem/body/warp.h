@@ -89,7 +89,7 @@ typedef struct warp_kernels {
 HSB_DECLARE_TARGETS(warp_kernels, hsb_warp_kernels);
 
 /* Check the arena before using it. */
-warp hsb_warp_take(const region_set *of, double size, cpu_target target, arena *owner);
+warp hsb_warp_allocate(const region_set *of, double size, cpu_target target, arena *owner);
 
 void hsb_warp_rest(const warp *w);
 

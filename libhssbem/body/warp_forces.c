@@ -6,7 +6,7 @@
 #include "body/warp.h"
 
 /* Under pressure, no mode is taken to be softer than this share of its own stiffness. */
-static const double least_stiffness_share = 0.2;
+static const double min_stiffness_share = 0.2;
 
 void hsb_warp_clear_forces(const warp *w)
 {
@@ -28,8 +28,8 @@ void hsb_warp_add_force(const warp *w, const region_blend *blend, vec3 point, ve
 static void find_moments(const warp *w, vec3 weight, mat3 *moments)
 {
     const size_t count = w->of->counts.regions;
-    vec3 pulls[MOST_REGIONS];
-    vec3 potentials[MOST_REGIONS] = {0};
+    vec3 pulls[MAX_REGIONS];
+    vec3 potentials[MAX_REGIONS] = {0};
     for (size_t k = 0; k < count; k++) {
         pulls[k] = vec3_add_scaled(w->pulls[k], w->of->regions[k].mass_share, weight);
         moments[k] = (mat3){0};
@@ -80,9 +80,9 @@ bool hsb_warp_mix(const warp *w, const double *stiffness, float form[WARP_MODES]
                 shapes[i][k] -= overlap * shapes[j][k];
             }
         }
-        if (!(square > least_stiffness_share * stiffness[i])) {
+        if (!(square > min_stiffness_share * stiffness[i])) {
             is_exact = false;
-            square = fmax(-square, least_stiffness_share * stiffness[i]);
+            square = fmax(-square, min_stiffness_share * stiffness[i]);
         }
         const double scale = 1 / sqrt(square);
         for (size_t k = 0; k < WARP_MODES; k++) {
@@ -166,7 +166,7 @@ vec3 hsb_warp_add_drag(const warp *w, const double *swings, vec3 turned, double 
 void hsb_warp_add_surprise(const warp *w, vec3 weight, double force_unit, bool has_drag, const vec3 *spins,
                            double *loads)
 {
-    mat3 moments[MOST_REGIONS];
+    mat3 moments[MAX_REGIONS];
     find_moments(w, weight, moments);
     for (size_t k = 0; k < w->of->counts.regions; k++) {
         const mat3 stiffness = hsb_turning_stiffness(&moments[k], 1 / (force_unit * w->size));

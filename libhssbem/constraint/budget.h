@@ -8,7 +8,7 @@
 #include "base/clock.h"
 
 /* Ends a solve that cannot converge, such as one of rows that contradict each other. */
-enum { MOST_ITERATIONS = 500 };
+enum { MAX_ITERATIONS = 500 };
 
 typedef struct solve_budget {
     double deadline; /* by clock_seconds; 0 is none */
@@ -23,7 +23,7 @@ typedef struct convergence {
 /* A limit of 0 is none. */
 static inline solve_budget budget_from_now(double seconds, size_t iterations)
 {
-    return (solve_budget){seconds > 0 ? clock_seconds() + seconds : 0, iterations > 0 ? iterations : MOST_ITERATIONS};
+    return (solve_budget){seconds > 0 ? clock_seconds() + seconds : 0, iterations > 0 ? iterations : MAX_ITERATIONS};
 }
 
 static inline convergence worse_convergence(convergence a, convergence b)

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ROUNDS = 12, MOST_PROBES = 24 };
+enum { MAX_ROUNDS = 12, MAX_PROBES = 24 };
 
 /* High friction can make the bounds and the normal forces chase each other. After this many rounds in a solve, each
  * bound is averaged ever more with the last. */
@@ -17,20 +17,20 @@ static const double misfit_share = 0.05;
 /* A search ends where the slope has fallen to this share. */
 static const double slope_share = 0.25;
 
-cone_solver hsb_cones_take(row_capacity capacity, arena *owner)
+cone_solver hsb_cones_allocate(row_capacity capacity, arena *owner)
 {
     const size_t rows = capacity.cones > 0 ? capacity.rows : 0;
-    return (cone_solver){.fits = HSB_TAKE(owner, capacity.cones, cone_fit),
-                         .factored = HSB_TAKE(owner, capacity.cones, cone_fit),
-                         .slack = HSB_TAKE(owner, rows, float),
-                         .trial = HSB_TAKE(owner, rows, float),
-                         .shift = HSB_TAKE(owner, rows, float),
-                         .weights = HSB_TAKE(owner, rows, float),
-                         .modes = HSB_TAKE(owner, capacity.sides, mode_rows),
-                         .rows = HSB_TAKE(owner, capacity.sides * rows, const float *),
-                         .turned_modes = HSB_TAKE(owner, 2 * capacity.cones * MOST_MODES, float),
-                         .misfit = HSB_TAKE(owner, MOST_MODES * capacity.sides, double),
-                         .step = HSB_TAKE(owner, MOST_MODES * capacity.sides, double)};
+    return (cone_solver){.fits = HSB_ALLOCATE(owner, capacity.cones, cone_fit),
+                         .factored = HSB_ALLOCATE(owner, capacity.cones, cone_fit),
+                         .slack = HSB_ALLOCATE(owner, rows, float),
+                         .trial = HSB_ALLOCATE(owner, rows, float),
+                         .shift = HSB_ALLOCATE(owner, rows, float),
+                         .weights = HSB_ALLOCATE(owner, rows, float),
+                         .modes = HSB_ALLOCATE(owner, capacity.sides, mode_rows),
+                         .rows = HSB_ALLOCATE(owner, capacity.sides * rows, const float *),
+                         .turned_modes = HSB_ALLOCATE(owner, 2 * capacity.cones * MAX_MODES, float),
+                         .misfit = HSB_ALLOCATE(owner, MAX_MODES * capacity.sides, double),
+                         .step = HSB_ALLOCATE(owner, MAX_MODES * capacity.sides, double)};
 }
 
 void hsb_cones_start(cone_solver *c, const row_problem *problem, const preconditioner *inverse)
@@ -99,11 +99,11 @@ static float *turn_modes(const cone_fit *fit, const float **rows, float *restric
     if (rows[0] == hsb_no_modes && rows[1] == hsb_no_modes) {
         return room;
     }
-    for (size_t k = 0; k < MOST_MODES; k++) {
+    for (size_t k = 0; k < MAX_MODES; k++) {
         room[k] = fit->slip[0] * rows[1][k] - fit->slip[1] * rows[0][k];
     }
     rows[0] = room;
-    return room + MOST_MODES;
+    return room + MAX_MODES;
 }
 
 static void factor(cone_solver *c)
@@ -184,7 +184,7 @@ static double search(const cone_solver *c, const float *forces, double first)
     const double start = first - slope_of_cones(c, forces, 0).value;
     double bracket[2] = {0, 1};
     double length = 1;
-    for (size_t probe = 0; probe < MOST_PROBES; probe++) {
+    for (size_t probe = 0; probe < MAX_PROBES; probe++) {
         const slope taken = slope_of_cones(c, forces, (float)length);
         const double value = start + length * growth + taken.value;
         if (fabs(value) <= -slope_share * first || (probe == 0 && value < 0)) {
@@ -326,7 +326,7 @@ void hsb_cones_correct(cone_solver *c, const float *forces, float *residual, flo
             c->misfit[k] -= m->stiffness[k] * amounts[k];
         }
         const double left = -find_step(c);
-        if (left <= misfit_share * c->energy || round == MOST_ROUNDS) {
+        if (left <= misfit_share * c->energy || round == MAX_ROUNDS) {
             balance(c, correction, amounts);
             c->energy = model_energy(c, correction, amounts) + left;
             break;

@@ -44,7 +44,7 @@ typedef struct cone_solver {
 } cone_solver;
 
 /* Check the arena before using it. */
-cone_solver hsb_cones_take(row_capacity capacity, arena *owner);
+cone_solver hsb_cones_allocate(row_capacity capacity, arena *owner);
 
 /* Begins with a residual that has no slack taken out. The preconditioner is prepared. */
 void hsb_cones_start(cone_solver *c, const row_problem *problem, const preconditioner *inverse);

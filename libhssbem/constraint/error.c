@@ -9,12 +9,12 @@
 static const double energy_share = 0.5;
 static const double displacement_share = 0.35;
 /* A soft body has much energy for little force. Counting no more than this keeps the force on each row accurate. */
-static const double most_energy_per_force = 50;
+static const double max_energy_per_force = 50;
 static const double propping_share = 0.2;
 
 /* The residual understates the error by up to the root of the condition number, as which the iterations grow. */
 static const double usual_iterations = 10;
-static const double most_slowness = 4;
+static const double max_slowness = 4;
 
 /* Two squared norms of a deformation. */
 typedef struct deformation_size {
@@ -57,7 +57,7 @@ static deformation_size answer_size(const row_problem *problem, const error_evid
     }
     /* Rows that prop up a load leave less energy than they would cause alone, and may carry little of the force. */
     const double energy = problem->has_load ? propping_share * smaller(fabs(own), size.energy) : fabs(own);
-    return (deformation_size){smaller(energy, most_energy_per_force * evidence->force_square),
+    return (deformation_size){smaller(energy, max_energy_per_force * evidence->force_square),
                               smaller(size.displacement, (double)problem->known_displacement)};
 }
 
@@ -74,6 +74,6 @@ double hsb_row_error(const row_problem *problem, const preconditioner *inverse, 
     displacement = smaller(displacement, (double)problem->known_displacement);
     const double by_energy = sqrt(evidence->residual_energy / size.energy) / energy_share;
     const double by_displacement = sqrt(displacement / size.displacement) / displacement_share;
-    const double slowness = smaller((double)evidence->iterations / usual_iterations, most_slowness);
+    const double slowness = smaller((double)evidence->iterations / usual_iterations, max_slowness);
     return smaller((by_energy > by_displacement ? by_energy : by_displacement) * (slowness > 1 ? slowness : 1), 1);
 }

@@ -6,18 +6,18 @@
 /* The second half of the modes pays for itself once the rows times the largest of its eigenvalues come to this. */
 static const float work_for_most_modes = 6000;
 
-const float hsb_no_modes[MOST_MODES] = {0};
+const float hsb_no_modes[MAX_MODES] = {0};
 
-preconditioner hsb_preconditioner_take(row_capacity capacity, cpu_target target, arena *owner)
+preconditioner hsb_preconditioner_allocate(row_capacity capacity, cpu_target target, arena *owner)
 {
-    const size_t amounts = MOST_MODES * capacity.sides;
+    const size_t amounts = MAX_MODES * capacity.sides;
     return (preconditioner){.kernels = HSB_FOR_TARGET(hsb_mode_kernels, target),
-                            .modes = HSB_TAKE(owner, capacity.sides, mode_rows),
-                            .firsts = HSB_TAKE(owner, capacity.sides, size_t),
-                            .stiffness = HSB_TAKE(owner, amounts, double),
-                            .weights = HSB_TAKE(owner, capacity.rows, float),
-                            .capacitance = HSB_TAKE(owner, amounts * amounts, double),
-                            .work = HSB_TAKE(owner, amounts, double)};
+                            .modes = HSB_ALLOCATE(owner, capacity.sides, mode_rows),
+                            .firsts = HSB_ALLOCATE(owner, capacity.sides, size_t),
+                            .stiffness = HSB_ALLOCATE(owner, amounts, double),
+                            .weights = HSB_ALLOCATE(owner, capacity.rows, float),
+                            .capacitance = HSB_ALLOCATE(owner, amounts * amounts, double),
+                            .work = HSB_ALLOCATE(owner, amounts, double)};
 }
 
 void hsb_preconditioner_prepare(preconditioner *m, const row_problem *problem, size_t size)
@@ -28,10 +28,10 @@ void hsb_preconditioner_prepare(preconditioner *m, const row_problem *problem, s
     m->has_free_modes = false;
     for (size_t s = 0; s < problem->side_count; s++) {
         const modal_side *const side = &problem->sides[s];
-        const bool is_free = side->stiffness.at[MOST_MODES - 1] == 0; /* such modes come last */
+        const bool is_free = side->stiffness.at[MAX_MODES - 1] == 0; /* such modes come last */
         const bool needs_most = is_free || (float)size * side->values[FEW_MODES] > work_for_most_modes;
         m->has_free_modes |= is_free;
-        m->modes[s] = (mode_rows){side->modes, size, needs_most ? MOST_MODES : side->width};
+        m->modes[s] = (mode_rows){side->modes, size, needs_most ? MAX_MODES : side->width};
         m->firsts[s] = m->amount_count;
         memcpy(m->stiffness + m->amount_count, side->stiffness.at, m->modes[s].width * sizeof(double));
         m->amount_count += m->modes[s].width;

@@ -26,7 +26,7 @@ typedef struct preconditioner {
 } preconditioner;
 
 /* Check the arena before using it. */
-preconditioner hsb_preconditioner_take(row_capacity capacity, cpu_target target, arena *owner);
+preconditioner hsb_preconditioner_allocate(row_capacity capacity, cpu_target target, arena *owner);
 
 /* The problem's arrays are padded to `size` with rows whose modes are zero. Factor it next. */
 void hsb_preconditioner_prepare(preconditioner *m, const row_problem *problem, size_t size);

@@ -11,13 +11,13 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "constraint/mode_kernels.h"
+#include "compliance/mode_kernels.h"
 
 /* Along each mode,  moved = known + missing pushed,  where pushed = U' forces. A mode with no stiffness is a free rigid
  * motion: it moves as far as it must for pushed to balance the load. */
 typedef struct modal_side {
     const float **modes; /* for each row of the problem */
-    size_t width;        /* FEW_MODES if the others have nothing missing or known, and else MOST_MODES */
+    size_t width;        /* FEW_MODES if the others have nothing missing or known, and else MAX_MODES */
     const float *values; /* the squared length of each mode over the whole solid */
 
     mode_vector stiffness; /* the compliance is about the identity plus U U' / stiffness */

@@ -10,26 +10,26 @@
 /* The share of a correction's energy that the cones may dictate while conjugate gradients go on. */
 static const double forced_share = 0.15;
 
-row_solver hsb_row_solver_take(row_capacity capacity, cpu_target target, arena *owner)
+row_solver hsb_row_solver_allocate(row_capacity capacity, cpu_target target, arena *owner)
 {
     const size_t padded = capacity.rows = size_round_up(capacity.rows, ARRAY_STEP);
-    modal_side *const sides = HSB_TAKE(owner, capacity.sides, modal_side);
+    modal_side *const sides = HSB_ALLOCATE(owner, capacity.sides, modal_side);
     for (size_t s = 0; sides != NULL && s < capacity.sides; s++) {
-        sides[s].modes = HSB_TAKE(owner, padded, const float *);
+        sides[s].modes = HSB_ALLOCATE(owner, padded, const float *);
     }
-    return (row_solver){.problem = {.compliances = HSB_TAKE(owner, padded, float),
-                                    .targets = HSB_TAKE(owner, padded, float),
-                                    .forces = HSB_TAKE(owner, padded, float),
+    return (row_solver){.problem = {.compliances = HSB_ALLOCATE(owner, padded, float),
+                                    .targets = HSB_ALLOCATE(owner, padded, float),
+                                    .forces = HSB_ALLOCATE(owner, padded, float),
                                     .sides = sides,
-                                    .cones = HSB_TAKE(owner, capacity.cones, row_cone),
-                                    .stiff_direction = HSB_TAKE(owner, padded, float)},
-                        .iteration = hsb_cg_take(padded, target, owner),
-                        .inverse = hsb_preconditioner_take(capacity, target, owner),
-                        .cones = hsb_cones_take(capacity, owner),
-                        .elastic = HSB_TAKE(owner, padded, float),
-                        .correction_amounts = HSB_TAKE(owner, MOST_MODES * capacity.sides, double),
-                        .step_elastic = HSB_TAKE(owner, padded, float),
-                        .step_pushed = HSB_TAKE(owner, capacity.sides, mode_vector)};
+                                    .cones = HSB_ALLOCATE(owner, capacity.cones, row_cone),
+                                    .stiff_direction = HSB_ALLOCATE(owner, padded, float)},
+                        .iteration = hsb_cg_allocate(padded, target, owner),
+                        .inverse = hsb_preconditioner_allocate(capacity, target, owner),
+                        .cones = hsb_cones_allocate(capacity, owner),
+                        .elastic = HSB_ALLOCATE(owner, padded, float),
+                        .correction_amounts = HSB_ALLOCATE(owner, MAX_MODES * capacity.sides, double),
+                        .step_elastic = HSB_ALLOCATE(owner, padded, float),
+                        .step_pushed = HSB_ALLOCATE(owner, capacity.sides, mode_vector)};
 }
 
 static double dot(const row_solver *solver, const float *x, const float *y)
@@ -102,7 +102,7 @@ static void precondition(void *context, float *residual, float *correction)
     hsb_preconditioner_apply(inverse, residual, correction, solver->correction_amounts);
     for (size_t s = 0; inverse->has_free_modes && s < solver->problem.side_count; s++) {
         modal_side *const side = &solver->problem.sides[s];
-        for (size_t k = MOST_MODES - 1; side->stiffness.at[k] == 0; k--) {
+        for (size_t k = MAX_MODES - 1; side->stiffness.at[k] == 0; k--) {
             side->moved.at[k] += solver->correction_amounts[inverse->firsts[s] + k];
         }
     }

@@ -23,7 +23,7 @@ typedef struct row_solver {
 } row_solver;
 
 /* Check the arena before using it. */
-row_solver hsb_row_solver_take(row_capacity capacity, cpu_target target, arena *owner);
+row_solver hsb_row_solver_allocate(row_capacity capacity, cpu_target target, arena *owner);
 
 /* The rows must hold every free mode. */
 convergence hsb_solve_rows(row_solver *solver, double tolerance, const solve_budget *budget);

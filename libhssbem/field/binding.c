@@ -86,8 +86,8 @@ static hssbem_status cross_back_over_gaps(binder *work, arena *scratch)
 {
     const surface *const fine = &work->fine;
     const survey *const coarse = work->coarse;
-    uint32_t *const pieces = sets_take(scratch, fine->vertex_count);
-    double *const votes = HSB_TAKE(scratch, fine->vertex_count, double);
+    uint32_t *const pieces = sets_allocate(scratch, fine->vertex_count);
+    double *const votes = HSB_ALLOCATE(scratch, fine->vertex_count, double);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t t = 0; t < fine->triangle_count; t++) {
         sets_merge(pieces, fine->triangles[t].corners[0], fine->triangles[t].corners[1]);
@@ -153,10 +153,10 @@ hssbem_status hsb_bind(const survey *coarse, vec3 origin, const surface *fine, a
 {
     binder work = {.coarse = coarse};
     HSB_TRY(hsb_weld(fine, scratch, &work.fine, &work.first_copies));
-    work.outwards = HSB_TAKE(scratch, coarse->welded.triangle_count, vec3);
-    work.normals = HSB_TAKE(scratch, fine->vertex_count, vec3);
-    work.feet = HSB_TAKE(scratch, fine->vertex_count, surface_point);
-    vec3 *const coarse_normals = HSB_TAKE(scratch, coarse->welded.vertex_count, vec3);
+    work.outwards = HSB_ALLOCATE(scratch, coarse->welded.triangle_count, vec3);
+    work.normals = HSB_ALLOCATE(scratch, fine->vertex_count, vec3);
+    work.feet = HSB_ALLOCATE(scratch, fine->vertex_count, surface_point);
+    vec3 *const coarse_normals = HSB_ALLOCATE(scratch, coarse->welded.vertex_count, vec3);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t t = 0; t < coarse->welded.triangle_count; t++) {
         work.outwards[t] = survey_outward_normal(coarse, t);

@@ -13,9 +13,9 @@ static const vec3 star[STAR_POINTS] = {{1, 1, 1}, {1, -1, -1}, {-1, 1, -1}, {-1,
 
 /* The field changes over the distance to the boundary, but not within one of its triangles. */
 static const double gap_in_depths = 0.5;
-static const double least_gap_in_spacings = 0.7;
+static const double min_gap_in_spacings = 0.7;
 /* Of the part's size. The gradients then miss a bend of the whole part by well under 1%. */
-static const double most_gap = 0.08;
+static const double max_gap = 0.08;
 
 typedef struct cage_post {
     vec3 position;
@@ -78,8 +78,8 @@ static void add_post(cager *work, const box_tree *vertices, size_t vertex)
 {
     const location *const at = &work->locations[vertex];
     const medium *const in = &work->all.at[at->medium];
-    const double gap = fmin(in->size * fmax(gap_in_depths * at->nearest.distance, least_gap_in_spacings * at->spacing),
-                            most_gap * work->all.model->parts[in->part].size);
+    const double gap = fmin(in->size * fmax(gap_in_depths * at->nearest.distance, min_gap_in_spacings * at->spacing),
+                            max_gap * work->all.model->parts[in->part].size);
     const deep_point deep = hsb_sink(in, at);
     const double star_size = fmin(gap, in->size * fmax(deep.depth, at->spacing / 100)) / 2;
     vec3 *const probed = work->probed + POST_POINTS * work->count;
@@ -149,7 +149,7 @@ static hssbem_status tie_vertices(const cager *work, vec3 origin, arena *scratch
     box_tree posts;
     surface welded;
     const uint32_t *first_copies;
-    vec3 *const normals = HSB_TAKE(scratch, work->fine->vertex_count, vec3);
+    vec3 *const normals = HSB_ALLOCATE(scratch, work->fine->vertex_count, vec3);
     HSB_TRY(hsb_box_tree_build(work->count, box_of_post, work->posts, scratch, &posts));
     HSB_TRY(hsb_weld(work->fine, scratch, &welded, &first_copies));
     hsb_find_vertex_normals(&welded, NULL, normals);
@@ -169,10 +169,10 @@ hssbem_status hsb_cage_create(const hssbem_model *model, const surface *fine, ar
 {
     HSB_TRY(hsb_require_galerkin(model, "a mesh inside a body"));
     cager work = {.fine = fine,
-                  .locations = HSB_TAKE(scratch, fine->vertex_count, location),
-                  .is_covered = HSB_TAKE(scratch, fine->vertex_count, bool),
-                  .posts = HSB_TAKE(owner, fine->vertex_count, cage_post),
-                  .probed = HSB_TAKE(scratch, POST_POINTS * fine->vertex_count, vec3)};
+                  .locations = HSB_ALLOCATE(scratch, fine->vertex_count, location),
+                  .is_covered = HSB_ALLOCATE(scratch, fine->vertex_count, bool),
+                  .posts = HSB_ALLOCATE(owner, fine->vertex_count, cage_post),
+                  .probed = HSB_ALLOCATE(scratch, POST_POINTS * fine->vertex_count, vec3)};
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_media_create(model, scratch, scratch, &work.all));
     HSB_TRY(locate_vertices(&work));
@@ -186,7 +186,7 @@ hssbem_status hsb_cage_create(const hssbem_model *model, const surface *fine, ar
     *made = (cage){.count = work.count, .origin = work.all.at[0].centre};
     HSB_TRY(tie_vertices(&work, made->origin, scratch, blocks));
     made->posts = hsb_arena_resize(owner, work.posts, work.count, sizeof(cage_post));
-    made->displacements = HSB_TAKE(owner, POST_POINTS * work.count, vec3);
+    made->displacements = HSB_ALLOCATE(owner, POST_POINTS * work.count, vec3);
     HSB_TRY(hsb_arena_status(owner));
     return hssbem_probe_create_for_displacements(model, POST_POINTS * work.count, (double *)work.probed, &made->probe);
 }

@@ -10,7 +10,7 @@
 /* Of the tolerance. Many tiles of up to this size are left out at each point, and their errors add at random. */
 static const double tile_share = 0.1;
 /* Below this tolerance, single precision and the quadrature decide the error. */
-static const double least_tolerance = 1e-3;
+static const double min_tolerance = 1e-3;
 
 typedef struct source_site {
     vec3 position;
@@ -85,9 +85,9 @@ static void find_negligible(const deep_field *field, inner_field wanted, float *
 static hssbem_status compress(evaluation *work, inner_field wanted, arena *scratch, arena *owner, tile_matrix *made)
 {
     const size_t count = column_count(work->field);
-    float *const negligible = HSB_TAKE(scratch, count, float);
+    float *const negligible = HSB_ALLOCATE(scratch, count, float);
     work->wanted = wanted;
-    work->influences = HSB_TAKE(scratch, wanted * count, influence);
+    work->influences = HSB_ALLOCATE(scratch, wanted * count, influence);
     HSB_TRY(hsb_arena_status(scratch));
     find_negligible(work->field, wanted, negligible);
     const tile_source source = {count, negligible, evaluate, work};
@@ -99,13 +99,13 @@ static hssbem_status choose_sources(arena *scratch, arena *owner, deep_field *ma
     const medium *const in = made->in;
     const size_t count = in->boundary.vertex_count;
     const size_t slot_count = size_round_up(count, SOURCE_KEPT);
-    source_site *const sites = HSB_TAKE(owner, count, source_site);
+    source_site *const sites = HSB_ALLOCATE(owner, count, source_site);
     made->sites = sites;
-    made->columns = HSB_TAKE(owner, COLUMN_FLOATS * (2 * slot_count + 1), float);
-    double *const root_areas = HSB_TAKE(scratch, count, double);
-    uint32_t *const slots = HSB_TAKE(scratch, count, uint32_t);
-    vec3 *const vertices = HSB_TAKE(scratch, slot_count, vec3);
-    triangle *const triangles = HSB_TAKE(scratch, in->boundary.triangle_count, triangle);
+    made->columns = HSB_ALLOCATE(owner, COLUMN_FLOATS * (2 * slot_count + 1), float);
+    double *const root_areas = HSB_ALLOCATE(scratch, count, double);
+    uint32_t *const slots = HSB_ALLOCATE(scratch, count, uint32_t);
+    vec3 *const vertices = HSB_ALLOCATE(scratch, slot_count, vec3);
+    triangle *const triangles = HSB_ALLOCATE(scratch, in->boundary.triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t v = 0; v < count; v++) {
@@ -122,7 +122,7 @@ static hssbem_status choose_sources(arena *scratch, arena *owner, deep_field *ma
         triangles[i / 3].corners[i % 3] = slots[in->boundary.triangles[i / 3].corners[i % 3]];
     }
     rigid_stiffness pins = {0};
-    made->sample_count = size_min(count, MOST_SAMPLES);
+    made->sample_count = size_min(count, MAX_SAMPLES);
     for (size_t i = 0; i < made->sample_count; i++) {
         made->samples[i] = made->sources.order[i * count / made->sample_count];
         hsb_rigid_add_pin(&pins, in->boundary.vertices[made->samples[i]]);
@@ -145,7 +145,7 @@ hssbem_status hsb_deep_field_create(const medium *in, size_t count, const vec3 *
                                     bool with_stresses, arena *owner, deep_field *made)
 {
     *made = (deep_field){
-        .in = in, .count = count, .points = points, .negligible = tile_share * fmax(tolerance, least_tolerance)};
+        .in = in, .count = count, .points = points, .negligible = tile_share * fmax(tolerance, min_tolerance)};
     arena scratch = {0};
     const hssbem_status status = create_with(with_stresses, &scratch, owner, made);
     hsb_arena_free(&scratch);

@@ -9,7 +9,7 @@
 #include "field/tensor.h"
 #include "field/tiles.h"
 
-enum { MOST_SAMPLES = 128 }; /* vertices; enough to tell the size of a field, and its rigid motion */
+enum { MAX_SAMPLES = 128 }; /* vertices; enough to tell the size of a field, and its rigid motion */
 
 typedef struct deep_field {
     const medium *in;
@@ -20,7 +20,7 @@ typedef struct deep_field {
     wavelet_basis sources;
     const struct source_site *sites; /* for each slot that has a vertex */
     size_t sample_count;
-    uint32_t samples[MOST_SAMPLES];
+    uint32_t samples[MAX_SAMPLES];
     rigid_modes sample_modes;
     float *columns;
 

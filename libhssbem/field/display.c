@@ -24,8 +24,8 @@ struct hssbem_display {
 static hssbem_status bind_to_surface(const surface *fine, arena *scratch, hssbem_display *display)
 {
     arena *const memory = &display->memory;
-    display->displacements = HSB_TAKE(memory, display->node_count + 1, vec3);
-    display->frames = HSB_TAKE(memory, display->coarse->surface.vertex_count * FRAME_FLOATS, float);
+    display->displacements = HSB_ALLOCATE(memory, display->node_count + 1, vec3);
+    display->frames = HSB_ALLOCATE(memory, display->coarse->surface.vertex_count * FRAME_FLOATS, float);
     HSB_TRY(hsb_arena_status(memory));
     survey coarse;
     HSB_TRY(hsb_survey(&display->coarse->surface, scratch, &coarse));
@@ -39,20 +39,20 @@ static hssbem_status bind_display(const hssbem_model *model, const surface *fine
                                   hssbem_display *display)
 {
     arena *const memory = &display->memory;
-    display->blocks = HSB_TAKE(memory, size_divide_up(fine->vertex_count, SKIN_BLOCK), skin_block);
+    display->blocks = HSB_ALLOCATE(memory, size_divide_up(fine->vertex_count, SKIN_BLOCK), skin_block);
     HSB_TRY(hsb_arena_status(memory));
     if (!inside) {
         return bind_to_surface(fine, scratch, display);
     }
     HSB_TRY(hsb_cage_create(model, fine, scratch, memory, &display->inner, display->blocks));
-    display->frames = HSB_TAKE(memory, display->inner.count * FRAME_FLOATS, float);
+    display->frames = HSB_ALLOCATE(memory, display->inner.count * FRAME_FLOATS, float);
     return hsb_arena_status(memory);
 }
 
 static hssbem_status create(const hssbem_model *model, const hssbem_mesh *mesh, bool inside, hssbem_display **display)
 {
     arena memory = {0};
-    hssbem_display *const made = HSB_TAKE(&memory, 1, hssbem_display);
+    hssbem_display *const made = HSB_ALLOCATE(&memory, 1, hssbem_display);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_display){.coarse = hsb_mesh_share(hssbem_model_mesh(model)),
                              .method = hssbem_model_method(model),

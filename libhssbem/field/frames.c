@@ -76,8 +76,8 @@ hssbem_status hsb_frame_fits_create(const survey *coarse, node_layout layout, ar
 {
     const surface *const shape = &coarse->welded;
     *made = (frame_fits){.origin = box_centre(coarse->tree.nodes[0].bounds)};
-    made->fits = HSB_TAKE(owner, shape->triangle_count, frame_fit); /* a closed surface has no more vertices */
-    made->terms = HSB_TAKE(owner, 4 * shape->triangle_count, frame_term);
+    made->fits = HSB_ALLOCATE(owner, shape->triangle_count, frame_fit); /* a closed surface has no more vertices */
+    made->terms = HSB_ALLOCATE(owner, 4 * shape->triangle_count, frame_term);
     HSB_TRY(hsb_arena_status(owner));
     frame_term *terms = made->terms;
     for (uint32_t v = 0; v < shape->vertex_count; v++) {

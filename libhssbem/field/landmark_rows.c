@@ -34,8 +34,8 @@ static void add_block(mat3 *sum, double factor, matrix rows, size_t vertex)
 static hssbem_status add_identity(const medium *in, vec3 point, double weight, arena *scratch, const functional *sum)
 {
     const size_t count = in->boundary.vertex_count;
-    const interior_blocks blocks = {.of_displacements = matrix_take(scratch, 3, 3 * count),
-                                    .of_forces = matrix_take(scratch, 3, 3 * count)};
+    const interior_blocks blocks = {.of_displacements = matrix_allocate(scratch, 3, 3 * count),
+                                    .of_forces = matrix_allocate(scratch, 3, 3 * count)};
     wall around;
     HSB_TRY(hsb_wall_create(&in->boundary, in->material.poisson, scratch, &around));
     HSB_TRY(hsb_interior_blocks(&around, INNER_DISPLACEMENT, 1, &point, blocks));
@@ -169,7 +169,7 @@ static hssbem_status find_weights(const media *all, const medium *in, const foot
 {
     const model_part *const part = &all->model->parts[in->part];
     const size_t count = part->point_count + (part->hidden != NULL ? part->hidden->shape.vertex_count : 0);
-    const functional sum = {part, HSB_TAKE(scratch, count, mat3), HSB_TAKE(scratch, count, mat3)};
+    const functional sum = {part, HSB_ALLOCATE(scratch, count, mat3), HSB_ALLOCATE(scratch, count, mat3)};
     HSB_TRY(hsb_arena_status(scratch));
     const mat3 identity = mat3_identity();
     for (size_t k = 0; k < 3; k++) {
@@ -220,8 +220,8 @@ hssbem_status hsb_landmark_rows(const media *all, const location *at, hssbem_bod
                             .nearest_point = nearest_point(part, position),
                             .position = position,
                             .count = count,
-                            .points = HSB_TAKE(owner, count, uint32_t),
-                            .weights = HSB_TAKE(owner, count, mat3)};
+                            .points = HSB_ALLOCATE(owner, count, uint32_t),
+                            .weights = HSB_ALLOCATE(owner, count, mat3)};
     HSB_TRY(hsb_arena_status(owner));
     arena scratch = {0};
     const hssbem_status status = find_weights(all, in, &place, body, &scratch, made);

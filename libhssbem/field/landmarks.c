@@ -7,7 +7,7 @@
 #include "hssbem/inclusion.h"
 #include "hssbem/probe.h"
 
-enum { MOST_LANDMARKS = 1000 }; /* each has a weight on every node, in every step of a solve */
+enum { MAX_LANDMARKS = 1000 }; /* each has a weight on every node, in every step of a solve */
 
 struct hssbem_landmarks {
     hssbem_model *model;
@@ -51,9 +51,9 @@ static hssbem_status find_offsets(const instruments *with, hssbem_landmarks *mad
 static hssbem_status fill_landmarks(const double *points, instruments *with, hssbem_landmarks *made)
 {
     made->case_count = GRAVITY_CASE_COUNT + hssbem_model_cavity_count(made->model);
-    made->rows = HSB_TAKE(&made->memory, made->count, landmark_rows);
-    made->offsets = HSB_TAKE(&made->memory, made->case_count * made->count, vec3);
-    location *const locations = HSB_TAKE(&with->scratch, made->count, location);
+    made->rows = HSB_ALLOCATE(&made->memory, made->count, landmark_rows);
+    made->offsets = HSB_ALLOCATE(&made->memory, made->case_count * made->count, vec3);
+    location *const locations = HSB_ALLOCATE(&with->scratch, made->count, location);
     HSB_TRY(hsb_arena_status(&made->memory));
     media all;
     HSB_TRY(hsb_media_create(made->model, &with->scratch, &with->scratch, &all));
@@ -79,12 +79,12 @@ hssbem_status hssbem_landmarks_create(const hssbem_model *model, size_t count, c
     HSB_REQUIRE(model);
     HSB_REQUIRE(landmarks);
     HSB_TRY(hsb_require_galerkin(model, "a landmark"));
-    if (count > MOST_LANDMARKS) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a set takes at most %d landmarks, not %zu", MOST_LANDMARKS, count);
+    if (count > MAX_LANDMARKS) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a set takes at most %d landmarks, not %zu", MAX_LANDMARKS, count);
     }
     HSB_TRY(hsb_check_finite("landmark", count, 3, points));
     arena memory = {0};
-    hssbem_landmarks *const made = HSB_TAKE(&memory, 1, hssbem_landmarks);
+    hssbem_landmarks *const made = HSB_ALLOCATE(&memory, 1, hssbem_landmarks);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_landmarks){.model = hsb_model_share(model), .count = count, .memory = memory};
     instruments with = {0};

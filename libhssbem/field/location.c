@@ -8,7 +8,7 @@ static const double on_boundary = 1e-6;
 /* In spacings of the vertices. Under it the triangles show in the stress; over it interpolation errs more. */
 static const double wanted_depth = 0.65;
 /* Three reach the wanted depth from the corner of a box, and the rest get most of the way out of a wedge. */
-enum { MOST_STEPS = 6 };
+enum { MAX_STEPS = 6 };
 
 /* A ray along no plane that a mesh is likely to have leaves a medium from the inside first. */
 static bool holds(const medium *in, vec3 point)
@@ -66,7 +66,7 @@ deep_point hsb_sink(const medium *in, const location *from)
     const double wanted = wanted_depth * from->spacing;
     vec3 point = is_under_surface(from) ? from->position : dip(in, &from->nearest);
     deep_point best = {point, 0};
-    for (size_t step = 0; step <= MOST_STEPS; step++) {
+    for (size_t step = 0; step <= MAX_STEPS; step++) {
         const surface_point foot = hsb_closest_point(&in->boundary, &in->tree, point, HUGE_VAL);
         best = foot.distance > best.depth ? (deep_point){point, foot.distance} : best;
         if (foot.distance > wanted - on_boundary) {

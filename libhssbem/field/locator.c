@@ -18,7 +18,7 @@ struct hssbem_locator {
 static hssbem_status fill_locator(hssbem_locator *locator)
 {
     const surface *const rest = &locator->model->mesh->surface;
-    locator->positions = HSB_TAKE(&locator->memory, rest->vertex_count, vec3);
+    locator->positions = HSB_ALLOCATE(&locator->memory, rest->vertex_count, vec3);
     HSB_TRY(hsb_arena_status(&locator->memory));
     locator->moved = *rest;
     locator->moved.vertices = memcpy(locator->positions, rest->vertices, rest->vertex_count * sizeof(vec3));
@@ -31,7 +31,7 @@ hssbem_status hssbem_locator_create(const hssbem_model *model, hssbem_locator **
     HSB_REQUIRE(locator);
     HSB_TRY(hsb_require_galerkin(model, "a locator"));
     arena memory = {0};
-    hssbem_locator *const made = HSB_TAKE(&memory, 1, hssbem_locator);
+    hssbem_locator *const made = HSB_ALLOCATE(&memory, 1, hssbem_locator);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_locator){.model = hsb_model_share(model), .memory = memory};
     const hssbem_status status = fill_locator(made);

@@ -80,10 +80,10 @@ static hssbem_status add_medium(const surface *outer, uint32_t p, uint32_t shell
     HSB_TRY(hsb_material_boundary(outer, part->hidden, shell, scratch, &on_all_vertices));
     HSB_TRY(hsb_drop_unused_vertices(&on_all_vertices, owner, &compact, &numbers));
     const size_t count = compact.vertex_count;
-    vec3 *const vertices = HSB_TAKE(owner, count, vec3);
-    uint32_t *const sources = HSB_TAKE(owner, count, uint32_t);
-    double *const areas = HSB_TAKE(owner, count, double);
-    vec3 *const normals = HSB_TAKE(owner, count, vec3);
+    vec3 *const vertices = HSB_ALLOCATE(owner, count, vec3);
+    uint32_t *const sources = HSB_ALLOCATE(owner, count, uint32_t);
+    double *const areas = HSB_ALLOCATE(owner, count, double);
+    vec3 *const normals = HSB_ALLOCATE(owner, count, vec3);
     medium *const made = &all->at[all->count++];
     *made = (medium){.part = p,
                      .material = {1, all->model->settings.poisson, 1},
@@ -91,7 +91,7 @@ static hssbem_status add_medium(const surface *outer, uint32_t p, uint32_t shell
                      .sources = sources,
                      .areas = areas,
                      .normals = normals,
-                     .gathered = HSB_TAKE(owner, part->hidden != NULL ? 2 * count : 0, vec3)};
+                     .gathered = HSB_ALLOCATE(owner, part->hidden != NULL ? 2 * count : 0, vec3)};
     HSB_TRY(hsb_arena_status(owner));
     if (shell != HSB_NONE) {
         made->material = part->hidden->shells[shell].inside;
@@ -128,10 +128,10 @@ hssbem_status hsb_media_create(const hssbem_model *model, arena *scratch, arena 
         }
     }
     *made = (media){.model = model,
-                    .at = HSB_TAKE(owner, most_media, medium),
-                    .hidden_room = HSB_TAKE(owner, most_room, float),
-                    .hidden_state = HSB_TAKE(owner, 2 * most_hidden, vec3)};
-    triangle *const room = HSB_TAKE(scratch, model->mesh->surface.triangle_count, triangle);
+                    .at = HSB_ALLOCATE(owner, most_media, medium),
+                    .hidden_room = HSB_ALLOCATE(owner, most_room, float),
+                    .hidden_state = HSB_ALLOCATE(owner, 2 * most_hidden, vec3)};
+    triangle *const room = HSB_ALLOCATE(scratch, model->mesh->surface.triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t p = 0; p < model->part_count; p++) {

@@ -5,7 +5,7 @@
 #include "base/status.h"
 #include "field/station.h"
 
-enum { MOST_POINTS = 1000000 }; /* they would take tens of gigabytes; a finer mesh is carried by a display */
+enum { MAX_POINTS = 1000000 }; /* they would take tens of gigabytes; a finer mesh is carried by a display */
 
 struct hssbem_probe {
     hssbem_model *model;
@@ -22,10 +22,10 @@ static hssbem_status fill_probe(const vec3 *points, arena *scratch, hssbem_probe
 {
     arena *const memory = &probe->memory;
     HSB_TRY(hsb_media_create(probe->model, scratch, memory, &probe->all));
-    probe->is_inside = HSB_TAKE(memory, probe->count, uint8_t);
-    probe->stations = HSB_TAKE(memory, probe->all.count, station);
-    location *const locations = HSB_TAKE(scratch, probe->count, location);
-    uint32_t *const holders = HSB_TAKE(scratch, probe->count, uint32_t);
+    probe->is_inside = HSB_ALLOCATE(memory, probe->count, uint8_t);
+    probe->stations = HSB_ALLOCATE(memory, probe->all.count, station);
+    location *const locations = HSB_ALLOCATE(scratch, probe->count, location);
+    uint32_t *const holders = HSB_ALLOCATE(scratch, probe->count, uint32_t);
     HSB_TRY(hsb_arena_status(memory));
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t i = 0; i < probe->count; i++) {
@@ -52,14 +52,14 @@ static hssbem_status create(const hssbem_model *model, size_t count, const doubl
                             hssbem_probe **probe)
 {
     HSB_TRY(hsb_require_galerkin(model, "a probe"));
-    if (count > MOST_POINTS) {
+    if (count > MAX_POINTS) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
                         "a probe takes at most %d points, not %zu: carry a mesh with hssbem_display_create_inside",
-                        MOST_POINTS, count);
+                        MAX_POINTS, count);
     }
     HSB_TRY(hsb_check_finite("point", count, 3, points));
     arena memory = {0};
-    hssbem_probe *const made = HSB_TAKE(&memory, 1, hssbem_probe);
+    hssbem_probe *const made = HSB_ALLOCATE(&memory, 1, hssbem_probe);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_probe){
         .model = hsb_model_share(model), .count = count, .has_stresses = with_stresses, .memory = memory};

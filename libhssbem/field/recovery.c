@@ -12,7 +12,7 @@ static const double own_force_weight = 1;
 /* The force on a crease is that on two faces together. Those on its neighbours tell them apart. */
 static const double crease_weight = 10;
 /* Of the largest eigenvalue: the fit leaves out what the data fix no better than rounding. */
-static const double least_eigenvalue = 1e-12;
+static const double min_eigenvalue = 1e-12;
 
 /* The equation  row . stress = measure . (the displacement of `to` minus that of `from`), or, if they are one
  * vertex, measure . its force. */
@@ -101,7 +101,7 @@ static void add_to_terms(const normal_equations *fit, const equation *one, size_
 {
     tensor stress = {{0}};
     for (size_t k = 0; k < TENSOR_SIZE; k++) {
-        if (fit->values[k] > least_eigenvalue * fit->values[TENSOR_SIZE - 1]) {
+        if (fit->values[k] > min_eigenvalue * fit->values[TENSOR_SIZE - 1]) {
             tensor_add_scaled(&stress, dot(&fit->vectors[k], &one->row) / fit->values[k], fit->vectors[k]);
         }
     }
@@ -151,9 +151,9 @@ static hssbem_status fit_vertices(const medium *in, arena *scratch, uint32_t *fi
 
 hssbem_status hsb_recovery_create(const medium *in, arena *owner, recovery *made)
 {
-    uint32_t *const first_terms = HSB_TAKE(owner, in->boundary.vertex_count + 1, uint32_t);
+    uint32_t *const first_terms = HSB_ALLOCATE(owner, in->boundary.vertex_count + 1, uint32_t);
     const size_t term_count = in->boundary.vertex_count + 3 * in->boundary.triangle_count;
-    *made = (recovery){first_terms, HSB_TAKE(owner, term_count, recovery_term)};
+    *made = (recovery){first_terms, HSB_ALLOCATE(owner, term_count, recovery_term)};
     HSB_TRY(hsb_arena_status(owner));
     arena scratch = {0};
     const hssbem_status status = fit_vertices(in, &scratch, first_terms, made->terms);

@@ -38,13 +38,13 @@ hssbem_status hsb_station_fill(const hssbem_model *model, const location *locati
 {
     made->part = &model->parts[made->in->part];
     const size_t vertex_count = made->in->boundary.vertex_count;
-    vec3 *const deep_points = HSB_TAKE(owner, made->count, vec3);
-    made->blends = HSB_TAKE(owner, made->count, point_blend);
-    made->seats = HSB_TAKE(owner, made->count, point_seat);
-    made->is_corner = HSB_TAKE(owner, vertex_count, bool);
-    made->deep_displacements = HSB_TAKE(owner, made->count + 1, vec3);
-    made->deep_stresses = HSB_TAKE(owner, with_stresses ? made->count + 1 : 0, tensor);
-    made->vertex_stresses = HSB_TAKE(owner, with_stresses ? vertex_count : 0, tensor);
+    vec3 *const deep_points = HSB_ALLOCATE(owner, made->count, vec3);
+    made->blends = HSB_ALLOCATE(owner, made->count, point_blend);
+    made->seats = HSB_ALLOCATE(owner, made->count, point_seat);
+    made->is_corner = HSB_ALLOCATE(owner, vertex_count, bool);
+    made->deep_displacements = HSB_ALLOCATE(owner, made->count + 1, vec3);
+    made->deep_stresses = HSB_ALLOCATE(owner, with_stresses ? made->count + 1 : 0, tensor);
+    made->vertex_stresses = HSB_ALLOCATE(owner, with_stresses ? vertex_count : 0, tensor);
     HSB_TRY(hsb_arena_status(owner));
     size_t deep_count = 0;
     for (size_t i = 0; i < made->count; i++) {

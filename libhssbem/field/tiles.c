@@ -10,7 +10,7 @@
 /* Of what is negligible. Tiles down to this are kept for a while, so that their larger siblings can still rise. */
 static const float faint = 0.1F;
 
-enum { MIXED = 2 * BATCH_POINTS, MOST_TILE_FLOATS = 3 * INNER_STRESS * BATCH_POINTS };
+enum { MIXED = 2 * BATCH_POINTS, MAX_TILE_FLOATS = 3 * INNER_STRESS * BATCH_POINTS };
 
 /* A cluster's tiles that may yet rise, in the order of their columns. One that has risen has a norm of 0. */
 typedef struct draft {
@@ -42,8 +42,8 @@ static float norm_of_unit_values(const cluster *node)
 
 static hssbem_status take_draft(const tiler *work, size_t count, draft *made)
 {
-    *made = (draft){0, HSB_TAKE(work->scratch, count, tile_label),
-                    HSB_TAKE(work->scratch, count * work->tile_floats, float)};
+    *made = (draft){0, HSB_ALLOCATE(work->scratch, count, tile_label),
+                    HSB_ALLOCATE(work->scratch, count * work->tile_floats, float)};
     return hsb_arena_status(work->scratch);
 }
 
@@ -108,8 +108,8 @@ static hssbem_status settle(const tiler *work, size_t index, const draft *tiles)
         label->norm = label->norm > work->source->negligible[label->column] * unit ? label->norm : 0;
         count += label->norm > 0;
     }
-    tile_label *labels = HSB_TAKE(work->owner, count, tile_label);
-    int16_t *entries = HSB_TAKE(work->owner, count * work->tile_floats, int16_t);
+    tile_label *labels = HSB_ALLOCATE(work->owner, count, tile_label);
+    int16_t *entries = HSB_ALLOCATE(work->owner, count * work->tile_floats, int16_t);
     HSB_TRY(hsb_arena_status(work->owner));
     work->rows[index] = (tile_row){count, labels, entries};
     for (size_t n = 0; n < tiles->count; n++) {
@@ -160,11 +160,11 @@ hssbem_status hsb_tiles_create(const wavelet_basis *points, inner_field field, c
                         .source = source,
                         .arrays = HSB_FOR_TARGET(hsb_array_kernels, target),
                         .tile_floats = (size_t)3 * field * BATCH_POINTS,
-                        .rows = HSB_TAKE(owner, count, tile_row),
-                        .found = HSB_TAKE(&scratch, source->column_count, tile_label),
+                        .rows = HSB_ALLOCATE(owner, count, tile_row),
+                        .found = HSB_ALLOCATE(&scratch, source->column_count, tile_label),
                         .scratch = &scratch,
                         .owner = owner};
-    *made = (tile_matrix){field, points, work.rows, HSB_TAKE(owner, count * field * BATCH_POINTS, float),
+    *made = (tile_matrix){field, points, work.rows, HSB_ALLOCATE(owner, count * field * BATCH_POINTS, float),
                           HSB_FOR_TARGET(hsb_tile_kernels, target)};
     const hssbem_status status = find_tiles(&work);
     hsb_arena_free(&scratch);

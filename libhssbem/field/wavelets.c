@@ -6,12 +6,7 @@
 #include "base/box.h"
 #include "base/status.h"
 
-enum {
-    MOST_MIXED = 2 * MOST_KEPT,
-    MOST_DEGREE = 3,
-    MONOMIAL_COUNT = 20,
-    CANDIDATE_COUNT = MONOMIAL_COUNT + MOST_MIXED
-};
+enum { MAX_MIXED = 2 * MAX_KEPT, MAX_DEGREE = 3, MONOMIAL_COUNT = 20, CANDIDATE_COUNT = MONOMIAL_COUNT + MAX_MIXED };
 
 /* Where the monomials of each degree start, and then the unit vectors that complete the basis. */
 static const size_t first_of_kind[] = {0, 1, 4, 10, MONOMIAL_COUNT, CANDIDATE_COUNT};
@@ -26,9 +21,9 @@ typedef struct mixer {
 
 static void find_monomials(vec3 x, double monomials[MONOMIAL_COUNT])
 {
-    double powers[MOST_DEGREE + 1][3] = {{1, 1, 1}};
+    double powers[MAX_DEGREE + 1][3] = {{1, 1, 1}};
     size_t count = 0;
-    for (size_t degree = 0; degree <= MOST_DEGREE; degree++) {
+    for (size_t degree = 0; degree <= MAX_DEGREE; degree++) {
         for (size_t axis = 0; degree > 0 && axis < 3; axis++) {
             powers[degree][axis] = powers[degree - 1][axis] * vec3_component(x, axis);
         }
@@ -45,7 +40,7 @@ static size_t end_slot(const wavelet_basis *basis, const cluster *node)
     return size_round_up(node->first + node->count, basis->kept);
 }
 
-static void find_moments(const mixer *work, const cluster *node, double moments[][MOST_MIXED])
+static void find_moments(const mixer *work, const cluster *node, double moments[][MAX_MIXED])
 {
     const wavelet_basis *const basis = work->basis;
     box bounds = box_empty();
@@ -76,7 +71,7 @@ static double dot(size_t size, const double *a, const double *b)
 }
 
 /* Takes the candidates kind after kind, and within a kind the one of which most is left. */
-static void orthonormalize(size_t size, double candidates[][MOST_MIXED], double rows[][MOST_MIXED])
+static void orthonormalize(size_t size, double candidates[][MAX_MIXED], double rows[][MAX_MIXED])
 {
     const double floor = negligible * negligible * dot(size, candidates[0], candidates[0]);
     for (size_t found = 0, kind = 0; found < size;) {
@@ -87,7 +82,7 @@ static void orthonormalize(size_t size, double candidates[][MOST_MIXED], double 
             best = square > largest ? c : best;
             largest = fmax(square, largest);
         }
-        if (kind <= MOST_DEGREE && !(largest > floor)) {
+        if (kind <= MAX_DEGREE && !(largest > floor)) {
             kind++;
             continue;
         }
@@ -107,8 +102,8 @@ static void orthonormalize(size_t size, double candidates[][MOST_MIXED], double 
 static void find_mix(const mixer *work, const cluster *node, float *mix)
 {
     const size_t kept = work->basis->kept;
-    double candidates[CANDIDATE_COUNT][MOST_MIXED] = {{0}};
-    double rows[MOST_MIXED][MOST_MIXED] = {{0}};
+    double candidates[CANDIDATE_COUNT][MAX_MIXED] = {{0}};
+    double rows[MAX_MIXED][MAX_MIXED] = {{0}};
     find_moments(work, node, candidates);
     for (size_t i = 0; i < 2 * kept; i++) {
         candidates[MONOMIAL_COUNT + i][i] = 1;
@@ -121,7 +116,7 @@ static void find_mix(const mixer *work, const cluster *node, float *mix)
     }
     for (size_t slot = node->first; slot < end_slot(work->basis, node); slot++) {
         const size_t half = slot < wavelet_first_slot(work->basis, node) ? 0 : kept;
-        double of_child[MOST_KEPT];
+        double of_child[MAX_KEPT];
         memcpy(of_child, work->functions + slot * kept, kept * sizeof(double));
         for (size_t k = 0; k < kept; k++) {
             work->functions[slot * kept + k] = dot(kept, rows[k] + half, of_child);
@@ -133,9 +128,9 @@ hssbem_status hsb_wavelets_create(size_t count, const vec3 *points, const double
                                   wavelet_basis *made)
 {
     const size_t slot_count = size_round_up(count, kept);
-    uint32_t *const order = HSB_TAKE(owner, slot_count, uint32_t);
-    float *const mixes = HSB_TAKE(owner, 4 * kept * (slot_count - kept), float);
-    const mixer work = {made, points, HSB_TAKE(owner, slot_count * kept, double)};
+    uint32_t *const order = HSB_ALLOCATE(owner, slot_count, uint32_t);
+    float *const mixes = HSB_ALLOCATE(owner, 4 * kept * (slot_count - kept), float);
+    const mixer work = {made, points, HSB_ALLOCATE(owner, slot_count * kept, double)};
     HSB_TRY(hsb_arena_status(owner));
     *made = (wavelet_basis){.kept = kept, .slot_count = slot_count, .order = order, .mixes = mixes};
     HSB_TRY(hsb_cluster_tree_build(count, points, NULL, kept, owner, &made->tree, order));

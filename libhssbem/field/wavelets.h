@@ -8,7 +8,7 @@
 
 #include "hss/cluster_tree.h"
 
-enum { MOST_KEPT = 16 };
+enum { MAX_KEPT = 16 };
 
 /* The points are put into slots in the order of the tree. A transform works in place: what a cluster keeps takes the
  * first slots of its first child, and its wavelets those of the second. */

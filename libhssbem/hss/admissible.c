@@ -10,7 +10,7 @@ static const double gap_in_radii = 0.8;
 hssbem_status hsb_cluster_geometry(const cluster_tree *tree, const vec3 *points, arena *owner,
                                    cluster_geometry *geometry)
 {
-    *geometry = (cluster_geometry){tree, points, HSB_TAKE(owner, tree->cluster_count, cluster_ball)};
+    *geometry = (cluster_geometry){tree, points, HSB_ALLOCATE(owner, tree->cluster_count, cluster_ball)};
     HSB_TRY(hsb_arena_status(owner));
     for (size_t c = 0; c < tree->cluster_count; c++) {
         const vec3 *const own = points + tree->clusters[c].first;

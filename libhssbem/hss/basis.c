@@ -8,7 +8,7 @@ static const double noise_floor = 3e-8; /* twice the root of double precision's 
 
 hssbem_status hsb_choose_basis(matrix gram, double threshold, size_t side, arena *owner, hss_node *node)
 {
-    double *const values = node->weights[side] = HSB_TAKE(owner, gram.rows, double);
+    double *const values = node->weights[side] = HSB_ALLOCATE(owner, gram.rows, double);
     HSB_TRY(hsb_arena_status(owner));
     size_t rank = 0;
     if (gram.columns > 0) {
@@ -19,7 +19,7 @@ hssbem_status hsb_choose_basis(matrix gram, double threshold, size_t side, arena
         rank += values[j] > fmax(threshold, noise_floor * values[0]);
     }
     gram.columns = size_min(size_round_up(rank, RANK_STEP), gram.columns);
-    node->bases[side] = matrix_take(owner, gram.rows, gram.columns);
+    node->bases[side] = matrix_allocate(owner, gram.rows, gram.columns);
     HSB_TRY(hsb_arena_status(owner));
     hsb_matrix_copy(gram, node->bases[side]);
     return HSSBEM_OK;

@@ -10,7 +10,7 @@ static hssbem_status condense(arena *owner, matrix *a)
     if (a->rows <= a->columns) {
         return HSSBEM_OK;
     }
-    const matrix square = matrix_take(owner, a->columns, a->columns);
+    const matrix square = matrix_allocate(owner, a->columns, a->columns);
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_triangularize(*a));
     for (size_t j = 0; j < square.columns; j++) {
@@ -28,13 +28,13 @@ static hssbem_status condense_basis(const hss_matrix *a, size_t c, size_t side, 
     const matrix basis = a->nodes[c].bases[side];
     matrix *const stacked = &bases[c].sides[side];
     if (cluster_is_leaf(node)) {
-        *stacked = matrix_take(owner, basis.rows, basis.columns);
+        *stacked = matrix_allocate(owner, basis.rows, basis.columns);
         HSB_TRY(hsb_arena_status(owner));
         hsb_matrix_copy(basis, *stacked);
         return condense(owner, stacked);
     }
     const matrix below[2] = {bases[node->children[0]].sides[side], bases[node->children[1]].sides[side]};
-    *stacked = matrix_take(owner, below[0].rows + below[1].rows, basis.columns);
+    *stacked = matrix_allocate(owner, below[0].rows + below[1].rows, basis.columns);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t k = 0; k < 2; k++) {
         hsb_multiply(1, below[k], AS_IS, hss_transfer(a, c, k, side), AS_IS, 0,
@@ -51,7 +51,7 @@ static hssbem_status weigh_child(const hss_matrix *a, size_t parent, size_t k, s
     const matrix across = sibling_bases->sides[a->symmetric ? 0 : 1 - side];
     const matrix above = weights[parent].sides[side];
     matrix *const stacked = &weights[c].sides[side];
-    *stacked = matrix_take(owner, across.rows + above.rows, hss_rank(a, c, side));
+    *stacked = matrix_allocate(owner, across.rows + above.rows, hss_rank(a, c, side));
     HSB_TRY(hsb_arena_status(owner));
     const bool is_mirrored = a->symmetric ? k == 1 : side == HSS_COLUMNS;
     hsb_multiply(1, across, AS_IS, a->nodes[parent].couplings[is_mirrored ? 1 - k : k],

@@ -11,8 +11,8 @@ static const double directions[][3] = {{1, 0, 0}, {0, 1, 0},  {0, 0, 1}, {1, 1, 
                                        {0, 1, 1}, {0, 1, -1}, {1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
 enum {
     DIRECTION_COUNT = sizeof directions / sizeof directions[0],
-    MOST_SAMPLES = 512, /* enough points to judge a direction by */
-    MOST_DEPTH = 64
+    MAX_SAMPLES = 512, /* enough points to judge a direction by */
+    MAX_DEPTH = 64
 };
 
 typedef struct ranked_point {
@@ -74,7 +74,7 @@ static void find_frame(const dissection *work, const cluster *node, vec3 axes[3]
  * the points on either side of it fill a thick slab. */
 static void bisect(const dissection *work, const cluster *node, uint32_t split)
 {
-    const size_t samples = size_min(node->count, MOST_SAMPLES);
+    const size_t samples = size_min(node->count, MAX_SAMPLES);
     const size_t middle = split * samples / node->count;
     const size_t reach = size_min(samples / 5, size_min(middle, samples - middle) - 1);
     vec3 axes[3];
@@ -117,8 +117,8 @@ static uint32_t add_subtree(const dissection *work, uint32_t parent, uint32_t fi
 hssbem_status hsb_cluster_tree_build(size_t count, const vec3 *points, const bool *apart, size_t leaf_size,
                                      arena *owner, cluster_tree *tree, uint32_t *order)
 {
-    *tree = (cluster_tree){0, HSB_TAKE(owner, 2 * (count / leaf_size + 2), cluster)};
-    const dissection work = {points, leaf_size, order, HSB_TAKE(owner, count, ranked_point), tree};
+    *tree = (cluster_tree){0, HSB_ALLOCATE(owner, 2 * (count / leaf_size + 2), cluster)};
+    const dissection work = {points, leaf_size, order, HSB_ALLOCATE(owner, count, ranked_point), tree};
     HSB_TRY(hsb_arena_status(owner));
 
     uint32_t front = 0;
@@ -134,7 +134,7 @@ hssbem_status hsb_cluster_tree_build(size_t count, const vec3 *points, const boo
 /* Checks that the clusters from `*next` on are a subtree with this root, and moves `*next` past them. */
 static bool is_subtree(const cluster_tree *tree, cluster expected, size_t depth, uint32_t *next)
 {
-    if (*next >= tree->cluster_count || depth > MOST_DEPTH) {
+    if (*next >= tree->cluster_count || depth > MAX_DEPTH) {
         return false;
     }
     const uint32_t index = (*next)++;
@@ -166,7 +166,7 @@ hssbem_status hsb_cluster_subtree(const cluster_tree *tree, size_t root, arena *
     while (!cluster_is_leaf(&tree->clusters[last])) {
         last = tree->clusters[last].children[1];
     }
-    *subtree = (cluster_tree){last + 1 - root, HSB_TAKE(owner, last + 1 - root, cluster)};
+    *subtree = (cluster_tree){last + 1 - root, HSB_ALLOCATE(owner, last + 1 - root, cluster)};
     HSB_TRY(hsb_arena_status(owner));
     for (size_t c = root; c <= last; c++) {
         cluster node = tree->clusters[c];

@@ -18,7 +18,7 @@ typedef struct compression {
     const hss_matrix *loose;
     const block_weights *weights;
     double threshold;
-    const workers *crew;
+    const thread_pool *pool;
     arena *owner;
     hss_matrix *result;
     double work_done;
@@ -55,13 +55,13 @@ static hssbem_status start_leaf(const compression *job, place at, arena *scratch
     const hss_node *const loose = &job->loose->nodes[at.loose_index];
     const size_t first = offset_in_leaf(at.node, at.loose_node);
     const size_t size = ROWS_PER_POINT * (size_t)at.node->count;
-    const matrix diagonal = job->result->nodes[at.index].diagonal = matrix_take(job->owner, size, size);
+    const matrix diagonal = job->result->nodes[at.index].diagonal = matrix_allocate(job->owner, size, size);
     HSB_TRY(hsb_arena_status(job->owner));
     hsb_matrix_copy(matrix_block(loose->diagonal, first, first, size, size), diagonal);
 
     rows[HSS_ROWS].near = matrix_rows(loose->diagonal, first, size);
     if (!job->loose->symmetric) {
-        rows[HSS_COLUMNS].near = matrix_take(scratch, size, loose->diagonal.rows);
+        rows[HSS_COLUMNS].near = matrix_allocate(scratch, size, loose->diagonal.rows);
         HSB_TRY(hsb_arena_status(scratch));
         hsb_matrix_transpose(matrix_columns(loose->diagonal, first, size), rows[HSS_COLUMNS].near);
     }
@@ -76,7 +76,7 @@ static hssbem_status couple(const compression *job, place at, size_t k, const bl
                             arena *scratch)
 {
     const matrix coupling = job->result->nodes[at.index].couplings[k] =
-        matrix_take(job->owner, from->far.rows, to->far.rows);
+        matrix_allocate(job->owner, from->far.rows, to->far.rows);
     HSB_TRY(hsb_arena_status(job->owner));
     if (cluster_is_leaf(at.loose_node)) {
         const cluster *const sibling = &job->result->tree.clusters[at.node->children[1 - k]];
@@ -84,7 +84,7 @@ static hssbem_status couple(const compression *job, place at, size_t k, const bl
         hsb_multiply(1, block, AS_IS, to->basis, AS_IS, 0, coupling);
         return HSSBEM_OK;
     }
-    const matrix half = matrix_take(scratch, from->far.rows, to->far.columns);
+    const matrix half = matrix_allocate(scratch, from->far.rows, to->far.columns);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_multiply(1, from->far, AS_IS, job->loose->nodes[at.loose_index].couplings[k], AS_IS, 0, half);
     hsb_multiply(1, half, AS_IS, to->far, TRANSPOSED, 0, coupling);
@@ -97,8 +97,8 @@ static hssbem_status stack(const compression *job, place at, size_t side, const 
 {
     const bool in_leaf = cluster_is_leaf(at.loose_node);
     const size_t size = children[0]->far.rows + children[1]->far.rows;
-    row->near = matrix_take(scratch, size, in_leaf ? children[0]->near.columns : 0);
-    row->far = matrix_take(scratch, size, hss_rank(job->loose, at.loose_index, side));
+    row->near = matrix_allocate(scratch, size, in_leaf ? children[0]->near.columns : 0);
+    row->far = matrix_allocate(scratch, size, hss_rank(job->loose, at.loose_index, side));
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t k = 0; k < 2; k++) {
         const size_t first = k * children[0]->far.rows;
@@ -117,8 +117,8 @@ static hssbem_status find_gram(const compression *job, place at, size_t side, co
                                matrix *gram)
 {
     const matrix weight = job->weights[at.loose_index].sides[side];
-    *gram = matrix_take(scratch, row->far.rows, row->far.rows);
-    const matrix weighted = matrix_take(scratch, row->far.rows, weight.rows);
+    *gram = matrix_allocate(scratch, row->far.rows, row->far.rows);
+    const matrix weighted = matrix_allocate(scratch, row->far.rows, weight.rows);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_multiply(1, row->far, AS_IS, weight, TRANSPOSED, 0, weighted);
     hsb_gram(1, weighted, AS_IS, 0, *gram);
@@ -146,9 +146,10 @@ static hssbem_status project(const compression *job, place at, size_t side, cons
 {
     const matrix basis = job->result->nodes[at.index].bases[side];
     const bool stays_in_leaf = cluster_is_leaf(at.loose_node) && at.node->count < at.loose_node->count;
-    projected->far = matrix_take(owner, basis.columns, row->far.columns);
-    projected->near = matrix_take(owner, basis.columns, stays_in_leaf ? row->near.columns : 0);
-    projected->basis = matrix_take(owner, stays_in_leaf ? ROWS_PER_POINT * (size_t)at.node->count : 0, basis.columns);
+    projected->far = matrix_allocate(owner, basis.columns, row->far.columns);
+    projected->near = matrix_allocate(owner, basis.columns, stays_in_leaf ? row->near.columns : 0);
+    projected->basis =
+        matrix_allocate(owner, stays_in_leaf ? ROWS_PER_POINT * (size_t)at.node->count : 0, basis.columns);
     HSB_TRY(hsb_arena_status(owner));
     hsb_multiply(1, basis, TRANSPOSED, row->far, AS_IS, 0, projected->far);
     if (!stays_in_leaf) {
@@ -192,7 +193,7 @@ static hssbem_status compress_cluster(compression *job, place at, arena *scratch
     }
     hsb_mirror_basis(job->result, &job->result->nodes[at.index]);
     job->work_done += work_of(at.node);
-    return hsb_report(job->crew, job->work_done < job->work_in_all ? job->work_done / job->work_in_all : 1);
+    return hsb_report(job->pool, job->work_done < job->work_in_all ? job->work_done / job->work_in_all : 1);
 }
 
 /* Leaves the cluster's block rows, in its new bases, in the parent's arena. */
@@ -206,7 +207,7 @@ static hssbem_status compress_subtree(compression *job, place at, arena *owner, 
 
 static hssbem_status compress_all(compression *job, arena *scratch)
 {
-    block_weights *const weights = HSB_TAKE(scratch, job->loose->tree.cluster_count, block_weights);
+    block_weights *const weights = HSB_ALLOCATE(scratch, job->loose->tree.cluster_count, block_weights);
     HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(hsb_block_weights(job->loose, scratch, weights));
     job->weights = weights;
@@ -217,12 +218,12 @@ static hssbem_status compress_all(compression *job, arena *scratch)
     return compress_subtree(job, place_at(job, 0, 0), scratch, at_root);
 }
 
-hssbem_status hsb_hss_compress(const hss_matrix *loose, const cluster_tree *tree, double threshold, const workers *crew,
-                               arena *owner, hss_matrix *compressed)
+hssbem_status hsb_hss_compress(const hss_matrix *loose, const cluster_tree *tree, double threshold,
+                               const thread_pool *pool, arena *owner, hss_matrix *compressed)
 {
-    *compressed = (hss_matrix){*tree, loose->symmetric, HSB_TAKE(owner, tree->cluster_count, hss_node)};
+    *compressed = (hss_matrix){*tree, loose->symmetric, HSB_ALLOCATE(owner, tree->cluster_count, hss_node)};
     HSB_TRY(hsb_arena_status(owner));
-    compression job = {.loose = loose, .threshold = threshold, .crew = crew, .owner = owner, .result = compressed};
+    compression job = {.loose = loose, .threshold = threshold, .pool = pool, .owner = owner, .result = compressed};
     arena scratch = {0};
     const hssbem_status status = compress_all(&job, &scratch);
     hsb_arena_free(&scratch);

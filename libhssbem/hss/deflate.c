@@ -25,10 +25,10 @@ static hssbem_status fill(matrix a, const cluster_tree *tree, const singular_pai
     const size_t soft_count = softest->left.columns;
     const size_t stiff_count = outlying->left.columns;
     const size_t count = soft_count + stiff_count;
-    const matrix left = matrix_take(scratch, a.rows, count);
-    const matrix right = matrix_take(scratch, a.rows, count);
-    const matrix images = matrix_take(scratch, a.rows, count);
-    const matrix core = matrix_take(scratch, count, count);
+    const matrix left = matrix_allocate(scratch, a.rows, count);
+    const matrix right = matrix_allocate(scratch, a.rows, count);
+    const matrix images = matrix_allocate(scratch, a.rows, count);
+    const matrix core = matrix_allocate(scratch, count, count);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_matrix_copy(softest->left, left);
     hsb_matrix_copy(softest->right, right);
@@ -51,7 +51,7 @@ hssbem_status hsb_deflate(matrix a, const cluster_tree *tree, const singular_pai
                           const singular_pairs *outlying, arena *owner, deflation *exact)
 {
     const size_t pair_count = size_round_up(softest->left.columns + outlying->left.columns, COLUMN_STEP);
-    HSB_TRY(hsb_deflation_take(pad(tree, a, NULL), pair_count, owner, exact));
+    HSB_TRY(hsb_deflation_allocate(pad(tree, a, NULL), pair_count, owner, exact));
     arena scratch = {0};
     const hssbem_status status = fill(a, tree, softest, nullity, outlying, &scratch, exact);
     hsb_arena_free(&scratch);

@@ -4,15 +4,15 @@
 #include "base/float_block.h"
 #include "base/status.h"
 
-hssbem_status hsb_deflation_take(size_t padded_rows, size_t pair_count, arena *owner, deflation *exact)
+hssbem_status hsb_deflation_allocate(size_t padded_rows, size_t pair_count, arena *owner, deflation *exact)
 {
-    if (pair_count % COLUMN_STEP != 0 || pair_count > MOST_DEFLATED_PAIRS) {
+    if (pair_count % COLUMN_STEP != 0 || pair_count > MAX_DEFLATED_PAIRS) {
         return HSB_FAIL(HSSBEM_ERROR_CORRUPT, "a compressed matrix cannot have %zu exact pairs", pair_count);
     }
     const size_t side_floats = padded_rows * pair_count;
     const size_t core_rows = size_round_up(pair_count, PANEL_ROWS);
     const size_t float_count = 2 * side_floats + core_rows * pair_count;
-    float *const data = HSB_TAKE(owner, float_count, float);
+    float *const data = HSB_ALLOCATE(owner, float_count, float);
     HSB_TRY(hsb_arena_status(owner));
     *exact = (deflation){.padded_rows = padded_rows,
                          .pair_count = pair_count,
@@ -39,8 +39,8 @@ void hsb_deflated_product(const deflation *exact, const hss_product *rest, float
 {
     const block_kernels *const kernels = rest->kernels;
     const block_corner side = {exact->padded_rows, exact->pair_count};
-    float inputs[MOST_DEFLATED_PAIRS];
-    float outputs[MOST_DEFLATED_PAIRS];
+    float inputs[MAX_DEFLATED_PAIRS];
+    float outputs[MAX_DEFLATED_PAIRS];
     find_opposite(kernels, &exact->right, side, x, inputs);
     kernels->add_product(&exact->right, side, inputs, x);
     hsb_product(rest, x, y);

@@ -10,7 +10,7 @@
 #include "hss/product.h"
 #include "hss/singular_pairs.h"
 
-enum { MOST_DEFLATED_PAIRS = 128 }; /* their coefficients are held on the stack */
+enum { MAX_DEFLATED_PAIRS = 128 }; /* their coefficients are held on the stack */
 
 typedef struct deflation {
     size_t padded_rows;
@@ -28,7 +28,7 @@ hssbem_status hsb_deflate(matrix a, const cluster_tree *tree, const singular_pai
                           const singular_pairs *outlying, arena *owner, deflation *exact);
 
 /* One whose data are zero, for a count that may come from a file. Errors: MEMORY, CORRUPT. */
-hssbem_status hsb_deflation_take(size_t padded_rows, size_t pair_count, arena *owner, deflation *exact);
+hssbem_status hsb_deflation_allocate(size_t padded_rows, size_t pair_count, arena *owner, deflation *exact);
 
 /* y = A x, for padded vectors. It overwrites x, and does not allocate. */
 void hsb_deflated_product(const deflation *exact, const hss_product *rest, float *x, float *y);

@@ -20,12 +20,12 @@ struct direct_cluster {
 };
 
 /* A pivot within this many roundings of the size of the largest leaf has no digit left. */
-static const double least_pivot_roundings = 16;
+static const double min_pivot_roundings = 16;
 
 /* c = op(a) op(b), in the arena. After a failed allocation it does nothing, so a run of them needs one check. */
 static matrix take_product(matrix a, orientation of_a, matrix b, orientation of_b, arena *owner)
 {
-    const matrix c = matrix_take(owner, of_a == AS_IS ? a.rows : a.columns, of_b == AS_IS ? b.columns : b.rows);
+    const matrix c = matrix_allocate(owner, of_a == AS_IS ? a.rows : a.columns, of_b == AS_IS ? b.columns : b.rows);
     if (owner->refused_bytes == 0) {
         hsb_multiply(1, a, of_a, b, of_b, 0, c);
     }
@@ -68,7 +68,7 @@ static hssbem_status merge(const hss_matrix *a, const direct_cluster *factors, s
 /* An orthogonal matrix whose first columns span these. */
 static hssbem_status complete(matrix columns, arena *owner, matrix *square)
 {
-    *square = matrix_take(owner, columns.rows, columns.rows);
+    *square = matrix_allocate(owner, columns.rows, columns.rows);
     HSB_TRY(hsb_arena_status(owner));
     hsb_matrix_copy(columns, matrix_columns(*square, 0, columns.columns));
     return hsb_orthonormalize(*square);
@@ -83,8 +83,8 @@ static hssbem_status factor_cluster(const hss_matrix *a, size_t c, double least_
     matrix diagonal = a->nodes[c].diagonal;
     own->basis = a->nodes[c].bases[HSS_COLUMNS];
     if (!cluster_is_leaf(&a->tree.clusters[c])) {
-        diagonal = matrix_take(scratch, row_basis.rows, row_basis.rows);
-        own->basis = matrix_take(owner, row_basis.rows, own->basis.columns);
+        diagonal = matrix_allocate(scratch, row_basis.rows, row_basis.rows);
+        own->basis = matrix_allocate(owner, row_basis.rows, own->basis.columns);
         HSB_TRY(hsb_arena_status(scratch));
         HSB_TRY(hsb_arena_status(owner));
         HSB_TRY(merge(a, factors, c, diagonal, scratch));
@@ -92,7 +92,7 @@ static hssbem_status factor_cluster(const hss_matrix *a, size_t c, double least_
     const size_t solved_count = row_basis.rows - rank;
     matrix square;
     HSB_TRY(complete(row_basis, scratch, &square));
-    own->complement = matrix_take(owner, square.rows, solved_count);
+    own->complement = matrix_allocate(owner, square.rows, solved_count);
     HSB_TRY(hsb_arena_status(owner));
     hsb_matrix_copy(matrix_columns(square, rank, solved_count), own->complement);
 
@@ -123,9 +123,9 @@ double hsb_largest_leaf(const hss_matrix *a)
 
 hssbem_status hsb_direct_factor(const hss_matrix *a, arena *owner, const direct_cluster **factors)
 {
-    direct_cluster *const made = HSB_TAKE(owner, a->tree.cluster_count, direct_cluster);
+    direct_cluster *const made = HSB_ALLOCATE(owner, a->tree.cluster_count, direct_cluster);
     hssbem_status status = hsb_arena_status(owner);
-    const double least_pivot = least_pivot_roundings * DBL_EPSILON * hsb_largest_leaf(a);
+    const double least_pivot = min_pivot_roundings * DBL_EPSILON * hsb_largest_leaf(a);
     for (size_t c = a->tree.cluster_count; status == HSSBEM_OK && c-- > 0;) {
         arena scratch = {0};
         status = factor_cluster(a, c, least_pivot, &scratch, owner, made);
@@ -146,8 +146,9 @@ static hssbem_status ascend(const hss_matrix *a, const direct_cluster *own, size
                             cluster_state *states)
 {
     const cluster *const node = &a->tree.clusters[c];
-    const matrix x = cluster_is_leaf(node) ? cluster_rows(node, b) : matrix_take(scratch, own->basis.rows, b.columns);
-    const matrix sent = matrix_take(scratch, own->basis.columns, b.columns);
+    const matrix x =
+        cluster_is_leaf(node) ? cluster_rows(node, b) : matrix_allocate(scratch, own->basis.rows, b.columns);
+    const matrix sent = matrix_allocate(scratch, own->basis.columns, b.columns);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t k = 0; k < 2 && !cluster_is_leaf(node); k++) {
         hsb_matrix_copy(states[node->children[k]].left, child_rows(a, c, k, x));
@@ -167,7 +168,7 @@ static hssbem_status ascend(const hss_matrix *a, const direct_cluster *own, size
 
 static hssbem_status solve(const hss_matrix *a, const direct_cluster *factors, matrix b, arena *scratch)
 {
-    cluster_state *const states = HSB_TAKE(scratch, a->tree.cluster_count, cluster_state);
+    cluster_state *const states = HSB_ALLOCATE(scratch, a->tree.cluster_count, cluster_state);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t c = a->tree.cluster_count; c-- > 0;) {
         HSB_TRY(ascend(a, &factors[c], c, b, scratch, states));

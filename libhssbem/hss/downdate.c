@@ -20,7 +20,7 @@ static hssbem_status widen(hss_matrix *a, size_t c, matrix u, matrix middle, mat
     const matrix old = own->bases[HSS_ROWS];
     const size_t added = c > 0 ? u.columns : 0;
     const matrix basis =
-        matrix_take(owner, old.rows + (cluster_is_leaf(node) ? 0 : 2 * u.columns), old.columns + added);
+        matrix_allocate(owner, old.rows + (cluster_is_leaf(node) ? 0 : 2 * u.columns), old.columns + added);
     HSB_TRY(hsb_arena_status(owner));
     if (cluster_is_leaf(node)) {
         const matrix rows = cluster_rows(node, u);
@@ -29,7 +29,7 @@ static hssbem_status widen(hss_matrix *a, size_t c, matrix u, matrix middle, mat
         hsb_matrix_copy(matrix_columns(rows, 0, added), matrix_columns(basis, old.columns, added));
     } else {
         const matrix coupling =
-            matrix_take(owner, own->couplings[0].rows + u.columns, own->couplings[0].columns + u.columns);
+            matrix_allocate(owner, own->couplings[0].rows + u.columns, own->couplings[0].columns + u.columns);
         HSB_TRY(hsb_arena_status(owner));
         const matrix corner =
             matrix_block(coupling, own->couplings[0].rows, own->couplings[0].columns, u.columns, u.columns);
@@ -46,7 +46,7 @@ static hssbem_status widen(hss_matrix *a, size_t c, matrix u, matrix middle, mat
 
 hssbem_status hsb_hss_subtract(hss_matrix *a, matrix u, matrix middle, arena *owner)
 {
-    const matrix weighted = matrix_take(owner, u.rows, u.columns);
+    const matrix weighted = matrix_allocate(owner, u.rows, u.columns);
     HSB_TRY(hsb_arena_status(owner));
     hsb_multiply(1, u, AS_IS, middle, AS_IS, 0, weighted);
     for (size_t c = 0; u.columns > 0 && c < a->tree.cluster_count; c++) {
@@ -58,7 +58,7 @@ hssbem_status hsb_hss_subtract(hss_matrix *a, matrix u, matrix middle, arena *ow
 
 hssbem_status hsb_hss_downdate(hss_matrix *a, matrix u, arena *owner)
 {
-    const matrix identity = matrix_take(owner, u.columns, u.columns);
+    const matrix identity = matrix_allocate(owner, u.columns, u.columns);
     HSB_TRY(hsb_arena_status(owner));
     extend(matrix_block(identity, 0, 0, 0, 0), identity);
     return hsb_hss_subtract(a, u, identity, owner);

@@ -3,7 +3,7 @@
 
 #include "base/status.h"
 
-enum { MOST_VECTORS = 1000000 }; /* so that LAPACK can count them */
+enum { MAX_VECTORS = 1000000 }; /* so that LAPACK can count them */
 
 void hssbem_hss_destroy(hssbem_hss *hss)
 {
@@ -81,8 +81,8 @@ static hssbem_status apply_in_order(const hssbem_hss *hss, bool inverse, size_t 
                                     arena *scratch, double *y)
 {
     const size_t rows = hss->point_count * hss->width;
-    const matrix input = matrix_take(scratch, handle_padded_rows(hss), vector_count);
-    const matrix output = inverse ? input : matrix_take(scratch, input.rows, vector_count);
+    const matrix input = matrix_allocate(scratch, handle_padded_rows(hss), vector_count);
+    const matrix output = inverse ? input : matrix_allocate(scratch, input.rows, vector_count);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t j = 0; j < vector_count; j++) {
         for (size_t i = 0; i < rows; i++) {
@@ -107,8 +107,8 @@ static hssbem_status apply(const hssbem_hss *hss, bool inverse, size_t row_count
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the vectors have %zu rows, but the matrix has %zu", row_count,
                         hss->point_count * hss->width);
     }
-    if (vector_count > MOST_VECTORS) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "%zu vectors are too many: the limit is %d", vector_count, MOST_VECTORS);
+    if (vector_count > MAX_VECTORS) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "%zu vectors are too many: the limit is %d", vector_count, MAX_VECTORS);
     }
     HSB_TRY(hsb_check_load("vector", vector_count, row_count, x));
     arena scratch = {0};

@@ -7,8 +7,8 @@
 #include "hss/handle.h"
 
 enum {
-    MOST_ROWS = 30000, /* the entries then take 7.2 GB while they are compressed */
-    MOST_WIDTH = 16,
+    MAX_ROWS = 30000, /* the entries then take 7.2 GB while they are compressed */
+    MAX_WIDTH = 16,
     LEAF_ROWS = 48, /* as in a model */
     NORM_SWEEPS = 4 /* of the power method; a low estimate only tightens the threshold */
 };
@@ -27,7 +27,7 @@ typedef struct request {
 
 static hssbem_status make_tree(const request *job, hssbem_hss *hss, cluster_tree *tree)
 {
-    uint32_t *const order = HSB_TAKE(&hss->memory, hss->point_count, uint32_t);
+    uint32_t *const order = HSB_ALLOCATE(&hss->memory, hss->point_count, uint32_t);
     HSB_TRY(hsb_arena_status(&hss->memory));
     const size_t leaf_size = size_round_up(LEAF_ROWS / hss->width, ROWS_PER_POINT);
     HSB_TRY(hsb_cluster_tree_build(hss->point_count, job->points, NULL, leaf_size, &hss->memory, tree, order));
@@ -43,7 +43,7 @@ static hssbem_status make_tree(const request *job, hssbem_hss *hss, cluster_tree
 static hssbem_status read_block(const request *job, size_t row, size_t column, hssbem_hss *hss, matrix dense)
 {
     const size_t width = hss->width;
-    double entries[MOST_WIDTH * MOST_WIDTH];
+    double entries[MAX_WIDTH * MAX_WIDTH];
     HSB_TRY(job->get_block(job->context, hss->order[row], hss->order[column], entries));
     if (hsb_check_load("entry", width * width, 1, entries) != HSSBEM_OK) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "in the block between points %u and %u, %s", hss->order[row],
@@ -91,9 +91,9 @@ static double estimate_norm(matrix dense, matrix x, matrix y)
 static hssbem_status compress(const request *job, arena *scratch, hssbem_hss *hss)
 {
     const size_t rows = handle_padded_rows(hss);
-    const matrix dense = matrix_take(scratch, rows, rows);
-    const matrix x = matrix_take(scratch, rows, 1);
-    const matrix y = matrix_take(scratch, rows, 1);
+    const matrix dense = matrix_allocate(scratch, rows, rows);
+    const matrix x = matrix_allocate(scratch, rows, 1);
+    const matrix y = matrix_allocate(scratch, rows, 1);
     HSB_TRY(hsb_arena_status(scratch));
     cluster_tree tree;
     hss_matrix loose;
@@ -102,7 +102,7 @@ static hssbem_status compress(const request *job, arena *scratch, hssbem_hss *hs
     HSB_TRY(hsb_hss_from_dense(dense, job->symmetric, scratch, &loose));
     /* Each cluster loses up to the threshold on either side, and the squares of the losses on one side add up. */
     const double threshold = job->tolerance * estimate_norm(dense, x, y) / (2 * sqrt((double)tree.cluster_count));
-    return hsb_hss_compress(&loose, &tree, threshold, &(workers){0}, &hss->memory, &hss->form);
+    return hsb_hss_compress(&loose, &tree, threshold, &(thread_pool){0}, &hss->memory, &hss->form);
 }
 
 static hssbem_status check_request(size_t point_count, size_t width, const double *points, double tolerance)
@@ -110,12 +110,12 @@ static hssbem_status check_request(size_t point_count, size_t width, const doubl
     if (point_count == 0) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a matrix needs at least one point");
     }
-    if (width == 0 || width > MOST_WIDTH) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a point has 1 to %d rows, not %zu", MOST_WIDTH, width);
+    if (width == 0 || width > MAX_WIDTH) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a point has 1 to %d rows, not %zu", MAX_WIDTH, width);
     }
-    if (point_count > MOST_ROWS / width) {
+    if (point_count > MAX_ROWS / width) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "%zu points of %zu rows each are too many: the limit is %d rows in all",
-                        point_count, width, MOST_ROWS);
+                        point_count, width, MAX_ROWS);
     }
     if (!(tolerance >= tightest_tolerance && tolerance <= loosest_tolerance)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the tolerance is %g; it must be from %g to %g", tolerance,
@@ -131,7 +131,7 @@ hssbem_status hssbem_hss_create(size_t point_count, const double *points, size_t
     HSB_REQUIRE(hss);
     HSB_TRY(check_request(point_count, rows_per_point, points, tolerance));
     arena memory = {0};
-    hssbem_hss *const made = HSB_TAKE(&memory, 1, hssbem_hss);
+    hssbem_hss *const made = HSB_ALLOCATE(&memory, 1, hssbem_hss);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_hss){.point_count = point_count, .width = rows_per_point, .memory = memory};
 

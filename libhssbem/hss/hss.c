@@ -6,8 +6,8 @@
 
 hssbem_status hsb_hss_from_dense(matrix dense, bool symmetric, arena *owner, hss_matrix *wrapped)
 {
-    cluster *const root = HSB_TAKE(owner, 1, cluster);
-    hss_node *const node = HSB_TAKE(owner, 1, hss_node);
+    cluster *const root = HSB_ALLOCATE(owner, 1, cluster);
+    hss_node *const node = HSB_ALLOCATE(owner, 1, hss_node);
     HSB_TRY(hsb_arena_status(owner));
     *root = (cluster){0, (uint32_t)(dense.rows / ROWS_PER_POINT), HSB_NONE, {HSB_NONE, HSB_NONE}};
     node->diagonal = dense;
@@ -53,12 +53,12 @@ static void scatter(const hss_matrix *a, matrix x, const matrix *inputs, const m
 
 hssbem_status hsb_hss_multiply_in(const hss_matrix *a, matrix x, matrix y, arena *owner, matrix **outputs)
 {
-    matrix *const inputs = HSB_TAKE(owner, a->tree.cluster_count, matrix);
-    *outputs = HSB_TAKE(owner, a->tree.cluster_count, matrix);
+    matrix *const inputs = HSB_ALLOCATE(owner, a->tree.cluster_count, matrix);
+    *outputs = HSB_ALLOCATE(owner, a->tree.cluster_count, matrix);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t c = 0; c < a->tree.cluster_count; c++) {
-        inputs[c] = matrix_take(owner, hss_rank(a, c, HSS_COLUMNS), x.columns);
-        (*outputs)[c] = matrix_take(owner, hss_rank(a, c, HSS_ROWS), x.columns);
+        inputs[c] = matrix_allocate(owner, hss_rank(a, c, HSS_COLUMNS), x.columns);
+        (*outputs)[c] = matrix_allocate(owner, hss_rank(a, c, HSS_ROWS), x.columns);
     }
     HSB_TRY(hsb_arena_status(owner));
     gather(a, x, inputs);
@@ -127,7 +127,7 @@ hssbem_status hsb_hss_last_block(const hss_matrix *a, size_t first, arena *owner
     const size_t root = first > 0 ? a->tree.clusters[0].children[1] : 0;
     HSB_TRY(hsb_cluster_subtree(&a->tree, root, owner, &block->tree));
     block->symmetric = a->symmetric;
-    block->nodes = HSB_TAKE(owner, block->tree.cluster_count, hss_node);
+    block->nodes = HSB_ALLOCATE(owner, block->tree.cluster_count, hss_node);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t c = 0; c < block->tree.cluster_count; c++) {
         block->nodes[c] = a->nodes[root + c];

@@ -5,7 +5,7 @@
 #define HSB_HSS_HSS_H
 
 #include "base/matrix.h"
-#include "base/workers.h"
+#include "base/thread_pool.h"
 #include "hss/cluster_tree.h"
 
 enum {
@@ -81,7 +81,7 @@ hssbem_status hsb_hss_last_block(const hss_matrix *a, size_t first, arena *owner
  *
  * The result has orthonormal bases without the singular values below the threshold. It shares the tree, and is
  * otherwise in the arena. * Errors: MEMORY, CANCELLED. */
-hssbem_status hsb_hss_compress(const hss_matrix *loose, const cluster_tree *tree, double threshold, const workers *crew,
-                               arena *owner, hss_matrix *compressed);
+hssbem_status hsb_hss_compress(const hss_matrix *loose, const cluster_tree *tree, double threshold,
+                               const thread_pool *pool, arena *owner, hss_matrix *compressed);
 
 #endif

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
-leaf_set hsb_leaf_set_take(const packed_hss *of, arena *owner)
+leaf_set hsb_leaf_set_allocate(const packed_hss *of, arena *owner)
 {
-    return (leaf_set){of, HSB_TAKE(owner, of->tree.cluster_count, bool),
-                      HSB_TAKE(owner, of->tree.cluster_count, uint32_t), 0};
+    return (leaf_set){of, HSB_ALLOCATE(owner, of->tree.cluster_count, bool),
+                      HSB_ALLOCATE(owner, of->tree.cluster_count, uint32_t), 0};
 }
 
 void hsb_leaf_set_clear(leaf_set *set)

@@ -13,7 +13,7 @@ typedef struct leaf_set {
 } leaf_set;
 
 /* An empty one. Check the arena before using it. */
-leaf_set hsb_leaf_set_take(const packed_hss *of, arena *owner);
+leaf_set hsb_leaf_set_allocate(const packed_hss *of, arena *owner);
 void hsb_leaf_set_clear(leaf_set *set);
 void hsb_leaf_set_join(leaf_set *set, const leaf_set *other);
 

@@ -100,9 +100,9 @@ static hssbem_status round_into(const separated_hss *a, double threshold, arena 
 {
     const hss_matrix *const bases = &a->bases;
     const size_t count = bases->tree.cluster_count;
-    cluster *const clusters = HSB_TAKE(owner, count, cluster);
-    cluster_shape *const shapes = HSB_TAKE(owner, count, cluster_shape);
-    link_shape *const links = HSB_TAKE(owner, a->link_count, link_shape);
+    cluster *const clusters = HSB_ALLOCATE(owner, count, cluster);
+    cluster_shape *const shapes = HSB_ALLOCATE(owner, count, cluster_shape);
+    link_shape *const links = HSB_ALLOCATE(owner, a->link_count, link_shape);
     HSB_TRY(hsb_arena_status(owner));
     memcpy(clusters, bases->tree.clusters, count * sizeof(cluster));
     for (size_t c = 0; c < count; c++) {
@@ -130,9 +130,9 @@ static hssbem_status round_into(const separated_hss *a, double threshold, arena 
 }
 
 hssbem_status hsb_hss_pack(const hss_matrix *loose, const cluster_tree *tree, const vec3 *points, double threshold,
-                           const workers *crew, arena *owner, packed_hss *packed)
+                           const thread_pool *pool, arena *owner, packed_hss *packed)
 {
-    const workers stages[2] = {hsb_workers_stage(crew, 0, 0.7), hsb_workers_stage(crew, 0.7, 1)};
+    const thread_pool stages[2] = {hsb_pool_stage(pool, 0, 0.7), hsb_pool_stage(pool, 0.7, 1)};
     arena scratch = {0};
     hss_matrix compressed;
     separated_hss separated;

@@ -3,7 +3,7 @@
 
 #include "base/status.h"
 
-enum { MOST_LEAF_POINTS = 1024 };
+enum { MAX_LEAF_POINTS = 1024 };
 
 _Static_assert((int)RANK_STEP == (int)COLUMN_STEP, "a basis must have a width that the kernels take");
 
@@ -16,7 +16,7 @@ static bool cluster_is_valid(const packed_hss *packed, size_t c)
 {
     const cluster *const node = &packed->tree.clusters[c];
     const cluster_shape *const shape = &packed->shapes[c];
-    bool is_valid = (!cluster_is_leaf(node) || node->count <= MOST_LEAF_POINTS) &&
+    bool is_valid = (!cluster_is_leaf(node) || node->count <= MAX_LEAF_POINTS) &&
                     (!packed->symmetric || shape->ranks[0] == shape->ranks[1]);
     for (size_t side = 0; side < 2; side++) {
         is_valid &=
@@ -134,18 +134,18 @@ static void list_uses(const packed_hss *packed)
 
 hssbem_status hsb_packed_open(packed_hss *packed, arena *owner)
 {
-    packed->clusters = HSB_TAKE(owner, packed->tree.cluster_count + 1, packed_cluster);
-    packed->link_blocks = HSB_TAKE(owner, packed->link_count, block);
-    packed->uses = HSB_TAKE(owner, (packed->symmetric ? 2 : 1) * packed->link_count, link_use);
-    packed->point_rows = HSB_TAKE(owner, packed->tree.clusters[0].count, uint32_t);
-    packed->point_leaves = HSB_TAKE(owner, packed->tree.clusters[0].count, uint32_t);
+    packed->clusters = HSB_ALLOCATE(owner, packed->tree.cluster_count + 1, packed_cluster);
+    packed->link_blocks = HSB_ALLOCATE(owner, packed->link_count, block);
+    packed->uses = HSB_ALLOCATE(owner, (packed->symmetric ? 2 : 1) * packed->link_count, link_use);
+    packed->point_rows = HSB_ALLOCATE(owner, packed->tree.clusters[0].count, uint32_t);
+    packed->point_leaves = HSB_ALLOCATE(owner, packed->tree.clusters[0].count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     if (!shapes_are_valid(packed) || (packed->data != NULL && lay_out(packed, NULL) != packed->byte_count)) {
         return HSB_FAIL(HSSBEM_ERROR_CORRUPT, "the blocks of a compressed matrix do not fit its tree");
     }
     if (packed->data == NULL) {
         packed->byte_count = lay_out(packed, NULL);
-        packed->data = hsb_arena_take(owner, packed->byte_count, 1);
+        packed->data = hsb_arena_allocate(owner, packed->byte_count, 1);
         HSB_TRY(hsb_arena_status(owner));
     }
     lay_out(packed, packed->data);

@@ -59,7 +59,7 @@ typedef struct packed_hss {
 /* Compresses a loose form as hsb_hss_compress does, separates it and packs it. `points` are those of the tree. The
  * result shares nothing. Errors: MEMORY, CANCELLED. */
 hssbem_status hsb_hss_pack(const hss_matrix *loose, const cluster_tree *tree, const vec3 *points, double threshold,
-                           const workers *crew, arena *owner, packed_hss *packed);
+                           const thread_pool *pool, arena *owner, packed_hss *packed);
 
 /* Fills in the second group of members from the first, which may come from a file. If `data` is NULL, a zeroed array
  * is allocated. Errors: MEMORY, CORRUPT. */

@@ -7,17 +7,18 @@ typedef struct aim {
     const bool *targets;
 } aim;
 
-hss_product hsb_product_take(const packed_hss *of, cpu_target target, arena *owner)
+hss_product hsb_product_allocate(const packed_hss *of, cpu_target target, arena *owner)
 {
     hss_product made = {.of = of,
                         .kernels = HSB_FOR_TARGET(hsb_block_kernels, target),
-                        .sends = HSB_TAKE(owner, of->tree.cluster_count, bool),
-                        .receives = HSB_TAKE(owner, of->tree.cluster_count, bool),
-                        .inputs = HSB_TAKE(owner, of->coefficient_count, float),
-                        .outputs = HSB_TAKE(owner, of->coefficient_count, float)};
+                        .sends = HSB_ALLOCATE(owner, of->tree.cluster_count, bool),
+                        .receives = HSB_ALLOCATE(owner, of->tree.cluster_count, bool),
+                        .inputs = HSB_ALLOCATE(owner, of->coefficient_count, float),
+                        .outputs = HSB_ALLOCATE(owner, of->coefficient_count, float)};
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         const bool crosses = phase == CROSS_FAR || phase == CROSS_NEAR;
-        made.phases[phase].steps = HSB_TAKE(owner, crosses ? of->link_count : 2 * of->tree.cluster_count, block_step);
+        made.phases[phase].steps =
+            HSB_ALLOCATE(owner, crosses ? of->link_count : 2 * of->tree.cluster_count, block_step);
     }
     return made;
 }
@@ -124,7 +125,7 @@ static void descend(const aim *at, uint32_t c, const packed_cluster *above)
     }
 }
 
-void hsb_product_aim(hss_product *product, const leaf_set *sources, const leaf_set *targets)
+void hsb_product_plan(hss_product *product, const leaf_set *sources, const leaf_set *targets)
 {
     const aim at = {product, sources != NULL ? sources->holds : NULL, targets != NULL ? targets->holds : NULL};
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {

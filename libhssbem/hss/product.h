@@ -25,11 +25,11 @@ typedef struct hss_product {
 } hss_product;
 
 /* Check the arena before using it. */
-hss_product hsb_product_take(const packed_hss *of, cpu_target target, arena *owner);
+hss_product hsb_product_allocate(const packed_hss *of, cpu_target target, arena *owner);
 
 /* Plans the products that follow. They read x on the sources, as if it were zero elsewhere, and write y on the targets.
  * NULL stands for all leaves. */
-void hsb_product_aim(hss_product *product, const leaf_set *sources, const leaf_set *targets);
+void hsb_product_plan(hss_product *product, const leaf_set *sources, const leaf_set *targets);
 
 /* y = a x, for padded vectors. */
 void hsb_product(const hss_product *product, const float *x, float *y);

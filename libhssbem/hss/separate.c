@@ -32,8 +32,8 @@ static size_t kept_side(const separation *job, size_t side)
 /* left entries right' */
 static hssbem_status transform(separation *job, matrix left, matrix entries, matrix right, matrix *result)
 {
-    const matrix half = matrix_take(&job->scratch, left.rows, entries.columns);
-    *result = matrix_take(job->owner, left.rows, right.rows);
+    const matrix half = matrix_allocate(&job->scratch, left.rows, entries.columns);
+    *result = matrix_allocate(job->owner, left.rows, right.rows);
     HSB_TRY(hsb_arena_status(&job->scratch));
     HSB_TRY(hsb_arena_status(job->owner));
     hsb_multiply(1, left, AS_IS, entries, AS_IS, 0, half);
@@ -76,8 +76,8 @@ static hssbem_status split(separation *job, hss_link link)
         const matrix transfer = hss_transfer(job->old, link.clusters[side], k, side);
         hss_link half = link;
         half.clusters[side] = clusters[link.clusters[side]].children[k];
-        half.entries = matrix_take(&job->scratch, side == HSS_ROWS ? transfer.rows : link.entries.rows,
-                                   side == HSS_ROWS ? link.entries.columns : transfer.rows);
+        half.entries = matrix_allocate(&job->scratch, side == HSS_ROWS ? transfer.rows : link.entries.rows,
+                                       side == HSS_ROWS ? link.entries.columns : transfer.rows);
         HSB_TRY(hsb_arena_status(&job->scratch));
         if (side == HSS_ROWS) {
             hsb_multiply(1, transfer, AS_IS, link.entries, AS_IS, 0, half.entries);
@@ -90,7 +90,7 @@ static hssbem_status split(separation *job, hss_link link)
     return HSSBEM_OK;
 }
 
-static hssbem_status walk(separation *job, const workers *crew)
+static hssbem_status walk(separation *job, const thread_pool *pool)
 {
     const cluster_tree *const tree = &job->old->tree;
     job->result->link_count = 0;
@@ -104,7 +104,7 @@ static hssbem_status walk(separation *job, const workers *crew)
             job->result->link_count++;
             continue;
         }
-        HSB_TRY(hsb_report(crew, (double)c / (double)tree->cluster_count));
+        HSB_TRY(hsb_report(pool, (double)c / (double)tree->cluster_count));
         for (size_t k = 0; k < hss_side_count(job->old); k++) {
             HSB_TRY(split(job, (hss_link){{children[k], children[1 - k]}, false, node->couplings[k]}));
         }
@@ -115,7 +115,7 @@ static hssbem_status walk(separation *job, const workers *crew)
 /* sum += outer inner outer' */
 static hssbem_status add_congruent(separation *job, matrix outer, matrix inner, matrix sum)
 {
-    const matrix half = matrix_take(&job->scratch, outer.rows, outer.columns);
+    const matrix half = matrix_allocate(&job->scratch, outer.rows, outer.columns);
     HSB_TRY(hsb_arena_status(&job->scratch));
     hsb_add_congruent(outer, inner, half, sum);
     hsb_arena_drop(&job->scratch, half.data);
@@ -135,7 +135,7 @@ static hssbem_status express_in_children(separation *job, size_t c, size_t side,
         HSB_TRY(choose_basis(job, children[k], side));
         below[k] = job->fields[children[k]].projections[side];
     }
-    *basis = matrix_take(&job->scratch, below[0].rows + below[1].rows, hss_rank(job->old, c, side));
+    *basis = matrix_allocate(&job->scratch, below[0].rows + below[1].rows, hss_rank(job->old, c, side));
     HSB_TRY(hsb_arena_status(&job->scratch));
     for (size_t k = 0; k < 2; k++) {
         hsb_multiply(1, below[k], AS_IS, hss_transfer(job->old, c, k, side), AS_IS, 0,
@@ -152,48 +152,48 @@ static hssbem_status choose_basis(separation *job, size_t c, size_t side)
     if (!cluster_is_leaf(&job->old->tree.clusters[c])) {
         HSB_TRY(express_in_children(job, c, side, &basis));
     }
-    const matrix gram = matrix_take(&job->scratch, basis.rows, basis.rows);
+    const matrix gram = matrix_allocate(&job->scratch, basis.rows, basis.rows);
     HSB_TRY(hsb_arena_status(&job->scratch));
     HSB_TRY(add_congruent(job, basis, field->grams[side], gram));
     hsb_arena_drop(&job->scratch, field->grams[side].data);
     HSB_TRY(hsb_choose_basis(gram, job->threshold, side, job->owner, made));
     hsb_mirror_basis(job->old, made);
-    field->projections[side] = matrix_take(&job->scratch, made->bases[side].columns, basis.columns);
+    field->projections[side] = matrix_allocate(&job->scratch, made->bases[side].columns, basis.columns);
     HSB_TRY(hsb_arena_status(&job->scratch));
     hsb_multiply(1, made->bases[side], TRANSPOSED, basis, AS_IS, 0, field->projections[side]);
     return HSSBEM_OK;
 }
 
-static hssbem_status separate(separation *job, const vec3 *points, const workers *crew)
+static hssbem_status separate(separation *job, const vec3 *points, const thread_pool *pool)
 {
     const hss_matrix *const old = job->old;
     const size_t count = old->tree.cluster_count;
-    *job->result = (separated_hss){.bases = {old->tree, old->symmetric, HSB_TAKE(job->owner, count, hss_node)}};
+    *job->result = (separated_hss){.bases = {old->tree, old->symmetric, HSB_ALLOCATE(job->owner, count, hss_node)}};
     HSB_TRY(hsb_arena_status(job->owner));
-    job->fields = HSB_TAKE(&job->scratch, count, far_field);
+    job->fields = HSB_ALLOCATE(&job->scratch, count, far_field);
     HSB_TRY(hsb_cluster_geometry(&old->tree, points, &job->scratch, &job->geometry));
     for (size_t c = 0; c < count; c++) {
         for (size_t side = 0; side < hss_side_count(old); side++) {
-            job->fields[c].grams[side] = matrix_take(&job->scratch, hss_rank(old, c, side), hss_rank(old, c, side));
+            job->fields[c].grams[side] = matrix_allocate(&job->scratch, hss_rank(old, c, side), hss_rank(old, c, side));
         }
     }
     HSB_TRY(hsb_arena_status(&job->scratch));
 
-    const workers stages[2] = {hsb_workers_stage(crew, 0, 0.5), hsb_workers_stage(crew, 0.6, 1)};
+    const thread_pool stages[2] = {hsb_pool_stage(pool, 0, 0.5), hsb_pool_stage(pool, 0.6, 1)};
     HSB_TRY(walk(job, &stages[0]));
     for (size_t side = 0; side < hss_side_count(old); side++) {
         HSB_TRY(choose_basis(job, 0, side));
     }
-    job->result->links = HSB_TAKE(job->owner, job->result->link_count, hss_link);
+    job->result->links = HSB_ALLOCATE(job->owner, job->result->link_count, hss_link);
     HSB_TRY(hsb_arena_status(job->owner));
     return walk(job, &stages[1]);
 }
 
-hssbem_status hsb_hss_separate(const hss_matrix *a, const vec3 *points, double threshold, const workers *crew,
+hssbem_status hsb_hss_separate(const hss_matrix *a, const vec3 *points, double threshold, const thread_pool *pool,
                                arena *owner, separated_hss *separated)
 {
     separation job = {.old = a, .threshold = threshold, .owner = owner, .result = separated};
-    const hssbem_status status = separate(&job, points, crew);
+    const hssbem_status status = separate(&job, points, pool);
     hsb_arena_free(&job.scratch);
     return status;
 }

@@ -25,7 +25,7 @@ typedef struct separated_hss {
 
 /* Takes a result of hsb_hss_compress, and the points of its tree. The result shares the tree and the diagonal blocks,
  * and is otherwise in the arena. Errors: MEMORY, CANCELLED. */
-hssbem_status hsb_hss_separate(const hss_matrix *a, const vec3 *points, double threshold, const workers *crew,
+hssbem_status hsb_hss_separate(const hss_matrix *a, const vec3 *points, double threshold, const thread_pool *pool,
                                arena *owner, separated_hss *separated);
 
 #endif

@@ -13,7 +13,7 @@ static const double shift = 1e-11;
 
 /* An outlier is this much stiffer than the last pair that is iterated, so each sweep gains the square of it. */
 static const double outlier_ratio = 6;
-enum { OUTLIER_SWEEPS = 6, MOST_SOFT_SWEEPS = 60 };
+enum { OUTLIER_SWEEPS = 6, MAX_SOFT_SWEEPS = 60 };
 
 typedef struct iteration {
     matrix a;
@@ -25,12 +25,12 @@ typedef struct iteration {
 
 static hssbem_status start(matrix a, const lu_factors *inverse, size_t count, arena *owner, iteration *job)
 {
-    *job = (iteration){
-        a,
-        inverse,
-        {matrix_take(owner, a.rows, count), matrix_take(owner, a.rows, count), HSB_TAKE(owner, count, double)},
-        matrix_take(owner, a.rows, count),
-        matrix_take(owner, count, count)};
+    *job = (iteration){a,
+                       inverse,
+                       {matrix_allocate(owner, a.rows, count), matrix_allocate(owner, a.rows, count),
+                        HSB_ALLOCATE(owner, count, double)},
+                       matrix_allocate(owner, a.rows, count),
+                       matrix_allocate(owner, count, count)};
     HSB_TRY(hsb_arena_status(owner));
     uint64_t seed = 1;
     for (size_t i = 0; i < a.rows * count; i++) {
@@ -68,8 +68,8 @@ static hssbem_status sweep(const iteration *job)
     return cross(job, TRANSPOSED, pairs->left, pairs->right);
 }
 
-hssbem_status hsb_softest_pairs(matrix a, size_t count, size_t wanted, double error, matrix work, const workers *crew,
-                                arena *owner, singular_pairs *pairs)
+hssbem_status hsb_softest_pairs(matrix a, size_t count, size_t wanted, double error, matrix work,
+                                const thread_pool *pool, arena *owner, singular_pairs *pairs)
 {
     hsb_matrix_copy(a, work);
     for (size_t i = 0; i < a.rows; i++) {
@@ -83,8 +83,8 @@ hssbem_status hsb_softest_pairs(matrix a, size_t count, size_t wanted, double er
 
     /* The squares of the values fall by about the square of the error that a sweep removes. */
     double previous = HUGE_VAL;
-    for (size_t done = 0; done < MOST_SOFT_SWEEPS; done++) {
-        HSB_TRY(hsb_report(crew, 1 - 1 / (double)(done + 2)));
+    for (size_t done = 0; done < MAX_SOFT_SWEEPS; done++) {
+        HSB_TRY(hsb_report(pool, 1 - 1 / (double)(done + 2)));
         HSB_TRY(sweep(&job));
         double sum = 0;
         for (size_t j = 0; j < wanted; j++) {
@@ -100,7 +100,7 @@ hssbem_status hsb_softest_pairs(matrix a, size_t count, size_t wanted, double er
 
 hssbem_status hsb_outlying_pairs(matrix a, arena *owner, singular_pairs *pairs)
 {
-    const size_t count = size_min(MOST_OUTLYING_PAIRS + 1, a.rows);
+    const size_t count = size_min(MAX_OUTLYING_PAIRS + 1, a.rows);
     iteration job;
     HSB_TRY(start(a, NULL, count, owner, &job));
     for (size_t done = 0; done < OUTLIER_SWEEPS; done++) {

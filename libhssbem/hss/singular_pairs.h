@@ -3,7 +3,7 @@
 #define HSB_HSS_SINGULAR_PAIRS_H
 
 #include "base/matrix.h"
-#include "base/workers.h"
+#include "base/thread_pool.h"
 
 /* The most extreme come first. Each side is orthonormal, and  a right = left diag(values)  but for signs. */
 typedef struct singular_pairs {
@@ -15,12 +15,12 @@ typedef struct singular_pairs {
 /* The `count` softest pairs of a matrix whose entries are about 1, and which may be singular. The first `wanted` of
  * them satisfy that equation to about `error`, and the others roughly. `work` is as large as a, and is overwritten.
  * Errors: MEMORY, CANCELLED, BAD_MESH. */
-hssbem_status hsb_softest_pairs(matrix a, size_t count, size_t wanted, double error, matrix work, const workers *crew,
-                                arena *owner, singular_pairs *pairs);
+hssbem_status hsb_softest_pairs(matrix a, size_t count, size_t wanted, double error, matrix work,
+                                const thread_pool *pool, arena *owner, singular_pairs *pairs);
 
 /* The few pairs, if there are any, that are far stiffer than all others. Errors: MEMORY, BAD_MESH. */
 hssbem_status hsb_outlying_pairs(matrix a, arena *owner, singular_pairs *pairs);
 
-enum { MOST_OUTLYING_PAIRS = 7 };
+enum { MAX_OUTLYING_PAIRS = 7 };
 
 #endif

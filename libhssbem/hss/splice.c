@@ -16,7 +16,7 @@ hssbem_status hsb_cluster_tree_join(const cluster_tree *first, const cluster_tre
         return HSSBEM_OK;
     }
     const size_t count = 1 + first->cluster_count + second->cluster_count;
-    cluster *const clusters = HSB_TAKE(owner, count, cluster);
+    cluster *const clusters = HSB_ALLOCATE(owner, count, cluster);
     HSB_TRY(hsb_arena_status(owner));
     cluster *const root = clusters;
     *root = (cluster){0, 0, HSB_NONE, {1, 1 + (uint32_t)first->cluster_count}};
@@ -55,7 +55,7 @@ hssbem_status hsb_hss_copy_columns(const hss_matrix *a, size_t first, matrix col
         return HSSBEM_OK;
     }
     arena scratch = {0};
-    const matrix units = matrix_take(&scratch, columns.rows, STRIP_COLUMNS);
+    const matrix units = matrix_allocate(&scratch, columns.rows, STRIP_COLUMNS);
     hssbem_status status = hsb_arena_status(&scratch);
     for (size_t done = 0; done < columns.columns && status == HSSBEM_OK; done += STRIP_COLUMNS) {
         const size_t width = size_min(STRIP_COLUMNS, columns.columns - done);
@@ -81,7 +81,7 @@ typedef struct elimination {
 /* block -= left middle right' */
 static hssbem_status subtract(elimination *job, matrix left, matrix right, matrix block)
 {
-    const matrix half = matrix_take(&job->scratch, left.rows, left.columns);
+    const matrix half = matrix_allocate(&job->scratch, left.rows, left.columns);
     HSB_TRY(hsb_arena_status(&job->scratch));
     hsb_multiply(1, left, AS_IS, job->middle, AS_IS, 0, half);
     hsb_multiply(-1, half, AS_IS, right, TRANSPOSED, 1, block);
@@ -92,7 +92,7 @@ static hssbem_status subtract(elimination *job, matrix left, matrix right, matri
 static hssbem_status eliminate_from_dense(elimination *job, size_t first, matrix x)
 {
     const matrix whole = hsb_remove_rows(job->a->nodes[0].diagonal, first, x.rows);
-    const matrix product = matrix_take(&job->scratch, whole.rows, x.columns);
+    const matrix product = matrix_allocate(&job->scratch, whole.rows, x.columns);
     HSB_TRY(hsb_arena_status(&job->scratch));
     hsb_multiply(1, matrix_columns(whole, first, x.rows), AS_IS, x, AS_IS, 0, product);
     hsb_matrix_copy(matrix_columns(whole, first + x.rows, whole.rows - first),
@@ -132,9 +132,9 @@ static hssbem_status eliminate_grandchild(elimination *job)
     HSB_TRY(update_subtree(job, kept[0], &halves[0]));
     HSB_TRY(update_subtree(job, kept[1], &halves[1]));
     HSB_TRY(hsb_cluster_tree_join(&halves[0].tree, &halves[1].tree, job->owner, &joined.tree));
-    joined.nodes = HSB_TAKE(job->owner, joined.tree.cluster_count, hss_node);
-    const matrix coupling = matrix_take(job->owner, hss_rank(a, kept[0], HSS_ROWS), hss_rank(a, kept[1], HSS_ROWS));
-    const matrix basis = matrix_take(job->owner, coupling.rows + coupling.columns, 0);
+    joined.nodes = HSB_ALLOCATE(job->owner, joined.tree.cluster_count, hss_node);
+    const matrix coupling = matrix_allocate(job->owner, hss_rank(a, kept[0], HSS_ROWS), hss_rank(a, kept[1], HSS_ROWS));
+    const matrix basis = matrix_allocate(job->owner, coupling.rows + coupling.columns, 0);
     HSB_TRY(hsb_arena_status(job->owner));
     hsb_multiply(1, hss_transfer(a, children[0], 0, HSS_ROWS), AS_IS, a->nodes[0].couplings[0], AS_IS, 0, coupling);
     HSB_TRY(subtract(job, job->outputs[kept[0]], job->outputs[kept[1]], coupling));
@@ -154,8 +154,8 @@ static hssbem_status eliminate(elimination *job, size_t first, matrix x)
         return eliminate_from_dense(job, first, x);
     }
     const size_t rows = ROWS_PER_POINT * (size_t)clusters->count;
-    const matrix loads = matrix_take(&job->scratch, rows, x.columns);
-    job->product = matrix_take(&job->scratch, rows, x.columns);
+    const matrix loads = matrix_allocate(&job->scratch, rows, x.columns);
+    job->product = matrix_allocate(&job->scratch, rows, x.columns);
     HSB_TRY(hsb_arena_status(&job->scratch));
     hsb_matrix_copy(x, matrix_rows(loads, first, x.rows));
     HSB_TRY(hsb_hss_multiply_in(job->a, loads, job->product, &job->scratch, &job->outputs));

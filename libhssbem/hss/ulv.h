@@ -46,7 +46,7 @@ hssbem_status hsb_ulv_factor(matrix a, const cluster_tree *tree, matrix shapes, 
                              ulv_factors *factors);
 
 /* Factors whose data are zero, for a tree that may come from a file. Errors: MEMORY, CORRUPT. */
-hssbem_status hsb_ulv_take(const cluster_tree *tree, size_t nullity, arena *owner, ulv_factors *factors);
+hssbem_status hsb_ulv_allocate(const cluster_tree *tree, size_t nullity, arena *owner, ulv_factors *factors);
 
 typedef struct ulv_state {
     bool loaded; /* some K below the cluster is not zero */
@@ -69,7 +69,7 @@ typedef struct ulv_solver {
 } ulv_solver;
 
 /* A solver with K = 0. Errors: MEMORY. */
-hssbem_status hsb_ulv_solver_take(const ulv_factors *of, cpu_target target, arena *owner, ulv_solver *solver);
+hssbem_status hsb_ulv_solver_allocate(const ulv_factors *of, cpu_target target, arena *owner, ulv_solver *solver);
 
 /* Replaces the block of K at a point. Setting it to what it was costs the update nothing. */
 void hsb_ulv_set(ulv_solver *solver, size_t point, const point_matrix *k);

@@ -24,7 +24,7 @@ typedef struct reduced_cluster {
 /* product = left' a right. Errors: MEMORY. */
 static hssbem_status project(matrix left, matrix a, matrix right, arena *scratch, matrix product)
 {
-    const matrix half = matrix_take(scratch, a.rows, right.columns);
+    const matrix half = matrix_allocate(scratch, a.rows, right.columns);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_multiply(1, a, AS_IS, right, AS_IS, 0, half);
     hsb_multiply(1, left, TRANSPOSED, half, AS_IS, 0, product);
@@ -42,8 +42,8 @@ static hssbem_status merge(const factoring *job, const cluster *node, const redu
                            reduced_cluster *merged)
 {
     const size_t sizes[2] = {children[0].diagonal.rows, children[1].diagonal.rows};
-    merged->diagonal = matrix_take(scratch, sizes[0] + sizes[1], sizes[0] + sizes[1]);
-    merged->shapes = matrix_take(scratch, sizes[0] + sizes[1], job->shapes.columns);
+    merged->diagonal = matrix_allocate(scratch, sizes[0] + sizes[1], sizes[0] + sizes[1]);
+    merged->shapes = matrix_allocate(scratch, sizes[0] + sizes[1], job->shapes.columns);
     HSB_TRY(hsb_arena_status(scratch));
     const cluster *const nodes = job->factors->tree.clusters;
     for (size_t k = 0; k < 2; k++) {
@@ -61,10 +61,10 @@ static hssbem_status merge(const factoring *job, const cluster *node, const redu
 static hssbem_status order_by_softness(matrix shapes, size_t nullity, arena *scratch, matrix basis)
 {
     const size_t size = shapes.rows;
-    const matrix others = matrix_take(scratch, size, shapes.columns - nullity);
-    const matrix overlaps = matrix_take(scratch, nullity, others.columns);
-    const matrix gram = matrix_take(scratch, size, size);
-    double *const values = HSB_TAKE(scratch, size, double);
+    const matrix others = matrix_allocate(scratch, size, shapes.columns - nullity);
+    const matrix overlaps = matrix_allocate(scratch, nullity, others.columns);
+    const matrix gram = matrix_allocate(scratch, size, size);
+    double *const values = HSB_ALLOCATE(scratch, size, double);
     HSB_TRY(hsb_arena_status(scratch));
     const matrix null = matrix_columns(basis, 0, nullity);
     hsb_matrix_copy(matrix_columns(shapes, 0, nullity), null);
@@ -81,8 +81,8 @@ static hssbem_status order_by_softness(matrix shapes, size_t nullity, arena *scr
 /* Adds columns of `fixed` to those of `moved` until  fixed' d moved = 0. */
 static hssbem_status decouple(matrix d, matrix fixed, matrix moved, arena *scratch)
 {
-    const matrix pivot = matrix_take(scratch, fixed.columns, fixed.columns);
-    const matrix coupling = matrix_take(scratch, fixed.columns, moved.columns);
+    const matrix pivot = matrix_allocate(scratch, fixed.columns, fixed.columns);
+    const matrix coupling = matrix_allocate(scratch, fixed.columns, moved.columns);
     HSB_TRY(project(fixed, d, fixed, scratch, pivot));
     HSB_TRY(project(fixed, d, moved, scratch, coupling));
     HSB_TRY(hsb_solve_general(pivot, coupling));
@@ -94,7 +94,7 @@ static hssbem_status decouple(matrix d, matrix fixed, matrix moved, arena *scrat
  * stiffness to pivot on, so at the root it is they that move. */
 static hssbem_status split_transforms(matrix d, size_t split, bool is_root, const matrix transforms[2], arena *scratch)
 {
-    const matrix sides[2] = {[HSS_ROWS] = matrix_take(scratch, d.rows, d.rows), [HSS_COLUMNS] = d};
+    const matrix sides[2] = {[HSS_ROWS] = matrix_allocate(scratch, d.rows, d.rows), [HSS_COLUMNS] = d};
     HSB_TRY(hsb_arena_status(scratch));
     hsb_matrix_transpose(d, sides[HSS_ROWS]);
     for (size_t side = 0; side < 2; side++) {
@@ -127,9 +127,9 @@ static hssbem_status store_transforms(const ulv_cluster *own, matrix d, size_t s
     const size_t soft_first = own->kept > 0 ? 0 : own->size - split;
     const matrix rough_left = matrix_columns(transforms[HSS_ROWS], split, rough_count);
     const matrix rough_right = matrix_columns(transforms[HSS_COLUMNS], split, rough_count);
-    const matrix pivot = matrix_take(scratch, rough_count, rough_count);
-    const matrix left = matrix_take(scratch, own->size, size);
-    const matrix right = matrix_take(scratch, size, own->size);
+    const matrix pivot = matrix_allocate(scratch, rough_count, rough_count);
+    const matrix left = matrix_allocate(scratch, own->size, size);
+    const matrix right = matrix_allocate(scratch, size, own->size);
     HSB_TRY(project(rough_left, d, rough_right, scratch, pivot));
 
     hsb_matrix_transpose(matrix_columns(transforms[HSS_ROWS], 0, split), matrix_rows(left, soft_first, split));
@@ -146,9 +146,9 @@ static hssbem_status reduce(const reduced_cluster *whole, const reduced_cluster 
                             reduced_cluster *kept)
 {
     const size_t rows = children == NULL ? w.rows : children[0].vectors.rows + children[1].vectors.rows;
-    *kept =
-        (reduced_cluster){matrix_take(owner, w.columns, w.columns),
-                          matrix_take(owner, w.columns, whole->shapes.columns), matrix_take(owner, rows, w.columns)};
+    *kept = (reduced_cluster){matrix_allocate(owner, w.columns, w.columns),
+                              matrix_allocate(owner, w.columns, whole->shapes.columns),
+                              matrix_allocate(owner, rows, w.columns)};
     HSB_TRY(project(w, whole->diagonal, w, owner, kept->diagonal));
     hsb_multiply(1, w, TRANSPOSED, whole->shapes, AS_IS, 0, kept->shapes);
     if (children == NULL) {
@@ -179,7 +179,7 @@ static hssbem_status factor_cluster(const factoring *job, size_t c, arena *scrat
     const size_t size = whole.diagonal.rows;
     const size_t seam = cluster_is_leaf(node) ? size : children[0].diagonal.rows;
     const size_t split = c == 0 ? job->factors->nullity : size_min(size, own->kept);
-    const matrix transforms[2] = {matrix_take(scratch, size, size), matrix_take(scratch, size, size)};
+    const matrix transforms[2] = {matrix_allocate(scratch, size, size), matrix_allocate(scratch, size, size)};
     HSB_TRY(order_by_softness(whole.shapes, job->factors->nullity, scratch, transforms[HSS_ROWS]));
     hsb_matrix_copy(transforms[HSS_ROWS], transforms[HSS_COLUMNS]);
     HSB_TRY(split_transforms(whole.diagonal, split, c == 0, transforms, scratch));
@@ -200,7 +200,7 @@ static hssbem_status factor_subtree(const factoring *job, size_t c, arena *owner
 hssbem_status hsb_ulv_factor(matrix a, const cluster_tree *tree, matrix shapes, size_t nullity, arena *owner,
                              ulv_factors *factors)
 {
-    HSB_TRY(hsb_ulv_take(tree, nullity, owner, factors));
+    HSB_TRY(hsb_ulv_allocate(tree, nullity, owner, factors));
     const factoring job = {a, shapes, factors};
     arena scratch = {0};
     reduced_cluster root;

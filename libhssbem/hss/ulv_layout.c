@@ -6,7 +6,7 @@
  * clusters are few, so their rank adds little to a solve. The layout of saved factors follows from these. */
 enum { LOW_RANK = 16, HIGH_RANK = 32, WIDE_CLUSTER = 128 };
 
-_Static_assert(2 * (int)HIGH_RANK <= (int)MOST_ELIMINATED_SIZE, "a parent has the unknowns of two children");
+_Static_assert(2 * (int)HIGH_RANK <= (int)MAX_ELIMINATED_SIZE, "a parent has the unknowns of two children");
 
 /* False if the tree is not one that the factors can have. */
 static bool choose_sizes(ulv_factors *factors)
@@ -19,7 +19,7 @@ static bool choose_sizes(ulv_factors *factors)
                         ? size_round_up(ROWS_PER_POINT * (size_t)node->count, PANEL_ROWS)
                         : factors->clusters[node->children[0]].kept + factors->clusters[node->children[1]].kept;
         own->kept = c == 0 ? 0 : size_min(own->size, node->count < WIDE_CLUSTER ? LOW_RANK : HIGH_RANK);
-        if (own->size > MOST_ELIMINATED_SIZE) {
+        if (own->size > MAX_ELIMINATED_SIZE) {
             return false;
         }
     }
@@ -68,18 +68,18 @@ static void place_transforms(ulv_factors *factors)
     }
 }
 
-hssbem_status hsb_ulv_take(const cluster_tree *tree, size_t nullity, arena *owner, ulv_factors *factors)
+hssbem_status hsb_ulv_allocate(const cluster_tree *tree, size_t nullity, arena *owner, ulv_factors *factors)
 {
     *factors = (ulv_factors){.tree = *tree,
                              .nullity = nullity,
-                             .clusters = HSB_TAKE(owner, tree->cluster_count, ulv_cluster),
-                             .point_leaves = HSB_TAKE(owner, tree->clusters[0].count, uint32_t)};
+                             .clusters = HSB_ALLOCATE(owner, tree->cluster_count, ulv_cluster),
+                             .point_leaves = HSB_ALLOCATE(owner, tree->clusters[0].count, uint32_t)};
     HSB_TRY(hsb_arena_status(owner));
     if (!choose_sizes(factors)) {
         return HSB_FAIL(HSSBEM_ERROR_CORRUPT, "a leaf of a compressed matrix is too large for its factors");
     }
     factors->float_count = 2 * choose_places(factors);
-    factors->data = HSB_TAKE(owner, factors->float_count, float);
+    factors->data = HSB_ALLOCATE(owner, factors->float_count, float);
     HSB_TRY(hsb_arena_status(owner));
     place_transforms(factors);
     return HSSBEM_OK;

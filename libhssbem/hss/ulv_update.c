@@ -4,18 +4,18 @@
 #include "base/status.h"
 #include "hss/ulv.h"
 
-hssbem_status hsb_ulv_solver_take(const ulv_factors *of, cpu_target target, arena *owner, ulv_solver *solver)
+hssbem_status hsb_ulv_solver_allocate(const ulv_factors *of, cpu_target target, arena *owner, ulv_solver *solver)
 {
     *solver = (ulv_solver){.of = of,
                            .products = HSB_FOR_TARGET(hsb_block_kernels, target),
                            .kernels = HSB_FOR_TARGET(hsb_float_block_kernels, target),
-                           .diagonal = HSB_TAKE(owner, of->tree.clusters[0].count, point_matrix),
-                           .states = HSB_TAKE(owner, of->tree.cluster_count, ulv_state),
-                           .plain = HSB_TAKE(owner, of->place_count, float),
-                           .transformed = HSB_TAKE(owner, of->place_count, float),
-                           .scratch = HSB_TAKE(owner, MOST_ELIMINATED_SIZE * MOST_ELIMINATED_SIZE, float)};
-    float *entries = HSB_TAKE(owner, of->float_count / 2, float);
-    uint8_t *const orders = HSB_TAKE(owner, of->place_count, uint8_t);
+                           .diagonal = HSB_ALLOCATE(owner, of->tree.clusters[0].count, point_matrix),
+                           .states = HSB_ALLOCATE(owner, of->tree.cluster_count, ulv_state),
+                           .plain = HSB_ALLOCATE(owner, of->place_count, float),
+                           .transformed = HSB_ALLOCATE(owner, of->place_count, float),
+                           .scratch = HSB_ALLOCATE(owner, MAX_ELIMINATED_SIZE * MAX_ELIMINATED_SIZE, float)};
+    float *entries = HSB_ALLOCATE(owner, of->float_count / 2, float);
+    uint8_t *const orders = HSB_ALLOCATE(owner, of->place_count, uint8_t);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t c = 0; c < of->tree.cluster_count; c++) {
         const size_t size = of->clusters[c].size;

@@ -11,7 +11,7 @@ static const double triangle_rule_clearance = 2.5;
 static const double edge_rule_clearance = 2;
 
 /* A part is then a thousandth of its panel across, or a billionth of its edge, and too small to matter. */
-enum { MOST_TRIANGLE_CUTS = 20, MOST_EDGE_CUTS = 30 };
+enum { MAX_TRIANGLE_CUTS = 20, MAX_EDGE_CUTS = 30 };
 
 static const vec3 corner_hats[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
@@ -117,7 +117,7 @@ static pair_integrals sum_facing_edge(near_pair pair, size_t corner)
     const vec3 middle = midpoint(corner_hats[ends[0]], corner_hats[ends[1]]);
     for (size_t end = 0; end < 2; end++) {
         const panel_part half = {{corner_hats[ends[end]], middle}, pair.sampled->area};
-        add_segment(&pair, &(segment){half, touched[end], 1U << touched[0] | 1U << touched[1]}, MOST_EDGE_CUTS);
+        add_segment(&pair, &(segment){half, touched[end], 1U << touched[0] | 1U << touched[1]}, MAX_EDGE_CUTS);
     }
     return pair.sum;
 }
@@ -164,7 +164,7 @@ static pair_integrals integrate_near(const pair_kernels *kernels, const panel *s
     }
     near_pair pair = {.kernels = kernels, .sampled = smaller, .exact = larger};
     const panel_part whole = {{corner_hats[0], corner_hats[1], corner_hats[2]}, smaller->area};
-    add_triangle(&pair, &whole, MOST_TRIANGLE_CUTS);
+    add_triangle(&pair, &whole, MAX_TRIANGLE_CUTS);
     return pair.sum;
 }
 

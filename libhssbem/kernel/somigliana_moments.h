@@ -11,13 +11,13 @@
 #include "kernel/rules.h"
 #include "kernel/somigliana.h"
 
-enum { DYAD_COUNT = 6, TRIAD_COUNT = 10, MOST_CUTS = 12 };
+enum { DYAD_COUNT = 6, TRIAD_COUNT = 10, MAX_CUTS = 12 };
 
 /* Distances, in radii of a piece, beyond which the rules of 7 and of 3 points are good to about 1e-4. */
 static const float near_radii = 2.5F;
 static const float far_radii = 12;
 /* In a frame of unit size, single precision cannot tell the parts of a smaller piece apart, and would cut them all. */
-static const float least_radius = 1e-6F;
+static const float min_radius = 1e-6F;
 
 /* The axes of each entry of a symmetric tensor, and the entry for any axes. */
 static const uint8_t dyad_axes[DYAD_COUNT][2] = {{0, 0}, {1, 1}, {2, 2}, {0, 1}, {1, 2}, {0, 2}};
@@ -92,13 +92,12 @@ typedef struct piece {
 
 VECTOR_INLINE void add_near_panel(inner_field field, const wall_panel *face, const corner_rays *rays, moments *sums)
 {
-    piece stack[3 * MOST_CUTS + 1] = {{{1.0F / 3, 1.0F / 3, 1.0F / 3}, 1}};
+    piece stack[3 * MAX_CUTS + 1] = {{{1.0F / 3, 1.0F / 3, 1.0F / 3}, 1}};
     for (size_t count = 1; count > 0;) {
         const piece now = stack[--count];
         const float size = fabsf(now.scale);
         const float radius = size * face->radius;
-        if (size * (1 << MOST_CUTS) > 1 && radius > least_radius &&
-            is_any_within(rays, now.hats, near_radii * radius)) {
+        if (size * (1 << MAX_CUTS) > 1 && radius > min_radius && is_any_within(rays, now.hats, near_radii * radius)) {
             for (size_t part = 0; part < 4; part++, count++) {
                 stack[count].scale = part < 3 ? now.scale / 2 : -now.scale / 2;
                 for (size_t k = 0; k < 3; k++) {

@@ -27,7 +27,7 @@ typedef struct cg {
 } cg;
 
 /* With room for this many unknowns. Check the arena before using it. */
-cg hsb_cg_take(size_t capacity, cpu_target target, arena *owner);
+cg hsb_cg_allocate(size_t capacity, cpu_target target, arena *owner);
 
 /* Starts from the solution and the residual that the caller has put there. */
 void hsb_cg_start(cg *state);

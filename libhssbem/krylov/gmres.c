@@ -4,13 +4,13 @@
 typedef float real;
 #include "krylov/gmres_steps.h"
 
-void hsb_gmres_take(size_t size, cpu_target target, arena *owner, gmres *solver)
+void hsb_gmres_allocate(size_t size, cpu_target target, arena *owner, gmres *solver)
 {
     *solver = (gmres){.kernels = HSB_FOR_TARGET(hsb_array_kernels, target),
                       .size = size,
-                      .basis = HSB_TAKE(owner, (GMRES_MOST_STEPS + 1) * size, float),
-                      .product = HSB_TAKE(owner, size, float),
-                      .least_squares = hsb_hessenberg_take(GMRES_MOST_STEPS, owner)};
+                      .basis = HSB_ALLOCATE(owner, (GMRES_MAX_STEPS + 1) * size, float),
+                      .product = HSB_ALLOCATE(owner, size, float),
+                      .least_squares = hsb_hessenberg_allocate(GMRES_MAX_STEPS, owner)};
 }
 
 void hsb_gmres_start(gmres *solver, const float *preconditioned)

@@ -2,7 +2,7 @@
  * about the error of x if M is close to A.
  *
  * The caller takes one step at a time, so it decides when to stop, can go on later, and restarts from a residual of its
- * own. Nothing here allocates, except hsb_gmres_take. */
+ * own. Nothing here allocates, except hsb_gmres_allocate. */
 #ifndef HSB_KRYLOV_GMRES_H
 #define HSB_KRYLOV_GMRES_H
 
@@ -11,7 +11,7 @@
 #include "base/array_kernels.h"
 #include "krylov/hessenberg.h"
 
-enum { GMRES_MOST_STEPS = 32 }; /* between restarts */
+enum { GMRES_MAX_STEPS = 32 }; /* between restarts */
 
 typedef struct gmres_system {
     void (*multiply)(void *context, const float *x, float *y);     /* y = A x */
@@ -31,14 +31,14 @@ typedef struct gmres {
 } gmres;
 
 /* For vectors of this size, a multiple of ARRAY_STEP. Check the arena before using it. */
-void hsb_gmres_take(size_t size, cpu_target target, arena *owner, gmres *solver);
+void hsb_gmres_allocate(size_t size, cpu_target target, arena *owner, gmres *solver);
 
 /* Starts from x = 0, given M^-1 b. */
 void hsb_gmres_start(gmres *solver, const float *preconditioned);
 
 static inline bool gmres_can_step(const gmres *solver)
 {
-    return solver->step_count < GMRES_MOST_STEPS && solver->residual > 0;
+    return solver->step_count < GMRES_MAX_STEPS && solver->residual > 0;
 }
 
 void hsb_gmres_step(gmres *solver, const gmres_system *system);

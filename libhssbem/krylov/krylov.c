@@ -10,7 +10,7 @@
 static const double default_tolerance = 1e-8; /* half the digits */
 static const double tightest_tolerance = 1e-15;
 enum {
-    MOST_UNKNOWNS = 1000000000,
+    MAX_UNKNOWNS = 1000000000,
     LONGEST_RESTART = 10000,
     /* With exact arithmetic and no restart, either method needs at most a step for each unknown. */
     DEFAULT_STEPS_PER_UNKNOWN = 10,
@@ -60,19 +60,19 @@ static void apply_preconditioner(void *context, const double *y, double *x)
 static hssbem_status create(size_t size, void (*run_round)(krylov_round *), size_t vector_count, size_t restart,
                             hssbem_krylov **solver)
 {
-    if (size == 0 || size > MOST_UNKNOWNS) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a solver has 1 to %d unknowns, not %zu", MOST_UNKNOWNS, size);
+    if (size == 0 || size > MAX_UNKNOWNS) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a solver has 1 to %d unknowns, not %zu", MAX_UNKNOWNS, size);
     }
     arena memory = {0};
     const size_t padded = size_round_up(size, DOUBLE_STEP);
-    hssbem_krylov *const made = HSB_TAKE(&memory, 1, hssbem_krylov);
-    double *const solution = HSB_TAKE(&memory, padded, double);
+    hssbem_krylov *const made = HSB_ALLOCATE(&memory, 1, hssbem_krylov);
+    double *const solution = HSB_ALLOCATE(&memory, padded, double);
     const krylov_round round = {.system = {apply_matrix, apply_preconditioner, made},
                                 .kernels = HSB_FOR_TARGET(hsb_double_kernels, hsb_cpu_target()),
-                                .room = matrix_take(&memory, padded, vector_count + restart),
-                                .least_squares = hsb_hessenberg_take(restart, &memory),
-                                .residual = HSB_TAKE(&memory, padded, double),
-                                .change = HSB_TAKE(&memory, padded, double)};
+                                .room = matrix_allocate(&memory, padded, vector_count + restart),
+                                .least_squares = hsb_hessenberg_allocate(restart, &memory),
+                                .residual = HSB_ALLOCATE(&memory, padded, double),
+                                .change = HSB_ALLOCATE(&memory, padded, double)};
     const hssbem_status status = hsb_arena_status(&memory);
     if (status != HSSBEM_OK) {
         hsb_arena_free(&memory);

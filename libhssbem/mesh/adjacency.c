@@ -23,8 +23,8 @@ hssbem_status hsb_find_adjacency(const surface *shape, arena *owner, adjacency *
     const size_t side_count = 3 * shape->triangle_count;
     groups leaving;
     HSB_TRY(hsb_group(side_count, (const uint32_t *)shape->triangles, shape->vertex_count, owner, &leaving));
-    uint32_t *const twins = HSB_TAKE(owner, side_count, uint32_t);
-    uint32_t *const highest = HSB_TAKE(owner, shape->vertex_count, uint32_t);
+    uint32_t *const twins = HSB_ALLOCATE(owner, side_count, uint32_t);
+    uint32_t *const highest = HSB_ALLOCATE(owner, shape->vertex_count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     memset(highest, 0xff, shape->vertex_count * sizeof *highest);
 

@@ -19,13 +19,13 @@ hssbem_status hsb_bisection_start(const surface *shape, size_t most_triangles, a
     HSB_TRY(hsb_find_adjacency(&welded, owner, &links));
     const size_t room = size_max(most_triangles, shape->triangle_count);
     const size_t most_new_vertices = (room - shape->triangle_count) / 2;
-    *started = (bisection){.parents = HSB_TAKE(owner, most_new_vertices, vertex_pair),
-                           .descents = HSB_TAKE(owner, room, descent),
+    *started = (bisection){.parents = HSB_ALLOCATE(owner, most_new_vertices, vertex_pair),
+                           .descents = HSB_ALLOCATE(owner, room, descent),
                            .first_new_vertex = shape->vertex_count,
                            .most_triangles = room,
-                           .vertices = HSB_TAKE(owner, shape->vertex_count + most_new_vertices, vec3),
-                           .triangles = HSB_TAKE(owner, room, triangle),
-                           .twins = HSB_TAKE(owner, 3 * room, uint32_t)};
+                           .vertices = HSB_ALLOCATE(owner, shape->vertex_count + most_new_vertices, vec3),
+                           .triangles = HSB_ALLOCATE(owner, room, triangle),
+                           .twins = HSB_ALLOCATE(owner, 3 * room, uint32_t)};
     HSB_TRY(hsb_arena_status(owner));
     memcpy(started->vertices, shape->vertices, shape->vertex_count * sizeof(vec3));
     memcpy(started->triangles, shape->triangles, shape->triangle_count * sizeof(triangle));

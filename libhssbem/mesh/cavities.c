@@ -7,7 +7,7 @@
 
 /* A ray that passes an edge within this fraction of a triangle may be miscounted, so another is cast. */
 static const double TOO_CLOSE = 1e-7;
-enum { MOST_RAYS = 16 }; /* each is too close with a chance of about TOO_CLOSE */
+enum { MAX_RAYS = 16 }; /* each is too close with a chance of about TOO_CLOSE */
 
 typedef struct ray_count {
     const survey *found;
@@ -60,8 +60,8 @@ static uint32_t find_solid(ray_count *ray)
 hssbem_status hsb_find_cavities(survey *found, arena *scratch)
 {
     ray_count ray = {.found = found};
-    ray.crossings = HSB_TAKE(scratch, found->component_count, uint32_t);
-    ray.crossed = HSB_TAKE(scratch, found->component_count, uint32_t);
+    ray.crossings = HSB_ALLOCATE(scratch, found->component_count, uint32_t);
+    ray.crossed = HSB_ALLOCATE(scratch, found->component_count, uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
     uint64_t seed = 0;
     for (ray.shell = 0; ray.shell < found->component_count; ray.shell++) {
@@ -69,7 +69,7 @@ hssbem_status hsb_find_cavities(survey *found, arena *scratch)
         ray.origin =
             surface_corner(&found->welded, found->triangles_of.members[found->triangles_of.first[ray.shell]], 0);
         ray.in_doubt = component_is_shell(part);
-        for (size_t i = 0; i < MOST_RAYS && ray.in_doubt; i++) {
+        for (size_t i = 0; i < MAX_RAYS && ray.in_doubt; i++) {
             ray.direction.x = random_signed(&seed);
             ray.direction.y = random_signed(&seed);
             ray.direction.z = random_signed(&seed);

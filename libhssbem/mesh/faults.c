@@ -8,7 +8,7 @@
 #include "mesh/weld.h"
 
 /* Of volume over area^1.5: a sheet as thin as the margin within which its faces would touch. */
-static const double LEAST_FULLNESS = 1e-9;
+static const double MIN_FULLNESS = 1e-9;
 
 static double area_of(const surface *shape, uint32_t t)
 {
@@ -42,7 +42,7 @@ static hssbem_status find_degenerate(const survey *found, arena *scratch, findin
 static hssbem_status find_duplicates(const survey *found, arena *scratch, finding_list *list)
 {
     const surface *const shape = &found->welded;
-    vec3 *const keys = HSB_TAKE(scratch, shape->triangle_count, vec3);
+    vec3 *const keys = HSB_ALLOCATE(scratch, shape->triangle_count, vec3);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t t = 0; t < shape->triangle_count; t++) {
         const uint32_t *const v = shape->triangles[t].corners;
@@ -80,8 +80,8 @@ static hssbem_status find_holes(const survey *found, arena *scratch, finding_lis
 {
     const surface *const shape = &found->welded;
     const size_t side_count = 3 * shape->triangle_count;
-    uint32_t *const rims = sets_take(scratch, shape->vertex_count);
-    uint32_t *const rim_of = HSB_TAKE(scratch, side_count, uint32_t);
+    uint32_t *const rims = sets_allocate(scratch, shape->vertex_count);
+    uint32_t *const rim_of = HSB_ALLOCATE(scratch, side_count, uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t side = 0; side < side_count; side++) {
         rim_of[side] = HSB_NONE;
@@ -92,7 +92,7 @@ static hssbem_status find_holes(const survey *found, arena *scratch, finding_lis
     }
     groups sides;
     HSB_TRY(hsb_group_by_set(side_count, rim_of, shape->vertex_count, rims, scratch, &sides));
-    uint32_t *const numbers = HSB_TAKE(scratch, 3 * (size_t)sides.first[shape->vertex_count], uint32_t);
+    uint32_t *const numbers = HSB_ALLOCATE(scratch, 3 * (size_t)sides.first[shape->vertex_count], uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t rim = 0; rim < shape->vertex_count; rim++) {
         if (sides.first[rim + 1] > sides.first[rim]) {
@@ -106,7 +106,7 @@ static hssbem_status find_non_manifold_edges(const survey *found, arena *scratch
 {
     const surface *const shape = &found->welded;
     const adjacency *const links = &found->links;
-    uint32_t *const triangles = HSB_TAKE(scratch, shape->triangle_count, uint32_t);
+    uint32_t *const triangles = HSB_ALLOCATE(scratch, shape->triangle_count, uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t side = 0; side < 3 * shape->triangle_count; side++) {
         if (side_stands_for_edge(links, side) && !side_is_open(links, side) && !side_is_paired(links, side)) {
@@ -127,8 +127,8 @@ static hssbem_status find_pinched_vertices(const survey *found, arena *scratch, 
 {
     const surface *const shape = &found->welded;
     const adjacency *const links = &found->links;
-    uint32_t *const sheets = sets_take(scratch, 3 * shape->triangle_count);
-    uint32_t *const triangles = HSB_TAKE(scratch, shape->triangle_count, uint32_t);
+    uint32_t *const sheets = sets_allocate(scratch, 3 * shape->triangle_count);
+    uint32_t *const triangles = HSB_ALLOCATE(scratch, shape->triangle_count, uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t side = 0; side < 3 * shape->triangle_count; side++) {
         const uint32_t twin = links->twins[side];
@@ -170,7 +170,7 @@ static hssbem_status find_empty_shells(const survey *found, arena *scratch, find
     (void)scratch;
     for (size_t c = 0; c < found->component_count; c++) {
         const component *const part = &found->components[c];
-        if (component_is_shell(part) && !(fabs(part->volume) > LEAST_FULLNESS * part->area * sqrt(part->area))) {
+        if (component_is_shell(part) && !(fabs(part->volume) > MIN_FULLNESS * part->area * sqrt(part->area))) {
             hsb_add_component(list, found, c, part->area);
         }
     }

@@ -7,10 +7,10 @@
 
 static hssbem_status check_surface(const surface *shape)
 {
-    if (shape->vertex_count > MESH_MOST_VERTICES || shape->triangle_count > MESH_MOST_TRIANGLES) {
+    if (shape->vertex_count > MESH_MAX_VERTICES || shape->triangle_count > MESH_MAX_TRIANGLES) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
                         "a mesh of %zu vertices and %zu triangles is past the limit of %d of each", shape->vertex_count,
-                        shape->triangle_count, MESH_MOST_TRIANGLES);
+                        shape->triangle_count, MESH_MAX_TRIANGLES);
     }
     if (shape->vertex_count == 0) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the mesh has no vertices");
@@ -33,9 +33,9 @@ static hssbem_status check_surface(const surface *shape)
 
 hssbem_status hsb_check_triangle_count(double count)
 {
-    if (count > MESH_MOST_TRIANGLES) {
+    if (count > MESH_MAX_TRIANGLES) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a mesh of %.0f triangles is past the limit of %d", count,
-                        MESH_MOST_TRIANGLES);
+                        MESH_MAX_TRIANGLES);
     }
     return HSSBEM_OK;
 }
@@ -67,10 +67,10 @@ hssbem_status hsb_mesh_from_surface(const surface *shape, hssbem_mesh **mesh)
 {
     HSB_TRY(check_surface(shape));
     arena memory = {0};
-    hssbem_mesh *const made = HSB_TAKE(&memory, 1, hssbem_mesh);
-    reference_count *const references = HSB_TAKE(&memory, 1, reference_count);
-    vec3 *const vertices = HSB_TAKE(&memory, shape->vertex_count, vec3);
-    triangle *const triangles = HSB_TAKE(&memory, shape->triangle_count, triangle);
+    hssbem_mesh *const made = HSB_ALLOCATE(&memory, 1, hssbem_mesh);
+    reference_count *const references = HSB_ALLOCATE(&memory, 1, reference_count);
+    vec3 *const vertices = HSB_ALLOCATE(&memory, shape->vertex_count, vec3);
+    triangle *const triangles = HSB_ALLOCATE(&memory, shape->triangle_count, triangle);
     const hssbem_status status = hsb_arena_status(&memory);
     if (status != HSSBEM_OK) {
         hsb_arena_free(&memory);

@@ -8,7 +8,7 @@
 #include "hssbem/mesh.h"
 
 /* Far above any scan, and low enough that three times as many fit in 32 bits. */
-enum { MESH_MOST_VERTICES = 100000000, MESH_MOST_TRIANGLES = 100000000 };
+enum { MESH_MAX_VERTICES = 100000000, MESH_MAX_TRIANGLES = 100000000 };
 
 typedef struct triangle {
     uint32_t corners[3];

@@ -5,7 +5,7 @@
 #include "mesh/crossing.h"
 #include "mesh/findings.h"
 
-enum { MOST_CROSSINGS = 1000000 }; /* a tangle has as many as the square of its triangles */
+enum { MAX_CROSSINGS = 1000000 }; /* a tangle has as many as the square of its triangles */
 static const double SLIVER_DEGREES = 10;
 
 struct hssbem_report {
@@ -82,7 +82,7 @@ static hssbem_status fill_report(const surface *shape, arena *scratch, hssbem_re
     for (size_t kind = 0; kind < FINDING_KINDS; kind++) {
         report->lists[kind] = (finding_list){.owner = &report->memory, .most = SIZE_MAX};
     }
-    report->lists[HSSBEM_FINDING_CROSSING].most = MOST_CROSSINGS;
+    report->lists[HSSBEM_FINDING_CROSSING].most = MAX_CROSSINGS;
     survey found;
     HSB_TRY(hsb_survey(shape, scratch, &found));
     HSB_TRY(hsb_find_faults(&found, false, report->lists));
@@ -98,7 +98,7 @@ hssbem_status hssbem_report_create(const hssbem_mesh *mesh, hssbem_report **repo
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(report);
     arena memory = {0};
-    hssbem_report *const made = HSB_TAKE(&memory, 1, hssbem_report);
+    hssbem_report *const made = HSB_ALLOCATE(&memory, 1, hssbem_report);
     HSB_TRY(hsb_arena_status(&memory));
     made->memory = memory;
     arena scratch = {0};

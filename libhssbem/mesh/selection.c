@@ -26,7 +26,7 @@ static hssbem_status points_as_triangles(const surface *shape, arena *owner, sur
 {
     *result = *shape;
     if (shape->triangle_count == 0) {
-        triangle *const triangles = HSB_TAKE(owner, shape->vertex_count, triangle);
+        triangle *const triangles = HSB_ALLOCATE(owner, shape->vertex_count, triangle);
         HSB_TRY(hsb_arena_status(owner));
         for (uint32_t v = 0; v < shape->vertex_count; v++) {
             triangles[v] = (triangle){{v, v, v}};
@@ -42,9 +42,9 @@ static hssbem_status fill_selection(const surface *shape, hssbem_selection *sele
     surface whole;
     HSB_TRY(points_as_triangles(shape, memory, &whole));
     HSB_TRY(hsb_weld(&whole, memory, &selection->welded, &selection->first_copies));
-    selection->used = HSB_TAKE(memory, shape->vertex_count, bool);
-    selection->chosen = HSB_TAKE(memory, shape->vertex_count, bool);
-    selection->vertices = HSB_TAKE(memory, shape->vertex_count, uint32_t);
+    selection->used = HSB_ALLOCATE(memory, shape->vertex_count, bool);
+    selection->chosen = HSB_ALLOCATE(memory, shape->vertex_count, bool);
+    selection->vertices = HSB_ALLOCATE(memory, shape->vertex_count, uint32_t);
     HSB_TRY(hsb_arena_status(memory));
     for (size_t t = 0; t < whole.triangle_count; t++) {
         for (size_t k = 0; k < 3; k++) {
@@ -59,7 +59,7 @@ hssbem_status hssbem_selection_create(const hssbem_mesh *mesh, hssbem_selection 
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(selection);
     arena memory = {0};
-    hssbem_selection *const made = HSB_TAKE(&memory, 1, hssbem_selection);
+    hssbem_selection *const made = HSB_ALLOCATE(&memory, 1, hssbem_selection);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_selection){.mesh = hsb_mesh_share(mesh), .memory = memory};
     const hssbem_status status = fill_selection(&mesh->surface, made);
@@ -258,9 +258,9 @@ static hssbem_status carry_over(hssbem_selection *to, const hssbem_selection *fr
     box_tree to_tree;
     HSB_TRY(hsb_surface_tree_build(&from->welded, scratch, &from_tree));
     HSB_TRY(hsb_surface_tree_build(&to->welded, scratch, &to_tree));
-    uint32_t *const patches = sets_take(scratch, from->welded.vertex_count);
-    bool *const carried = HSB_TAKE(scratch, from->welded.vertex_count, bool);
-    double *const widths = HSB_TAKE(scratch, to->welded.vertex_count, double);
+    uint32_t *const patches = sets_allocate(scratch, from->welded.vertex_count);
+    bool *const carried = HSB_ALLOCATE(scratch, from->welded.vertex_count, bool);
+    double *const widths = HSB_ALLOCATE(scratch, to->welded.vertex_count, double);
     HSB_TRY(hsb_arena_status(scratch));
     find_patches(from, patches);
     for (size_t i = 0; i < 3 * to->welded.triangle_count; i++) {

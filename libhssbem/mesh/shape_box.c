@@ -41,8 +41,8 @@ static hssbem_status make_box(const double size[3], const size_t cells[3], arena
         cell_count += 2 * (double)cells[k] * (double)cells[(k + 1) % 3];
     }
     HSB_TRY(hsb_check_triangle_count(2 * cell_count));
-    vec3 *const vertices = HSB_TAKE(scratch, (size_t)cell_count + 4 * (cells[0] + cells[1] + cells[2]) + 6, vec3);
-    triangle *const triangles = HSB_TAKE(scratch, 2 * (size_t)cell_count, triangle);
+    vec3 *const vertices = HSB_ALLOCATE(scratch, (size_t)cell_count + 4 * (cells[0] + cells[1] + cells[2]) + 6, vec3);
+    triangle *const triangles = HSB_ALLOCATE(scratch, 2 * (size_t)cell_count, triangle);
     HSB_TRY(hsb_arena_status(scratch));
 
     surface faces = {0, 0, vertices, triangles};

@@ -226,10 +226,10 @@ static hssbem_status make_crescent(const double radii[3], double curvature, size
     HSB_TRY(check_crescent(radii, curvature, triangle_count));
     const size_t vertex_count = triangle_count / 2 + 2; /* by Euler's formula */
     ellipsoid shape = {{radii[0], radii[1], radii[2]}, curvature, pole_axis(radii), vertex_count, 0, NULL, NULL};
-    shape.vertices = HSB_TAKE(scratch, vertex_count, vec3);
-    shape.triangles = HSB_TAKE(scratch, triangle_count, triangle);
-    vec3 *const placed = HSB_TAKE(scratch, vertex_count, vec3);
-    pull *const pulls = HSB_TAKE(scratch, vertex_count, pull);
+    shape.vertices = HSB_ALLOCATE(scratch, vertex_count, vec3);
+    shape.triangles = HSB_ALLOCATE(scratch, triangle_count, triangle);
+    vec3 *const placed = HSB_ALLOCATE(scratch, vertex_count, vec3);
+    pull *const pulls = HSB_ALLOCATE(scratch, vertex_count, pull);
     HSB_TRY(hsb_arena_status(scratch));
     lay_rings(&shape);
     for (size_t v = 0; v < vertex_count; v++) {

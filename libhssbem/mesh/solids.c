@@ -37,16 +37,16 @@ static void place_vertices(const survey *whole, const uint32_t *solid_of_triangl
 static hssbem_status share_out(const survey *whole, arena *scratch, arena *owner, solid_set *found)
 {
     const surface *const shape = &whole->welded;
-    uint32_t *const solid_of_shell = HSB_TAKE(scratch, whole->component_count, uint32_t);
-    uint32_t *const solid_of_triangle = HSB_TAKE(scratch, shape->triangle_count, uint32_t);
+    uint32_t *const solid_of_shell = HSB_ALLOCATE(scratch, whole->component_count, uint32_t);
+    uint32_t *const solid_of_triangle = HSB_ALLOCATE(scratch, shape->triangle_count, uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
     const size_t count = number_solids(whole, solid_of_shell, solid_of_triangle);
     groups members;
     HSB_TRY(hsb_group(shape->triangle_count, solid_of_triangle, count, owner, &members));
-    solid *const solids = HSB_TAKE(owner, count, solid);
-    solid_vertex *const places = HSB_TAKE(owner, shape->vertex_count, solid_vertex);
-    vec3 *vertices = HSB_TAKE(owner, size_min(shape->vertex_count, shape->triangle_count), vec3);
-    triangle *const triangles = HSB_TAKE(owner, shape->triangle_count, triangle);
+    solid *const solids = HSB_ALLOCATE(owner, count, solid);
+    solid_vertex *const places = HSB_ALLOCATE(owner, shape->vertex_count, solid_vertex);
+    vec3 *vertices = HSB_ALLOCATE(owner, size_min(shape->vertex_count, shape->triangle_count), vec3);
+    triangle *const triangles = HSB_ALLOCATE(owner, shape->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
 
     place_vertices(whole, solid_of_triangle, solids, places);

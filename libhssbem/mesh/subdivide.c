@@ -10,9 +10,9 @@ static hssbem_status subdivide(const surface *coarse, arena *scratch, hssbem_mes
     adjacency links;
     HSB_TRY(hsb_find_adjacency(coarse, scratch, &links));
     const size_t side_count = 3 * coarse->triangle_count;
-    uint32_t *const middles = HSB_TAKE(scratch, side_count, uint32_t);
-    vec3 *const vertices = HSB_TAKE(scratch, coarse->vertex_count + side_count, vec3);
-    triangle *const triangles = HSB_TAKE(scratch, 4 * coarse->triangle_count, triangle);
+    uint32_t *const middles = HSB_ALLOCATE(scratch, side_count, uint32_t);
+    vec3 *const vertices = HSB_ALLOCATE(scratch, coarse->vertex_count + side_count, vec3);
+    triangle *const triangles = HSB_ALLOCATE(scratch, 4 * coarse->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(scratch));
 
     memcpy(vertices, coarse->vertices, coarse->vertex_count * sizeof(vec3));

@@ -66,10 +66,10 @@ hssbem_status hsb_survey_components(const surface *shape, arena *owner, survey *
     HSB_TRY(hsb_weld(shape, owner, &found->welded, &found->first_copies));
     HSB_TRY(hsb_find_adjacency(&found->welded, owner, &found->links));
     const size_t count = shape->triangle_count;
-    found->components = HSB_TAKE(owner, count, component); /* pages that are never touched cost nothing */
-    found->component_of = HSB_TAKE(owner, count, uint32_t);
-    found->turned = HSB_TAKE(owner, count, bool);
-    uint32_t *const queue = HSB_TAKE(owner, count, uint32_t);
+    found->components = HSB_ALLOCATE(owner, count, component); /* pages that are never touched cost nothing */
+    found->component_of = HSB_ALLOCATE(owner, count, uint32_t);
+    found->turned = HSB_ALLOCATE(owner, count, bool);
+    uint32_t *const queue = HSB_ALLOCATE(owner, count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     memset(found->component_of, 0xff, count * sizeof(uint32_t));
     for (uint32_t t = 0; t < count; t++) {

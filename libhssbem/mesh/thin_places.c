@@ -26,9 +26,9 @@ static double thickness_under(const survey *found, uint32_t t)
 hssbem_status hsb_find_thin_places(const survey *found, arena *scratch, finding_list *list)
 {
     const surface *const shape = &found->welded;
-    double *const thicknesses = HSB_TAKE(scratch, shape->triangle_count, double);
-    uint32_t *const place_of = HSB_TAKE(scratch, shape->triangle_count, uint32_t);
-    uint32_t *const places = sets_take(scratch, shape->vertex_count);
+    double *const thicknesses = HSB_ALLOCATE(scratch, shape->triangle_count, double);
+    uint32_t *const place_of = HSB_ALLOCATE(scratch, shape->triangle_count, uint32_t);
+    uint32_t *const places = sets_allocate(scratch, shape->vertex_count);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t slot = 0; slot < shape->triangle_count; slot++) {
         const uint32_t t = found->tree.items[slot]; /* in this order the rays walk the same nodes */

@@ -19,8 +19,8 @@ static hssbem_status map_surface(const surface *shape, const affine_map *map, ar
     if (!(fabs(determinant) > SINGULAR)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the transformation is singular: it would flatten the mesh");
     }
-    vec3 *const vertices = HSB_TAKE(scratch, shape->vertex_count, vec3);
-    triangle *const triangles = HSB_TAKE(scratch, shape->triangle_count, triangle);
+    vec3 *const vertices = HSB_ALLOCATE(scratch, shape->vertex_count, vec3);
+    triangle *const triangles = HSB_ALLOCATE(scratch, shape->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t v = 0; v < shape->vertex_count; v++) {
         const vec3 x = vec3_sub(shape->vertices[v], map->from);

@@ -31,8 +31,8 @@ uint32_t *hsb_first_copies(size_t count, const vec3 *points, arena *owner)
     while (slot_count < 2 * count) {
         slot_count *= 2;
     }
-    uint32_t *const first_copies = HSB_TAKE(owner, count, uint32_t);
-    uint32_t *const table = HSB_TAKE(owner, slot_count, uint32_t);
+    uint32_t *const first_copies = HSB_ALLOCATE(owner, count, uint32_t);
+    uint32_t *const table = HSB_ALLOCATE(owner, slot_count, uint32_t);
     if (first_copies == NULL || table == NULL) {
         return NULL;
     }
@@ -63,7 +63,7 @@ static void renumber_corners(const surface *shape, const uint32_t *numbers, tria
 hssbem_status hsb_weld(const surface *shape, arena *owner, surface *welded, const uint32_t **first_copies)
 {
     const uint32_t *const numbers = hsb_first_copies(shape->vertex_count, shape->vertices, owner);
-    triangle *const triangles = HSB_TAKE(owner, shape->triangle_count, triangle);
+    triangle *const triangles = HSB_ALLOCATE(owner, shape->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     renumber_corners(shape, numbers, triangles);
     *welded = (surface){shape->vertex_count, shape->triangle_count, shape->vertices, triangles};
@@ -76,9 +76,9 @@ hssbem_status hsb_weld(const surface *shape, arena *owner, surface *welded, cons
 hssbem_status hsb_drop_unused_vertices(const surface *shape, arena *owner, surface *compact,
                                        const uint32_t **new_numbers)
 {
-    uint32_t *const numbers = HSB_TAKE(owner, shape->vertex_count, uint32_t);
-    vec3 *const vertices = HSB_TAKE(owner, size_min(shape->vertex_count, 3 * shape->triangle_count), vec3);
-    triangle *const triangles = HSB_TAKE(owner, shape->triangle_count, triangle);
+    uint32_t *const numbers = HSB_ALLOCATE(owner, shape->vertex_count, uint32_t);
+    vec3 *const vertices = HSB_ALLOCATE(owner, size_min(shape->vertex_count, 3 * shape->triangle_count), vec3);
+    triangle *const triangles = HSB_ALLOCATE(owner, shape->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     memset(numbers, 0xff, shape->vertex_count * sizeof *numbers);
     for (size_t t = 0; t < shape->triangle_count; t++) {

@@ -6,8 +6,8 @@ static hssbem_status place_nodes(hssbem_model *model)
 {
     const surface *const shape = &model->mesh->surface;
     const bool at_centres = hsb_model_method(&model->settings)->nodes_are_triangles;
-    double *const areas = HSB_TAKE(&model->memory, model->node_count, double);
-    vec3 *const centres = HSB_TAKE(&model->memory, at_centres ? shape->triangle_count : 0, vec3);
+    double *const areas = HSB_ALLOCATE(&model->memory, model->node_count, double);
+    vec3 *const centres = HSB_ALLOCATE(&model->memory, at_centres ? shape->triangle_count : 0, vec3);
     HSB_TRY(hsb_arena_status(&model->memory));
     for (size_t t = 0; t < shape->triangle_count; t++) {
         const double area = vec3_length(surface_area_normal(shape, t));
@@ -74,10 +74,10 @@ static void place_part(const hssbem_model *model, model_part *part, vec3 *points
 
 hssbem_status hsb_model_derive(hssbem_model *model)
 {
-    uint32_t *const point_nodes = HSB_TAKE(&model->memory, model->node_count, uint32_t);
-    uint32_t *const point_parts = HSB_TAKE(&model->memory, model->node_count, uint32_t);
-    uint32_t *const anchors = HSB_TAKE(&model->memory, model->node_count, uint32_t);
-    vec3 *const points = HSB_TAKE(&model->memory, model->node_count, vec3);
+    uint32_t *const point_nodes = HSB_ALLOCATE(&model->memory, model->node_count, uint32_t);
+    uint32_t *const point_parts = HSB_ALLOCATE(&model->memory, model->node_count, uint32_t);
+    uint32_t *const anchors = HSB_ALLOCATE(&model->memory, model->node_count, uint32_t);
+    vec3 *const points = HSB_ALLOCATE(&model->memory, model->node_count, vec3);
     HSB_TRY(place_nodes(model));
     if (!count_points(model) || !invert_map(model, point_nodes)) {
         return HSB_FAIL(HSSBEM_ERROR_CORRUPT, "the saved model is damaged: its nodes do not match its parts");

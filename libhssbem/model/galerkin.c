@@ -8,8 +8,8 @@ static void archive_modes(archive *file, galerkin_operator *data)
     uint64_t counts[3] = {data->vibrating_count, data->split_count, data->mode_count};
     hsb_archive_record(file, "MCNT", counts, sizeof counts);
     if (!hsb_archive_check(file,
-                           counts[2] <= MOST_VIBRATION_MODES && counts[2] == stored_mode_count(counts[2]) &&
-                               counts[0] <= counts[2] && counts[1] <= MOST_SPLIT_MODES,
+                           counts[2] <= MAX_VIBRATION_MODES && counts[2] == stored_mode_count(counts[2]) &&
+                               counts[0] <= counts[2] && counts[1] <= MAX_SPLIT_MODES,
                            "the count of modes")) {
         return;
     }
@@ -57,7 +57,7 @@ static void archive_operator(archive *file, model_part *part)
         archive_members(file, part, &copy);
         return;
     }
-    galerkin_operator *const loaded = HSB_TAKE(file->owner, 1, galerkin_operator);
+    galerkin_operator *const loaded = HSB_ALLOCATE(file->owner, 1, galerkin_operator);
     file->status = hsb_arena_status(file->owner);
     if (file->status == HSSBEM_OK) {
         archive_members(file, part, loaded);

@@ -7,11 +7,11 @@
 
 #include <string.h>
 
-#include "constraint/mode_kernels.h"
+#include "compliance/mode_kernels.h"
 #include "model/regions.h"
 
 /* In a frame, the last modes of the first bank may make room for the rigid motions. */
-enum { MOST_SPLIT_MODES = MOST_MODES - RIGID_COUNT };
+enum { MAX_SPLIT_MODES = MAX_MODES - RIGID_COUNT };
 
 /* A principal axis of a point's own stiffness. The scaled force along it is  along . force,  and the scaled
  * displacement is  stiffness (along . displacement). */
@@ -52,15 +52,15 @@ typedef struct galerkin_operator {
     packed_hss anchor_block;
 
     /* Soft shapes U = C W of the free points, such that C - U U' is positive definite: the modes of vibration if there
-     * are any, and else the softest eigenvectors. They come in banks of MOST_MODES numbers for each row of a padded
+     * are any, and else the softest eigenvectors. They come in banks of MAX_MODES numbers for each row of a padded
      * vector. */
     size_t mode_count;
     const float *modes;
-    const float *mode_loads;       /* W, and on the anchors C W */
-    const mode_facts *facts;       /* of each mode */
-    float mode_values[MOST_MODES]; /* the squared lengths of the first */
-    size_t split_count;            /* no later mode has a split share */
-    size_t vibrating_count;        /* the first modes */
+    const float *mode_loads;      /* W, and on the anchors C W */
+    const mode_facts *facts;      /* of each mode */
+    float mode_values[MAX_MODES]; /* the squared lengths of the first */
+    size_t split_count;           /* no later mode has a split share */
+    size_t vibrating_count;       /* the first modes */
 
     load_cases cases;
     region_set regions;
@@ -76,13 +76,13 @@ extern const model_method hsb_galerkin_model;
 
 static inline size_t stored_mode_count(size_t vibrating_count)
 {
-    return size_round_up(size_max(vibrating_count, 1), MOST_MODES);
+    return size_round_up(size_max(vibrating_count, 1), MAX_MODES);
 }
 
 /* Where the bank of mode k has a row of a padded vector. */
 static inline size_t mode_offset(const galerkin_operator *data, size_t k, size_t row)
 {
-    return (k / MOST_MODES * data->compliance.padded_rows + row) * MOST_MODES + k % MOST_MODES;
+    return (k / MAX_MODES * data->compliance.padded_rows + row) * MAX_MODES + k % MAX_MODES;
 }
 
 static inline vec3 axis_vector(const point_axes *axes, size_t k)

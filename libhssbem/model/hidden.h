@@ -8,7 +8,7 @@
 
 enum {
     GRAVITY_CASE_COUNT = 3, /* a part's first load cases; one for each of its cavities follows */
-    MOST_SHELLS = 1024      /* in a model; their vertices are solved for densely, so far fewer are practical */
+    MAX_SHELLS = 1024       /* in a model; their vertices are solved for densely, so far fewer are practical */
 };
 
 /* The shear modulus and the density are multiples of the main material's. In a cavity all three are 0. */

@@ -79,8 +79,8 @@ void hsb_archive_hidden(archive *file, model_part *part)
     hidden_surfaces hidden = part->hidden != NULL ? *part->hidden : (hidden_surfaces){0};
     hidden_record record = {hidden.shell_count, hidden.shape.vertex_count, hidden.shape.triangle_count, hidden.rank};
     hsb_archive_record(file, "HIDE", &record, sizeof record);
-    const bool in_range = record.shell_count <= MOST_SHELLS && record.vertex_count <= MESH_MOST_VERTICES &&
-                          record.rank <= MESH_MOST_VERTICES && record.rank % ARRAY_STEP == 0;
+    const bool in_range = record.shell_count <= MAX_SHELLS && record.vertex_count <= MESH_MAX_VERTICES &&
+                          record.rank <= MESH_MAX_VERTICES && record.rank % ARRAY_STEP == 0;
     if (!hsb_archive_check(file, in_range, "the size of the hidden surfaces") || record.shell_count == 0) {
         return;
     }
@@ -88,8 +88,8 @@ void hsb_archive_hidden(archive *file, model_part *part)
         archive_members(file, part, &hidden);
         return;
     }
-    hidden_surfaces *const loaded = HSB_TAKE(file->owner, 1, hidden_surfaces);
-    hssbem_mesh **const meshes = HSB_TAKE(file->owner, record.shell_count, hssbem_mesh *);
+    hidden_surfaces *const loaded = HSB_ALLOCATE(file->owner, 1, hidden_surfaces);
+    hssbem_mesh **const meshes = HSB_ALLOCATE(file->owner, record.shell_count, hssbem_mesh *);
     file->status = hsb_arena_status(file->owner);
     if (file->status == HSSBEM_OK) {
         *loaded =
@@ -107,7 +107,7 @@ bool hsb_shells_are_numbered(const hssbem_model *model)
 {
     const size_t inclusion_count = hssbem_model_inclusion_count(model);
     const size_t count = inclusion_count + hssbem_model_cavity_count(model);
-    bool found = count <= MOST_SHELLS && (count > 0) == (model->settings.inclusion_hash != 0);
+    bool found = count <= MAX_SHELLS && (count > 0) == (model->settings.inclusion_hash != 0);
     for (size_t k = 0; found && k < count; k++) {
         const bool is_cavity = k >= inclusion_count;
         found = hsb_find_shell(model, is_cavity, is_cavity ? k - inclusion_count : k, &(shell_place){0});

@@ -16,8 +16,8 @@ hssbem_status hsb_material_boundary(const surface *outer, const hidden_surfaces 
     for (size_t s = 0; s < hidden->shell_count; s++) {
         count += hidden->shells[s].parent == shell ? hidden->shells[s].triangle_count : 0;
     }
-    vec3 *const vertices = HSB_TAKE(owner, outer->vertex_count + hidden->shape.vertex_count, vec3);
-    triangle *next = HSB_TAKE(owner, count, triangle);
+    vec3 *const vertices = HSB_ALLOCATE(owner, outer->vertex_count + hidden->shape.vertex_count, vec3);
+    triangle *next = HSB_ALLOCATE(owner, count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     *boundary = (surface){outer->vertex_count + hidden->shape.vertex_count, count, vertices, next};
     memcpy(vertices, outer->vertices, outer->vertex_count * sizeof(vec3));

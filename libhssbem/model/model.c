@@ -3,7 +3,6 @@
 
 #include "base/status.h"
 #include "hssbem/motion.h"
-#include "model/collocation.h"
 #include "model/galerkin.h"
 #include "model/hidden.h"
 
@@ -64,11 +63,11 @@ hssbem_status hsb_check_settings(const model_settings *settings)
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the density is %g, and must be positive, or 0 if it is not known",
                         settings->density);
     }
-    if (settings->mode_count > MOST_VIBRATION_MODES) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the count of modes is past the limit of %d", MOST_VIBRATION_MODES);
+    if (settings->mode_count > MAX_VIBRATION_MODES) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the count of modes is past the limit of %d", MAX_VIBRATION_MODES);
     }
-    if (settings->bone_count > MOST_BONES) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "the count of bones is past the limit of %d", MOST_BONES);
+    if (settings->bone_count > MAX_BONES) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "the count of bones is past the limit of %d", MAX_BONES);
     }
     if (!(settings->error_goal >= 0 && settings->error_goal < 1)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
@@ -99,8 +98,8 @@ size_t hssbem_model_bone_count(const hssbem_model *model)
 hssbem_status hsb_model_allocate(hssbem_model **model)
 {
     arena memory = {0};
-    hssbem_model *const made = HSB_TAKE(&memory, 1, hssbem_model);
-    reference_count *const references = HSB_TAKE(&memory, 1, reference_count);
+    hssbem_model *const made = HSB_ALLOCATE(&memory, 1, hssbem_model);
+    reference_count *const references = HSB_ALLOCATE(&memory, 1, reference_count);
     const hssbem_status status = hsb_arena_status(&memory);
     if (status != HSSBEM_OK) {
         hsb_arena_free(&memory);

@@ -5,15 +5,15 @@
 #ifndef HSB_MODEL_MODEL_H
 #define HSB_MODEL_MODEL_H
 
-#include "constraint/rigid.h"
+#include "base/rigid.h"
 #include "hssbem/model.h"
 #include "mesh/mesh.h"
 #include "model/archive.h"
 
 enum {
     METHOD_COUNT = 2,
-    MOST_BONES = 64,           /* more than a hand and its arm have */
-    MOST_VIBRATION_MODES = 256 /* of a part; far past those that a surface mesh resolves */
+    MAX_BONES = 64,           /* more than a hand and its arm have */
+    MAX_VIBRATION_MODES = 256 /* of a part; far past those that a surface mesh resolves */
 };
 
 /* In a part's own frame, with a density of 1 for its main material. */
@@ -90,6 +90,8 @@ typedef struct model_method {
     /* Saves or loads the operator of a part whose other members are set. */
     void (*archive)(archive *file, model_part *part);
 } model_method;
+
+extern const model_method hsb_collocation_model;
 
 const model_method *hsb_model_method(const model_settings *settings);
 

@@ -36,7 +36,7 @@ region_blend hsb_blend_of_scores(size_t region_count, double *scores)
 region_blend hsb_blend_inside(const model_part *part, const region_set *set, vec3 position)
 {
     const double least_square = 1e-20; /* keeps a point of the surface finite */
-    double scores[MOST_REGIONS] = {0};
+    double scores[MAX_REGIONS] = {0};
     for (size_t point = 0; point < part->point_count; point++) {
         const double square = vec3_squared_distance(part->points[point], position) + least_square;
         const double nearness = 1 / (square * square * square);
@@ -59,7 +59,7 @@ static bool indices_are_valid(const model_part *part, const region_set *set)
         holds &= set->seams[e].regions[0] < set->counts.regions && set->seams[e].regions[1] < set->counts.regions;
     }
     for (size_t g = 0; g < set->counts.groups; g++) {
-        holds &= set->regions[g].bone < MOST_BONES || set->regions[g].bone == HSB_NONE;
+        holds &= set->regions[g].bone < MAX_BONES || set->regions[g].bone == HSB_NONE;
     }
     for (size_t point = part->free_count; point < part->point_count; point++) {
         holds &= set->blends[point].regions[0] < set->counts.groups;
@@ -72,8 +72,8 @@ void hsb_archive_regions(archive *file, const model_part *part, size_t case_coun
     const region_counts *const counts = &set->counts;
     hsb_archive_record(file, "RCNT", &set->counts, sizeof set->counts);
     if (!hsb_archive_check(file,
-                           counts->regions > 0 && counts->regions <= MOST_REGIONS &&
-                               counts->groups <= counts->regions && counts->seams <= MOST_REGIONS * MOST_REGIONS &&
+                           counts->regions > 0 && counts->regions <= MAX_REGIONS && counts->groups <= counts->regions &&
+                               counts->seams <= MAX_REGIONS * MAX_REGIONS &&
                                counts->drivers == driver_count(counts->groups, case_count),
                            "the count of regions")) {
         return;

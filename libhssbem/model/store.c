@@ -7,7 +7,7 @@
 #include "model/surface_check.h"
 #include "model/vibration.h"
 
-static const size_t most_file_bytes = (size_t)1 << 34; /* ten times the largest model that a workstation can build */
+static const size_t max_file_bytes = (size_t)1 << 34; /* ten times the largest model that a workstation can build */
 
 typedef struct count_record {
     uint64_t vertices;
@@ -39,7 +39,7 @@ static void archive_model(archive *file, hssbem_model *model)
     }
     if (file->loading && hsb_archive_check(file, counts.parts <= counts.triangles, "the count of parts")) {
         model->part_count = counts.parts;
-        model->parts = HSB_TAKE(&model->memory, model->part_count, model_part);
+        model->parts = HSB_ALLOCATE(&model->memory, model->part_count, model_part);
         file->status = hsb_arena_status(&model->memory);
     }
     const model_method *const method = hsb_model_method(&model->settings);
@@ -115,7 +115,7 @@ hssbem_status hssbem_model_save(const hssbem_model *model, const char *path)
     HSB_REQUIRE(path);
     arena scratch = {0};
     const size_t size = hssbem_model_saved_size(model);
-    const file_contents contents = {HSB_TAKE(&scratch, size, char), size};
+    const file_contents contents = {HSB_ALLOCATE(&scratch, size, char), size};
     HSB_TRY(hsb_arena_status(&scratch));
     save_into(model, contents.bytes);
     const hssbem_status status = hsb_write_file(path, write_contents, &contents);
@@ -163,7 +163,7 @@ hssbem_status hssbem_model_load(const char *path, hssbem_model **model)
     /* A file of another kind, which may be a scan of gigabytes, is refused by its start alone. */
     hssbem_status status = hsb_read_file_start(path, MAGIC_SIZE, &made->memory, &contents);
     if (status == HSSBEM_OK && hsb_starts_like_archive(contents.bytes, contents.size)) {
-        status = hsb_read_file(path, most_file_bytes, &made->memory, &contents);
+        status = hsb_read_file(path, max_file_bytes, &made->memory, &contents);
     }
     return hand_over(status == HSSBEM_OK ? load_in_place(contents, path, made) : status, made, model);
 }
@@ -174,7 +174,7 @@ hssbem_status hssbem_model_load_from_memory(size_t size, const void *bytes, hssb
     HSB_REQUIRE(model);
     hssbem_model *made;
     HSB_TRY(hsb_model_allocate(&made));
-    const file_contents contents = {HSB_TAKE(&made->memory, size, char), size};
+    const file_contents contents = {HSB_ALLOCATE(&made->memory, size, char), size};
     hssbem_status status = hsb_arena_status(&made->memory);
     if (status == HSSBEM_OK) {
         memcpy(contents.bytes, bytes, size);

@@ -13,8 +13,8 @@ hssbem_status hsb_model_list_modes(hssbem_model *model)
     for (size_t p = 0; p < model->part_count; p++) {
         count += model->parts[p].galerkin->vibrating_count;
     }
-    mode_place *const places = HSB_TAKE(&model->memory, count, mode_place);
-    uint32_t *const taken = HSB_TAKE(&model->memory, model->part_count, uint32_t);
+    mode_place *const places = HSB_ALLOCATE(&model->memory, count, mode_place);
+    uint32_t *const taken = HSB_ALLOCATE(&model->memory, model->part_count, uint32_t);
     HSB_TRY(hsb_arena_status(&model->memory));
     for (size_t k = 0; k < count; k++) {
         double lowest = HUGE_VAL;

@@ -20,7 +20,7 @@ static inline double angular_frequency(const hssbem_model *model, mode_place pla
 static inline vec3 mode_displacement(const galerkin_operator *data, size_t mode, size_t point)
 {
     const float *const at = data->modes + mode_offset(data, mode, data->compliance.point_rows[point]);
-    return unscale_displacement(&data->axes[point], (float[3]){at[0], at[MOST_MODES], at[2 * (size_t)MOST_MODES]});
+    return unscale_displacement(&data->axes[point], (float[3]){at[0], at[MAX_MODES], at[2 * (size_t)MAX_MODES]});
 }
 
 /* Lists the modes of a model whose parts have their operators. Errors: MEMORY, CORRUPT. */

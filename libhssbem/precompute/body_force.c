@@ -101,11 +101,11 @@ hssbem_status hsb_carry_body_forces(const surface *boundary, relative_material m
                                     carrying_fields *fields)
 {
     const size_t rows = 3 * boundary->vertex_count;
-    *fields = (carrying_fields){.displacements = matrix_take(owner, rows, RIGID_COUNT),
-                                .bulges = matrix_take(owner, rows, RIGID_COUNT),
-                                .forces = matrix_take(owner, rows, RIGID_COUNT),
-                                .energies = matrix_take(owner, RIGID_COUNT, RIGID_COUNT)};
-    const surface_sums sums = {boundary, material, fields, HSB_TAKE(owner, boundary->vertex_count, double)};
+    *fields = (carrying_fields){.displacements = matrix_allocate(owner, rows, RIGID_COUNT),
+                                .bulges = matrix_allocate(owner, rows, RIGID_COUNT),
+                                .forces = matrix_allocate(owner, rows, RIGID_COUNT),
+                                .energies = matrix_allocate(owner, RIGID_COUNT, RIGID_COUNT)};
+    const surface_sums sums = {boundary, material, fields, HSB_ALLOCATE(owner, boundary->vertex_count, double)};
     HSB_TRY(hsb_arena_status(owner));
     for (size_t k = 0; k < RIGID_COUNT; k++) {
         for (size_t v = 0; v < boundary->vertex_count; v++) {
@@ -135,7 +135,7 @@ hssbem_status hsb_carry_body_forces(const surface *boundary, relative_material m
 
 matrix hsb_rigid_columns(size_t count, const vec3 *points, size_t rows, arena *owner)
 {
-    const matrix rigid = matrix_take(owner, rows, RIGID_COUNT);
+    const matrix rigid = matrix_allocate(owner, rows, RIGID_COUNT);
     for (size_t k = 0; rigid.data != NULL && k < RIGID_COUNT; k++) {
         const screw motion = body_force_pattern(k);
         for (size_t i = 0; i < count; i++) {

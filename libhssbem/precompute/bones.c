@@ -21,8 +21,8 @@ static uint32_t *label_of(const hssbem_builder *builder, const bone_labels *labe
 static hssbem_status find_labels(const hssbem_builder *builder, arena *owner, bone_labels *labels)
 {
     const size_t vertex_count = builder->mesh->surface.vertex_count;
-    *labels =
-        (bone_labels){HSB_TAKE(owner, builder->solids.count + 1, size_t), HSB_TAKE(owner, vertex_count, uint32_t)};
+    *labels = (bone_labels){HSB_ALLOCATE(owner, builder->solids.count + 1, size_t),
+                            HSB_ALLOCATE(owner, vertex_count, uint32_t)};
     HSB_TRY(hsb_arena_status(owner));
     for (size_t s = 0; s < builder->solids.count; s++) {
         labels->firsts[s + 1] = labels->firsts[s] + builder->solids.solids[s].boundary.vertex_count;
@@ -68,7 +68,7 @@ hssbem_status hssbem_builder_add_bone(hssbem_builder *builder, size_t count, con
     HSB_TRY(status);
     bone_vertices *const bone = &builder->bones[builder->settings.bone_count];
     *bone = (bone_vertices){0};
-    uint32_t *const copy = HSB_TAKE(&bone->memory, count, uint32_t);
+    uint32_t *const copy = HSB_ALLOCATE(&bone->memory, count, uint32_t);
     HSB_TRY(hsb_arena_status(&bone->memory));
     bone->count = count;
     bone->vertices = memcpy(copy, vertices, count * sizeof(uint32_t));
@@ -81,7 +81,7 @@ hssbem_status hsb_plan_bones(const hssbem_builder *builder, const hssbem_model *
 {
     bone_labels labels;
     HSB_TRY(find_labels(builder, owner, &labels));
-    uint32_t *const point_bones = HSB_TAKE(owner, model->point_count, uint32_t);
+    uint32_t *const point_bones = HSB_ALLOCATE(owner, model->point_count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     const size_t first_added = builder->mesh->surface.vertex_count - builder->added_count;
     for (size_t i = 0; i < builder->added_count; i++) { /* an anchor that refining made goes with its first parent */

@@ -47,7 +47,7 @@ static hssbem_status make_plan(const hssbem_builder *builder, build_plan *plan)
     HSB_TRY(check_wishes(&builder->settings));
     plan->method = methods[builder->settings.method];
     plan->memory_limit = builder->memory_limit > 0 ? (double)builder->memory_limit : hsb_available_memory();
-    plan->part_flops = HSB_TAKE(&plan->scratch, builder->solids.count, double);
+    plan->part_flops = HSB_ALLOCATE(&plan->scratch, builder->solids.count, double);
     HSB_TRY(hsb_arena_status(&plan->scratch));
     HSB_TRY(hsb_model_allocate(&plan->model));
     HSB_TRY(hsb_plan_model(builder, plan->method->leaf_size, &plan->scratch, plan->model, &plan->jobs));
@@ -78,16 +78,16 @@ static hssbem_status run_plan(const hssbem_builder *builder, const build_plan *p
                         "%.3g GB. Make it coarser with hssbem_mesh_prepare or `hssbem prepare`",
                         builder->mesh->surface.triangle_count, plan->peak_bytes / 1e9, plan->memory_limit / 1e9);
     }
-    HSB_TRY(hsb_report(&builder->crew, 0));
+    HSB_TRY(hsb_report(&builder->pool, 0));
     double done = 0;
     for (size_t p = 0; p < plan->model->part_count; p++) {
-        const workers stage =
-            hsb_workers_stage(&builder->crew, done / plan->flops, (done + plan->part_flops[p]) / plan->flops);
+        const thread_pool stage =
+            hsb_pool_stage(&builder->pool, done / plan->flops, (done + plan->part_flops[p]) / plan->flops);
         HSB_TRY(plan->method->build(&plan->jobs[p], &stage, &plan->model->memory, &plan->model->parts[p]));
         done += plan->part_flops[p];
     }
     HSB_TRY(hsb_model_list_modes(plan->model));
-    return hsb_report(&builder->crew, 1);
+    return hsb_report(&builder->pool, 1);
 }
 
 hssbem_status hssbem_model_build(const hssbem_builder *builder, hssbem_model **model)

@@ -11,9 +11,9 @@ hssbem_status hsb_builder_find_solids(hssbem_builder *builder)
 {
     arena *const memory = &builder->mesh_memory;
     HSB_TRY(hsb_find_solids(&builder->mesh->surface, memory, &builder->solids));
-    builder->fixed = HSB_TAKE(memory, builder->solids.count, bool *);
+    builder->fixed = HSB_ALLOCATE(memory, builder->solids.count, bool *);
     for (size_t s = 0; builder->fixed != NULL && s < builder->solids.count; s++) {
-        builder->fixed[s] = HSB_TAKE(memory, builder->solids.solids[s].boundary.vertex_count, bool);
+        builder->fixed[s] = HSB_ALLOCATE(memory, builder->solids.solids[s].boundary.vertex_count, bool);
     }
     return hsb_arena_status(memory);
 }
@@ -26,7 +26,7 @@ hssbem_status hssbem_builder_create(const hssbem_mesh *mesh, double young, doubl
                                      .poisson = poisson,
                                      .tolerance = default_tolerance,
                                      .error_goal = default_error_goal,
-                                     .most_triangles = DEFAULT_MOST_TRIANGLES};
+                                     .most_triangles = DEFAULT_MAX_TRIANGLES};
     HSB_TRY(hsb_check_settings(&settings));
     if (mesh->surface.triangle_count > HSSBEM_MOST_MODEL_TRIANGLES) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
@@ -35,9 +35,9 @@ hssbem_status hssbem_builder_create(const hssbem_mesh *mesh, double young, doubl
                         mesh->surface.triangle_count, HSSBEM_MOST_MODEL_TRIANGLES);
     }
     arena memory = {0};
-    hssbem_builder *const made = HSB_TAKE(&memory, 1, hssbem_builder);
+    hssbem_builder *const made = HSB_ALLOCATE(&memory, 1, hssbem_builder);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_builder){.mesh = hsb_mesh_share(mesh), .settings = settings, .crew = {.span = 1}, .memory = memory};
+    *made = (hssbem_builder){.mesh = hsb_mesh_share(mesh), .settings = settings, .pool = {.span = 1}, .memory = memory};
     const hssbem_status status = hsb_builder_find_solids(made);
     if (status != HSSBEM_OK) {
         hssbem_builder_destroy(made);
@@ -134,16 +134,16 @@ hssbem_status hssbem_builder_set_mode_count(hssbem_builder *builder, size_t coun
 hssbem_status hssbem_builder_set_progress(hssbem_builder *builder, hssbem_progress_callback progress, void *context)
 {
     HSB_REQUIRE(builder);
-    builder->crew.progress = progress;
-    builder->crew.progress_context = context;
+    builder->pool.progress = progress;
+    builder->pool.progress_context = context;
     return HSSBEM_OK;
 }
 
 hssbem_status hssbem_builder_set_parallel(hssbem_builder *builder, hssbem_parallel_callback parallel, void *context)
 {
     HSB_REQUIRE(builder);
-    builder->crew.parallel = parallel;
-    builder->crew.parallel_context = context;
+    builder->pool.parallel = parallel;
+    builder->pool.parallel_context = context;
     return HSSBEM_OK;
 }
 

@@ -7,7 +7,7 @@
 #include "precompute/method.h"
 
 /* Refining a solid that far takes about a gigabyte. */
-enum { DEFAULT_MOST_TRIANGLES = 8000 };
+enum { DEFAULT_MAX_TRIANGLES = 8000 };
 
 typedef struct bone_vertices {
     size_t count;
@@ -25,8 +25,8 @@ struct hssbem_builder {
 
     model_settings settings;
     struct inclusion_list *inclusions; /* or NULL */
-    bone_vertices bones[MOST_BONES];
-    workers crew;
+    bone_vertices bones[MAX_BONES];
+    thread_pool pool;
     size_t memory_limit;
     const compliance_route *route; /* tests and benchmarks set it, to force one */
     arena memory;

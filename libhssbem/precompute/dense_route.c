@@ -17,24 +17,25 @@ static hssbem_status predict(const compliance_problem *problem, route_cost *cost
     const double panels = panels_per_triangle * (double)problem->boundary.triangle_count;
     *cost = (route_cost){.blas_flops = t * t * t / 3 + t * t * u + t * u * u + u * u * u,
                          .other_flops = GALERKIN_FLOPS_PER_PAIR * panels * panels / 2,
-                         .peak_bytes = sizeof(double) * (t * t + t * u + u * u + 3 * PATCH_MOST_VERTICES * t),
+                         .peak_bytes = sizeof(double) * (t * t + t * u + u * u + 3 * PATCH_MAX_VERTICES * t),
                          .result_bytes = sizeof(double) * u * u};
     return HSSBEM_OK;
 }
 
-static hssbem_status run(const compliance_problem *problem, const workers *crew, arena *owner, loose_compliance *result)
+static hssbem_status run(const compliance_problem *problem, const thread_pool *pool, arena *owner,
+                         loose_compliance *result)
 {
     const size_t rows = 3 * problem->boundary.vertex_count;
-    const matrix dense = matrix_take(owner, rows, rows);
-    double *const springs = HSB_TAKE(owner, rows, double);
-    result->vertex_stiffness = HSB_TAKE(owner, 3 * rows, double);
+    const matrix dense = matrix_allocate(owner, rows, rows);
+    double *const springs = HSB_ALLOCATE(owner, rows, double);
+    result->vertex_stiffness = HSB_ALLOCATE(owner, 3 * rows, double);
     HSB_TRY(hsb_arena_status(owner));
 
-    const workers assembling = hsb_workers_stage(crew, 0, stiffness_share);
+    const thread_pool assembling = hsb_pool_stage(pool, 0, stiffness_share);
     HSB_TRY(hsb_dense_stiffness(&problem->boundary, problem->poisson, &assembling, dense));
     hsb_read_vertex_stiffness(dense, result->vertex_stiffness);
     hsb_add_springs(problem, 0, dense, springs);
-    const workers inverting = hsb_workers_stage(crew, stiffness_share, 1);
+    const thread_pool inverting = hsb_pool_stage(pool, stiffness_share, 1);
     HSB_TRY(hsb_invert_definite(dense, &inverting));
     hsb_release_springs(problem, 0, dense, springs);
     hsb_matrix_mirror(dense);

@@ -40,15 +40,15 @@ static hssbem_status predict(const part_job *job, const model_part *part, route_
     return HSSBEM_OK;
 }
 
-static hssbem_status build_with(const part_job *job, const workers *crew, arena *scratch, arena *owner,
+static hssbem_status build_with(const part_job *job, const thread_pool *pool, arena *scratch, arena *owner,
                                 model_part *part)
 {
     route_cost cost;
     HSB_TRY(hsb_predict_response(job, part, &cost));
     const route_cost whole = with_operator(cost, job, part);
     const double route_end = hsb_cost_in_blas_flops(&cost) / hsb_cost_in_blas_flops(&whole);
-    const workers route_stage = hsb_workers_stage(crew, 0, route_end);
-    workers last_stage = hsb_workers_stage(crew, route_end, 1);
+    const thread_pool route_stage = hsb_pool_stage(pool, 0, route_end);
+    thread_pool last_stage = hsb_pool_stage(pool, route_end, 1);
 
     solid_response response;
     HSB_TRY(hsb_find_response(job, part, &route_stage, scratch, &response));
@@ -56,10 +56,10 @@ static hssbem_status build_with(const part_job *job, const workers *crew, arena 
     return hsb_galerkin_operator(job, &response, &last_stage, scratch, owner, part);
 }
 
-static hssbem_status build(const part_job *job, const workers *crew, arena *owner, model_part *part)
+static hssbem_status build(const part_job *job, const thread_pool *pool, arena *owner, model_part *part)
 {
     arena scratch = {0};
-    const hssbem_status status = build_with(job, crew, &scratch, owner, part);
+    const hssbem_status status = build_with(job, pool, &scratch, owner, part);
     hsb_arena_free(&scratch);
     return status;
 }

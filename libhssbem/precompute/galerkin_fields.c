@@ -85,7 +85,7 @@ static hssbem_status find_modes(const field_work *work, mode_facts *facts)
         const double kept = fmax(1 - remainder_per_tolerance * work->job->tolerance / value, 0.25);
         hsb_matrix_scale(NULL, matrix_columns(work->shapes, k, 1), &(double){sqrt(kept)});
         hsb_matrix_scale(NULL, matrix_columns(work->loads, k, 1), &(double){sqrt(kept)});
-        if (k < MOST_MODES) {
+        if (k < MAX_MODES) {
             made->mode_values[k] = (float)(kept * value);
         }
         find_moments(work, k, facts[k].moments);
@@ -101,9 +101,9 @@ static hssbem_status find_modes(const field_work *work, mode_facts *facts)
 static void choose_split(galerkin_operator *made, double tolerance, mode_facts *facts)
 {
     double rest = 0;
-    for (size_t k = MOST_MODES; k-- > 0;) {
+    for (size_t k = MAX_MODES; k-- > 0;) {
         const double value = (double)made->mode_values[k];
-        if (k < MOST_SPLIT_MODES && rest > 0 && value > fmax(softest_per_tolerance * tolerance, rest)) {
+        if (k < MAX_SPLIT_MODES && rest > 0 && value > fmax(softest_per_tolerance * tolerance, rest)) {
             made->split_count = size_max(made->split_count, k + 1);
         } else {
             rest = fmax(rest, value);
@@ -117,7 +117,7 @@ static void choose_split(galerkin_operator *made, double tolerance, mode_facts *
 static hssbem_status split_off(const field_work *work, matrix amounts)
 {
     const galerkin_operator *const made = work->made;
-    const matrix split = matrix_take(work->scratch, work->shapes.rows, made->split_count);
+    const matrix split = matrix_allocate(work->scratch, work->shapes.rows, made->split_count);
     HSB_TRY(hsb_arena_status(work->scratch));
     hsb_matrix_copy(matrix_columns(work->shapes, 0, split.columns), split);
     for (size_t k = 0; k < split.columns; k++) {
@@ -149,8 +149,8 @@ static hssbem_status find_regions(const field_work *work, matrix amounts)
     anchor_groups anchors;
     HSB_TRY(hsb_group_anchors(work->job, work->part, work->scratch, &anchors));
     const matrix drivers =
-        matrix_take(work->scratch, work->shapes.rows, driver_count(anchors.count, work->answers.columns));
-    const matrix moved = matrix_take(work->scratch, drivers.rows, RIGID_COUNT * anchors.count);
+        matrix_allocate(work->scratch, work->shapes.rows, driver_count(anchors.count, work->answers.columns));
+    const matrix moved = matrix_allocate(work->scratch, drivers.rows, RIGID_COUNT * anchors.count);
     HSB_TRY(hsb_arena_status(work->scratch));
     const matrix followed = matrix_columns(drivers, group_driver(0), moved.columns);
     move_groups(work->part, &anchors, moved);
@@ -177,12 +177,12 @@ hssbem_status hsb_find_fields(field_work *work)
     const solid_response *const response = work->response;
     const size_t case_count = response->case_count;
     made->mode_count = work->loads.columns;
-    mode_facts *const facts = HSB_TAKE(work->owner, made->mode_count, mode_facts);
-    screw *const resultants = HSB_TAKE(work->owner, case_count, screw);
-    const matrix works = matrix_take(work->owner, case_count, case_count);
-    const matrix amounts = matrix_take(work->owner, made->mode_count, case_count);
-    work->shapes = matrix_take(work->scratch, work->loads.rows, work->loads.columns);
-    work->answers = matrix_take(work->scratch, work->loads.rows, case_count);
+    mode_facts *const facts = HSB_ALLOCATE(work->owner, made->mode_count, mode_facts);
+    screw *const resultants = HSB_ALLOCATE(work->owner, case_count, screw);
+    const matrix works = matrix_allocate(work->owner, case_count, case_count);
+    const matrix amounts = matrix_allocate(work->owner, made->mode_count, case_count);
+    work->shapes = matrix_allocate(work->scratch, work->loads.rows, work->loads.columns);
+    work->answers = matrix_allocate(work->scratch, work->loads.rows, case_count);
     HSB_TRY(hsb_arena_status(work->owner));
     HSB_TRY(hsb_arena_status(work->scratch));
     made->facts = facts;
@@ -215,13 +215,13 @@ hssbem_status hsb_store_fields(const field_work *work)
 {
     galerkin_operator *const made = work->made;
     const packed_hss *const layout = &made->compliance;
-    float *const modes = HSB_TAKE(work->owner, layout->padded_rows * made->mode_count, float);
-    float *const loads = HSB_TAKE(work->owner, layout->padded_rows * made->mode_count, float);
-    float *const answers = HSB_TAKE(work->owner, layout->padded_rows * made->cases.count, float);
+    float *const modes = HSB_ALLOCATE(work->owner, layout->padded_rows * made->mode_count, float);
+    float *const loads = HSB_ALLOCATE(work->owner, layout->padded_rows * made->mode_count, float);
+    float *const answers = HSB_ALLOCATE(work->owner, layout->padded_rows * made->cases.count, float);
     HSB_TRY(hsb_arena_status(work->owner));
-    for (size_t k = 0; k < made->mode_count; k += MOST_MODES) {
-        hsb_interleave(layout, matrix_columns(work->shapes, k, MOST_MODES), modes + mode_offset(made, k, 0));
-        hsb_interleave(layout, matrix_columns(work->loads, k, MOST_MODES), loads + mode_offset(made, k, 0));
+    for (size_t k = 0; k < made->mode_count; k += MAX_MODES) {
+        hsb_interleave(layout, matrix_columns(work->shapes, k, MAX_MODES), modes + mode_offset(made, k, 0));
+        hsb_interleave(layout, matrix_columns(work->loads, k, MAX_MODES), loads + mode_offset(made, k, 0));
     }
     for (size_t j = 0; j < made->cases.count; j++) {
         hsb_interleave(layout, matrix_columns(work->answers, j, 1), answers + j * layout->padded_rows);

@@ -15,7 +15,7 @@ static const double share_at_unit_eigenvalue = 45;
 static const double largest_threshold = 0.15;
 static const double vibration_share = 0.3; /* of the progress */
 /* Uniform pressure is kept exact if its eigenvalue is below the rest. */
-static const double least_usual_value = 0.3;
+static const double min_usual_value = 0.3;
 
 /* Finds each point's axes, and the 3x3 blocks that take the compliance to scaled coordinates. */
 static void find_axes(const model_part *part, double *vertex_stiffness, point_axes *axes, double *transforms)
@@ -62,18 +62,18 @@ static void find_pressure(const part_job *job, const model_part *part, const poi
 static hssbem_status add_pressure(const part_job *job, const model_part *part, const hss_matrix *loose, arena *scratch,
                                   arena *owner, galerkin_operator *made)
 {
-    const matrix pressure = matrix_take(scratch, ROWS_PER_POINT * part->point_count, 1);
-    const matrix exact = matrix_take(scratch, pressure.rows, 1);
+    const matrix pressure = matrix_allocate(scratch, ROWS_PER_POINT * part->point_count, 1);
+    const matrix exact = matrix_allocate(scratch, pressure.rows, 1);
     HSB_TRY(hsb_arena_status(scratch));
     find_pressure(job, part, made->axes, pressure);
     HSB_TRY(hsb_hss_multiply(loose, pressure, exact));
     const double value = dot(pressure, exact);
-    if (!(value > 0 && value < least_usual_value)) {
+    if (!(value > 0 && value < min_usual_value)) {
         return HSSBEM_OK;
     }
     made->pressure_value = (float)value;
-    float *const unit = HSB_TAKE(owner, made->compliance.padded_rows, float);
-    float *const response = HSB_TAKE(owner, made->compliance.padded_rows, float);
+    float *const unit = HSB_ALLOCATE(owner, made->compliance.padded_rows, float);
+    float *const response = HSB_ALLOCATE(owner, made->compliance.padded_rows, float);
     HSB_TRY(hsb_arena_status(owner));
     hsb_interleave(&made->compliance, pressure, unit);
     hsb_interleave(&made->compliance, exact, response);
@@ -85,7 +85,7 @@ static hssbem_status add_pressure(const part_job *job, const model_part *part, c
 static double softest_value(const galerkin_operator *made)
 {
     float softest = 0;
-    for (size_t k = 0; k < MOST_MODES; k++) {
+    for (size_t k = 0; k < MAX_MODES; k++) {
         softest = fmaxf(softest, made->mode_values[k]);
     }
     return (double)softest;
@@ -94,7 +94,7 @@ static double softest_value(const galerkin_operator *made)
 /* Moves the block between the anchors out of the loose compliance. Anchors that move against each other can meet a
  * stiffness as small as the inverse of the largest compliance. */
 static hssbem_status add_anchor_block(const part_job *job, const model_part *part, const hss_matrix *loose,
-                                      double threshold, const workers *crew, arena *scratch, arena *owner,
+                                      double threshold, const thread_pool *pool, arena *scratch, arena *owner,
                                       galerkin_operator *made)
 {
     const double anchor_count = (double)(part->point_count - part->free_count);
@@ -104,7 +104,7 @@ static hssbem_status add_anchor_block(const part_job *job, const model_part *par
     HSB_TRY(
         hsb_cluster_subtree(&job->tree, part->free_count > 0 ? job->tree.clusters[0].children[1] : 0, scratch, &tree));
     HSB_TRY(hsb_hss_last_block(loose, part->free_count, scratch, &shared));
-    HSB_TRY(hsb_hss_pack(&shared, &tree, part->points + part->free_count, tight, crew, owner, &made->anchor_block));
+    HSB_TRY(hsb_hss_pack(&shared, &tree, part->points + part->free_count, tight, pool, owner, &made->anchor_block));
     for (size_t c = 0; c < shared.tree.cluster_count; c++) {
         hsb_matrix_zero(cluster_is_leaf(&shared.tree.clusters[c]) ? shared.nodes[c].diagonal
                                                                   : shared.nodes[c].couplings[0]);
@@ -112,7 +112,7 @@ static hssbem_status add_anchor_block(const part_job *job, const model_part *par
     return HSSBEM_OK;
 }
 
-static hssbem_status pack(const field_work *work, const workers *crew)
+static hssbem_status pack(const field_work *work, const thread_pool *pool)
 {
     galerkin_operator *const made = work->made;
     const part_job *const job = work->job;
@@ -120,8 +120,8 @@ static hssbem_status pack(const field_work *work, const workers *crew)
     const hss_matrix *const loose = &work->response->loose.compliance;
     const double share = share_at_unit_eigenvalue / sqrt(softest_value(made));
     const double threshold = fmin(fmin(fmax(share, smallest_share), largest_share) * job->tolerance, largest_threshold);
-    const workers anchor_stage = hsb_workers_stage(crew, 0, 0.1);
-    const workers main_stage = hsb_workers_stage(crew, 0.1, 1);
+    const thread_pool anchor_stage = hsb_pool_stage(pool, 0, 0.1);
+    const thread_pool main_stage = hsb_pool_stage(pool, 0.1, 1);
     if (part->free_count < part->point_count) {
         HSB_TRY(add_anchor_block(job, part, loose, threshold, &anchor_stage, work->scratch, work->owner, made));
     }
@@ -129,20 +129,20 @@ static hssbem_status pack(const field_work *work, const workers *crew)
     return part->free_count > 0 ? add_pressure(job, part, loose, work->scratch, work->owner, made) : HSSBEM_OK;
 }
 
-hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *response, const workers *crew, arena *scratch,
-                                    arena *owner, model_part *part)
+hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *response, const thread_pool *pool,
+                                    arena *scratch, arena *owner, model_part *part)
 {
     const size_t vibrating = job->settings->mode_count;
     const size_t mode_count = stored_mode_count(vibrating);
-    point_axes *const axes = HSB_TAKE(owner, part->point_count, point_axes);
-    double *const transforms = HSB_TAKE(scratch, 9 * part->point_count, double);
+    point_axes *const axes = HSB_ALLOCATE(owner, part->point_count, point_axes);
+    double *const transforms = HSB_ALLOCATE(scratch, 9 * part->point_count, double);
     field_work work = {.job = job,
                        .part = part,
                        .response = response,
                        .transforms = transforms,
-                       .loads = matrix_take(scratch, ROWS_PER_POINT * part->point_count, mode_count),
-                       .squares = HSB_TAKE(scratch, mode_count, double),
-                       .made = HSB_TAKE(owner, 1, galerkin_operator),
+                       .loads = matrix_allocate(scratch, ROWS_PER_POINT * part->point_count, mode_count),
+                       .squares = HSB_ALLOCATE(scratch, mode_count, double),
+                       .made = HSB_ALLOCATE(owner, 1, galerkin_operator),
                        .scratch = scratch,
                        .owner = owner};
     HSB_TRY(hsb_arena_status(owner));
@@ -152,8 +152,8 @@ hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *respons
     HSB_TRY(hsb_keep_hidden(response, owner, part));
 
     const double modes_end = vibrating > 0 ? vibration_share : 0;
-    const workers modes_stage = hsb_workers_stage(crew, 0, modes_end);
-    const workers pack_stage = hsb_workers_stage(crew, modes_end, 1);
+    const thread_pool modes_stage = hsb_pool_stage(pool, 0, modes_end);
+    const thread_pool pack_stage = hsb_pool_stage(pool, modes_end, 1);
     if (vibrating > 0) {
         HSB_TRY(hsb_vibration_modes(job, part, response, &modes_stage, work.loads, work.squares));
     }

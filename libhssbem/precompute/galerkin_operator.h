@@ -7,7 +7,7 @@
 
 /* Scales, compresses and packs a response, which it overwrites, and gives the part all that it keeps of it.
  * Errors: MEMORY, CANCELLED. */
-hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *response, const workers *crew, arena *scratch,
-                                    arena *owner, model_part *part);
+hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *response, const thread_pool *pool,
+                                    arena *scratch, arena *owner, model_part *part);
 
 #endif

@@ -10,7 +10,7 @@
 enum { CANDIDATES_PER_POINT = 16, CELL_SIZE = 2 * CANDIDATES_PER_POINT };
 
 /* As a share of the nearest triangle's longest edge: twice what bem/interior.h asks for. */
-static const double least_depth = 2e-3;
+static const double min_depth = 2e-3;
 
 typedef struct chord {
     vec3 start;
@@ -106,15 +106,15 @@ static void choose_pair(const vec3 *candidates, const uint32_t cell[CELL_SIZE], 
 static vec3 keep_deep(const surface *boundary, const box_tree *tree, vec3 point)
 {
     const surface_point nearest = hsb_closest_point(boundary, tree, point, HUGE_VAL);
-    const double lacking = least_depth * surface_longest_edge(boundary, nearest.triangle) - nearest.distance;
+    const double lacking = min_depth * surface_longest_edge(boundary, nearest.triangle) - nearest.distance;
     return vec3_add_scaled(point, -fmax(lacking, 0), vec3_unit(surface_area_normal(boundary, nearest.triangle)));
 }
 
 static hssbem_status find_points(const surface *boundary, size_t count, arena *scratch, vec3 *points)
 {
     const size_t candidate_count = CANDIDATES_PER_POINT * count;
-    chord *const chords = HSB_TAKE(scratch, candidate_count, chord);
-    vec3 *const candidates = HSB_TAKE(scratch, candidate_count, vec3);
+    chord *const chords = HSB_ALLOCATE(scratch, candidate_count, chord);
+    vec3 *const candidates = HSB_ALLOCATE(scratch, candidate_count, vec3);
     HSB_TRY(hsb_arena_status(scratch));
     box_tree tree;
     HSB_TRY(hsb_surface_tree_build(boundary, scratch, &tree));

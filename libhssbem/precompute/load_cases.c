@@ -24,10 +24,10 @@ hssbem_status hsb_answer_body_forces(const compliance_problem *problem, arena *o
 {
     const size_t rows = ROWS_PER_POINT * problem->boundary.vertex_count;
     const size_t free_rows = ROWS_PER_POINT * problem->free_count;
-    response->case_resultants = HSB_TAKE(owner, response->case_count, screw);
-    response->case_works = matrix_take(owner, response->case_count, response->case_count);
-    response->fields = matrix_take(owner, rows, response->case_count);
-    const matrix loads = matrix_take(owner, rows, RIGID_COUNT);
+    response->case_resultants = HSB_ALLOCATE(owner, response->case_count, screw);
+    response->case_works = matrix_allocate(owner, response->case_count, response->case_count);
+    response->fields = matrix_allocate(owner, rows, response->case_count);
+    const matrix loads = matrix_allocate(owner, rows, RIGID_COUNT);
     carrying_fields carried;
     HSB_TRY(hsb_carry_body_forces(&problem->boundary, (relative_material){1, problem->poisson, 1}, owner, &carried));
     memcpy(response->case_resultants, carried.resultants, sizeof carried.resultants);

@@ -56,7 +56,7 @@ double hsb_available_memory(void)
 hssbem_status hsb_measure_blas(double *flops_per_second)
 {
     arena scratch = {0};
-    const matrix both = matrix_take(&scratch, PROBE_SIZE, 2 * PROBE_SIZE);
+    const matrix both = matrix_allocate(&scratch, PROBE_SIZE, 2 * PROBE_SIZE);
     HSB_TRY(hsb_arena_status(&scratch));
     const matrix factor = matrix_columns(both, 0, PROBE_SIZE);
     double fastest = HUGE_VAL;

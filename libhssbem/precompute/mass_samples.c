@@ -22,7 +22,7 @@ typedef struct sampling {
     /* For each shape, at the points and then at the hidden vertices. The latter forces act outside their shells. */
     matrix displacements;
     matrix forces;
-    const workers *crew;
+    const thread_pool *pool;
     mass_samples *samples;
     size_t rows_done;
 } sampling;
@@ -40,9 +40,9 @@ static hssbem_status find_states(const solid_response *response, matrix loads, m
 {
     const size_t free_rows = ROWS_PER_POINT * work->part->free_count;
     const size_t hidden_rows = work->hidden != NULL ? ROWS_PER_POINT * work->hidden->shape.vertex_count : 0;
-    work->displacements = matrix_take(scratch, loads.rows + hidden_rows, loads.columns);
-    work->forces = matrix_take(scratch, loads.rows + hidden_rows, loads.columns);
-    const matrix readings = matrix_take(scratch, response->fields.columns - response->case_count, loads.columns);
+    work->displacements = matrix_allocate(scratch, loads.rows + hidden_rows, loads.columns);
+    work->forces = matrix_allocate(scratch, loads.rows + hidden_rows, loads.columns);
+    const matrix readings = matrix_allocate(scratch, response->fields.columns - response->case_count, loads.columns);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_matrix_copy(answers, matrix_rows(work->forces, 0, loads.rows));
     hsb_matrix_negate(work->forces);
@@ -89,9 +89,9 @@ static size_t plan_regions(const sampling *work, size_t point_count, size_t coun
 static hssbem_status sample_region(sampling *work, const material_region *region, arena *scratch)
 {
     const size_t chunk_rows = ROWS_PER_POINT * CHUNK_POINTS;
-    vec3 *const points = HSB_TAKE(scratch, region->point_count, vec3);
-    const interior_blocks blocks = {.of_displacements = matrix_take(scratch, chunk_rows, work->forces.rows),
-                                    .of_forces = matrix_take(scratch, chunk_rows, work->forces.rows)};
+    vec3 *const points = HSB_ALLOCATE(scratch, region->point_count, vec3);
+    const interior_blocks blocks = {.of_displacements = matrix_allocate(scratch, chunk_rows, work->forces.rows),
+                                    .of_forces = matrix_allocate(scratch, chunk_rows, work->forces.rows)};
     HSB_TRY(hsb_arena_status(scratch));
     surface boundary;
     wall around;
@@ -101,7 +101,7 @@ static hssbem_status sample_region(sampling *work, const material_region *region
 
     const double root = sqrt(region->material.density * region->volume / (double)region->point_count);
     for (size_t first = 0; first < region->point_count; first += CHUNK_POINTS) {
-        HSB_TRY(hsb_report(work->crew, (double)work->rows_done / (double)work->samples->shapes.rows));
+        HSB_TRY(hsb_report(work->pool, (double)work->rows_done / (double)work->samples->shapes.rows));
         HSB_TRY(hsb_interior_blocks(&around, INNER_DISPLACEMENT, CHUNK_POINTS, points + first, blocks));
         if (region->shell != HSB_NONE) { /* the forces on the inside of its own shell are the opposite ones */
             const hidden_shell *const own = &work->hidden->shells[region->shell];
@@ -121,17 +121,17 @@ static hssbem_status sample_region(sampling *work, const material_region *region
 }
 
 hssbem_status hsb_sample_mass(const part_job *job, const model_part *part, const solid_response *response, matrix loads,
-                              matrix answers, size_t point_count, const workers *crew, arena *owner,
+                              matrix answers, size_t point_count, const thread_pool *pool, arena *owner,
                               mass_samples *samples)
 {
     const hidden_surfaces *const hidden = response->hidden != NULL ? &response->hidden->surfaces : NULL;
-    sampling work = {.job = job, .part = part, .hidden = hidden, .crew = crew, .samples = samples};
+    sampling work = {.job = job, .part = part, .hidden = hidden, .pool = pool, .samples = samples};
     const size_t region_count = 1 + (hidden != NULL ? hidden->shell_count : 0);
-    material_region *const regions = HSB_TAKE(owner, region_count, material_region);
+    material_region *const regions = HSB_ALLOCATE(owner, region_count, material_region);
     HSB_TRY(hsb_arena_status(owner));
     const size_t rows = ROWS_PER_POINT * plan_regions(&work, point_count, region_count, regions);
-    *samples = (mass_samples){matrix_take(owner, rows, loads.columns),
-                              matrix_take(owner, rows, part->anchor_modes.free_count)};
+    *samples = (mass_samples){matrix_allocate(owner, rows, loads.columns),
+                              matrix_allocate(owner, rows, part->anchor_modes.free_count)};
     HSB_TRY(find_states(response, loads, answers, owner, &work));
 
     hssbem_status status = HSSBEM_OK;

@@ -15,7 +15,7 @@ typedef struct mass_samples {
 /* `loads` are forces, with zeros on the anchors, and `answers` their products with the compliance. There are about
  * point_count points, in all materials. The result is in the arena. Errors: MEMORY, CANCELLED. */
 hssbem_status hsb_sample_mass(const part_job *job, const model_part *part, const solid_response *response, matrix loads,
-                              matrix answers, size_t point_count, const workers *crew, arena *owner,
+                              matrix answers, size_t point_count, const thread_pool *pool, arena *owner,
                               mass_samples *samples);
 
 /* The displacements at a point under each of the part's free motions, times a factor. */

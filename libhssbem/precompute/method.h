@@ -25,7 +25,7 @@ typedef struct build_method {
     /* Quick, even for millions of triangles. Errors: MEMORY. */
     hssbem_status (*predict)(const part_job *job, const model_part *part, route_cost *cost);
     /* Sets the part's operator, which is in the arena. Errors: MEMORY, CANCELLED, BAD_MESH. */
-    hssbem_status (*build)(const part_job *job, const workers *crew, arena *owner, model_part *part);
+    hssbem_status (*build)(const part_job *job, const thread_pool *pool, arena *owner, model_part *part);
 } build_method;
 
 extern const build_method hsb_galerkin_build;

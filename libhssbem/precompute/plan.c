@@ -23,8 +23,8 @@ static void normalize(const surface *boundary, model_part *part, vec3 *vertices)
 static hssbem_status reorder(const surface *shape, bool by_triangles, const uint32_t *places, arena *owner,
                              surface *ordered)
 {
-    vec3 *const vertices = HSB_TAKE(owner, shape->vertex_count, vec3);
-    triangle *const triangles = HSB_TAKE(owner, shape->triangle_count, triangle);
+    vec3 *const vertices = HSB_ALLOCATE(owner, shape->vertex_count, vec3);
+    triangle *const triangles = HSB_ALLOCATE(owner, shape->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t v = 0; v < shape->vertex_count; v++) {
         vertices[by_triangles ? v : places[v]] = shape->vertices[v];
@@ -44,8 +44,8 @@ hssbem_status hsb_arrange_job(const surface *shape, const vec3 *points, const bo
 {
     const bool by_triangles = hsb_model_method(job->settings)->nodes_are_triangles;
     const size_t count = by_triangles ? shape->triangle_count : shape->vertex_count;
-    uint32_t *const order = HSB_TAKE(owner, count, uint32_t);
-    uint32_t *const places = HSB_TAKE(owner, count, uint32_t);
+    uint32_t *const order = HSB_ALLOCATE(owner, count, uint32_t);
+    uint32_t *const places = HSB_ALLOCATE(owner, count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_cluster_tree_build(count, points, anchored, leaf_size, owner, &job->tree, order));
     for (uint32_t i = 0; i < count; i++) {
@@ -62,9 +62,9 @@ static hssbem_status plan_part(const hssbem_builder *builder, size_t s, size_t l
     const bool by_triangles = hsb_model_method(&builder->settings)->nodes_are_triangles;
     surface shape = builder->solids.solids[s].boundary;
     const size_t count = by_triangles ? shape.triangle_count : shape.vertex_count;
-    vec3 *const vertices = HSB_TAKE(scratch, shape.vertex_count, vec3);
-    vec3 *const points = HSB_TAKE(scratch, count, vec3);
-    bool *const anchored = HSB_TAKE(scratch, count, bool);
+    vec3 *const vertices = HSB_ALLOCATE(scratch, shape.vertex_count, vec3);
+    vec3 *const points = HSB_ALLOCATE(scratch, count, vec3);
+    bool *const anchored = HSB_ALLOCATE(scratch, count, bool);
     HSB_TRY(hsb_arena_status(scratch));
 
     normalize(&shape, part, vertices);
@@ -125,12 +125,12 @@ hssbem_status hsb_plan_model(const hssbem_builder *builder, size_t leaf_size, ar
     model->node_count =
         hsb_model_method(&builder->settings)->nodes_are_triangles ? shape->triangle_count : shape->vertex_count;
     model->part_count = builder->solids.count;
-    model->parts = HSB_TAKE(&model->memory, model->part_count, model_part);
-    uint32_t *const node_points = HSB_TAKE(&model->memory, model->node_count, uint32_t);
-    uint8_t *const faces_inwards = HSB_TAKE(&model->memory, shape->triangle_count, uint8_t);
+    model->parts = HSB_ALLOCATE(&model->memory, model->part_count, model_part);
+    uint32_t *const node_points = HSB_ALLOCATE(&model->memory, model->node_count, uint32_t);
+    uint8_t *const faces_inwards = HSB_ALLOCATE(&model->memory, shape->triangle_count, uint8_t);
     HSB_TRY(hsb_arena_status(&model->memory));
-    const uint32_t **const places = HSB_TAKE(scratch, model->part_count, const uint32_t *);
-    *jobs = HSB_TAKE(scratch, model->part_count, part_job);
+    const uint32_t **const places = HSB_ALLOCATE(scratch, model->part_count, const uint32_t *);
+    *jobs = HSB_ALLOCATE(scratch, model->part_count, part_job);
     HSB_TRY(hsb_arena_status(scratch));
 
     size_t first_point = 0;

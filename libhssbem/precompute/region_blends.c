@@ -8,7 +8,7 @@
 enum {
     FEATURE_MODES = 8,
     FIRST_SHARE = 3 + 3 * FEATURE_MODES,
-    MOST_FEATURES = FIRST_SHARE + MOST_BONES + 1,
+    MAX_FEATURES = FIRST_SHARE + MAX_BONES + 1,
     POINTS_PER_REGION = 6,
     CENTRING_ROUNDS = 4
 };
@@ -20,7 +20,7 @@ static const double mode_reach = 0.25;
 static const double share_reach = 3;
 
 typedef struct feature {
-    double at[MOST_FEATURES];
+    double at[MAX_FEATURES];
 } feature;
 
 typedef struct clustering {
@@ -29,7 +29,7 @@ typedef struct clustering {
     size_t count; /* of regions, with the groups */
     feature *features;
     double *group_squares; /* the squared distance from each point to each group */
-    feature seeds[MOST_REGIONS];
+    feature seeds[MAX_REGIONS];
 } clustering;
 
 static double squared_distance(const clustering *c, const feature *a, const feature *b)
@@ -100,8 +100,8 @@ static void sow(clustering *c, size_t wanted, double *nearest)
 /* Moves each seed to the middle of the points that are nearest to it. */
 static void centre_seeds(clustering *c, const double *areas)
 {
-    feature sums[MOST_REGIONS] = {0};
-    double totals[MOST_REGIONS] = {0};
+    feature sums[MAX_REGIONS] = {0};
+    double totals[MAX_REGIONS] = {0};
     for (size_t point = 0; point < c->part->free_count; point++) {
         size_t best = 0;
         double least = HUGE_VAL;
@@ -126,7 +126,7 @@ static void centre_seeds(clustering *c, const double *areas)
  * towards its anchors. */
 static region_blend blend_point(const clustering *c, size_t point)
 {
-    double distances[MOST_REGIONS];
+    double distances[MAX_REGIONS];
     double nearest[BLEND_SIZE + 1];
     size_t kept = 0;
     for (size_t k = 0; k < c->count; k++) {
@@ -143,7 +143,7 @@ static region_blend blend_point(const clustering *c, size_t point)
     }
     const double slack = kept > BLEND_SIZE ? 1 + 1e-6 : 2; /* so that some region always has weight */
     const double cut = kept > 0 ? slack * nearest[kept - 1] : 0;
-    double scores[MOST_REGIONS];
+    double scores[MAX_REGIONS];
     for (size_t k = 0; k < c->count; k++) {
         const double closeness = cut > 0 ? fmax(1 - distances[k] / cut, 0) : 1;
         scores[k] = closeness * closeness * (k < c->group_count ? cut / (2 * distances[k] + 1e-9 * cut) : 1);
@@ -156,15 +156,15 @@ hssbem_status hsb_blend_regions(const model_part *part, const anchor_groups *anc
 {
     clustering c = {.part = part,
                     .group_count = anchors->count,
-                    .features = HSB_TAKE(scratch, part->point_count, feature),
-                    .group_squares = HSB_TAKE(scratch, part->point_count * anchors->count, double)};
-    double *const nearest = HSB_TAKE(scratch, part->point_count, double);
-    region_blend *const blends = HSB_TAKE(owner, part->point_count, region_blend);
+                    .features = HSB_ALLOCATE(scratch, part->point_count, feature),
+                    .group_squares = HSB_ALLOCATE(scratch, part->point_count * anchors->count, double)};
+    double *const nearest = HSB_ALLOCATE(scratch, part->point_count, double);
+    region_blend *const blends = HSB_ALLOCATE(owner, part->point_count, region_blend);
     HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(hsb_arena_status(owner));
 
     find_features(&c, anchors, drivers);
-    sow(&c, anchors->count + size_min(MOST_FREE_REGIONS, size_divide_up(part->free_count, POINTS_PER_REGION)), nearest);
+    sow(&c, anchors->count + size_min(MAX_FREE_REGIONS, size_divide_up(part->free_count, POINTS_PER_REGION)), nearest);
     for (size_t round = 0; round < CENTRING_ROUNDS; round++) {
         centre_seeds(&c, areas);
     }

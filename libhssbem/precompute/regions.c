@@ -6,7 +6,7 @@
 #include "base/status.h"
 
 /* A seam that is this much weaker than the strongest of both its regions is left out. */
-static const double least_seam_share = 0.02;
+static const double min_seam_share = 0.02;
 /* Keeps the fits of a region of collinear points, and the shifts of regions that no seam holds, finite. */
 static const double slight = 1e-9;
 
@@ -25,9 +25,9 @@ typedef struct region_work {
 hssbem_status hsb_group_anchors(const part_job *job, const model_part *part, arena *owner, anchor_groups *found)
 {
     const size_t anchor_count = part->point_count - part->free_count;
-    *found = (anchor_groups){.of_anchor = HSB_TAKE(owner, anchor_count, uint8_t)};
+    *found = (anchor_groups){.of_anchor = HSB_ALLOCATE(owner, anchor_count, uint8_t)};
     HSB_TRY(hsb_arena_status(owner));
-    double counts[MOST_BONES + 1] = {0};
+    double counts[MAX_BONES + 1] = {0};
     for (size_t anchor = 0; anchor < anchor_count; anchor++) {
         const uint32_t bone = job->anchor_bones != NULL ? job->anchor_bones[anchor] : HSB_NONE;
         uint8_t g = 0;
@@ -129,7 +129,7 @@ static void describe_regions(const region_work *w)
 /* Lists the seams, without their centres. */
 static uint32_t find_seams(const region_work *w, matrix overlaps)
 {
-    double strongest[MOST_REGIONS] = {0};
+    double strongest[MAX_REGIONS] = {0};
     for (size_t point = 0; point < w->part->point_count; point++) {
         const region_blend *const blend = &w->set->blends[point];
         for (size_t pair = 0; pair < BLEND_SIZE * BLEND_SIZE; pair++) {
@@ -145,7 +145,7 @@ static uint32_t find_seams(const region_work *w, matrix overlaps)
     uint32_t count = 0;
     for (uint32_t k = 0; k < overlaps.rows; k++) {
         for (uint32_t l = 0; l < k; l++) {
-            if (*matrix_at(overlaps, k, l) > least_seam_share * fmin(strongest[k], strongest[l])) {
+            if (*matrix_at(overlaps, k, l) > min_seam_share * fmin(strongest[k], strongest[l])) {
                 w->seams[count++] = (region_seam){.regions = {l, k}, .weight = *matrix_at(overlaps, k, l)};
             }
         }
@@ -181,8 +181,8 @@ static hssbem_status invert_laplacian(const region_work *w, size_t held, matrix 
 static hssbem_status find_spreads(const region_work *w, matrix laplacian, arena *scratch, arena *owner)
 {
     const region_counts *const counts = &w->set->counts;
-    const matrix spreads = matrix_take(owner, counts->regions, counts->regions + counts->groups);
-    const matrix loose = matrix_take(scratch, counts->regions, counts->regions);
+    const matrix spreads = matrix_allocate(owner, counts->regions, counts->regions + counts->groups);
+    const matrix loose = matrix_allocate(scratch, counts->regions, counts->regions);
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_arena_status(scratch));
     w->set->spreads = spreads.data;
@@ -198,9 +198,9 @@ hssbem_status hsb_build_regions(const part_job *job, const model_part *part, con
     region_work w = {.part = part,
                      .anchors = anchors,
                      .drivers = drivers,
-                     .areas = HSB_TAKE(scratch, part->point_count, double),
+                     .areas = HSB_ALLOCATE(scratch, part->point_count, double),
                      .set = set,
-                     .weights = HSB_TAKE(scratch, part->point_count, double)};
+                     .weights = HSB_ALLOCATE(scratch, part->point_count, double)};
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t t = 0; t < job->boundary.triangle_count; t++) {
         for (size_t k = 0; k < 3; k++) {
@@ -210,14 +210,14 @@ hssbem_status hsb_build_regions(const part_job *job, const model_part *part, con
     HSB_TRY(hsb_blend_regions(part, anchors, w.areas, drivers, scratch, owner, set));
 
     const size_t count = set->counts.regions;
-    const matrix square = matrix_take(scratch, count, count);
-    set->regions = w.regions = HSB_TAKE(owner, count, part_region);
-    set->seams = w.seams = HSB_TAKE(owner, count * count / 2, region_seam);
+    const matrix square = matrix_allocate(scratch, count, count);
+    set->regions = w.regions = HSB_ALLOCATE(owner, count, part_region);
+    set->seams = w.seams = HSB_ALLOCATE(owner, count * count / 2, region_seam);
     HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(hsb_arena_status(owner));
     set->counts.seams = find_seams(&w, square);
     set->counts.drivers = (uint32_t)drivers.columns;
-    set->gauges = w.gauges = HSB_TAKE(owner, gauge_count(&set->counts) * drivers.columns, float);
+    set->gauges = w.gauges = HSB_ALLOCATE(owner, gauge_count(&set->counts) * drivers.columns, float);
     HSB_TRY(hsb_arena_status(owner));
 
     describe_regions(&w);

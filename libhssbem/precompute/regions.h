@@ -8,7 +8,7 @@
 /* The groups of a part's anchors: one for each bone, and one for those in none. */
 typedef struct anchor_groups {
     size_t count;
-    part_region groups[MOST_BONES + 1];
+    part_region groups[MAX_BONES + 1];
     uint8_t *of_anchor;
 } anchor_groups;
 

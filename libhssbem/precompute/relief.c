@@ -21,7 +21,7 @@ typedef struct relief {
 /* [A B], from some rows of R and of the answers to all cases. */
 static hssbem_status find_factors(const relief *job, matrix rigid, matrix answers, matrix *factors)
 {
-    *factors = matrix_take(job->owner, rigid.rows, FACTOR_COLUMNS);
+    *factors = matrix_allocate(job->owner, rigid.rows, FACTOR_COLUMNS);
     HSB_TRY(hsb_arena_status(job->owner));
     const matrix a = matrix_columns(*factors, 0, RIGID_COUNT);
     const matrix b = matrix_columns(*factors, RIGID_COUNT, RIGID_COUNT);
@@ -34,10 +34,10 @@ static hssbem_status find_factors(const relief *job, matrix rigid, matrix answer
 /* Also gives the cases' rows of R, which are their resultants. */
 static hssbem_status start_relief(const solid_response *response, arena *owner, relief *job, matrix *resultants)
 {
-    *job = (relief){matrix_take(owner, RIGID_COUNT, RIGID_COUNT), matrix_take(owner, RIGID_COUNT, RIGID_COUNT),
-                    matrix_take(owner, FACTOR_COLUMNS, FACTOR_COLUMNS), owner};
-    *resultants = matrix_take(owner, response->case_count, RIGID_COUNT);
-    const matrix mass = matrix_take(owner, RIGID_COUNT, RIGID_COUNT);
+    *job = (relief){matrix_allocate(owner, RIGID_COUNT, RIGID_COUNT), matrix_allocate(owner, RIGID_COUNT, RIGID_COUNT),
+                    matrix_allocate(owner, FACTOR_COLUMNS, FACTOR_COLUMNS), owner};
+    *resultants = matrix_allocate(owner, response->case_count, RIGID_COUNT);
+    const matrix mass = matrix_allocate(owner, RIGID_COUNT, RIGID_COUNT);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t k = 0; k < RIGID_COUNT; k++) {
         const screw motion = body_force_pattern(k);
@@ -55,7 +55,7 @@ static hssbem_status start_relief(const solid_response *response, arena *owner, 
 /* Replaces a by [a, sign b]. */
 static hssbem_status append(matrix *a, double sign, matrix b, arena *owner)
 {
-    const matrix both = matrix_take(owner, a->rows, a->columns + b.columns);
+    const matrix both = matrix_allocate(owner, a->rows, a->columns + b.columns);
     HSB_TRY(hsb_arena_status(owner));
     hsb_matrix_copy(*a, both);
     hsb_matrix_add(sign, b, matrix_columns(both, a->columns, b.columns));
@@ -67,7 +67,7 @@ static hssbem_status append(matrix *a, double sign, matrix b, arena *owner)
 static hssbem_status relieve_answers(const relief *job, matrix factors, matrix of_cases, matrix answers,
                                      matrix *swapped)
 {
-    *swapped = matrix_take(job->owner, factors.rows, FACTOR_COLUMNS);
+    *swapped = matrix_allocate(job->owner, factors.rows, FACTOR_COLUMNS);
     HSB_TRY(hsb_arena_status(job->owner));
     hsb_multiply(1, factors, AS_IS, job->swap, AS_IS, 0, *swapped);
     hsb_multiply(-1, *swapped, AS_IS, of_cases, TRANSPOSED, 1, matrix_columns(answers, 0, of_cases.rows));

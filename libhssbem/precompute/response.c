@@ -70,12 +70,12 @@ hssbem_status hsb_predict_response(const part_job *job, const model_part *part, 
     return status;
 }
 
-hssbem_status hsb_find_response(const part_job *job, const model_part *part, const workers *crew, arena *owner,
+hssbem_status hsb_find_response(const part_job *job, const model_part *part, const thread_pool *pool, arena *owner,
                                 solid_response *response)
 {
     response_plan plan;
     HSB_TRY(make_plan(job, part, owner, &plan));
-    const workers stages[2] = {hsb_workers_stage(crew, 0, plan.route_end), hsb_workers_stage(crew, plan.route_end, 1)};
+    const thread_pool stages[2] = {hsb_pool_stage(pool, 0, plan.route_end), hsb_pool_stage(pool, plan.route_end, 1)};
     const size_t cavity_count = plan.hidden != NULL ? plan.hidden->surfaces.cavity_count : 0;
     *response = (solid_response){.case_count = RIGID_COUNT + cavity_count, .hidden = plan.hidden};
     HSB_TRY(plan.route->run(&plan.problem, &stages[0], owner, &response->loose));

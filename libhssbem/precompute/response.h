@@ -33,7 +33,7 @@ typedef struct solid_response {
 hssbem_status hsb_predict_response(const part_job *job, const model_part *part, route_cost *cost);
 
 /* The result is in the arena. Errors: MEMORY, CANCELLED, BAD_MESH. */
-hssbem_status hsb_find_response(const part_job *job, const model_part *part, const workers *crew, arena *owner,
+hssbem_status hsb_find_response(const part_job *job, const model_part *part, const thread_pool *pool, arena *owner,
                                 solid_response *response);
 
 /* Gives the part its hidden surfaces, if it has any, from fields that are not scaled. Errors: MEMORY. */

@@ -56,7 +56,7 @@ typedef struct compliance_route {
     /* Quick, even for millions of triangles. Errors: MEMORY. */
     hssbem_status (*predict)(const compliance_problem *problem, route_cost *cost);
     /* The result is in the arena. Errors: MEMORY, CANCELLED, BAD_MESH. */
-    hssbem_status (*run)(const compliance_problem *problem, const workers *crew, arena *owner,
+    hssbem_status (*run)(const compliance_problem *problem, const thread_pool *pool, arena *owner,
                          loose_compliance *result);
 } compliance_route;
 

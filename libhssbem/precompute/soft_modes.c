@@ -12,10 +12,10 @@ static hssbem_status iterate(const hss_matrix *compliance, matrix vectors, arena
 {
     const size_t all_rows = ROWS_PER_POINT * (size_t)compliance->tree.clusters[0].count;
     const size_t width = size_min(vectors.columns + EXTRA_VECTORS, vectors.rows);
-    const matrix x = matrix_take(scratch, all_rows, width);
-    const matrix y = matrix_take(scratch, all_rows, width);
-    const matrix small = matrix_take(scratch, width, width);
-    double *const small_values = HSB_TAKE(scratch, width, double);
+    const matrix x = matrix_allocate(scratch, all_rows, width);
+    const matrix y = matrix_allocate(scratch, all_rows, width);
+    const matrix small = matrix_allocate(scratch, width, width);
+    double *const small_values = HSB_ALLOCATE(scratch, width, double);
     HSB_TRY(hsb_arena_status(scratch));
     const matrix basis = matrix_rows(x, 0, vectors.rows);
     const matrix image = matrix_rows(y, 0, vectors.rows);

@@ -33,8 +33,8 @@ static rigid_stops stop_motions(const model_part *part, const bool *is_outer, ri
 
 hssbem_status hsb_choose_supports(const model_part *part, arena *scratch, compliance_problem *problem)
 {
-    uint32_t *const shells = sets_take(scratch, part->point_count);
-    bool *const is_outer = HSB_TAKE(scratch, part->point_count, bool);
+    uint32_t *const shells = sets_allocate(scratch, part->point_count);
+    bool *const is_outer = HSB_ALLOCATE(scratch, part->point_count, bool);
     HSB_TRY(hsb_arena_status(scratch));
     for (const triangle *t = problem->boundary.triangles;
          t < problem->boundary.triangles + problem->boundary.triangle_count; t++) {
@@ -61,10 +61,10 @@ hssbem_status hsb_choose_supports(const model_part *part, arena *scratch, compli
 hssbem_status hsb_remove_props(const compliance_problem *problem, arena *owner, hss_matrix *compliance)
 {
     const rigid_stops *const props = &problem->props;
-    const matrix forces = matrix_take(owner, ROWS_PER_POINT * problem->boundary.vertex_count, props->count);
-    const matrix answers = matrix_take(owner, forces.rows, props->count);
-    const matrix form = matrix_take(owner, props->count, props->count);
-    const matrix middle = matrix_take(owner, props->count, props->count);
+    const matrix forces = matrix_allocate(owner, ROWS_PER_POINT * problem->boundary.vertex_count, props->count);
+    const matrix answers = matrix_allocate(owner, forces.rows, props->count);
+    const matrix form = matrix_allocate(owner, props->count, props->count);
+    const matrix middle = matrix_allocate(owner, props->count, props->count);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t k = 0; k < props->count; k++) {
         *matrix_at(forces, props->rows[k], k) = *matrix_at(middle, k, k) = 1;

@@ -45,7 +45,7 @@ route_cost hsb_vibration_cost(const model_part *part, const route_cost *response
 /* Takes out of x what lies in the span of an orthonormal basis. */
 static hssbem_status project_out(matrix basis, matrix x, arena *scratch)
 {
-    const matrix overlaps = matrix_take(scratch, basis.columns, x.columns);
+    const matrix overlaps = matrix_allocate(scratch, basis.columns, x.columns);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_multiply(1, basis, TRANSPOSED, x, AS_IS, 0, overlaps);
     hsb_multiply(-1, basis, AS_IS, overlaps, AS_IS, 1, x);
@@ -69,11 +69,11 @@ static void find_weights(const surface *boundary, double *weights)
 /* Subspace iteration on A C A among the loads in balance, with those weights A. They make softness a matter of
  * tractions, whatever the sizes of the triangles. */
 static hssbem_status find_softest(const part_job *job, const model_part *part, const hss_matrix *compliance,
-                                  const workers *crew, arena *scratch, matrix loads, matrix answers)
+                                  const thread_pool *pool, arena *scratch, matrix loads, matrix answers)
 {
     const matrix free_loads = matrix_rows(loads, 0, ROWS_PER_POINT * part->free_count);
-    double *const weights = HSB_TAKE(scratch, loads.rows, double);
-    const matrix motions = matrix_take(scratch, free_loads.rows, part->anchor_modes.free_count);
+    double *const weights = HSB_ALLOCATE(scratch, loads.rows, double);
+    const matrix motions = matrix_allocate(scratch, free_loads.rows, part->anchor_modes.free_count);
     HSB_TRY(hsb_arena_status(scratch));
     find_weights(&job->boundary, weights);
     for (size_t row = 0; row < motions.rows; row += ROWS_PER_POINT) {
@@ -87,7 +87,7 @@ static hssbem_status find_softest(const part_job *job, const model_part *part, c
         answers.data[i] = random_signed(&seed) / weights[i % answers.rows];
     }
     for (size_t sweep = 0; sweep < SWEEPS; sweep++) {
-        HSB_TRY(hsb_report(crew, (double)sweep / SWEEPS));
+        HSB_TRY(hsb_report(pool, (double)sweep / SWEEPS));
         hsb_matrix_copy(matrix_rows(answers, 0, free_loads.rows), free_loads);
         hsb_matrix_scale(weights, free_loads, NULL);
         HSB_TRY(project_out(motions, free_loads, scratch));
@@ -99,26 +99,26 @@ static hssbem_status find_softest(const part_job *job, const model_part *part, c
 }
 
 static hssbem_status find_modes(const part_job *job, const model_part *part, const solid_response *response,
-                                const workers *crew, arena *scratch, matrix forces, double *squares)
+                                const thread_pool *pool, arena *scratch, matrix forces, double *squares)
 {
     const size_t count = shape_count(part, forces.columns);
-    const matrix loads = matrix_take(scratch, forces.rows, count);
-    const matrix answers = matrix_take(scratch, forces.rows, count);
-    const matrix stiffness = matrix_take(scratch, count, count);
-    const matrix mass = matrix_take(scratch, count, count);
-    double *const masses = HSB_TAKE(scratch, count, double);
+    const matrix loads = matrix_allocate(scratch, forces.rows, count);
+    const matrix answers = matrix_allocate(scratch, forces.rows, count);
+    const matrix stiffness = matrix_allocate(scratch, count, count);
+    const matrix mass = matrix_allocate(scratch, count, count);
+    double *const masses = HSB_ALLOCATE(scratch, count, double);
     HSB_TRY(hsb_arena_status(scratch));
-    const workers shape_stage = hsb_workers_stage(crew, 0, shapes_share);
+    const thread_pool shape_stage = hsb_pool_stage(pool, 0, shapes_share);
     HSB_TRY(find_softest(job, part, &response->loose.compliance, &shape_stage, scratch, loads, answers));
 
     /* Shapes of unit stiffness, which leave an ordinary eigenproblem. */
-    const workers unit_stage = hsb_workers_stage(crew, shapes_share, shapes_share);
+    const thread_pool unit_stage = hsb_pool_stage(pool, shapes_share, shapes_share);
     hsb_multiply(1, loads, TRANSPOSED, answers, AS_IS, 0, stiffness);
     HSB_TRY(hsb_factor_definite(stiffness, &unit_stage));
     hsb_solve_lower(FROM_RIGHT, stiffness, TRANSPOSED, loads);
     hsb_solve_lower(FROM_RIGHT, stiffness, TRANSPOSED, answers);
 
-    const workers mass_stage = hsb_workers_stage(crew, shapes_share, 1);
+    const thread_pool mass_stage = hsb_pool_stage(pool, shapes_share, 1);
     mass_samples samples;
     HSB_TRY(hsb_sample_mass(job, part, response, loads, answers, sample_count(count), &mass_stage, scratch, &samples));
     HSB_TRY(hsb_orthonormalize(samples.motions));
@@ -135,7 +135,7 @@ static hssbem_status find_modes(const part_job *job, const model_part *part, con
 }
 
 hssbem_status hsb_vibration_modes(const part_job *job, const model_part *part, const solid_response *response,
-                                  const workers *crew, matrix forces, double *squares)
+                                  const thread_pool *pool, matrix forces, double *squares)
 {
     hsb_matrix_zero(forces);
     memset(squares, 0, forces.columns * sizeof(double));
@@ -143,7 +143,7 @@ hssbem_status hsb_vibration_modes(const part_job *job, const model_part *part, c
         return HSSBEM_OK;
     }
     arena scratch = {0};
-    const hssbem_status status = find_modes(job, part, response, crew, &scratch, forces, squares);
+    const hssbem_status status = find_modes(job, part, response, pool, &scratch, forces, squares);
     hsb_arena_free(&scratch);
     return status;
 }

@@ -11,7 +11,7 @@
  * Where the anchors leave rigid motions free, the patterns are in balance and the modes are the elastic ones, up to
  * such a motion. The compliance must not have been scaled yet. Errors: MEMORY, CANCELLED, BAD_MESH. */
 hssbem_status hsb_vibration_modes(const part_job *job, const model_part *part, const solid_response *response,
-                                  const workers *crew, matrix forces, double *squares);
+                                  const thread_pool *pool, matrix forces, double *squares);
 
 /* What that costs, besides the response. */
 route_cost hsb_vibration_cost(const model_part *part, const route_cost *response, size_t mode_count);

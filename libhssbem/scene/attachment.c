@@ -116,7 +116,7 @@ static hssbem_status find_list(hssbem_scene *scene, attachment_list **list)
     *list = hsb_scene_extension(scene, &HOOKS);
     if (*list == NULL) {
         arena memory = {0};
-        *list = HSB_TAKE(&memory, 1, attachment_list);
+        *list = HSB_ALLOCATE(&memory, 1, attachment_list);
         HSB_TRY(hsb_arena_status(&memory));
         (*list)->memory = memory;
         hsb_scene_attach(scene, &HOOKS, *list);
@@ -134,7 +134,7 @@ hssbem_status hsb_attachment_create(hssbem_scene *scene, const attachment *plan,
         list->spare_links = plan->link_capacity;
     }
     arena memory = {0};
-    attachment *const member = hsb_arena_take(&memory, 1, size + tail);
+    attachment *const member = hsb_arena_allocate(&memory, 1, size + tail);
     HSB_TRY(hsb_arena_status(&memory));
     hsb_arena_commit(&memory);
     memcpy(member, plan, size);

@@ -11,7 +11,7 @@ static const double SINKING = 0.1;
 /* How many edges away a vertex looks for the other surface. */
 static const double SIGHT = 6;
 /* The deepest overlap that bodies may start with, beside the size of the smaller solid. Any more is pushed apart. */
-static const double MOST_OVERLAP = 0.1;
+static const double MAX_OVERLAP = 0.1;
 
 typedef struct pair_search {
     contact_finder *finder;
@@ -73,7 +73,7 @@ static double try_vertex(const pair_search *search, uint32_t point, point_watch 
     touch.span = fmin(touch.span, own->spans[point]);
     if (!search->has_history && touch.gap < 0) {
         const double size = fmin(own->model->parts[parts[0]].size, other->model->parts[parts[1]].size);
-        watch->overlap = fmin(SLACK * touch.span - touch.gap, MOST_OVERLAP * size);
+        watch->overlap = fmin(SLACK * touch.span - touch.gap, MAX_OVERLAP * size);
         touch.gap += watch->overlap;
     }
     touch.gap += is_finer(search, parts) ? 0 : SINKING * touch.span;

@@ -17,11 +17,11 @@ static unsigned bits_for(size_t count)
 
 hssbem_status hsb_contacts_create(size_t capacity, const contact_finder *from, arena *owner, contact_finder **finder)
 {
-    contact_finder *const made = HSB_TAKE(owner, 1, contact_finder);
+    contact_finder *const made = HSB_ALLOCATE(owner, 1, contact_finder);
     const contact_finder empty = {.capacity = capacity,
-                                  .found = HSB_TAKE(owner, capacity, scene_contact),
-                                  .old = HSB_TAKE(owner, capacity, scene_contact),
-                                  .table = HSB_TAKE(owner, (size_t)1 << bits_for(capacity), uint32_t)};
+                                  .found = HSB_ALLOCATE(owner, capacity, scene_contact),
+                                  .old = HSB_ALLOCATE(owner, capacity, scene_contact),
+                                  .table = HSB_ALLOCATE(owner, (size_t)1 << bits_for(capacity), uint32_t)};
     HSB_TRY(hsb_arena_status(owner));
     *made = empty;
     if (from != NULL) {

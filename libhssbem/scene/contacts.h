@@ -13,7 +13,7 @@ static const double CANDIDATE_GAP = 0.02;
 static const double KEPT_GAP = 0.05; /* of one that was a candidate before */
 
 /* Contacts at the rim come and go. Losing them is worth another solve if the rest have less than this share. */
-static const double LEAST_KEPT_FORCE = 0.99;
+static const double MIN_KEPT_FORCE = 0.99;
 
 typedef enum contact_kind {
     VERTEX_ON_TOOL,
@@ -87,7 +87,7 @@ static inline uint32_t heaviest_point(const link_end *end)
 
 static inline bool search_agrees(const contact_finder *finder)
 {
-    return finder->agrees && finder->kept_force >= LEAST_KEPT_FORCE * finder->old_force;
+    return finder->agrees && finder->kept_force >= MIN_KEPT_FORCE * finder->old_force;
 }
 
 /* It starts with as much of the lists of `from` as fits, unless that is NULL. Errors: MEMORY. */

@@ -2,8 +2,8 @@
 #include "scene/feature.h"
 
 enum {
-    MOST_CUTS = 8,   /* of an edge; each halves it at least, on a convex shape */
-    MOST_TRACES = 64 /* along a motion */
+    MAX_CUTS = 8,   /* of an edge; each halves it at least, on a convex shape */
+    MAX_TRACES = 64 /* along a motion */
 };
 
 /* Normals within 45 degrees belong to the same side of a shape, and those past 120 to opposite sides. */
@@ -26,7 +26,7 @@ approach hsb_approach_edge(const tool_shape *shape, const vec3 ends[2], const sh
     /* Cuts where the tangents of the distance meet, which is exact at a sharp ridge. */
     double fraction = 0;
     double distance = 0;
-    for (size_t cut = 0; cut < MOST_CUTS; cut++) {
+    for (size_t cut = 0; cut < MAX_CUTS; cut++) {
         const double width = sides[1].fraction - sides[0].fraction;
         const double meeting =
             (sides[0].found.distance - sides[1].found.distance + slopes[1] * width) / (slopes[1] - slopes[0]);
@@ -106,7 +106,7 @@ bool hsb_approach_from_afar(const tool_shape *shape, const feature *moving, appr
         return true;
     }
     /* It cannot touch before it has moved as far as it is away. It stops short, where the side is still clear. */
-    const double touching = fmax(moving->slack, motion / MOST_TRACES);
+    const double touching = fmax(moving->slack, motion / MAX_TRACES);
     for (double time = 0; then.found.distance > touching;) {
         time += (then.found.distance - touching / 2) / motion;
         if (time >= 1) {

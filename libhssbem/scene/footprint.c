@@ -12,9 +12,9 @@ enum { STEPS_PER_SPACING = 4, LAST_STEP = sizeof MUTUAL_COMPLIANCES / sizeof *MU
 /* The weights are (1 - r^2 / reach^2)^1.5. With this much added to the contact's radius, they have the second moment of
  * Hertz's pressure as the vertices receive it. With less than the least reach they would change abruptly. */
 static const double EXTRA_REACH = 0.5;
-static const double LEAST_REACH = 1.65;
+static const double MIN_REACH = 1.65;
 /* The surface's own depth under those narrowest weights, where it is least: at the centre of a triangle. */
-static const double LEAST_DENT = 0.65;
+static const double MIN_DENT = 0.65;
 
 /* Between these radii of contact the vertices take over, with a ripple of under 2%. */
 static const double FADING_RADIUS = 2.2;
@@ -32,9 +32,9 @@ static const double DEEPEST_WRAP = 1.5;
 /* From this radius of contact on, the longer triangles cut into a tip of radius R by about this over R. */
 static const double WRAPPING_RADIUS = 1.3;
 static const double WRAPPED_SAG = 0.08;
-static const double LEAST_WEIGHT = 1e-4;
+static const double MIN_WEIGHT = 1e-4;
 /* A hollow makes a tip blunter by at most this factor. */
-static const double MOST_BLUNTING = 4;
+static const double MAX_BLUNTING = 4;
 static const double SHALLOWEST_DENT = 1e-3; /* of the sinking; Hertz's compliance is infinite at first touch */
 
 /* The points around the foot of a tip, at rest. */
@@ -42,14 +42,14 @@ typedef struct neighbourhood {
     vec3 centre;
     vec3 normal;
     double spacing;
-    double squared_distances[MOST_FOOTPRINT_POINTS]; /* along the surface */
-    double rises[MOST_FOOTPRINT_POINTS];             /* from each point to the smooth surface at the centre */
+    double squared_distances[MAX_FOOTPRINT_POINTS]; /* along the surface */
+    double rises[MAX_FOOTPRINT_POINTS];             /* from each point to the smooth surface at the centre */
 } neighbourhood;
 
 /* Of the tip against the surface. */
 static double relative_radius(const pressing_tip *tip, double curvature)
 {
-    return tip->moving.radius / fmax(1 + curvature * tip->moving.radius, 1 / MOST_BLUNTING);
+    return tip->moving.radius / fmax(1 + curvature * tip->moving.radius, 1 / MAX_BLUNTING);
 }
 
 bool hsb_tip_is_resolved(const hull *shape, const pressing_tip *tip, uint32_t point)
@@ -124,7 +124,7 @@ static neighbourhood centre_on(const hull *shape, const surface_point *foot)
 /* A chord of a smooth surface is square to the mean of the normals at its ends, which gives the rise. */
 static void try_point(hull *shape, uint32_t point, double reach, neighbourhood *around, footprint *print)
 {
-    if (shape->visits[point] == shape->visit || print->count == MOST_FOOTPRINT_POINTS) {
+    if (shape->visits[point] == shape->visit || print->count == MAX_FOOTPRINT_POINTS) {
         return;
     }
     shape->visits[point] = shape->visit;
@@ -132,7 +132,7 @@ static void try_point(hull *shape, uint32_t point, double reach, neighbourhood *
     const vec3 normal = shape->is_creased[point] ? around->normal : shape->rest_normals[point];
     const double cosine = vec3_dot(normal, around->normal);
     const double inside = 1 - vec3_dot(offset, offset) / (reach * reach);
-    if (inside > LEAST_WEIGHT && cosine > STEEPEST_COSINE) {
+    if (inside > MIN_WEIGHT && cosine > STEEPEST_COSINE) {
         const double height = vec3_dot(offset, around->normal);
         const vec3 across = vec3_add_scaled(offset, -height, around->normal);
         around->squared_distances[print->count] = vec3_dot(across, across);
@@ -183,7 +183,7 @@ static double mutual_compliance(double distance)
 static void find_dents(const hull *shape, const footprint *print, double spacing, double *dents)
 {
     const double per_spacing = 1 / spacing;
-    vec3 places[MOST_FOOTPRINT_POINTS];
+    vec3 places[MAX_FOOTPRINT_POINTS];
     for (size_t i = 0; i < print->count; i++) {
         places[i] = shape->rest.vertices[print->points[i]];
         dents[i] = print->weights[i] * OWN_COMPLIANCE / shape->spacings[print->points[i]];
@@ -201,7 +201,7 @@ static double loaded_depth(const pressing_tip *tip, const footprint *print, doub
     const double load = tip->force / tip->modulus;
     const double radius = relative_radius(tip, print->curvature);
     const double by_hertz = fmax(cbrt(0.75 * 0.75 * load * load / radius), 0.75 * load / radius);
-    return fmin(by_hertz, LEAST_DENT * load / spacing + tip->sinking);
+    return fmin(by_hertz, MIN_DENT * load / spacing + tip->sinking);
 }
 
 static double contact_radius(const pressing_tip *tip, const footprint *print)
@@ -223,13 +223,13 @@ static double expected_depth(const hull *shape, const pressing_tip *tip, const f
     const double by_force = loaded_depth(tip, print, spacing);
     const uint32_t point = print->points[0];
     const double displacement = vec3_distance(shape->positions[point], shape->rest.vertices[point]);
-    const double beyond_dent = fmax(displacement - LEAST_DENT * tip->force / (tip->modulus * spacing), 0);
+    const double beyond_dent = fmax(displacement - MIN_DENT * tip->force / (tip->modulus * spacing), 0);
     return fmax(by_force + (by_gaps - by_force) * by_force / (by_force + beyond_dent), by_force / 4);
 }
 
 static void choose_springs(const hull *shape, const pressing_tip *tip, const neighbourhood *around, footprint *print)
 {
-    double dents[MOST_FOOTPRINT_POINTS];
+    double dents[MAX_FOOTPRINT_POINTS];
     find_dents(shape, print, around->spacing, dents);
     double depth = 0;
     for (size_t i = 0; i < print->count; i++) {
@@ -244,7 +244,7 @@ static void choose_springs(const hull *shape, const pressing_tip *tip, const nei
     print->side_sinking = print->sinking + print->strength * fmax(depth - DEEPEST_WRAP * tip->moving.radius, 0) / 2;
     double compliance = 0.75 / radius;
     if (depth > tip->sinking) {
-        compliance = fmin(compliance, LEAST_DENT / around->spacing * depth / (depth - tip->sinking));
+        compliance = fmin(compliance, MIN_DENT / around->spacing * depth / (depth - tip->sinking));
     }
     print->compliance = compliance;
     const double load = tip->force > 0 ? depth / compliance : 0;
@@ -275,7 +275,7 @@ void hsb_place_footprint(hull *shape, const pressing_tip *tip, footprint *print)
     print->lowest = vec3_add_scaled(tip->moving.centre, -tip->moving.radius, print->axis);
     print->depth = tip->force > 0 ? loaded_depth(tip, print, around.spacing) : print->depth;
     const double radius = fmin(contact_radius(tip, print), RESOLVED_RADIUS * around.spacing);
-    gather_points(shape, fmax(radius + EXTRA_REACH * around.spacing, LEAST_REACH * around.spacing), &around, print);
+    gather_points(shape, fmax(radius + EXTRA_REACH * around.spacing, MIN_REACH * around.spacing), &around, print);
     if (print->count > 0) {
         choose_springs(shape, tip, &around, print);
     }

@@ -11,7 +11,7 @@
 
 #include "scene/ball.h"
 
-enum { MOST_FOOTPRINT_POINTS = 64 }; /* twice what the widest covers on an even mesh */
+enum { MAX_FOOTPRINT_POINTS = 64 }; /* twice what the widest covers on an even mesh */
 
 typedef struct footprint {
     size_t count;
@@ -25,10 +25,10 @@ typedef struct footprint {
     double side_sinking; /* the same at its sides */
     double compliance;   /* of the dent, for a modulus of 1 */
     double depth;        /* of the dent */
-    uint32_t points[MOST_FOOTPRINT_POINTS];
-    double weights[MOST_FOOTPRINT_POINTS];
-    double gaps[MOST_FOOTPRINT_POINTS];
-    double compliances[MOST_FOOTPRINT_POINTS];
+    uint32_t points[MAX_FOOTPRINT_POINTS];
+    double weights[MAX_FOOTPRINT_POINTS];
+    double gaps[MAX_FOOTPRINT_POINTS];
+    double compliances[MAX_FOOTPRINT_POINTS];
 } footprint;
 
 typedef struct pressing_tip {

@@ -14,8 +14,8 @@ enum {
 static hssbem_status find_rest_surface(const hssbem_model *model, arena *owner, surface *rest)
 {
     const surface *const given = &model->mesh->surface;
-    vec3 *const vertices = HSB_TAKE(owner, model->point_count, vec3);
-    triangle *const triangles = HSB_TAKE(owner, given->triangle_count, triangle);
+    vec3 *const vertices = HSB_ALLOCATE(owner, model->point_count, vec3);
+    triangle *const triangles = HSB_ALLOCATE(owner, given->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t point = 0; point < model->point_count; point++) {
         vertices[point] = model->node_positions[model->point_nodes[point]];
@@ -83,11 +83,12 @@ static hssbem_status cut_into_patches(hull *shape, arena *owner, arena *scratch)
 {
     const size_t triangle_count = shape->rest.triangle_count;
     const size_t patch_count = size_divide_up(triangle_count, PATCH_TRIANGLES);
-    uint32_t *const first = HSB_TAKE(owner, patch_count + 1, uint32_t);
-    uint32_t *const members = HSB_TAKE(owner, 3 * triangle_count, uint32_t);
-    shape->patch_triangles = HSB_TAKE(owner, triangle_count, uint32_t);
+    uint32_t *const first = HSB_ALLOCATE(owner, patch_count + 1, uint32_t);
+    uint32_t *const members = HSB_ALLOCATE(owner, 3 * triangle_count, uint32_t);
+    shape->patch_triangles = HSB_ALLOCATE(owner, triangle_count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
-    uint32_t *const listed_before = HSB_TAKE(scratch, shape->rest.vertex_count, uint32_t); /* the patch after that */
+    uint32_t *const listed_before =
+        HSB_ALLOCATE(scratch, shape->rest.vertex_count, uint32_t); /* the patch after that */
     box_tree order;
     HSB_TRY(hsb_surface_tree_build(&shape->rest, scratch, &order));
     memcpy(shape->patch_triangles, order.items, triangle_count * sizeof(uint32_t));
@@ -111,23 +112,23 @@ static hssbem_status fill_hull(hull *shape, arena *owner, arena *scratch)
     HSB_TRY(find_rest_surface(shape->model, owner, &shape->rest));
     HSB_TRY(hsb_find_adjacency(&shape->rest, owner, &shape->links));
     const size_t count = shape->rest.vertex_count;
-    shape->spans = HSB_TAKE(owner, count, double);
-    shape->areas = HSB_TAKE(owner, count, double);
-    shape->spacings = HSB_TAKE(owner, count, double);
-    shape->mean_spacings = HSB_TAKE(owner, count, double);
-    shape->rest_normals = HSB_TAKE(owner, count, vec3);
-    shape->is_creased = HSB_TAKE(owner, count, bool);
-    shape->visits = HSB_TAKE(owner, count, uint64_t);
-    shape->part_spans = HSB_TAKE(owner, shape->model->part_count, double);
-    shape->smooth_around = HSB_TAKE(owner, 3 * shape->rest.triangle_count, uint32_t);
+    shape->spans = HSB_ALLOCATE(owner, count, double);
+    shape->areas = HSB_ALLOCATE(owner, count, double);
+    shape->spacings = HSB_ALLOCATE(owner, count, double);
+    shape->mean_spacings = HSB_ALLOCATE(owner, count, double);
+    shape->rest_normals = HSB_ALLOCATE(owner, count, vec3);
+    shape->is_creased = HSB_ALLOCATE(owner, count, bool);
+    shape->visits = HSB_ALLOCATE(owner, count, uint64_t);
+    shape->part_spans = HSB_ALLOCATE(owner, shape->model->part_count, double);
+    shape->smooth_around = HSB_ALLOCATE(owner, 3 * shape->rest.triangle_count, uint32_t);
     for (size_t k = 0; k < 3; k++) {
-        shape->buffers[k] = HSB_TAKE(owner, count, vec3);
+        shape->buffers[k] = HSB_ALLOCATE(owner, count, vec3);
     }
     shape->positions = shape->previous = shape->start = shape->buffers[0];
-    shape->travelled = HSB_TAKE(owner, count, double);
-    shape->normals = HSB_TAKE(owner, shape->rest.triangle_count, cached_normal);
-    shape->samples = HSB_TAKE(owner, count, point_sample);
-    shape->near_points = HSB_TAKE(owner, count, uint32_t);
+    shape->travelled = HSB_ALLOCATE(owner, count, double);
+    shape->normals = HSB_ALLOCATE(owner, shape->rest.triangle_count, cached_normal);
+    shape->samples = HSB_ALLOCATE(owner, count, point_sample);
+    shape->near_points = HSB_ALLOCATE(owner, count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     shape->now = shape->rest;
     shape->now.vertices = memcpy(shape->positions, shape->rest.vertices, count * sizeof(vec3));
@@ -138,7 +139,7 @@ static hssbem_status fill_hull(hull *shape, arena *owner, arena *scratch)
 
 hssbem_status hsb_hull_create(const hssbem_model *model, arena *owner, hull **made)
 {
-    hull *const shape = HSB_TAKE(owner, 1, hull);
+    hull *const shape = HSB_ALLOCATE(owner, 1, hull);
     HSB_TRY(hsb_arena_status(owner));
     *shape = (hull){.model = model, .version = 1};
     arena scratch = {0};

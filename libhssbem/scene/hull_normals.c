@@ -3,7 +3,7 @@
 
 /* Triangles that meet at more than 50 degrees have a crease between them; the coarsest round meshes have 40. */
 static const double CREASE_COSINE = 0.64;
-enum { MOST_SMOOTH_SIDES = 32 }; /* the bits of a mask */
+enum { MAX_SMOOTH_SIDES = 32 }; /* the bits of a mask */
 
 static bool lie_alike(const hull *shape, uint32_t first, uint32_t second)
 {
@@ -22,7 +22,7 @@ uint32_t hsb_hull_smooth_around(const hull *shape, uint32_t side)
 {
     const uint32_t *const first = shape->links.first_leaving + side_start(&shape->rest, side);
     uint32_t mask = 0;
-    for (uint32_t i = 0; i < first[1] - first[0] && i < MOST_SMOOTH_SIDES; i++) {
+    for (uint32_t i = 0; i < first[1] - first[0] && i < MAX_SMOOTH_SIDES; i++) {
         mask |= (uint32_t)lie_alike(shape, side / 3, shape->links.leaving[first[0] + i] / 3) << i;
     }
     return mask;
@@ -34,7 +34,7 @@ static vec3 mean_normal(hull *shape, uint32_t point, uint32_t mask)
     const uint32_t first = shape->links.first_leaving[point];
     const uint32_t count = shape->links.first_leaving[point + 1] - first;
     vec3 sum = {0, 0, 0};
-    for (uint32_t i = 0; i < count && i < MOST_SMOOTH_SIDES; i++) {
+    for (uint32_t i = 0; i < count && i < MAX_SMOOTH_SIDES; i++) {
         if ((mask >> i & 1) != 0) {
             sum = vec3_add(sum, hull_area_normal(shape, shape->links.leaving[first + i] / 3));
         }

@@ -7,8 +7,8 @@
 /* The bodies that are switched on, as the solver lists them. */
 typedef struct body_roster {
     size_t count;
-    hssbem_body *bodies[MOST_BODIES];
-    uint32_t places[MOST_BODIES]; /* of each slot */
+    hssbem_body *bodies[MAX_BODIES];
+    uint32_t places[MAX_BODIES]; /* of each slot */
 } body_roster;
 
 /* Makes the scene's links from the contacts that were found last, and lets the extensions add theirs. */

@@ -8,8 +8,8 @@
 static const double SINKING = 0.012;
 static const double SLACK = 0.005;
 /* For the slack, the radius counts as between these shares of the body's edges. */
-static const double LEAST_RADIUS = 0.2;
-static const double MOST_RADIUS = 2;
+static const double MIN_RADIUS = 0.2;
+static const double MAX_RADIUS = 2;
 
 typedef struct part_search {
     contact_finder *finder;
@@ -28,8 +28,8 @@ typedef struct part_search {
 
 static inline double slack_of(const part_search *search, double span)
 {
-    const double radius = search->shape->radius < MOST_RADIUS * span ? search->shape->radius : MOST_RADIUS * span;
-    return SLACK * (radius > LEAST_RADIUS * span ? radius : LEAST_RADIUS * span);
+    const double radius = search->shape->radius < MAX_RADIUS * span ? search->shape->radius : MAX_RADIUS * span;
+    return SLACK * (radius > MIN_RADIUS * span ? radius : MIN_RADIUS * span);
 }
 
 static inline const scene_contact *recall(const part_search *search, contact_kind kind, uint32_t number, uint64_t *key)

@@ -5,20 +5,20 @@
 #include "scene/watch.h"
 
 enum {
-    MOST_LINKS = 1000000, /* hundreds of times what a step can solve */
-    SPARE_CONTACTS = 64   /* in the default room, for edges and tips on a small body */
+    MAX_LINKS = 1000000, /* hundreds of times what a step can solve */
+    SPARE_CONTACTS = 64  /* in the default room, for edges and tips on a small body */
 };
 
 static hssbem_status fill_room(const hssbem_scene *scene, scene_room *room)
 {
-    hssbem_body *bodies[MOST_BODIES];
+    hssbem_body *bodies[MAX_BODIES];
     size_t body_count = 0;
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
         bodies[body_count] = scene->bodies[slot].body;
         body_count += bodies[body_count] != NULL;
     }
     const size_t link_capacity = room->contact_capacity + room->extra_capacity;
-    room->links = HSB_TAKE(&room->memory, link_capacity, body_link);
+    room->links = HSB_ALLOCATE(&room->memory, link_capacity, body_link);
     HSB_TRY(hsb_contacts_create(room->contact_capacity, scene->room.finder, &room->memory, &room->finder));
     room->contacts = room->finder->old;
     HSB_TRY(hsb_joint_create(body_count, bodies, link_capacity, &room->memory, &room->solver));
@@ -34,9 +34,9 @@ static hssbem_status make_room(hssbem_scene *scene, size_t asked_contacts, size_
     for (uint32_t slot = 0; slot < scene->body_slot_count && asked_contacts == 0; slot++) {
         room.contact_capacity += scene->bodies[slot].rest.vertex_count;
     }
-    if (room.contact_capacity > MOST_LINKS || extra_capacity > MOST_LINKS) {
+    if (room.contact_capacity > MAX_LINKS || extra_capacity > MAX_LINKS) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "room for %zu contacts and %zu ties is past the limit of %d of each",
-                        room.contact_capacity, extra_capacity, MOST_LINKS);
+                        room.contact_capacity, extra_capacity, MAX_LINKS);
     }
     const hssbem_status status = fill_room(scene, &room);
     if (status != HSSBEM_OK) {
@@ -59,15 +59,15 @@ hssbem_status hssbem_scene_reserve_contacts(hssbem_scene *scene, size_t count)
 
 hssbem_status hsb_scene_reserve_links(hssbem_scene *scene, size_t more)
 {
-    return make_room(scene, scene->asked_contacts, scene->room.extra_capacity + size_min(more, MOST_LINKS + 1));
+    return make_room(scene, scene->asked_contacts, scene->room.extra_capacity + size_min(more, MAX_LINKS + 1));
 }
 
 hssbem_status hssbem_scene_create(hssbem_scene **scene)
 {
     HSB_REQUIRE(scene);
     arena memory = {0};
-    hssbem_scene *const made = HSB_TAKE(&memory, 1, hssbem_scene);
-    reference_count *const references = HSB_TAKE(&memory, 1, reference_count);
+    hssbem_scene *const made = HSB_ALLOCATE(&memory, 1, hssbem_scene);
+    reference_count *const references = HSB_ALLOCATE(&memory, 1, reference_count);
     hssbem_status status = hsb_arena_status(&memory);
     status = status == HSSBEM_OK ? make_room(made, 0, 0) : status;
     if (status != HSSBEM_OK) {
@@ -153,7 +153,7 @@ void hssbem_scene_destroy(hssbem_scene *scene)
 static uint32_t body_slot(const hssbem_scene *scene, const hssbem_body *body)
 {
     uint32_t slot = 0;
-    while (slot < MOST_BODIES && scene->bodies[slot].body != body) {
+    while (slot < MAX_BODIES && scene->bodies[slot].body != body) {
         slot++;
     }
     return slot;
@@ -162,7 +162,7 @@ static uint32_t body_slot(const hssbem_scene *scene, const hssbem_body *body)
 static uint32_t tool_slot(const hssbem_scene *scene, const hssbem_tool *tool)
 {
     uint32_t slot = 0;
-    while (slot < MOST_TOOLS && scene->tools[slot] != tool) {
+    while (slot < MAX_TOOLS && scene->tools[slot] != tool) {
         slot++;
     }
     return slot;
@@ -171,7 +171,7 @@ static uint32_t tool_slot(const hssbem_scene *scene, const hssbem_tool *tool)
 hssbem_status hsb_scene_find_body(const hssbem_scene *scene, const hssbem_body *body, uint32_t *slot)
 {
     *slot = body_slot(scene, body);
-    if (body == NULL || *slot == MOST_BODIES) {
+    if (body == NULL || *slot == MAX_BODIES) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the body is %s",
                         body == NULL ? "NULL" : "not in the scene: add it with hssbem_scene_add_body");
     }
@@ -181,7 +181,7 @@ hssbem_status hsb_scene_find_body(const hssbem_scene *scene, const hssbem_body *
 hssbem_status hsb_scene_find_tool(const hssbem_scene *scene, const hssbem_tool *tool, uint32_t *slot)
 {
     *slot = tool_slot(scene, tool);
-    if (tool == NULL || *slot == MOST_TOOLS) {
+    if (tool == NULL || *slot == MAX_TOOLS) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the tool is %s",
                         tool == NULL ? "NULL" : "not in the scene: add it with hssbem_scene_add_tool");
     }
@@ -192,8 +192,8 @@ static hssbem_status fill_body_slot(hssbem_scene *scene, uint32_t slot)
 {
     scene_body *const member = &scene->bodies[slot];
     const hssbem_model *const model = member->body->model;
-    member->excused_tools = HSB_TAKE(&member->memory, model->point_count, uint32_t);
-    member->excused_bodies = HSB_TAKE(&member->memory, model->point_count, uint32_t);
+    member->excused_tools = HSB_ALLOCATE(&member->memory, model->point_count, uint32_t);
+    member->excused_bodies = HSB_ALLOCATE(&member->memory, model->point_count, uint32_t);
     HSB_TRY(hsb_hull_create(model, &member->memory, &member->hull));
     hsb_arena_commit(&member->memory);
     member->rest = member->hull->rest;
@@ -219,12 +219,12 @@ hssbem_status hssbem_scene_add_body(hssbem_scene *scene, hssbem_body *body)
     HSB_REQUIRE(scene);
     HSB_REQUIRE(body);
     HSB_TRY(hsb_body_require_rows(body, "a scene"));
-    if (body_slot(scene, body) < MOST_BODIES) {
+    if (body_slot(scene, body) < MAX_BODIES) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the body is in the scene already");
     }
     const uint32_t slot = body_slot(scene, NULL);
-    if (slot == MOST_BODIES) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a scene holds at most %d bodies", MOST_BODIES);
+    if (slot == MAX_BODIES) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a scene holds at most %d bodies", MAX_BODIES);
     }
     scene->body_slot_count += slot == scene->body_slot_count;
     scene->bodies[slot] = (scene_body){.body = hsb_body_share(body), .is_enabled = true};
@@ -243,9 +243,9 @@ hssbem_status hssbem_scene_add_tool(hssbem_scene *scene, hssbem_tool *tool)
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the tool is in a scene already");
     }
     const uint32_t slot = tool_slot(scene, NULL);
-    if (slot == MOST_TOOLS) {
+    if (slot == MAX_TOOLS) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a scene holds at most %d tools: join some into an instrument",
-                        MOST_TOOLS);
+                        MAX_TOOLS);
     }
     for (uint32_t body = 0; body < scene->body_slot_count; body++) {
         scene_body *const member = &scene->bodies[body];

@@ -10,7 +10,7 @@
 #include "hssbem/scene.h"
 #include "scene/tool.h"
 
-enum { MOST_BODIES = HSSBEM_MOST_SCENE_BODIES, MOST_TOOLS = HSSBEM_MOST_SCENE_TOOLS, MOST_EXTENSIONS = 4 };
+enum { MAX_BODIES = HSSBEM_MOST_SCENE_BODIES, MAX_TOOLS = HSSBEM_MOST_SCENE_TOOLS, MAX_EXTENSIONS = 4 };
 
 /* How a body meets one tool or one other body. */
 typedef struct pair_rule {
@@ -31,11 +31,11 @@ typedef struct scene_body {
     uint32_t *excused_tools;
     uint32_t *excused_bodies;
 
-    pair_rule with_tools[MOST_TOOLS];
-    pair_rule with_bodies[MOST_BODIES];
+    pair_rule with_tools[MAX_TOOLS];
+    pair_rule with_bodies[MAX_BODIES];
     struct hull *hull;
-    struct tool_watch *tool_watches[MOST_TOOLS];
-    struct body_watch *body_watches[MOST_BODIES]; /* of its points against the other's surface */
+    struct tool_watch *tool_watches[MAX_TOOLS];
+    struct body_watch *body_watches[MAX_BODIES]; /* of its points against the other's surface */
     arena memory;
 } scene_body;
 
@@ -107,12 +107,12 @@ typedef struct scene_room {
 } scene_room;
 
 struct hssbem_scene {
-    scene_body bodies[MOST_BODIES];
-    hssbem_tool *tools[MOST_TOOLS]; /* NULL in a free slot */
-    uint32_t body_slot_count;       /* the slots from these on have never been used */
+    scene_body bodies[MAX_BODIES];
+    hssbem_tool *tools[MAX_TOOLS]; /* NULL in a free slot */
+    uint32_t body_slot_count;      /* the slots from these on have never been used */
     uint32_t tool_slot_count;
     size_t extension_count;
-    scene_extension extensions[MOST_EXTENSIONS];
+    scene_extension extensions[MAX_EXTENSIONS];
 
     double budget_seconds;
     size_t budget_iterations;

@@ -5,8 +5,8 @@
 #include "mesh/mesh.h"
 
 enum {
-    TIP_DIRECTIONS = 64,  /* about 25 degrees apart */
-    MOST_APPROACHES = 400 /* enough for a function that gives a twentieth of the distance */
+    TIP_DIRECTIONS = 64, /* about 25 degrees apart */
+    MAX_APPROACHES = 400 /* enough for a function that gives a twentieth of the distance */
 };
 
 /* Seen from this many reaches away, the nearest point of a shape is about the one that sticks out farthest. */
@@ -19,8 +19,8 @@ static const vec3 UPWARDS = {0, 0, 1};
 hssbem_status hsb_shape_allocate(size_t detail_bytes, tool_shape **shape, void **details)
 {
     arena memory = {0};
-    tool_shape *const made = HSB_TAKE(&memory, 1, tool_shape);
-    *details = hsb_arena_take(&memory, 1, detail_bytes);
+    tool_shape *const made = HSB_ALLOCATE(&memory, 1, tool_shape);
+    *details = hsb_arena_allocate(&memory, 1, detail_bytes);
     const hssbem_status status = hsb_arena_status(&memory);
     if (status != HSSBEM_OK) {
         hsb_arena_free(&memory);
@@ -43,7 +43,7 @@ void hsb_shape_release(tool_shape *shape)
 /* False if the distances do not lead to the surface. */
 static bool approach_surface(const tool_shape *shape, vec3 *point)
 {
-    for (size_t i = 0; i < MOST_APPROACHES; i++) {
+    for (size_t i = 0; i < MAX_APPROACHES; i++) {
         const shape_distance found = shape_measure(shape, *point);
         if (!isfinite(found.distance)) {
             return false;
@@ -63,7 +63,7 @@ void hsb_shape_add_tip(tool_shape *shape, vec3 tip)
             return;
         }
     }
-    if (shape->tip_count < MOST_TIPS) {
+    if (shape->tip_count < MAX_TIPS) {
         shape->tips[shape->tip_count++] = tip;
     }
 }

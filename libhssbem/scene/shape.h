@@ -15,7 +15,7 @@ typedef struct shape_distance {
     vec3 normal;     /* outward, of unit length */
 } shape_distance;
 
-enum { MOST_TIPS = 256 };
+enum { MAX_TIPS = 256 };
 
 typedef struct tool_shape tool_shape;
 struct tool_shape {
@@ -25,7 +25,7 @@ struct tool_shape {
     bool is_sheet; /* it has no inside, and its normal points to the side that is asked about */
     /* The centres of balls of that radius which could press on a triangle of a body, and miss its edges. */
     size_t tip_count;
-    vec3 tips[MOST_TIPS];
+    vec3 tips[MAX_TIPS];
     const void *details; /* of its kind */
 
     reference_count references;

@@ -107,9 +107,9 @@ static bool is_spike(const mesh_shape *mesh, uint32_t vertex)
 
 static hssbem_status fill_shape(const surface *given, hssbem_mesh_role role, tool_shape *shape, mesh_shape *mesh)
 {
-    vec3 *const vertices = HSB_TAKE(&shape->memory, given->vertex_count, vec3);
-    mesh->face_normals = HSB_TAKE(&shape->memory, given->triangle_count, vec3);
-    mesh->vertex_normals = HSB_TAKE(&shape->memory, given->vertex_count, vec3);
+    vec3 *const vertices = HSB_ALLOCATE(&shape->memory, given->vertex_count, vec3);
+    mesh->face_normals = HSB_ALLOCATE(&shape->memory, given->triangle_count, vec3);
+    mesh->vertex_normals = HSB_ALLOCATE(&shape->memory, given->vertex_count, vec3);
     HSB_TRY(hsb_arena_status(&shape->memory));
     for (size_t v = 0; v < given->vertex_count; v++) {
         vertices[v] = given->vertices[v];

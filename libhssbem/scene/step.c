@@ -5,8 +5,8 @@
 
 enum {
     TRIAL_ITERATIONS = 50, /* by then, contacts that conflict have shown it by their forces */
-    MOST_SOLVES = 8,       /* of the last stride; a contact that has not settled by then goes on in the next step */
-    MOST_EARLY_SOLVES = 2  /* of a stride before it, which need only keep everything on its proper side */
+    MAX_SOLVES = 8,        /* of the last stride; a contact that has not settled by then goes on in the next step */
+    MAX_EARLY_SOLVES = 2   /* of a stride before it, which need only keep everything on its proper side */
 };
 
 /* Each stride is this much longer than the one before, so that a tool reaches any pose in a few hundred. */
@@ -169,13 +169,13 @@ static void solve(step_state *step)
         solve_links(step, TRIAL_ITERATIONS);
         scene->has_conflict = hsb_contacts_conflict(scene);
         if (!scene->has_conflict && scene->reached.error > step->tolerance && budget_is_left(step)) {
-            solve_links(step, MOST_ITERATIONS);
+            solve_links(step, MAX_ITERATIONS);
             scene->has_conflict = hsb_contacts_conflict(scene);
         }
     }
     if (scene->has_conflict && budget_is_left(step)) {
         hsb_soften_contacts(scene);
-        solve_links(step, MOST_ITERATIONS);
+        solve_links(step, MAX_ITERATIONS);
         scene->has_conflict = false;
     }
     for (size_t i = 0; i < step->roster.count; i++) {
@@ -205,7 +205,7 @@ static bool sweep(step_state *step)
         const bool has_arrived = advance_tools(step->scene, scale);
         find_contacts(step->scene, false);
         if (has_arrived || finder->count > 0 || finder->old_force > 0) {
-            settle(step, has_arrived ? MOST_SOLVES : MOST_EARLY_SOLVES);
+            settle(step, has_arrived ? MAX_SOLVES : MAX_EARLY_SOLVES);
             if (has_arrived || !budget_is_left(step)) {
                 return has_arrived;
             }

@@ -8,7 +8,7 @@ static const double BLUNT_RADIUS = 1.5;
  * axis. */
 static const double DEPTH_SLACK = 0.02;
 static const double AXIS_SLACK = 0.02;
-static const double LEAST_SLACK = 0.05; /* of that of other contacts, in a graze */
+static const double MIN_SLACK = 0.05; /* of that of other contacts, in a graze */
 /* The tip's own contact holds a triangle beneath it that is tilted by up to 5 degrees. */
 static const double LEVEL_COSINE = 0.996;
 
@@ -89,11 +89,11 @@ static bool is_as_solved(const part_search *search, const pressing_tip *tip, con
     const uint32_t point = print->points[0];
     const double most = slack_of(search, search->body->spans[point]);
     if (tip->force == 0) {
-        return print->depth <= LEAST_SLACK * most;
+        return print->depth <= MIN_SLACK * most;
     }
     const double displacement = vec3_length(search->member->body->answer.displacements[point]);
     const double slack =
-        fmax(DEPTH_SLACK * print->depth, fmin(fmax(DEPTH_SLACK * displacement, LEAST_SLACK * most), most));
+        fmax(DEPTH_SLACK * print->depth, fmin(fmax(DEPTH_SLACK * displacement, MIN_SLACK * most), most));
     return fabs(print->compliance - solved_compliance) * tip->force / tip->modulus <= slack &&
            vec3_distance(print->axis, solved_axis) <= AXIS_SLACK;
 }
@@ -234,7 +234,7 @@ void hsb_find_face_contacts(const part_search *search)
 /* Of the tips over one triangle, only the deepest makes a new contact. */
 bool hsb_find_tip_contacts(const part_search *search)
 {
-    tip_contact found[MOST_TIPS];
+    tip_contact found[MAX_TIPS];
     size_t count = 0;
     for (uint32_t tip = 0; tip < search->shape->tip_count; tip++) {
         count += touch_tip(search, tip, &found[count]);

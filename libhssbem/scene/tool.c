@@ -3,7 +3,7 @@
 
 #include "base/status.h"
 
-static const double MOST_FRICTION = 1000; /* far past any material; such a contact simply sticks */
+static const double MAX_FRICTION = 1000; /* far past any material; such a contact simply sticks */
 
 static moving_pose standing(pose at)
 {
@@ -14,8 +14,8 @@ static moving_pose standing(pose at)
 static hssbem_status allocate(size_t part_count, hssbem_tool **tool)
 {
     arena memory = {0};
-    hssbem_tool *const made = HSB_TAKE(&memory, 1, hssbem_tool);
-    reference_count *const references = HSB_TAKE(&memory, 1, reference_count);
+    hssbem_tool *const made = HSB_ALLOCATE(&memory, 1, hssbem_tool);
+    reference_count *const references = HSB_ALLOCATE(&memory, 1, reference_count);
     const hssbem_status status = hsb_arena_status(&memory);
     if (status != HSSBEM_OK) {
         hsb_arena_free(&memory);
@@ -178,9 +178,9 @@ hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], 
 
 hssbem_status hsb_check_friction(double friction)
 {
-    if (!(friction >= 0 && friction <= MOST_FRICTION)) {
+    if (!(friction >= 0 && friction <= MAX_FRICTION)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the coefficient of friction is %g, but must be from 0 to %g", friction,
-                        MOST_FRICTION);
+                        MAX_FRICTION);
     }
     return HSSBEM_OK;
 }

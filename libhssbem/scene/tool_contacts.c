@@ -8,7 +8,7 @@
 /* Every point of a triangle is within this share of its longest edge from a corner, with a third more for stretch. */
 static const double CORNER_REACH = 0.75;
 /* Under a blunt part, edges are taken to stretch by no more than this. */
-static const double MOST_STRETCH = 1.5;
+static const double MAX_STRETCH = 1.5;
 /* After a solve, a feature is behind its plane by the solver's error, which is far less than this share of an edge. */
 static const double SOLVED_LEEWAY = 0.25;
 /* A sheet keeps bodies off by this share of their edges, so that it stays clear which side they are on. */
@@ -17,7 +17,7 @@ static const double SKIN = 0.01;
 static const double FACING = 0.2;
 /* A triangle of edges L with its corners on a ball sinks in by L^2 / (6 R). This allows for a stretch of 15%. */
 static const double TRIANGLE_SAG = 0.22;
-static const double MOST_STANDOFF = 0.03; /* of the radius */
+static const double MAX_STANDOFF = 0.03; /* of the radius */
 
 static double sinking_at(const part_search *search, uint32_t point)
 {
@@ -32,7 +32,7 @@ static double standoff_at(const part_search *search, uint32_t point)
     const double radius = search->shape->radius;
     const double span = search->body->spans[point];
     const double sag = search->wrapping > 0 ? TRIANGLE_SAG * span * span / radius - SINKING * radius : 0;
-    return sag > 0 ? search->wrapping * fmin(sag, MOST_STANDOFF * radius) : 0;
+    return sag > 0 ? search->wrapping * fmin(sag, MAX_STANDOFF * radius) : 0;
 }
 
 /* The feature is between two points, which are one for a vertex. It may sink into the part by `sinking`, and
@@ -200,7 +200,7 @@ static void try_edges_at(part_search *search, uint32_t point)
 {
     const hull *const body = search->body;
     const double harmless = 8 * SINKING * search->shape->radius * search->shape->radius; /* as a chord, squared */
-    if (MOST_STRETCH * MOST_STRETCH * body->spans[point] * body->spans[point] <= harmless) {
+    if (MAX_STRETCH * MAX_STRETCH * body->spans[point] * body->spans[point] <= harmless) {
         return;
     }
     for (uint32_t i = body->links.first_leaving[point]; i < body->links.first_leaving[point + 1]; i++) {

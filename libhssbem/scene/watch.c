@@ -10,13 +10,13 @@ static const double STRIDE = 0.5;
 hssbem_status hsb_tool_watch_create(const hull *body, const hssbem_tool *tool, tool_watch **watch)
 {
     tool_watch made = {0};
-    tool_watch *const place = HSB_TAKE(&made.memory, 1, tool_watch);
+    tool_watch *const place = HSB_ALLOCATE(&made.memory, 1, tool_watch);
     for (size_t k = 0; k < tool->part_count; k++) {
         made.parts[k].run_expiries =
-            HSB_TAKE(&made.memory, size_divide_up(body->rest.vertex_count, RUN_POINTS), double);
-        made.parts[k].point_expiries = HSB_TAKE(&made.memory, body->rest.vertex_count, double);
-        made.parts[k].tip_expiries = HSB_TAKE(&made.memory, tool->parts[k].shape->tip_count, double);
-        made.parts[k].footprints = HSB_TAKE(&made.memory, round_tip_count(tool->parts[k].shape), footprint);
+            HSB_ALLOCATE(&made.memory, size_divide_up(body->rest.vertex_count, RUN_POINTS), double);
+        made.parts[k].point_expiries = HSB_ALLOCATE(&made.memory, body->rest.vertex_count, double);
+        made.parts[k].tip_expiries = HSB_ALLOCATE(&made.memory, tool->parts[k].shape->tip_count, double);
+        made.parts[k].footprints = HSB_ALLOCATE(&made.memory, round_tip_count(tool->parts[k].shape), footprint);
     }
     const hssbem_status status = hsb_arena_status(&made.memory);
     if (status != HSSBEM_OK) {
@@ -32,8 +32,8 @@ hssbem_status hsb_tool_watch_create(const hull *body, const hssbem_tool *tool, t
 hssbem_status hsb_body_watch_create(const hull *body, body_watch **watch)
 {
     body_watch made = {0};
-    body_watch *const place = HSB_TAKE(&made.memory, 1, body_watch);
-    made.points = HSB_TAKE(&made.memory, body->rest.vertex_count, point_watch);
+    body_watch *const place = HSB_ALLOCATE(&made.memory, 1, body_watch);
+    made.points = HSB_ALLOCATE(&made.memory, body->rest.vertex_count, point_watch);
     const hssbem_status status = hsb_arena_status(&made.memory);
     if (status != HSSBEM_OK) {
         hsb_arena_free(&made.memory);

@@ -11,7 +11,7 @@ START_TEST(blocks_are_zeroed_and_aligned)
 {
     arena memory = {0};
     for (size_t count = 1; count < 200; count += 37) {
-        const double *const block = HSB_TAKE(&memory, count, double);
+        const double *const block = HSB_ALLOCATE(&memory, count, double);
         ck_assert_uint_eq((uintptr_t)block % 64, 0);
         ck_assert_double_eq(block[count - 1], 0);
     }
@@ -22,7 +22,7 @@ END_TEST
 START_TEST(a_size_that_overflows_is_refused)
 {
     arena memory = {0};
-    ck_assert_ptr_null(HSB_TAKE(&memory, SIZE_MAX / 4, double));
+    ck_assert_ptr_null(HSB_ALLOCATE(&memory, SIZE_MAX / 4, double));
     ASSERT_FAILS(hsb_arena_status(&memory), HSSBEM_ERROR_MEMORY, "out of memory");
 }
 END_TEST
@@ -31,9 +31,9 @@ static hssbem_status resize_and_drop(void *context)
 {
     (void)context;
     arena memory = {0};
-    int *const first = HSB_TAKE(&memory, 2, int);
-    int *const middle = HSB_TAKE(&memory, 3, int);
-    HSB_TAKE(&memory, 5, int);
+    int *const first = HSB_ALLOCATE(&memory, 2, int);
+    int *const middle = HSB_ALLOCATE(&memory, 3, int);
+    HSB_ALLOCATE(&memory, 5, int);
     if (hsb_arena_status(&memory) == HSSBEM_OK) {
         middle[2] = 7;
         const int *const grown = hsb_arena_resize(&memory, middle, 100, sizeof(int));
@@ -76,18 +76,18 @@ START_TEST(each_block_goes_back_to_the_allocator_that_lent_it)
 {
     heap heaps[2] = {{.limit = 2000}, {.limit = 2000}};
     arena memory = {0};
-    HSB_TAKE(&memory, 1, double);
+    HSB_ALLOCATE(&memory, 1, double);
     for (size_t h = 0; h < 2; h++) {
         ASSERT_OK(hssbem_set_allocator(lend, take_back, &heaps[h]));
-        const double *const block = HSB_TAKE(&memory, 100 + h, double);
+        const double *const block = HSB_ALLOCATE(&memory, 100 + h, double);
         ck_assert(block != NULL && (uintptr_t)block % 64 == 0 && block[0] == 0 && block[99] == 0);
         ck_assert_uint_ge(heaps[h].used, 800);
     }
     ASSERT_FAILS(hssbem_set_allocator(lend, NULL, NULL), HSSBEM_ERROR_ARGUMENT, "both");
-    ck_assert_ptr_null(HSB_TAKE(&memory, 200, double));
+    ck_assert_ptr_null(HSB_ALLOCATE(&memory, 200, double));
     ASSERT_FAILS(hsb_arena_status(&memory), HSSBEM_ERROR_MEMORY, "out of memory");
     ASSERT_OK(hssbem_set_allocator(NULL, NULL, NULL));
-    ck_assert_ptr_nonnull(HSB_TAKE(&memory, 200, double));
+    ck_assert_ptr_nonnull(HSB_ALLOCATE(&memory, 200, double));
     hsb_arena_free(&memory);
     ck_assert(heaps[0].used == 0 && heaps[1].used == 0);
 }

@@ -41,7 +41,7 @@ static matrix test_matrix(size_t rows, size_t columns)
 static matrix stiffness_of(const surface *shape, double poisson)
 {
     const matrix stiffness = test_matrix(3 * shape->vertex_count, 3 * shape->vertex_count);
-    ASSERT_OK(hsb_dense_stiffness(shape, poisson, &(workers){0}, stiffness));
+    ASSERT_OK(hsb_dense_stiffness(shape, poisson, &(thread_pool){0}, stiffness));
     return stiffness;
 }
 

@@ -1,7 +1,7 @@
 /* What the tests of the collocation method share. */
 #include "collocation/reference.h"
 
-#include "bem/collocation.h"
+#include "collocation/assemble.h"
 #include "mesh/solids.h"
 #include "model/model.h"
 
@@ -25,8 +25,8 @@ matrix collocation_stiffness(const organ *o)
     const size_t size = 3 * o->count;
     const double poisson = hssbem_model_poisson(o->model);
     const matrix stiffness = matrix_view(TEST_ARRAY(size * size, double), size, size);
-    ASSERT_OK(hsb_collocation_operator(&found.solids[0].boundary, fmin(poisson, 0.4999), &(workers){0},
-                                       matrix_take(&scratch, size, size), stiffness));
+    ASSERT_OK(hsb_collocation_operator(&found.solids[0].boundary, fmin(poisson, 0.4999), &(thread_pool){0},
+                                       matrix_allocate(&scratch, size, size), stiffness));
     double *const factors = TEST_ARRAY(size, double);
     for (size_t row = 0; row < size; row++) {
         ck_assert_uint_eq(found.solids[0].mesh_triangles[row / 3], row / 3);

@@ -3,13 +3,13 @@
 
 #include "base/array_kernels.h"
 #include "base/random.h"
-#include "constraint/mode_kernels.h"
+#include "compliance/mode_kernels.h"
 #include "support/support.h"
 
 enum { ROWS = 80 };
 
 typedef struct example {
-    float entries[ROWS][MOST_MODES];
+    float entries[ROWS][MAX_MODES];
     const float *rows[ROWS];
     float weights[ROWS];
     float x[ROWS];
@@ -21,7 +21,7 @@ static example *make_example(size_t width)
     example *const e = TEST_ARRAY(1, example);
     uint64_t seed = 5;
     for (size_t i = 0; i < ROWS; i++) {
-        for (size_t k = 0; k < MOST_MODES; k++) {
+        for (size_t k = 0; k < MAX_MODES; k++) {
             e->entries[i][k] = (float)random_signed(&seed);
         }
         e->rows[ROWS - 1 - i] = e->entries[i];
@@ -35,10 +35,10 @@ static example *make_example(size_t width)
 /* What a least-squares fit leaves is orthogonal to every mode. It takes five of the kernels. */
 START_TEST(every_target_fits_modes_by_least_squares)
 {
-    const example *const e = make_example(_i ? MOST_MODES : FEW_MODES);
+    const example *const e = make_example(_i ? MAX_MODES : FEW_MODES);
     for (cpu_target target = CPU_PLAIN; target <= hsb_cpu_target(); target++) {
         const mode_kernels *const kernels = HSB_FOR_TARGET(hsb_mode_kernels, target);
-        double gram[MOST_MODES * MOST_MODES] = {0};
+        double gram[MAX_MODES * MAX_MODES] = {0};
         mode_vector amounts;
         float left[ROWS];
         kernels->gram(&e->modes, &e->modes, e->weights, e->modes.width, gram);
@@ -46,7 +46,7 @@ START_TEST(every_target_fits_modes_by_least_squares)
         kernels->project(&e->modes, e->weights, e->x, amounts.at);
         kernels->solve(e->modes.width, gram, amounts.at);
         kernels->expand(&e->modes, e->weights, e->x, -1, amounts.at, left);
-        double overlaps[MOST_MODES] = {0};
+        double overlaps[MAX_MODES] = {0};
         for (size_t i = 0; i < ROWS; i++) {
             double expected = (double)e->x[i];
             for (size_t k = 0; k < e->modes.width; k++) {

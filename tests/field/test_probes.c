@@ -152,7 +152,7 @@ static double compression_error(const organ *o, inner_field field, size_t count,
     const surface *const shape = &hssbem_model_mesh(o->model)->surface;
     arena memory = {0};
     const interior_blocks blocks = {
-        matrix_take(&memory, rows, 3 * o->count), matrix_take(&memory, rows, 3 * o->count), {0}};
+        matrix_allocate(&memory, rows, 3 * o->count), matrix_allocate(&memory, rows, 3 * o->count), {0}};
     wall around;
     ASSERT_OK(hsb_wall_create(shape, hssbem_model_poisson(o->model), &memory, &around));
     ASSERT_OK(hsb_interior_blocks(&around, field, count, points, blocks));

@@ -3,13 +3,13 @@
 #include "field/skin.h"
 #include "mesh/drafts.h"
 
-enum { FRAME_COUNT = 11, BLOCK_COUNT = 3, MOST_POINTS = BLOCK_COUNT * SKIN_BLOCK, BUFFER_FLOATS = 16 * MOST_POINTS };
+enum { FRAME_COUNT = 11, BLOCK_COUNT = 3, MAX_POINTS = BLOCK_COUNT * SKIN_BLOCK, BUFFER_FLOATS = 16 * MAX_POINTS };
 static const float UNTOUCHED = 77;
 
 /* The start and stride of positions, and of normals, in floats. A stride of 0 leaves them out. */
 static const size_t LAYOUTS[][4] = {
-    {0, 6, 3, 6}, {1, 8, 4, 8}, {0, 3, 3 * MOST_POINTS, 3}, {3, 6, 0, 6}, {0, 3, 0, 0}, {0, 0, 0, 3},
-    {0, 4, 0, 0}, {0, 8, 4, 8}, {0, 3, 4 * MOST_POINTS, 5},
+    {0, 6, 3, 6}, {1, 8, 4, 8}, {0, 3, 3 * MAX_POINTS, 3}, {3, 6, 0, 6}, {0, 3, 0, 0}, {0, 0, 0, 3},
+    {0, 4, 0, 0}, {0, 8, 4, 8}, {0, 3, 4 * MAX_POINTS, 5},
 };
 
 static void expect_point(const float *frames, const skin_block *block, size_t lane, vec3 expected[2])
@@ -63,7 +63,7 @@ START_TEST(every_kernel_writes_its_points_and_nothing_else)
         frames[i] = (float)(random_signed(&seed) + (i % FRAME_FLOATS % 5 == 0 ? 3 : 0));
     }
     skin_block *const blocks = TEST_ARRAY(BLOCK_COUNT, skin_block);
-    for (size_t i = 0; i < 3 * MOST_POINTS; i++) {
+    for (size_t i = 0; i < 3 * MAX_POINTS; i++) {
         skin_block *const block = &blocks[i / 3 / SKIN_BLOCK];
         const size_t lane = i / 3 % SKIN_BLOCK;
         block->frames[i % 3][lane] = (uint32_t)(random_bits(&seed) % FRAME_COUNT) * FRAME_FLOATS;
@@ -72,7 +72,7 @@ START_TEST(every_kernel_writes_its_points_and_nothing_else)
         block->normals[i % 3][lane] = (float)random_signed(&seed);
     }
     for (cpu_target target = CPU_PLAIN; target <= hsb_cpu_target(); target++) {
-        for (size_t count = 0; count <= MOST_POINTS; count++) {
+        for (size_t count = 0; count <= MAX_POINTS; count++) {
             check_layout(HSB_FOR_TARGET(hsb_skin_kernel, target), frames, blocks, count, LAYOUTS[_i]);
         }
     }

@@ -9,7 +9,7 @@
 
 /* From docs/model-format.md. */
 enum { HEADER_BYTES = 32, SECTION_HEADER_BYTES = 16, ALIGNMENT = 64 };
-enum { MOST_SECTIONS = 256, POINT_COUNT = 2, MOST_ITERATIONS = 3, RUNS_PER_RESIZING = 1000 };
+enum { MOST_SECTIONS = 256, POINT_COUNT = 2, MAX_ITERATIONS = 3, RUNS_PER_RESIZING = 1000 };
 
 typedef struct span {
     uint8_t *bytes;
@@ -83,7 +83,7 @@ static void use_body(hssbem_body *body, double *out)
     const size_t count = hssbem_model_node_count(model);
     const uint32_t last = (uint32_t)count - 1;
     const double push[3] = {0.01, 0.02, -0.03};
-    hssbem_body_set_budget(body, 0, MOST_ITERATIONS);
+    hssbem_body_set_budget(body, 0, MAX_ITERATIONS);
     hssbem_body_set_displacements(body, 1, &last, push);
     hssbem_body_add_forces(body, 1, &(uint32_t){last / 2}, push);
     hssbem_body_add_pressure(body, 1, &(uint32_t){0}, push);
@@ -140,7 +140,7 @@ static void use_scene(hssbem_body *body, double *out)
     EXPECT(hssbem_scene_create(&scene) == HSSBEM_OK && hssbem_tool_create_sphere(0.4, &ball) == HSSBEM_OK);
     hssbem_body_reset(body);
     if (hssbem_scene_add_body(scene, body) == HSSBEM_OK && hssbem_scene_add_tool(scene, ball) == HSSBEM_OK) {
-        hssbem_scene_set_budget(scene, 0, MOST_ITERATIONS);
+        hssbem_scene_set_budget(scene, 0, MAX_ITERATIONS);
         hssbem_tool_set_friction(ball, 0.3);
         for (int step = 0; step < 2; step++) {
             hssbem_tool_move(ball, (double[]){0.5, 0.1, 0.88 - 0.05 * step}, NULL);
@@ -156,7 +156,7 @@ static void use_scene(hssbem_body *body, double *out)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     arena memory = {0};
-    char *const bytes = memcpy(HSB_TAKE(&memory, size, char), data, size);
+    char *const bytes = memcpy(HSB_ALLOCATE(&memory, size, char), data, size);
     if (size >= HEADER_BYTES) {
         hsb_archive_seal(&(archive){.bytes = bytes, .offset = size});
     }
@@ -165,7 +165,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const hssbem_status status = hssbem_model_load_from_memory(size, bytes, &model);
     EXPECT(status == HSSBEM_OK || (status == HSSBEM_ERROR_CORRUPT && model == NULL));
     if (status == HSSBEM_OK && hssbem_body_create(model, &body) == HSSBEM_OK) {
-        double *const out = HSB_TAKE(&memory, 6 * (hssbem_model_node_count(model) + POINT_COUNT), double);
+        double *const out = HSB_ALLOCATE(&memory, 6 * (hssbem_model_node_count(model) + POINT_COUNT), double);
         EXPECT(hssbem_model_saved_size(model) == size);
         use_body(body, out);
         use_probe(body, out);

@@ -17,7 +17,7 @@ void fail(exit_code code, const char *format, ...)
 
 void *allocate(size_t count, size_t size)
 {
-    void *const block = hsb_arena_take(&memory, count, size);
+    void *const block = hsb_arena_allocate(&memory, count, size);
     EXPECT(block != NULL);
     return block;
 }

@@ -9,7 +9,7 @@
 
 enum { POINTS = 301, SIZE = ROWS_PER_POINT * POINTS, LEAF_SIZE = 16 };
 static const double threshold = 1e-3;
-static const workers crew = {0};
+static const thread_pool pool = {0};
 
 typedef struct example {
     arena memory;
@@ -74,22 +74,22 @@ static double error_of(const hss_matrix *a, example *e)
 static packed_hss compress_and_pack(example *e)
 {
     packed_hss packed;
-    ASSERT_OK(hsb_hss_pack(&e->dense, &e->tree, e->points, threshold, &crew, &e->memory, &packed));
+    ASSERT_OK(hsb_hss_pack(&e->dense, &e->tree, e->points, threshold, &pool, &e->memory, &packed));
     return packed;
 }
 
 static double *packed_product(example *e, const packed_hss *packed, cpu_target target, const leaf_set *sources,
                               const leaf_set *targets)
 {
-    hss_product product = hsb_product_take(packed, target, &e->memory);
+    hss_product product = hsb_product_allocate(packed, target, &e->memory);
     float *const x = TEST_ARRAY(packed->padded_rows, float);
     float *const y = TEST_ARRAY(packed->padded_rows, float);
     for (size_t i = 0; i < SIZE; i++) {
         x[packed->point_rows[i / 3] + i % 3] = (float)e->x[i];
     }
-    hsb_product_aim(&product, NULL, NULL);
+    hsb_product_plan(&product, NULL, NULL);
     hsb_product(&product, x, y); /* leaves stale values everywhere */
-    hsb_product_aim(&product, sources, targets);
+    hsb_product_plan(&product, sources, targets);
     hsb_product(&product, x, y);
     double *const result = TEST_ARRAY(SIZE, double);
     for (size_t i = 0; i < SIZE; i++) {
@@ -118,9 +118,9 @@ START_TEST(compression_is_small_and_within_its_threshold)
     example *const e = make_example(_i);
     hss_matrix fine;
     hss_matrix coarse;
-    ASSERT_OK(hsb_hss_compress(&e->dense, &e->tree, threshold, &crew, &e->memory, &fine));
+    ASSERT_OK(hsb_hss_compress(&e->dense, &e->tree, threshold, &pool, &e->memory, &fine));
     ck_assert_double_lt(error_of(&fine, e), threshold);
-    ASSERT_OK(hsb_hss_compress(&fine, &e->tree, 30 * threshold, &crew, &e->memory, &coarse));
+    ASSERT_OK(hsb_hss_compress(&fine, &e->tree, 30 * threshold, &pool, &e->memory, &coarse));
     ck_assert_double_lt(error_of(&coarse, e), 30 * threshold);
     ck_assert_uint_lt(hss_rank(&coarse, 2, HSS_ROWS), hss_rank(&fine, 2, HSS_ROWS));
     ck_assert_uint_lt(hss_rank(&fine, 2, HSS_ROWS), SIZE / 8);
@@ -138,7 +138,7 @@ START_TEST(a_scaled_form_with_large_leaves_is_compressed_onto_small_ones)
         top[1 + k] = (cluster){child->first, child->count, 0, {HSB_NONE, HSB_NONE}};
     }
     hss_matrix loose;
-    ASSERT_OK(hsb_hss_compress(&e->dense, &(cluster_tree){3, top}, 1e-5, &crew, &e->memory, &loose));
+    ASSERT_OK(hsb_hss_compress(&e->dense, &(cluster_tree){3, top}, 1e-5, &pool, &e->memory, &loose));
     double factors[SIZE];
     double blocks[3 * SIZE] = {0};
     for (size_t i = 0; i < SIZE; i++) {
@@ -147,7 +147,7 @@ START_TEST(a_scaled_form_with_large_leaves_is_compressed_onto_small_ones)
     hsb_hss_transform(&loose, blocks);
     hsb_matrix_scale(factors, e->dense.nodes[0].diagonal, factors);
     hss_matrix compressed;
-    ASSERT_OK(hsb_hss_compress(&loose, &e->tree, threshold, &crew, &e->memory, &compressed));
+    ASSERT_OK(hsb_hss_compress(&loose, &e->tree, threshold, &pool, &e->memory, &compressed));
     ck_assert_double_lt(error_of(&compressed, e), threshold);
     hsb_arena_free(&e->memory);
 }
@@ -170,8 +170,8 @@ START_TEST(a_pruned_product_reads_its_sources_and_fills_its_targets)
 {
     example *const e = make_example(_i % 2);
     const packed_hss packed = compress_and_pack(e);
-    leaf_set sources = hsb_leaf_set_take(&packed, &e->memory);
-    leaf_set targets = hsb_leaf_set_take(&packed, &e->memory);
+    leaf_set sources = hsb_leaf_set_allocate(&packed, &e->memory);
+    leaf_set targets = hsb_leaf_set_allocate(&packed, &e->memory);
     uint64_t seed = (uint64_t)_i;
     for (int k = 0; k <= _i; k++) {
         leaf_set_add(&sources, random_bits(&seed) % POINTS);
@@ -201,9 +201,9 @@ static hssbem_status compress_a_corner(void *context)
     const matrix dense = matrix_block(e->dense.nodes[0].diagonal, 0, 0, 3 * FEW, 3 * FEW);
     hssbem_status status = hsb_cluster_tree_build(FEW, e->points, NULL, 8, &memory, &tree, order);
     status = status != HSSBEM_OK ? status : hsb_hss_from_dense(dense, false, &memory, &forms[0]);
-    status = status != HSSBEM_OK ? status : hsb_hss_compress(&forms[0], &tree, threshold, &crew, &memory, &forms[1]);
+    status = status != HSSBEM_OK ? status : hsb_hss_compress(&forms[0], &tree, threshold, &pool, &memory, &forms[1]);
     status =
-        status != HSSBEM_OK ? status : hsb_hss_pack(&forms[1], &tree, e->points, threshold, &crew, &memory, &packed);
+        status != HSSBEM_OK ? status : hsb_hss_pack(&forms[1], &tree, e->points, threshold, &pool, &memory, &packed);
     hsb_arena_free(&memory);
     return status;
 }

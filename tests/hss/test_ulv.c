@@ -50,7 +50,7 @@ static example *make_example(size_t count, size_t front)
     }
     ASSERT_OK(hsb_cluster_tree_build(count, points, apart, LEAF_SIZE, &e->memory, &e->tree, order));
     e->count = count;
-    e->a = matrix_take(&e->memory, 3 * count, 3 * count);
+    e->a = matrix_allocate(&e->memory, 3 * count, 3 * count);
     e->points = TEST_ARRAY(count, vec3);
     for (size_t i = 0; i < count; i++) {
         e->points[i] = points[order[i]];
@@ -58,9 +58,10 @@ static example *make_example(size_t count, size_t front)
     couple(e->points, e->a);
 
     const size_t shape_count = size_min(SHAPE_COUNT, e->a.rows);
-    ASSERT_OK(hsb_softest_pairs(e->a, shape_count, shape_count / 3, 1e-6, matrix_take(&e->memory, e->a.rows, e->a.rows),
-                                &(workers){0}, &e->memory, &e->softest));
-    const matrix shapes = matrix_take(&e->memory, e->a.rows, shape_count);
+    ASSERT_OK(hsb_softest_pairs(e->a, shape_count, shape_count / 3, 1e-6,
+                                matrix_allocate(&e->memory, e->a.rows, e->a.rows), &(thread_pool){0}, &e->memory,
+                                &e->softest));
+    const matrix shapes = matrix_allocate(&e->memory, e->a.rows, shape_count);
     double weights[SHAPE_COUNT];
     for (size_t j = 0; j < shape_count; j++) {
         weights[j] = 1 / e->softest.values[size_max(j, 3)];
@@ -121,7 +122,7 @@ static void add_springs(const ulv_solver *solver, double factor, matrix a)
 
 static matrix identity(example *e)
 {
-    const matrix result = matrix_take(&e->memory, e->a.rows, e->a.rows);
+    const matrix result = matrix_allocate(&e->memory, e->a.rows, e->a.rows);
     for (size_t i = 0; i < result.rows; i++) {
         *matrix_at(result, i, i) = 1;
     }
@@ -132,7 +133,7 @@ static matrix identity(example *e)
 static matrix recover_coarse_form(example *e)
 {
     ulv_solver solver;
-    ASSERT_OK(hsb_ulv_solver_take(&e->factors, CPU_PLAIN, &e->memory, &solver));
+    ASSERT_OK(hsb_ulv_solver_allocate(&e->factors, CPU_PLAIN, &e->memory, &solver));
     for (size_t point = 0; point < e->count; point++) {
         const point_matrix k = spring_at(point, 1);
         hsb_ulv_set(&solver, point, &k);
@@ -158,7 +159,7 @@ static double *random_vector(size_t size, uint64_t *seed)
 
 static double *solve_with_lapack(example *e, matrix a, const ulv_solver *solver, const double *b)
 {
-    const matrix system = matrix_take(&e->memory, a.rows, a.rows);
+    const matrix system = matrix_allocate(&e->memory, a.rows, a.rows);
     double *const x = memcpy(TEST_ARRAY(a.rows, double), b, a.rows * sizeof(double));
     hsb_matrix_copy(a, system);
     add_springs(solver, 1, system);
@@ -174,7 +175,7 @@ START_TEST(updates_add_k_to_one_matrix_that_is_close_to_the_given_one)
     const matrix form = recover_coarse_form(e);
     for (cpu_target target = CPU_PLAIN; target <= hsb_cpu_target(); target++) {
         ulv_solver solver;
-        ASSERT_OK(hsb_ulv_solver_take(&e->factors, target, &e->memory, &solver));
+        ASSERT_OK(hsb_ulv_solver_allocate(&e->factors, target, &e->memory, &solver));
         uint64_t seed = 2;
         for (size_t frame = 0; frame < 4; frame++) {
             const size_t first = random_bits(&seed) % e->count;
@@ -196,7 +197,7 @@ START_TEST(only_the_clusters_above_a_change_are_refactored_and_a_soft_spring_hol
 {
     example *const e = make_example(128, 128);
     ulv_solver solver;
-    ASSERT_OK(hsb_ulv_solver_take(&e->factors, hsb_cpu_target(), &e->memory, &solver));
+    ASSERT_OK(hsb_ulv_solver_allocate(&e->factors, hsb_cpu_target(), &e->memory, &solver));
     ck_assert(!hsb_ulv_update(&solver));
     const point_matrix soft = spring_at(0, 1e-9F);
     const size_t expected_counts[] = {4, 0};
@@ -235,15 +236,15 @@ START_TEST(deflated_shapes_are_exact_under_a_crude_compression)
     enum { EXACT_COUNT = 15 };
     const double threshold = 0.5;
     example *const e = make_example(100, 90);
-    const matrix original = matrix_take(&e->memory, e->a.rows, e->a.rows);
+    const matrix original = matrix_allocate(&e->memory, e->a.rows, e->a.rows);
     const matrix last = {matrix_at(e->softest.right, 0, SHAPE_COUNT - 1), e->a.rows, 1, e->a.rows};
     hsb_multiply(1e3, last, AS_IS, last, TRANSPOSED, 1, e->a);
     hsb_matrix_copy(e->a, original);
     singular_pairs outlying;
     ASSERT_OK(hsb_outlying_pairs(e->a, &e->memory, &outlying));
     ck_assert_uint_eq(outlying.left.columns, 1);
-    ASSERT_OK(
-        hsb_softest_pairs(e->a, SHAPE_COUNT, EXACT_COUNT, 1e-6, identity(e), &(workers){0}, &e->memory, &e->softest));
+    ASSERT_OK(hsb_softest_pairs(e->a, SHAPE_COUNT, EXACT_COUNT, 1e-6, identity(e), &(thread_pool){0}, &e->memory,
+                                &e->softest));
     e->softest.left.columns = e->softest.right.columns = EXACT_COUNT;
 
     deflation exact;
@@ -251,10 +252,10 @@ START_TEST(deflated_shapes_are_exact_under_a_crude_compression)
     packed_hss packed;
     ASSERT_OK(hsb_deflate(e->a, &e->tree, &e->softest, 3, &outlying, &e->memory, &exact));
     ASSERT_OK(hsb_hss_from_dense(e->a, false, &e->memory, &dense));
-    ASSERT_OK(hsb_hss_pack(&dense, &e->tree, e->points, threshold, &(workers){0}, &e->memory, &packed));
-    hss_product product = hsb_product_take(&packed, hsb_cpu_target(), &e->memory);
-    hsb_product_aim(&product, NULL, NULL);
-    const matrix image = matrix_take(&e->memory, e->a.rows, 1);
+    ASSERT_OK(hsb_hss_pack(&dense, &e->tree, e->points, threshold, &(thread_pool){0}, &e->memory, &packed));
+    hss_product product = hsb_product_allocate(&packed, hsb_cpu_target(), &e->memory);
+    hsb_product_plan(&product, NULL, NULL);
+    const matrix image = matrix_allocate(&e->memory, e->a.rows, 1);
     for (size_t j = 3; j <= EXACT_COUNT; j++) {
         const matrix shape = j < EXACT_COUNT ? matrix_columns(e->softest.right, j, 1) : outlying.right;
         float *const y = TEST_ARRAY(e->padded_rows, float);

@@ -61,7 +61,7 @@ static void add_material(const whole_system *system, size_t region, double young
         }
     }
     const matrix own = test_matrix(3 * boundary.vertex_count, 3 * boundary.vertex_count);
-    ASSERT_OK(hsb_dense_stiffness(&boundary, ratio, &(workers){0}, own));
+    ASSERT_OK(hsb_dense_stiffness(&boundary, ratio, &(thread_pool){0}, own));
     for (size_t j = 0; j < own.columns; j++) {
         for (size_t i = 0; i < own.rows; i++) {
             const double entry = shear_modulus(young, ratio) * *matrix_at(own, i, j);

@@ -62,7 +62,7 @@ static void precondition(void *context, const float *y, float *x)
 static gmres *start(const problem *p, cpu_target target, arena *memory)
 {
     gmres *const solver = TEST_ARRAY(1, gmres);
-    hsb_gmres_take(SIZE, target, memory, solver);
+    hsb_gmres_allocate(SIZE, target, memory, solver);
     ASSERT_OK(hsb_arena_status(memory));
     float preconditioned[SIZE];
     precondition(NULL, p->right_side, preconditioned);
@@ -122,7 +122,7 @@ START_TEST(the_residual_falls_and_is_that_of_the_collected_changes)
         ck_assert_double_le(solver->residual, before);
         ck_assert_double_eq_tol(solver->residual, true_residual(p, x), 1e-5);
     }
-    ck_assert_uint_eq(solver->step_count, GMRES_MOST_STEPS);
+    ck_assert_uint_eq(solver->step_count, GMRES_MAX_STEPS);
     hsb_arena_free(&memory);
 }
 END_TEST

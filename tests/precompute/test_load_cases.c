@@ -24,7 +24,7 @@ static responding_part respond(hssbem_builder *builder)
     ASSERT_OK(hsb_model_allocate(&made.model));
     ASSERT_OK(hsb_plan_model(builder, hsb_galerkin_build.leaf_size, &made.memory, made.model, &jobs));
     made.part = made.model->parts;
-    ASSERT_OK(hsb_find_response(jobs, made.part, &(workers){0}, &made.memory, &made.response));
+    ASSERT_OK(hsb_find_response(jobs, made.part, &(thread_pool){0}, &made.memory, &made.response));
     hssbem_builder_destroy(builder);
     return made;
 }
@@ -97,7 +97,7 @@ END_TEST
 static matrix pull_end(const responding_part *made, size_t axis, arena *owner)
 {
     const surface *const shape = &made->model->mesh->surface;
-    const matrix forces = matrix_take(owner, 3 * made->part->point_count, 1);
+    const matrix forces = matrix_allocate(owner, 3 * made->part->point_count, 1);
     for (size_t t = 0; t < shape->triangle_count; t++) {
         const double area = surface_area_normal(shape, t).x / (made->part->size * made->part->size);
         for (size_t k = 0; area > 0 && k < 3; k++) {
@@ -112,7 +112,7 @@ START_TEST(a_floating_bar_that_is_pulled_is_held_back_by_its_inertia)
 {
     responding_part made = respond(make_builder(box_mesh(bar, 12, 3, 3), (organ_recipe){0, NO_ANCHORS, 0, routes[_i]}));
     const model_part *const part = made.part;
-    const matrix moved = matrix_take(&made.memory, 3 * part->point_count, 1);
+    const matrix moved = matrix_allocate(&made.memory, 3 * part->point_count, 1);
     ASSERT_OK(hsb_hss_multiply(&made.response.loose.compliance, pull_end(&made, 0, &made.memory), moved));
     const double length = bar.x / part->size;
     vec3 *const expected = TEST_ARRAY(part->point_count, vec3);
@@ -133,7 +133,7 @@ START_TEST(a_floating_beam_that_is_pushed_aside_bends_about_its_mean_axes)
     const vec3 beam = {16, 1, 1};
     responding_part made = respond(make_builder(box_mesh(beam, 40, 2, 2), (organ_recipe){0, NO_ANCHORS, 0, NULL}));
     const matrix forces = pull_end(&made, 1, &made.memory);
-    const matrix moved = matrix_take(&made.memory, forces.rows, 1);
+    const matrix moved = matrix_allocate(&made.memory, forces.rows, 1);
     ASSERT_OK(hsb_hss_multiply(&made.response.loose.compliance, forces, moved));
     double work;
     hsb_multiply(1, forces, TRANSPOSED, moved, AS_IS, 0, matrix_view(&work, 1, 1));

@@ -111,7 +111,7 @@ static matrix identity(size_t size)
 static loose_compliance follow(const compliance_route *route, const compliance_problem *problem, arena *memory)
 {
     loose_compliance result;
-    ASSERT_OK(route->run(problem, &(workers){0}, memory, &result));
+    ASSERT_OK(route->run(problem, &(thread_pool){0}, memory, &result));
     return result;
 }
 
@@ -176,7 +176,7 @@ START_TEST(the_dense_route_swaps_the_roles_of_force_and_displacement)
     const size_t size = 3 * problem.boundary.vertex_count;
     const size_t split = 3 * problem.free_count;
     const matrix stiffness = zeros(size, size);
-    ASSERT_OK(hsb_dense_stiffness(&problem.boundary, problem.poisson, &(workers){0}, stiffness));
+    ASSERT_OK(hsb_dense_stiffness(&problem.boundary, problem.poisson, &(thread_pool){0}, stiffness));
     const loose_compliance result = follow(&hsb_dense_route, &problem, &memory);
     const matrix outputs = applied(&result, identity(size));
 
@@ -304,11 +304,11 @@ START_TEST(a_route_reports_cancels_and_repeats_its_bits)
     arena memory = {0};
     const compliance_problem problem = pose(box_mesh((vec3){6, 1, 1}, 24, 2, 2), at_one_end, 0.45, &memory);
     listener ear = {0, 0.1};
-    const workers crew = {.parallel = run_backwards, .progress = hear, .progress_context = &ear, .span = 1};
+    const thread_pool pool = {.parallel = run_backwards, .progress = hear, .progress_context = &ear, .span = 1};
     loose_compliance results[2] = {follow(routes[_i], &problem, &memory)};
-    ASSERT_FAILS(routes[_i]->run(&problem, &crew, &memory, &results[1]), HSSBEM_ERROR_CANCELLED, "cancelled");
+    ASSERT_FAILS(routes[_i]->run(&problem, &pool, &memory, &results[1]), HSSBEM_ERROR_CANCELLED, "cancelled");
     ear = (listener){0, 1};
-    ASSERT_OK(routes[_i]->run(&problem, &crew, &memory, &results[1]));
+    ASSERT_OK(routes[_i]->run(&problem, &pool, &memory, &results[1]));
     ck_assert_double_gt(ear.last, 0.9);
     const matrix loads = identity(3 * problem.boundary.vertex_count);
     ck_assert_double_eq(worst_column(applied(&results[0], loads), applied(&results[1], loads)), 0);
@@ -334,7 +334,7 @@ static hssbem_status predict_and_run(void *context)
     arena memory = {0};
     hssbem_status status = trial->route->predict(&trial->problem, &(route_cost){0});
     if (status == HSSBEM_OK) {
-        status = trial->route->run(&trial->problem, &(workers){0}, &memory, &(loose_compliance){0});
+        status = trial->route->run(&trial->problem, &(thread_pool){0}, &memory, &(loose_compliance){0});
     }
     hsb_arena_free(&memory);
     return status;
@@ -369,7 +369,7 @@ START_TEST(a_second_pass_that_cannot_fit_is_refused)
     follow(&hsb_hierarchical_route, &problem, &memory);
     problem = pose(warped(box_mesh((vec3){4, 1, 1}, 16, 2, 2), pinch_waist), at_one_end, 0.3, &memory);
     problem.memory_limit = 1;
-    ASSERT_FAILS(hsb_hierarchical_route.run(&problem, &(workers){0}, &memory, &(loose_compliance){0}),
+    ASSERT_FAILS(hsb_hierarchical_route.run(&problem, &(thread_pool){0}, &memory, &(loose_compliance){0}),
                  HSSBEM_ERROR_MEMORY, "thin neck");
     hsb_arena_free(&memory);
 }

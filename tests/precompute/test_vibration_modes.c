@@ -21,7 +21,7 @@ typedef struct vibrating_part {
 static hssbem_status find_modes(void *context)
 {
     vibrating_part *const v = context;
-    return hsb_vibration_modes(v->job, v->model->parts, &v->response, &(workers){0}, v->forces, v->squares);
+    return hsb_vibration_modes(v->job, v->model->parts, &v->response, &(thread_pool){0}, v->forces, v->squares);
 }
 
 /* It destroys the builder. */
@@ -30,8 +30,8 @@ static vibrating_part *vibrate(hssbem_builder *builder)
     vibrating_part *const v = TEST_ARRAY(1, vibrating_part);
     ASSERT_OK(hsb_model_allocate(&v->model));
     ASSERT_OK(hsb_plan_model(builder, hsb_galerkin_build.leaf_size, &v->memory, v->model, &v->job));
-    ASSERT_OK(hsb_find_response(v->job, v->model->parts, &(workers){0}, &v->memory, &v->response));
-    v->forces = matrix_take(&v->memory, 3 * v->model->point_count, MODE_COUNT);
+    ASSERT_OK(hsb_find_response(v->job, v->model->parts, &(thread_pool){0}, &v->memory, &v->response));
+    v->forces = matrix_allocate(&v->memory, 3 * v->model->point_count, MODE_COUNT);
     ASSERT_OK(find_modes(v));
     hssbem_builder_destroy(builder);
     return v;
@@ -61,7 +61,7 @@ static void assert_frequency(const vibrating_part *v, size_t mode, double expect
 
 static matrix shapes_of(vibrating_part *v)
 {
-    const matrix shapes = matrix_take(&v->memory, v->forces.rows, MODE_COUNT);
+    const matrix shapes = matrix_allocate(&v->memory, v->forces.rows, MODE_COUNT);
     ASSERT_OK(hsb_hss_multiply(&v->response.loose.compliance, v->forces, shapes));
     return shapes;
 }
@@ -189,7 +189,7 @@ START_TEST(patterns_have_unit_energy_and_are_in_balance)
     const model_part *const part = v->model->parts;
     ck_assert_uint_eq(part->anchor_modes.free_count, ((size_t[]){0, 6, 1, 6})[_i]);
     const size_t count = _i == 3 ? 3 * 8 - 6 : MODE_COUNT;
-    const matrix works = matrix_take(&v->memory, MODE_COUNT, MODE_COUNT);
+    const matrix works = matrix_allocate(&v->memory, MODE_COUNT, MODE_COUNT);
     hsb_multiply(1, v->forces, TRANSPOSED, shapes_of(v), AS_IS, 0, works);
     ck_assert_double_eq(
         hsb_matrix_square(matrix_rows(v->forces, 3 * part->free_count, 3 * (part->point_count - part->free_count))), 0);

@@ -3,7 +3,7 @@
 #define TESTS_SUPPORT_MOVING_H
 
 #include "base/pose.h"
-#include "constraint/rigid.h"
+#include "base/rigid.h"
 #include "support/organ.h"
 
 #define ORGAN_DENSITY 2.0

@@ -8,7 +8,7 @@
 #include "bem/dense_stiffness.h"
 #include "precompute/builder.h"
 
-enum { MOST_PATCHES = SUPPORT_PATCH + 1 };
+enum { MAX_PATCHES = SUPPORT_PATCH + 1 };
 
 hssbem_mesh *box_mesh(vec3 size, size_t x_cells, size_t y_cells, size_t z_cells)
 {
@@ -174,7 +174,7 @@ matrix dense_stiffness(const organ *o)
     const matrix stiffness = matrix_view(TEST_ARRAY(size * size, double), size, size);
     const double poisson = hssbem_model_poisson(o->model);
     ASSERT_OK(hsb_dense_stiffness(&(surface){o->count, given->triangle_count, part->points, triangles},
-                                  fmin(poisson, 0.4999), &(workers){0}, ordered));
+                                  fmin(poisson, 0.4999), &(thread_pool){0}, ordered));
     const double unit = part->size * hssbem_model_young(o->model) / (2 * (1 + poisson));
     for (size_t j = 0; j < size; j++) {
         for (size_t i = 0; i < size; i++) {
@@ -190,7 +190,7 @@ organ solve_densely(const organ *o, matrix stiffness, const node_load *loads)
     const organ answer = {.displacements = TEST_ARRAY(o->count, vec3), .forces = TEST_ARRAY(o->count, vec3)};
     const matrix u = matrix_view(&answer.displacements->x, stiffness.rows, 1);
     arena scratch = {0};
-    const matrix system = matrix_take(&scratch, stiffness.rows, stiffness.rows);
+    const matrix system = matrix_allocate(&scratch, stiffness.rows, stiffness.rows);
     ASSERT_OK(hsb_arena_status(&scratch));
     hsb_matrix_copy(stiffness, system);
     for (size_t row = 0; row < system.rows; row++) {
@@ -233,8 +233,8 @@ answer_error compare_answers(const organ *o, const organ *expected, const node_l
     answer_error error = {.displacement =
                               relative_error(3 * o->count, &o->displacements->x, &expected->displacements->x),
                           .imbalance = imbalance_of(o)};
-    vec3 differences[MOST_PATCHES] = {0};
-    double sizes[MOST_PATCHES] = {0};
+    vec3 differences[MAX_PATCHES] = {0};
+    double sizes[MAX_PATCHES] = {0};
     double largest = 0;
     for (size_t i = 0; i < o->count; i++) {
         const unsigned patch = loads[i].patch;
@@ -245,7 +245,7 @@ answer_error compare_answers(const organ *o, const organ *expected, const node_l
     }
     error.worst_node /= largest;
     const double largest_patch = fmax(sizes[1], fmax(sizes[2], sizes[SUPPORT_PATCH]));
-    for (size_t patch = 1; patch < MOST_PATCHES && largest_patch > 0; patch++) {
+    for (size_t patch = 1; patch < MAX_PATCHES && largest_patch > 0; patch++) {
         const double size = fmax(sizes[patch], (patch == SUPPORT_PATCH ? 1 : 0.01) * largest_patch);
         error.patch_force = fmax(error.patch_force, vec3_length(differences[patch]) / size);
     }

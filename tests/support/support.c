@@ -48,7 +48,7 @@ bool have_shared_data(const char *tests)
 
 void *test_memory(size_t count, size_t size)
 {
-    void *const block = hsb_arena_take(&memory_of_test, count, size);
+    void *const block = hsb_arena_allocate(&memory_of_test, count, size);
     ck_assert_ptr_nonnull(block);
     return block;
 }

@@ -63,7 +63,7 @@ solver *green_direct_solver(const green_table *table, const script *scene)
     solver *const base = &self->slots.base;
     base->solve = solve;
     self->capacitance = inverse_create(3 * scene->touch.node_count, &base->memory);
-    self->input = TAKE(&base->memory, self->capacitance.stride, double);
-    self->output = TAKE(&base->memory, self->capacitance.stride, double);
+    self->input = ALLOCATE(&base->memory, self->capacitance.stride, double);
+    self->output = ALLOCATE(&base->memory, self->capacitance.stride, double);
     return base;
 }

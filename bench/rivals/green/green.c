@@ -18,7 +18,7 @@ green_table green_table_create(reference *exact, arena *owner)
     const matrix compliance = exact->compliance;
     green_table table = {exact, 3 * size_round_up(exact->free_count, PLACE_GROUP), NULL};
     /* A vector may be read from the last entry. */
-    table.entries = TAKE(owner, table.stride * (compliance.columns + 1), float);
+    table.entries = ALLOCATE(owner, table.stride * (compliance.columns + 1), float);
     for (size_t j = 0; j < compliance.columns; j++) {
         for (size_t i = 0; i < compliance.rows; i++) {
             table.entries[j * table.stride + i] = (float)*matrix_at(compliance, i, j);

@@ -9,7 +9,7 @@
 inverse inverse_create(size_t size, arena *owner)
 {
     const size_t stride = size_round_up(size, DOUBLE_LANES);
-    return (inverse){stride, 0, TAKE(owner, stride * stride, double), TAKE(owner, stride, double)};
+    return (inverse){stride, 0, ALLOCATE(owner, stride * stride, double), ALLOCATE(owner, stride, double)};
 }
 
 void inverse_clear(inverse *self)

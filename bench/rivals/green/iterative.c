@@ -6,7 +6,7 @@
 
 /* Past this, packing anew is faster than scattered changes, and the last forces are no help. */
 #define MOST_CHANGED_SHARE 0.15
-enum { MOST_ITERATIONS = 100 };
+enum { MAX_ITERATIONS = 100 };
 
 typedef struct iterative_solver {
     green_solver slots;
@@ -97,7 +97,7 @@ static void iterate(iterative_solver *self)
         self->residual[i] = slots->targets[i] - reached[i] - springs * forces[i];
     }
     float energy = 0;
-    for (slots->base.iterations = 0; slots->base.iterations < MOST_ITERATIONS; slots->base.iterations++) {
+    for (slots->base.iterations = 0; slots->base.iterations < MAX_ITERATIONS; slots->base.iterations++) {
         preconditioner_apply(&self->softening, self->residual, self->preconditioned);
         const float last_energy = energy;
         energy = dot(n, self->residual, self->preconditioned);
@@ -138,9 +138,9 @@ solver *green_iterative_solver(const green_table *table, const script *scene, do
     self->block = touched_block_create(&self->slots, &base->memory);
     self->softening = preconditioner_create(&self->slots, &base->memory);
     self->stop = (float)stop;
-    self->residual = TAKE(&base->memory, length, float);
-    self->preconditioned = TAKE(&base->memory, length, float);
-    self->direction = TAKE(&base->memory, length, float);
-    self->image = TAKE(&base->memory, length, float);
+    self->residual = ALLOCATE(&base->memory, length, float);
+    self->preconditioned = ALLOCATE(&base->memory, length, float);
+    self->direction = ALLOCATE(&base->memory, length, float);
+    self->image = ALLOCATE(&base->memory, length, float);
     return base;
 }

@@ -16,11 +16,11 @@ preconditioner preconditioner_create(const green_solver *slots, arena *owner)
     const size_t count = size_min(wanted, REFERENCE_MODES);
     const preconditioner self = {.slots = slots,
                                  .mode_count = count,
-                                 .stiffness = TAKE(owner, 12 * exact->free_count, float),
-                                 .modes = TAKE(owner, 3 * exact->free_count * count, float),
-                                 .stiff_modes = TAKE(owner, 3 * exact->free_count * count, float),
-                                 .work = TAKE(owner, 2 * count, double),
-                                 .gram = TAKE(owner, count * count, double),
+                                 .stiffness = ALLOCATE(owner, 12 * exact->free_count, float),
+                                 .modes = ALLOCATE(owner, 3 * exact->free_count * count, float),
+                                 .stiff_modes = ALLOCATE(owner, 3 * exact->free_count * count, float),
+                                 .work = ALLOCATE(owner, 2 * count, double),
+                                 .gram = ALLOCATE(owner, count * count, double),
                                  .gram_inverse = inverse_create(count, owner)};
     for (size_t place = 0; place < exact->free_count; place++) {
         double stiffness[9];

@@ -30,7 +30,7 @@ static vec3 read_answer(solver *base, const frame *now, double *displacements)
 green_solver *green_solver_create(const green_table *table, const script *scene, size_t size)
 {
     arena memory = {0};
-    green_solver *const self = must_take(&memory, 1, size);
+    green_solver *const self = must_allocate(&memory, 1, size);
     const size_t count = scene->touch.node_count;
     const size_t place_count = table->exact->free_count;
     const size_t padded_rows = size_round_up(3 * count, FLOAT_LANES);
@@ -38,17 +38,17 @@ green_solver *green_solver_create(const green_table *table, const script *scene,
                            .table = table,
                            .count = count,
                            .padded_rows = padded_rows,
-                           .slot_places = TAKE(&memory, count, uint32_t),
-                           .place_slots = TAKE(&memory, place_count, uint32_t),
-                           .table_rows = TAKE(&memory, padded_rows, uint32_t),
-                           .group_touches = TAKE(&memory, table->stride / GROUP_ROWS, uint8_t),
-                           .place_stamps = TAKE(&memory, place_count, uint32_t),
-                           .leaving_slots = TAKE(&memory, count + 1, uint32_t),
-                           .arriving_places = TAKE(&memory, count + 1, uint32_t),
-                           .targets = TAKE(&memory, padded_rows + 1, float),
-                           .forces = TAKE(&memory, padded_rows + 1, float),
-                           .touched_displacements = TAKE(&memory, padded_rows + 1, float),
-                           .displacements = TAKE(&memory, table->stride, float)};
+                           .slot_places = ALLOCATE(&memory, count, uint32_t),
+                           .place_slots = ALLOCATE(&memory, place_count, uint32_t),
+                           .table_rows = ALLOCATE(&memory, padded_rows, uint32_t),
+                           .group_touches = ALLOCATE(&memory, table->stride / GROUP_ROWS, uint8_t),
+                           .place_stamps = ALLOCATE(&memory, place_count, uint32_t),
+                           .leaving_slots = ALLOCATE(&memory, count + 1, uint32_t),
+                           .arriving_places = ALLOCATE(&memory, count + 1, uint32_t),
+                           .targets = ALLOCATE(&memory, padded_rows + 1, float),
+                           .forces = ALLOCATE(&memory, padded_rows + 1, float),
+                           .touched_displacements = ALLOCATE(&memory, padded_rows + 1, float),
+                           .displacements = ALLOCATE(&memory, table->stride, float)};
     memset(self->place_slots, 0xff, place_count * sizeof *self->place_slots);
     self->base.output = self->displacements;
     self->base.output_bytes = table->stride * sizeof *self->displacements;

@@ -6,16 +6,16 @@
 
 touched_block touched_block_create(const green_solver *slots, arena *owner)
 {
-    size_t *const starts = TAKE(owner, slots->count + 1, size_t);
+    size_t *const starts = ALLOCATE(owner, slots->count + 1, size_t);
     for (size_t slot = 0; slot < slots->count; slot++) {
         starts[slot + 1] = starts[slot] + 3 * size_round_up(3 * slot + 3, FLOAT_LANES);
     }
     return (touched_block){.slots = slots,
                            .starts = starts,
-                           .entries = TAKE(owner, starts[slots->count], float),
-                           .copy_rows = TAKE(owner, 3 * slots->count, uint32_t),
-                           .gathered = TAKE(owner, 3 * (slots->padded_rows + FLOAT_LANES), float),
-                           .row_sums = TAKE(owner, slots->padded_rows + 1, float)};
+                           .entries = ALLOCATE(owner, starts[slots->count], float),
+                           .copy_rows = ALLOCATE(owner, 3 * slots->count, uint32_t),
+                           .gathered = ALLOCATE(owner, 3 * (slots->padded_rows + FLOAT_LANES), float),
+                           .row_sums = ALLOCATE(owner, slots->padded_rows + 1, float)};
 }
 
 /* That of the slot's first row; those of the other two follow, a vector apart. */

@@ -12,7 +12,7 @@
 
 enum {
     HUGE_PAGE = 2 << 20,
-    MOST_LINKS = 40 /* as many as Linux follows in one path */
+    MAX_LINKS = 40 /* as many as Linux follows in one path */
 };
 
 double hsb_system_seconds(void)
@@ -71,7 +71,7 @@ bool hsb_find_writable(const char *path, char target[PATH_SIZE])
     char link[PATH_SIZE];
     const char *next = path;
     size_t kept = 0;
-    for (int depth = 0; depth <= MOST_LINKS; depth++) {
+    for (int depth = 0; depth <= MAX_LINKS; depth++) {
         if (kept + strlen(next) >= PATH_SIZE) {
             errno = ENAMETOOLONG;
             return false;

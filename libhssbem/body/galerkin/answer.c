@@ -98,10 +98,10 @@ static void find_linear_displacements(galerkin_solver *s, size_t count, vec3 *di
 {
     hsb_galerkin_aim(s, &s->loaded, &s->products.free, s->is_confined);
     hsb_galerkin_multiply(s, s->load, s->products.image);
-    for (size_t first = 0; s->moves_modes && first < s->data->mode_count; first += MOST_MODES) {
+    for (size_t first = 0; s->moves_modes && first < s->data->mode_count; first += MAX_MODES) {
         mode_vector moved;
         bool moves = false;
-        for (size_t k = 0; k < MOST_MODES; k++) {
+        for (size_t k = 0; k < MAX_MODES; k++) {
             moved.at[k] = s->modes[first + k].moved;
             moves |= moved.at[k] != 0;
         }

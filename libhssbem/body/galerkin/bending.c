@@ -121,7 +121,7 @@ newton_step hsb_galerkin_bent_step(galerkin_solver *s, const modal_side *side, d
         }
     }
     double square = 0;
-    vec3 spins[MOST_REGIONS];
+    vec3 spins[MAX_REGIONS];
     for (size_t r = 0; r < w->of->counts.regions; r++) {
         const vec3 spin = spins[r] = vec3_add(hsb_rate_along(&w->rates[r].spin, step), vec3_load(s->motion.at + 3));
         square = fmax(square, vec3_dot(spin, spin));
@@ -135,7 +135,7 @@ static vec3 bent_position(const galerkin_solver *s, uint32_t point, const float 
     const warp_place *const place = &s->own.bent[point].place;
     float scaled[3];
     for (size_t k = 0; k < 3; k++) {
-        scaled[k] = s->array->dot(WARP_MODES, linear + k * MOST_MODES, s->bending.narrow_drivers);
+        scaled[k] = s->array->dot(WARP_MODES, linear + k * MAX_MODES, s->bending.narrow_drivers);
     }
     return vec3_add(vec3_add_scaled(s->part->points[point], 1 / s->part->size, place->offset),
                     mat3_apply(&place->turn, unscale_displacement(&s->data->axes[point], scaled)));
@@ -150,7 +150,7 @@ static inline void add_rigid_modes(const galerkin_solver *s, screw line, float *
         moved[RIGID_COUNT - rigid->count + j] = (float)(vec3_dot(vec3_load(line.at), vec3_load(motion)) +
                                                         vec3_dot(vec3_load(line.at + 3), vec3_load(motion + 3)));
     }
-    memcpy(row + MOST_SPLIT_MODES, moved, sizeof moved);
+    memcpy(row + MAX_SPLIT_MODES, moved, sizeof moved);
     if (s->place.is_warped) {
         s->bending.kernels->add_rows(rigid->count, moved + RIGID_COUNT - rigid->count, rigid->mixed_follows, row);
     }
@@ -160,9 +160,9 @@ void hsb_galerkin_touch_point(galerkin_solver *s, uint32_t point)
 {
     const point_axes *const axes = &s->data->axes[point];
     const region_blend *const blend = &s->data->regions.blends[point];
-    const size_t offset = (size_t)MOST_MODES * s->data->compliance.point_rows[point];
+    const size_t offset = (size_t)MAX_MODES * s->data->compliance.point_rows[point];
     const float *const linear = s->data->modes + offset;
-    float *const rows = memcpy(s->own.rows + offset, linear, sizeof(float[ROWS_PER_POINT][MOST_MODES]));
+    float *const rows = memcpy(s->own.rows + offset, linear, sizeof(float[ROWS_PER_POINT][MAX_MODES]));
     s->own.is_touched[point] = true;
     s->own.touched[s->own.touched_count++] = point;
 
@@ -174,10 +174,10 @@ void hsb_galerkin_touch_point(galerkin_solver *s, uint32_t point)
         bent->place = hsb_warp_place(s->bending.maps, blend, position);
         bent->dual = mat3_dual(&bent->place.turn);
         scaling = mat3_product(&bent->dual, &scaling);
-        s->bending.kernels->bend_modes(&s->bending, blend, position, &scaling, MOST_MODES, linear, rows);
+        s->bending.kernels->bend_modes(&s->bending, blend, position, &scaling, MAX_MODES, linear, rows);
         position = s->rigid.count > 0 ? bent_position(s, point, linear) : position;
     }
-    for (size_t k = 0; s->seen_modes < MOST_MODES && k < 3; k++) {
-        add_rigid_modes(s, screw_of_force(position, scaling.columns[k]), rows + k * MOST_MODES);
+    for (size_t k = 0; s->seen_modes < MAX_MODES && k < 3; k++) {
+        add_rigid_modes(s, screw_of_force(position, scaling.columns[k]), rows + k * MAX_MODES);
     }
 }

@@ -66,7 +66,7 @@ void hsb_galerkin_apply_compliance(galerkin_solver *s, const part_frame *frame, 
 {
     const row_problem *const problem = &frame->workspace->problem;
     const size_t count = frame->rows->count;
-    const mode_rows modes = {problem->sides->modes, size_round_up(count, ARRAY_STEP), MOST_MODES};
+    const mode_rows modes = {problem->sides->modes, size_round_up(count, ARRAY_STEP), MAX_MODES};
     place_rows(s, frame);
     double magnitude = 0;
     for (size_t i = 0; i < count; i++) {
@@ -104,7 +104,7 @@ void hsb_galerkin_get_compliance(galerkin_solver *s, const part_frame *frame, ma
         }
         hsb_leaf_set_join(&s->rows.leaves, &s->products.source);
         mode_vector pushed;
-        for (size_t k = 0; k < MOST_MODES; k++) {
+        for (size_t k = 0; k < MAX_MODES; k++) {
             pushed.at[k] = (double)problem->sides->modes[j][k];
         }
         problem->forces[j] = 1;

@@ -3,7 +3,7 @@
 
 #include "body/galerkin/stages.h"
 
-enum { MOST_PASSES = 60 };
+enum { MAX_PASSES = 60 };
 
 /* Gives the parts magnitudes at which scaled forces and displacements do the same work on each. */
 static void choose_magnitudes(const island *whole)
@@ -178,7 +178,7 @@ convergence hsb_solve_island(const island *whole)
         const double turning_error = absorb(whole);
         reached = (convergence){reached.iterations + size_max(own.iterations, turning_error > tolerance),
                                 fmax(own.error, turning_error)};
-        if (turning_error <= tolerance || pass == MOST_PASSES || !budget_allows(budget, reached.iterations)) {
+        if (turning_error <= tolerance || pass == MAX_PASSES || !budget_allows(budget, reached.iterations)) {
             break;
         }
     }

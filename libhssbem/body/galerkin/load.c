@@ -69,7 +69,7 @@ static float given_square(const galerkin_solver *s, const part_conditions *condi
 static void add_given_forces(galerkin_solver *s, const part_conditions *conditions, row_problem *problem,
                              modal_side *side)
 {
-    const size_t width = s->rigid.count > 0 ? MOST_MODES : side->width;
+    const size_t width = s->rigid.count > 0 ? MAX_MODES : side->width;
     mode_vector loads = {0};
     for (const point_condition *on = conditions->points; on < conditions->points + conditions->count; on++) {
         if ((on->flags & HAS_FORCE) == 0 || !point_is_free(s->support, on->point)) {
@@ -85,7 +85,7 @@ static void add_given_forces(galerkin_solver *s, const part_conditions *conditio
             problem->load_square += scaled[k] * scaled[k];
             for (size_t first = 0; first < width; first += FEW_MODES) {
                 for (size_t m = first; m < first + FEW_MODES; m++) {
-                    loads.at[m] += (double)scaled[k] * (double)modes[MOST_MODES * k + m];
+                    loads.at[m] += (double)scaled[k] * (double)modes[MAX_MODES * k + m];
                 }
             }
         }

@@ -39,15 +39,15 @@ static double bent_amount(const galerkin_solver *s, size_t k)
 void hsb_galerkin_choose_modes(galerkin_solver *s, const part_frame *frame, modal_side *side)
 {
     const galerkin_operator *const data = s->data;
-    s->seen_modes = s->support->freedom.free_count > 0 ? MOST_SPLIT_MODES : MOST_MODES;
-    s->own.are_used = s->place.is_warped || s->seen_modes < MOST_MODES;
+    s->seen_modes = s->support->freedom.free_count > 0 ? MAX_SPLIT_MODES : MAX_MODES;
+    s->own.are_used = s->place.is_warped || s->seen_modes < MAX_MODES;
     s->has_outer_modes = s->place.is_warped || galerkin_vibrates(s, s->seen_modes);
     s->moves_modes = s->place.is_warped || galerkin_vibrates(s, 0) || data->split_count > 0;
     *side =
         (modal_side){.modes = side->modes,
-                     .width = data->split_count > FEW_MODES || galerkin_vibrates(s, FEW_MODES) ? MOST_MODES : FEW_MODES,
+                     .width = data->split_count > FEW_MODES || galerkin_vibrates(s, FEW_MODES) ? MAX_MODES : FEW_MODES,
                      .values = data->mode_values};
-    for (size_t k = 0; k < MOST_MODES; k++) {
+    for (size_t k = 0; k < MAX_MODES; k++) {
         side->stiffness.at[k] = 1;
     }
     double bent_stiffness[WARP_MODES];
@@ -101,13 +101,13 @@ void hsb_galerkin_load_modes(galerkin_solver *s, modal_side *side)
 static void settle_bank(galerkin_solver *s, const modal_side *side, size_t first)
 {
     mode_vector pushed = {0};
-    for (size_t k = 0; k < MOST_MODES; k++) {
+    for (size_t k = 0; k < MAX_MODES; k++) {
         pushed.at[k] = !is_seen(s, first + k) && (is_bent(s, first + k) || galerkin_vibrates(s, first + k));
     }
     if (s->has_outer_modes) {
         hsb_galerkin_project(s, first, &s->loaded, s->load, &pushed);
     }
-    for (size_t k = first; k < first + MOST_MODES; k++) {
+    for (size_t k = first; k < first + MAX_MODES; k++) {
         mode_state *const mode = &s->modes[k];
         const double taken =
             is_seen(s, k) ? side->pushed.at[k] + side->load.at[k] : pushed.at[k - first] + mode->case_load;
@@ -141,7 +141,7 @@ double hsb_galerkin_absorb_modes(galerkin_solver *s, const modal_side *side)
         screw_add_scaled(&taken, share, s->motion);
         hsb_support_move(s->support, &taken);
     }
-    for (size_t first = 0; s->moves_modes && first < s->data->mode_count; first += MOST_MODES) {
+    for (size_t first = 0; s->moves_modes && first < s->data->mode_count; first += MAX_MODES) {
         settle_bank(s, side, first);
     }
     return fmin(fmax(newton.angle / angle_per_error, newton.error), 1);

@@ -9,8 +9,8 @@
 static const double rigid_drag = 1e-4;
 /* With a density, and however long or short the step, its resistance lies between these. Less than the first is none.
  */
-static const double least_stiffness = 1e-7;
-static const double most_stiffness = 1e30;
+static const double min_stiffness = 1e-7;
+static const double max_stiffness = 1e30;
 static const double slight_share = 0.05; /* of the inertia */
 
 /* Of the motions that the anchors leave, those that the conditions stop. */
@@ -67,7 +67,7 @@ void hsb_galerkin_choose_motions(galerkin_solver *s, const part_frame *frame)
     double least = HUGE_VAL;
     const screw coasting = hsb_support_coasting(s->support, s->seconds);
     for (size_t j = 0; j < rigid->count; j++) {
-        const double inertia = fmin(fmax(per_inertia * s->support->inertias[j], 2 * least_stiffness), most_stiffness);
+        const double inertia = fmin(fmax(per_inertia * s->support->inertias[j], 2 * min_stiffness), max_stiffness);
         rigid->stiffness[j] = frame->settings->density > 0 ? inertia : rigid_drag;
         least = fmin(least, rigid->stiffness[j]);
         screw_add_scaled(&rigid->load, rigid->stiffness[j] * screw_dot(&coasting, &rigid->motions[j]),
@@ -94,7 +94,7 @@ void hsb_rigid_unknowns_stiffen(rigid_unknowns *rigid, const mat3 *against_turni
     hsb_small_eigen(matrix_view(form, count, count), values, matrix_view(vectors, count, count));
     for (size_t k = 0; k < count; k++) {
         const size_t j = count - 1 - k; /* so that the free ones come last */
-        rigid->stiffness[j] = values[k] > least_stiffness ? values[k] : 0;
+        rigid->stiffness[j] = values[k] > min_stiffness ? values[k] : 0;
         rigid->motions[j] = (screw){0};
         for (size_t i = 0; i < count; i++) {
             screw_add_scaled(&rigid->motions[j], vectors[k * count + i], old.motions[i]);
@@ -109,7 +109,7 @@ void hsb_galerkin_show_motions(const galerkin_solver *s, modal_side *side)
         side->stiffness.at[k] = s->rigid.stiffness[j];
         if (s->rigid.stiffness[j] > 0) {
             side->missing.at[k] = 1 / s->rigid.stiffness[j];
-            side->width = MOST_MODES;
+            side->width = MAX_MODES;
         }
     }
 }

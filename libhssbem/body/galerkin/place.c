@@ -30,7 +30,7 @@ static bool moves_anchor(const galerkin_solver *s, const point_condition *on)
 static void find_targets(const galerkin_solver *s, const part_frame *frame)
 {
     const size_t first = s->part->free_count;
-    pose poses[MOST_REGIONS];
+    pose poses[MAX_REGIONS];
     for (size_t g = 0; g < s->data->regions.counts.groups; g++) {
         poses[g] = group_pose(s, frame->settings, g);
     }
@@ -99,7 +99,7 @@ static void bend(galerkin_solver *s, const part_frame *frame)
     const warp *const w = &s->bending;
     const region_counts *const counts = &w->of->counts;
     const double size = s->part->size;
-    pose poses[MOST_REGIONS];
+    pose poses[MAX_REGIONS];
     for (size_t g = 0; g < counts->groups; g++) {
         poses[g] = pose_identity();
         if (s->anchors.move && counts->groups > 1) {

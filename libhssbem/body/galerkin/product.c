@@ -24,8 +24,8 @@ void hsb_galerkin_aim(galerkin_solver *s, const leaf_set *sources, const leaf_se
     if (s->support->released_count > 0) {
         sources = hsb_release_aim(s->release, sources);
     }
-    hsb_product_aim(&s->products.whole, s->products.spares_pressure ? NULL : sources,
-                    s->products.spares_pressure ? NULL : targets);
+    hsb_product_plan(&s->products.whole, s->products.spares_pressure ? NULL : sources,
+                     s->products.spares_pressure ? NULL : targets);
 }
 
 static void multiply_confined(const galerkin_solver *s, const float *x, float *y)
@@ -86,15 +86,15 @@ void hsb_galerkin_multiply(const galerkin_solver *s, float *x, float *y)
 
 static mode_rows bank_rows(const galerkin_solver *s, size_t first_mode, row_run rows, size_t width)
 {
-    return (mode_rows){s->products.mode_rows + mode_offset(s->data, first_mode, rows.first) / MOST_MODES, rows.count,
+    return (mode_rows){s->products.mode_rows + mode_offset(s->data, first_mode, rows.first) / MAX_MODES, rows.count,
                        width};
 }
 
 static size_t bank_width(const mode_vector *amounts)
 {
-    for (size_t k = FEW_MODES; k < MOST_MODES; k++) {
+    for (size_t k = FEW_MODES; k < MAX_MODES; k++) {
         if (amounts->at[k] != 0) {
-            return MOST_MODES;
+            return MAX_MODES;
         }
     }
     return FEW_MODES;
@@ -133,11 +133,11 @@ void hsb_galerkin_expand(const galerkin_solver *s, size_t first_mode, const mode
 
 void hsb_galerkin_add_outer_modes(const galerkin_solver *s, const float *x, float *y)
 {
-    for (size_t first = 0; s->has_outer_modes && first < s->data->mode_count; first += MOST_MODES) {
+    for (size_t first = 0; s->has_outer_modes && first < s->data->mode_count; first += MAX_MODES) {
         const mode_state *const modes = s->modes + first;
         mode_vector amounts;
         bool is_needed = false;
-        for (size_t k = 0; k < MOST_MODES; k++) {
+        for (size_t k = 0; k < MAX_MODES; k++) {
             amounts.at[k] = modes[k].missing;
             is_needed |= modes[k].missing != 0 || modes[k].known != 0;
         }
@@ -145,7 +145,7 @@ void hsb_galerkin_add_outer_modes(const galerkin_solver *s, const float *x, floa
             continue;
         }
         hsb_galerkin_project(s, first, s->products.sources, x, &amounts);
-        for (size_t k = 0; k < MOST_MODES; k++) {
+        for (size_t k = 0; k < MAX_MODES; k++) {
             amounts.at[k] = modes[k].missing * amounts.at[k] + (x == s->load ? modes[k].known : 0);
         }
         hsb_galerkin_expand(s, first, &amounts, s->products.targets, y);

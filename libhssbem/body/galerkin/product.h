@@ -4,7 +4,7 @@
 
 #include "body/galerkin/solver.h"
 
-/* As hsb_product_aim. The sets must last while it is so aimed. For a confined part, the uniform pressure in x and in y
+/* As hsb_product_plan. The sets must last while it is so aimed. For a confined part, the uniform pressure in x and in y
  * is kept out of the compressed product. */
 void hsb_galerkin_aim(galerkin_solver *s, const leaf_set *sources, const leaf_set *targets, bool is_confined);
 

@@ -67,15 +67,15 @@ static void add_modes(const galerkin_solver *s, bool of_transient, vec3 *forces)
     for (size_t row = first_row; row < data->compliance.padded_rows; row++) {
         s->products.image[row] = 0;
     }
-    for (size_t first = 0; first < data->mode_count; first += MOST_MODES) {
-        float amounts[MOST_MODES];
-        for (size_t k = first; k < first + MOST_MODES; k++) {
+    for (size_t first = 0; first < data->mode_count; first += MAX_MODES) {
+        float amounts[MAX_MODES];
+        for (size_t k = first; k < first + MAX_MODES; k++) {
             amounts[k - first] =
                 (float)((of_transient ? answer->transient[k] : answer->extra[k] - answer->transient[k]) / s->magnitude);
         }
         for (size_t row = first_row; row < data->compliance.padded_rows; row++) {
             s->products.image[row] +=
-                s->array->dot(MOST_MODES, amounts, data->mode_loads + mode_offset(data, first, row));
+                s->array->dot(MAX_MODES, amounts, data->mode_loads + mode_offset(data, first, row));
         }
     }
     for (size_t point = s->part->free_count; point < s->part->point_count; point++) {

@@ -6,7 +6,7 @@
 #include "body/galerkin/product.h"
 
 /* Compression may leave the last pivots of a nearly free part this far from their true values. */
-static const float least_pivot_share = 1e-6F;
+static const float min_pivot_share = 1e-6F;
 
 struct anchor_release {
     size_t stride; /* the room for rows, padded */
@@ -26,26 +26,26 @@ struct anchor_release {
     leaf_set block_targets;
 };
 
-anchor_release *hsb_release_take(const galerkin_solver *s, size_t capacity, arena *owner)
+anchor_release *hsb_release_allocate(const galerkin_solver *s, size_t capacity, arena *owner)
 {
     const packed_hss *const layout = &s->data->compliance;
     const size_t stride = size_round_up(ROWS_PER_POINT * capacity, ARRAY_STEP);
-    anchor_release *const made = HSB_TAKE(owner, 1, anchor_release);
+    anchor_release *const made = HSB_ALLOCATE(owner, 1, anchor_release);
     if (made != NULL) {
         *made = (anchor_release){.stride = stride,
-                                 .is_listed = HSB_TAKE(owner, s->part->point_count - s->part->free_count, bool),
-                                 .points = HSB_TAKE(owner, capacity, uint32_t),
-                                 .rows = HSB_TAKE(owner, stride, uint32_t),
-                                 .factor = HSB_TAKE(owner, stride * stride, float),
-                                 .pivots = HSB_TAKE(owner, stride, float),
-                                 .forces = HSB_TAKE(owner, stride, float),
-                                 .work = HSB_TAKE(owner, stride, float),
-                                 .supports = HSB_TAKE(owner, RIGID_COUNT * stride, float),
-                                 .product = hsb_product_take(layout, hsb_cpu_target(), owner),
-                                 .leaves = hsb_leaf_set_take(layout, owner),
-                                 .sources = hsb_leaf_set_take(layout, owner),
-                                 .block_source = hsb_leaf_set_take(&s->data->anchor_block, owner),
-                                 .block_targets = hsb_leaf_set_take(&s->data->anchor_block, owner)};
+                                 .is_listed = HSB_ALLOCATE(owner, s->part->point_count - s->part->free_count, bool),
+                                 .points = HSB_ALLOCATE(owner, capacity, uint32_t),
+                                 .rows = HSB_ALLOCATE(owner, stride, uint32_t),
+                                 .factor = HSB_ALLOCATE(owner, stride * stride, float),
+                                 .pivots = HSB_ALLOCATE(owner, stride, float),
+                                 .forces = HSB_ALLOCATE(owner, stride, float),
+                                 .work = HSB_ALLOCATE(owner, stride, float),
+                                 .supports = HSB_ALLOCATE(owner, RIGID_COUNT * stride, float),
+                                 .product = hsb_product_allocate(layout, hsb_cpu_target(), owner),
+                                 .leaves = hsb_leaf_set_allocate(layout, owner),
+                                 .sources = hsb_leaf_set_allocate(layout, owner),
+                                 .block_source = hsb_leaf_set_allocate(&s->data->anchor_block, owner),
+                                 .block_targets = hsb_leaf_set_allocate(&s->data->anchor_block, owner)};
     }
     return made;
 }
@@ -112,7 +112,7 @@ static void append_row(const galerkin_solver *s, size_t i)
     const float diagonal = row[i];
     row[i] = 0;
     solve_forwards(s, i, row);
-    r->pivots[i] = 1 / sqrtf(fmaxf(diagonal - s->array->dot(r->stride, row, row), least_pivot_share * diagonal));
+    r->pivots[i] = 1 / sqrtf(fmaxf(diagonal - s->array->dot(r->stride, row, row), min_pivot_share * diagonal));
 }
 
 void hsb_release_update(galerkin_solver *s)
@@ -137,16 +137,16 @@ void hsb_release_update(galerkin_solver *s)
         if (i % ROWS_PER_POINT == 0) {
             hsb_leaf_set_clear(&r->block_source);
             leaf_set_add(&r->block_source, r->points[i / ROWS_PER_POINT] - s->part->free_count);
-            hsb_product_aim(&s->products.between_anchors, &r->block_source, &r->block_targets);
+            hsb_product_plan(&s->products.between_anchors, &r->block_source, &r->block_targets);
         }
         append_row(s, i);
     }
-    hsb_product_aim(&s->products.between_anchors, NULL, NULL);
+    hsb_product_plan(&s->products.between_anchors, NULL, NULL);
 }
 
 const leaf_set *hsb_release_aim(anchor_release *release, const leaf_set *sources)
 {
-    hsb_product_aim(&release->product, sources, &release->leaves);
+    hsb_product_plan(&release->product, sources, &release->leaves);
     hsb_leaf_set_clear(&release->sources);
     hsb_leaf_set_join(&release->sources, sources);
     hsb_leaf_set_join(&release->sources, &release->leaves);

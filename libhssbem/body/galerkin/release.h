@@ -8,7 +8,7 @@
 typedef struct anchor_release anchor_release;
 
 /* With room for this many anchors. Check the arena before using it. */
-anchor_release *hsb_release_take(const galerkin_solver *s, size_t capacity, arena *owner);
+anchor_release *hsb_release_allocate(const galerkin_solver *s, size_t capacity, arena *owner);
 
 /* Takes in the anchors that the support has marked as released since the last call. */
 void hsb_release_update(galerkin_solver *s);

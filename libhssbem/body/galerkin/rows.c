@@ -4,9 +4,9 @@
 #include "body/galerkin/stages.h"
 
 /* A softer spring is made this stiff, with a nearer target and the same pull, to stay within single precision. */
-static const double most_compliance = 1e15;
+static const double max_compliance = 1e15;
 /* General rows may contradict each other, so none is quite rigid: its give is this share of the tolerance. */
-static const double least_compliance_share = 0.01;
+static const double min_compliance_share = 0.01;
 /* A guess that is this many times the solve's magnitude is from other conditions altogether. */
 static const double largest_guess = 1e6;
 
@@ -22,9 +22,9 @@ void hsb_galerkin_clear_rows(galerkin_solver *s)
 
 static inline void soften(double compliance, row_problem *problem, size_t i)
 {
-    problem->compliances[i] = (float)(compliance < most_compliance ? compliance : most_compliance);
-    if (compliance > most_compliance) {
-        problem->targets[i] *= (float)(most_compliance / compliance);
+    problem->compliances[i] = (float)(compliance < max_compliance ? compliance : max_compliance);
+    if (compliance > max_compliance) {
+        problem->targets[i] *= (float)(max_compliance / compliance);
     }
 }
 
@@ -46,7 +46,7 @@ static void add_point_rows(galerkin_solver *s, uint32_t point, vec3 target, doub
     for (size_t k = 0; k < 3; k++) {
         soften(compliance * (double)axes->at[k].stiffness, problem, first + k);
         problem->forces[first + k] = guess_scale * s->load[offset + k];
-        side->modes[first + k] = modes + MOST_MODES * k;
+        side->modes[first + k] = modes + MAX_MODES * k;
     }
 }
 
@@ -92,14 +92,14 @@ void hsb_galerkin_close_rows(galerkin_solver *s, size_t first_term, double unit,
         map_term *const term = &s->rows.map.terms[i];
         const bool is_new = term->row >= end_row;
         if (is_new) {
-            side->modes[term->row] = s->room.modes + MOST_MODES * s->rows.general_count++;
+            side->modes[term->row] = s->room.modes + MAX_MODES * s->rows.general_count++;
             end_row = term->row + 1;
         }
         float *const own = s->room.modes + (side->modes[term->row] - s->room.modes);
         for (size_t k = 0; k < 3; k++) {
             term->weights[k] *= scale;
         }
-        s->mode_kernels->combine(term->weights, table + (size_t)MOST_MODES * term->offset, is_new ? hsb_no_modes : own,
+        s->mode_kernels->combine(term->weights, table + (size_t)MAX_MODES * term->offset, is_new ? hsb_no_modes : own,
                                  own);
     }
 }
@@ -110,7 +110,7 @@ void hsb_galerkin_append_row(const galerkin_solver *s, double tolerance, row_uni
     const size_t i = problem->count++;
     const double softest = s->data->pressure != NULL ? (double)s->data->pressure_value : 1;
     const double compliance = numbers[1] * units.force / units.displacement;
-    const double least = least_compliance_share * tolerance * softest;
+    const double least = min_compliance_share * tolerance * softest;
     const double guess = numbers[2] / units.force;
     problem->targets[i] = (float)(numbers[0] / units.displacement);
     soften(compliance > least ? compliance : least, problem, i);

@@ -11,28 +11,28 @@
 galerkin_room hsb_galerkin_take_room(const model_part *part, row_allowance allowance, arena *owner)
 {
     const size_t rows = galerkin_row_bound(part, allowance.rows);
-    return (galerkin_room){HSB_TAKE(owner, galerkin_row_bound(part, allowance.terms), map_term),
-                           HSB_TAKE(owner, rows, row_origin), HSB_TAKE(owner, MOST_MODES * rows, float)};
+    return (galerkin_room){HSB_ALLOCATE(owner, galerkin_row_bound(part, allowance.terms), map_term),
+                           HSB_ALLOCATE(owner, rows, row_origin), HSB_ALLOCATE(owner, MAX_MODES * rows, float)};
 }
 
 static size_t bank_row_count(const galerkin_operator *data)
 {
-    return data->mode_count / MOST_MODES * data->compliance.padded_rows;
+    return data->mode_count / MAX_MODES * data->compliance.padded_rows;
 }
 
 static part_products take_products(const galerkin_operator *data, cpu_target target, arena *owner)
 {
     const packed_hss *const layout = &data->compliance;
-    return (part_products){.whole = hsb_product_take(layout, target, owner),
-                           .between_anchors = hsb_product_take(&data->anchor_block, target, owner),
-                           .mode_rows = HSB_TAKE(owner, bank_row_count(data), const float *),
-                           .anchors = hsb_leaf_set_take(layout, owner),
-                           .free = hsb_leaf_set_take(layout, owner),
-                           .source = hsb_leaf_set_take(layout, owner),
-                           .trial = HSB_TAKE(owner, layout->padded_rows, float),
-                           .image = HSB_TAKE(owner, layout->padded_rows, float),
-                           .unpressed = HSB_TAKE(owner, data->pressure != NULL ? layout->padded_rows : 0, float),
-                           .anchor_image = HSB_TAKE(owner, data->anchor_block.padded_rows, float)};
+    return (part_products){.whole = hsb_product_allocate(layout, target, owner),
+                           .between_anchors = hsb_product_allocate(&data->anchor_block, target, owner),
+                           .mode_rows = HSB_ALLOCATE(owner, bank_row_count(data), const float *),
+                           .anchors = hsb_leaf_set_allocate(layout, owner),
+                           .free = hsb_leaf_set_allocate(layout, owner),
+                           .source = hsb_leaf_set_allocate(layout, owner),
+                           .trial = HSB_ALLOCATE(owner, layout->padded_rows, float),
+                           .image = HSB_ALLOCATE(owner, layout->padded_rows, float),
+                           .unpressed = HSB_ALLOCATE(owner, data->pressure != NULL ? layout->padded_rows : 0, float),
+                           .anchor_image = HSB_ALLOCATE(owner, data->anchor_block.padded_rows, float)};
 }
 
 static void take_motion(galerkin_solver *s, cpu_target target, arena *owner)
@@ -41,32 +41,32 @@ static void take_motion(galerkin_solver *s, cpu_target target, arena *owner)
     const size_t point_count = s->part->point_count;
     const size_t anchor_count = point_count - s->part->free_count;
     const size_t cavity_count = data->cases.count - GRAVITY_CASE_COUNT;
-    s->pressures = HSB_TAKE(owner, cavity_count, double);
-    s->oscillators = HSB_TAKE(owner, data->vibrating_count, oscillator);
-    s->past =
-        (carriage){.strains = HSB_TAKE(owner, anchor_count, vec3), .strain_rates = HSB_TAKE(owner, anchor_count, vec3)};
-    s->planned =
-        (carriage){.strains = HSB_TAKE(owner, anchor_count, vec3), .strain_rates = HSB_TAKE(owner, anchor_count, vec3)};
-    s->bending = hsb_warp_take(&data->regions, s->part->size, target, owner);
+    s->pressures = HSB_ALLOCATE(owner, cavity_count, double);
+    s->oscillators = HSB_ALLOCATE(owner, data->vibrating_count, oscillator);
+    s->past = (carriage){.strains = HSB_ALLOCATE(owner, anchor_count, vec3),
+                         .strain_rates = HSB_ALLOCATE(owner, anchor_count, vec3)};
+    s->planned = (carriage){.strains = HSB_ALLOCATE(owner, anchor_count, vec3),
+                            .strain_rates = HSB_ALLOCATE(owner, anchor_count, vec3)};
+    s->bending = hsb_warp_allocate(&data->regions, s->part->size, target, owner);
     s->place.maps = s->bending.maps;
-    s->anchors.targets = HSB_TAKE(owner, anchor_count, vec3);
-    s->anchors.strains = HSB_TAKE(owner, anchor_count, vec3);
-    s->case_amounts = HSB_TAKE(owner, data->cases.count, double);
-    s->modes = HSB_TAKE(owner, data->mode_count, mode_state);
-    s->own.rows = HSB_TAKE(owner, MOST_MODES * data->compliance.padded_rows, float);
-    s->own.bent = HSB_TAKE(owner, point_count, bent_point);
-    s->own.is_touched = HSB_TAKE(owner, point_count, bool);
-    s->own.touched = HSB_TAKE(owner, point_count, uint32_t);
-    s->answer = (part_answer){.place.maps = HSB_TAKE(owner, data->regions.counts.regions, region_map),
-                              .pressures = HSB_TAKE(owner, cavity_count, double),
-                              .case_amounts = HSB_TAKE(owner, data->cases.count, double),
-                              .extra = HSB_TAKE(owner, data->mode_count, double),
-                              .transient = HSB_TAKE(owner, data->mode_count, double)};
+    s->anchors.targets = HSB_ALLOCATE(owner, anchor_count, vec3);
+    s->anchors.strains = HSB_ALLOCATE(owner, anchor_count, vec3);
+    s->case_amounts = HSB_ALLOCATE(owner, data->cases.count, double);
+    s->modes = HSB_ALLOCATE(owner, data->mode_count, mode_state);
+    s->own.rows = HSB_ALLOCATE(owner, MAX_MODES * data->compliance.padded_rows, float);
+    s->own.bent = HSB_ALLOCATE(owner, point_count, bent_point);
+    s->own.is_touched = HSB_ALLOCATE(owner, point_count, bool);
+    s->own.touched = HSB_ALLOCATE(owner, point_count, uint32_t);
+    s->answer = (part_answer){.place.maps = HSB_ALLOCATE(owner, data->regions.counts.regions, region_map),
+                              .pressures = HSB_ALLOCATE(owner, cavity_count, double),
+                              .case_amounts = HSB_ALLOCATE(owner, data->cases.count, double),
+                              .extra = HSB_ALLOCATE(owner, data->mode_count, double),
+                              .transient = HSB_ALLOCATE(owner, data->mode_count, double)};
 }
 
 static hssbem_status create(const model_part *part, part_support *support, arena *owner, void **solver)
 {
-    galerkin_solver *const s = HSB_TAKE(owner, 1, galerkin_solver);
+    galerkin_solver *const s = HSB_ALLOCATE(owner, 1, galerkin_solver);
     HSB_TRY(hsb_arena_status(owner));
     const galerkin_operator *const data = part->galerkin;
     const packed_hss *const layout = &data->compliance;
@@ -78,24 +78,24 @@ static hssbem_status create(const model_part *part, part_support *support, arena
         .mode_kernels = HSB_FOR_TARGET(hsb_mode_kernels, target),
         .array = HSB_FOR_TARGET(hsb_array_kernels, target),
         .products = take_products(data, target, owner),
-        .rows = {.map.offsets = HSB_TAKE(owner, part->point_count, uint32_t),
-                 .leaves = hsb_leaf_set_take(layout, owner),
-                 .points = HSB_TAKE(owner, part->point_count, uint32_t),
-                 .settled = HSB_TAKE(owner, ROWS_PER_POINT * part->point_count, float),
-                 .is_stiff = HSB_TAKE(owner, part->point_count, bool)},
-        .load = HSB_TAKE(owner, layout->padded_rows, float),
-        .loaded = hsb_leaf_set_take(layout, owner),
-        .strained = {HSB_TAKE(owner, part->point_count, vec3), HSB_TAKE(owner, part->point_count, vec3)}};
+        .rows = {.map.offsets = HSB_ALLOCATE(owner, part->point_count, uint32_t),
+                 .leaves = hsb_leaf_set_allocate(layout, owner),
+                 .points = HSB_ALLOCATE(owner, part->point_count, uint32_t),
+                 .settled = HSB_ALLOCATE(owner, ROWS_PER_POINT * part->point_count, float),
+                 .is_stiff = HSB_ALLOCATE(owner, part->point_count, bool)},
+        .load = HSB_ALLOCATE(owner, layout->padded_rows, float),
+        .loaded = hsb_leaf_set_allocate(layout, owner),
+        .strained = {HSB_ALLOCATE(owner, part->point_count, vec3), HSB_ALLOCATE(owner, part->point_count, vec3)}};
     take_motion(s, target, owner);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t point = 0; point < part->point_count; point++) {
         leaf_set_add(point < part->free_count ? &s->products.free : &s->products.anchors, point);
     }
     for (size_t row = 0; row < bank_row_count(data); row++) {
-        s->products.mode_rows[row] = data->modes + MOST_MODES * row;
+        s->products.mode_rows[row] = data->modes + MAX_MODES * row;
     }
     if (part->free_count < part->point_count) {
-        hsb_product_aim(&s->products.between_anchors, NULL, NULL);
+        hsb_product_plan(&s->products.between_anchors, NULL, NULL);
     }
     *solver = s;
     return HSSBEM_OK;

@@ -173,7 +173,7 @@ typedef struct galerkin_solver {
     size_t seen_modes; /* how many of the first the row solver sees */
     own_modes own;
     double bent_loads[WARP_MODES];
-    float bent_values[MOST_MODES]; /* the squared lengths of the modes, once the first are mixed */
+    float bent_values[MAX_MODES]; /* the squared lengths of the modes, once the first are mixed */
     rigid_unknowns rigid;
     screw motion; /* of the answer */
 

@@ -94,7 +94,7 @@ static inline vec3 galerkin_weight(const galerkin_solver *s)
 /* Which of the row solver's modes a rigid motion is. */
 static inline size_t motion_slot(const rigid_unknowns *rigid, size_t j)
 {
-    return MOST_MODES - rigid->count + j;
+    return MAX_MODES - rigid->count + j;
 }
 
 typedef struct newton_step {
@@ -123,8 +123,7 @@ static inline const float *galerkin_touch(galerkin_solver *s, uint32_t point)
     if (s->own.are_used && !s->own.is_touched[point]) {
         hsb_galerkin_touch_point(s, point);
     }
-    return (s->own.are_used ? s->own.rows : s->data->modes) +
-           (size_t)MOST_MODES * s->data->compliance.point_rows[point];
+    return (s->own.are_used ? s->own.rows : s->data->modes) + (size_t)MAX_MODES * s->data->compliance.point_rows[point];
 }
 
 static inline vec3 galerkin_arm(const galerkin_solver *s, size_t point)

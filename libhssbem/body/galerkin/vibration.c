@@ -44,9 +44,9 @@ static void add_anchor_jump(const galerkin_solver *s, size_t point, vec3 change,
     for (size_t axis = 0; vec3_dot(change, change) > 0 && axis < 3; axis++) {
         const double scaled = vec3_dot(axis_force(&s->data->axes[point], axis), change);
         const size_t row = s->data->compliance.point_rows[point] + axis;
-        for (size_t first = 0; first < s->data->vibrating_count; first += MOST_MODES) {
+        for (size_t first = 0; first < s->data->vibrating_count; first += MAX_MODES) {
             const float *const loads = s->data->mode_loads + mode_offset(s->data, first, row);
-            for (size_t k = 0; k < MOST_MODES; k++) {
+            for (size_t k = 0; k < MAX_MODES; k++) {
                 jumps[first + k] -= scaled * (double)loads[k];
             }
         }
@@ -77,7 +77,7 @@ void hsb_galerkin_plan_vibration(galerkin_solver *s, const part_frame *frame)
         const pose placed = has_bones ? s->base : pose_about(&settings->placed, s->part->centre);
         note_places(s, &placed, has_bones, &s->past);
     }
-    double jumps[MOST_VIBRATION_MODES];
+    double jumps[MAX_VIBRATION_MODES];
     memset(jumps, 0, s->data->mode_count * sizeof(double));
     note_places(s, &s->base, true, &s->planned);
     if (anchor_count(s) > s->support->released_count) {
@@ -115,10 +115,10 @@ void hsb_galerkin_settle(galerkin_solver *s)
         hsb_support_move(s->support, &s->motion);
     }
     hsb_support_advance(s->support, 1, false);
-    for (size_t first = 0; first < s->data->vibrating_count; first += MOST_MODES) {
-        mode_vector pushed = {.at[MOST_MODES - 1] = 1};
+    for (size_t first = 0; first < s->data->vibrating_count; first += MAX_MODES) {
+        mode_vector pushed = {.at[MAX_MODES - 1] = 1};
         hsb_galerkin_project(s, first, &s->loaded, s->load, &pushed);
-        for (size_t k = first; k < size_min(first + MOST_MODES, s->data->vibrating_count); k++) {
+        for (size_t k = first; k < size_min(first + MAX_MODES, s->data->vibrating_count); k++) {
             const double linear = pushed.at[k - first] + (s->has_cases ? s->modes[k].case_load : 0);
             s->oscillators[k] =
                 (oscillator){.amount = s->moves_modes && k < WARP_MODES ? s->modes[k].force : s->magnitude * linear};

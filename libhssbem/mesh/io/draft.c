@@ -11,13 +11,13 @@ enum { FIRST_CAPACITY = 256 };
 bool hsb_list_reserve(draft *mesh, list *items, size_t count, size_t item_size)
 {
     const size_t needed = items->count + count;
-    if (needed > MESH_MOST_TRIANGLES) {
+    if (needed > MESH_MAX_TRIANGLES) {
         hsb_cursor_fail(&mesh->in, HSSBEM_ERROR_CAPACITY, "the mesh is past the limit of %d vertices or cells",
-                        MESH_MOST_TRIANGLES);
+                        MESH_MAX_TRIANGLES);
     }
     if (cursor_ok(&mesh->in) && needed > items->capacity) {
         const size_t capacity =
-            size_min(size_max(needed, size_max(2 * items->capacity, FIRST_CAPACITY)), MESH_MOST_TRIANGLES);
+            size_min(size_max(needed, size_max(2 * items->capacity, FIRST_CAPACITY)), MESH_MAX_TRIANGLES);
         void *const moved = hsb_arena_resize(&mesh->memory, items->items, capacity, item_size);
         hsb_cursor_adopt(&mesh->in, hsb_arena_status(&mesh->memory));
         if (moved != NULL) {
@@ -32,7 +32,7 @@ void *hsb_draft_take(draft *mesh, size_t count, size_t size)
     if (!cursor_ok(&mesh->in)) {
         return NULL;
     }
-    void *const block = hsb_arena_take(&mesh->memory, count, size);
+    void *const block = hsb_arena_allocate(&mesh->memory, count, size);
     hsb_cursor_adopt(&mesh->in, hsb_arena_status(&mesh->memory));
     return block;
 }

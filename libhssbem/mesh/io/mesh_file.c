@@ -10,7 +10,7 @@
 #include "mesh/io/formats.h"
 
 /* Forty bytes for each triangle of the largest mesh. */
-#define MOST_FILE_BYTES ((size_t)4000000000)
+#define MAX_FILE_BYTES ((size_t)4000000000)
 
 enum {
     LONGEST_ARRAY_NAME = 80, /* VTK reads 255 bytes, and escapes take three for one */
@@ -83,7 +83,7 @@ static hssbem_status read_mesh(const char *path, draft *found, hssbem_mesh **mes
 {
     const format kind = format_of(path);
     file_contents file;
-    const hssbem_status opened = hsb_read_file(path, kind.read != NULL ? MOST_FILE_BYTES : 0, &found->memory, &file);
+    const hssbem_status opened = hsb_read_file(path, kind.read != NULL ? MAX_FILE_BYTES : 0, &found->memory, &file);
     if (kind.read == NULL && (opened == HSSBEM_OK || opened == HSSBEM_ERROR_CAPACITY)) {
         return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED,
                         "cannot read %s: the name of a mesh ends in .obj, .stl, .ply, .off, .vtk, .vtp, .vtu or .msh",

@@ -6,11 +6,11 @@
 #include "mesh/io/numbers.h"
 
 enum {
-    MOST_REAL_DIGITS = 19,  /* that always fit in a uint64_t */
-    MOST_POWER_OF_TEN = 22, /* that a double holds exactly */
-    MOST_POWER_OF_FIVE = 27 /* that a uint64_t holds */
+    MAX_REAL_DIGITS = 19,  /* that always fit in a uint64_t */
+    MAX_POWER_OF_TEN = 22, /* that a double holds exactly */
+    MAX_POWER_OF_FIVE = 27 /* that a uint64_t holds */
 };
-#define MOST_EXACT_INTEGER (UINT64_C(1) << DBL_MANT_DIG)
+#define MAX_EXACT_INTEGER (UINT64_C(1) << DBL_MANT_DIG)
 
 static bool ends_number(const cursor *in, const char *c)
 {
@@ -23,7 +23,7 @@ static const char *scan_integer(const char *start, int64_t *value)
     const char *const digits = start + (*start == '-' || *start == '+');
     uint64_t size = 0;
     const char *const end = scan_digits(digits, &size);
-    if (end == digits || end - digits > MOST_DIGITS) {
+    if (end == digits || end - digits > MAX_DIGITS) {
         return NULL;
     }
     *value = *start == '-' ? -(int64_t)size : (int64_t)size;
@@ -52,16 +52,16 @@ static double divide_exactly(uint64_t digits, int power)
 /* digits x 10^exponent, correctly rounded, or NaN if that takes strtod. */
 static double scale_digits(uint64_t digits, int64_t exponent)
 {
-    static const double tens[MOST_POWER_OF_TEN + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                       1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                       1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    static const double tens[MAX_POWER_OF_TEN + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
+                                                      1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
+                                                      1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
     /* Clinger's fast path: one operation on two exact doubles. */
-    if (FLT_EVAL_METHOD == 0 && digits <= MOST_EXACT_INTEGER && llabs(exponent) <= MOST_POWER_OF_TEN) {
+    if (FLT_EVAL_METHOD == 0 && digits <= MAX_EXACT_INTEGER && llabs(exponent) <= MAX_POWER_OF_TEN) {
         const double exact = (double)(int64_t)digits;
         return exponent < 0 ? exact / tens[-exponent] : exact * tens[exponent];
     }
-    return digits != 0 && exponent < 0 && -exponent <= MOST_POWER_OF_FIVE ? divide_exactly(digits, (int)-exponent)
-                                                                          : (double)NAN;
+    return digits != 0 && exponent < 0 && -exponent <= MAX_POWER_OF_FIVE ? divide_exactly(digits, (int)-exponent)
+                                                                         : (double)NAN;
 }
 
 /* Returns where a number ends, which is where it starts if there is none. */
@@ -74,7 +74,7 @@ static const char *scan_real(const char *start, double *value)
     const char *end = scan_digits(fraction, &digits);
     const ptrdiff_t decimals = end - fraction;
     const ptrdiff_t digit_count = point - whole + decimals;
-    const bool fits = digit_count <= MOST_REAL_DIGITS || end - (whole + strspn(whole, "0.")) <= MOST_REAL_DIGITS;
+    const bool fits = digit_count <= MAX_REAL_DIGITS || end - (whole + strspn(whole, "0.")) <= MAX_REAL_DIGITS;
     int64_t exponent = 0;
     if (*end == 'e' || *end == 'E') {
         end = scan_integer(end + 1, &exponent);

@@ -6,7 +6,7 @@
 
 #include "mesh/io/cursor.h"
 
-enum { MOST_DIGITS = 18 }; /* that always fit in an int64_t */
+enum { MAX_DIGITS = 18 }; /* that always fit in an int64_t */
 
 typedef enum number_type { INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64, FLOAT32, FLOAT64 } number_type;
 
@@ -101,7 +101,7 @@ static inline size_t hsb_read_size(cursor *in, number_type type)
     if (in->encoding == AS_TEXT && hsb_skip_space(in)) { /* plain digits need no detour through a double */
         uint64_t size = 0;
         const char *const end = scan_digits(in->at, &size);
-        if (is_space(*end) && end - in->at <= MOST_DIGITS && size <= PTRDIFF_MAX) {
+        if (is_space(*end) && end - in->at <= MAX_DIGITS && size <= PTRDIFF_MAX) {
             in->at = end;
             return (size_t)size;
         }

@@ -3,7 +3,7 @@
 #include "mesh/io/draft.h"
 
 /* Clipping takes time quadratic in the corners: a fraction of a second for this many. */
-enum { MOST_CONCAVE_CORNERS = 10000 };
+enum { MAX_CONCAVE_CORNERS = 10000 };
 /* The sine of a turn that counts as going straight on, since files round their coordinates to six digits or so. */
 #define STRAIGHT 1e-5
 
@@ -111,11 +111,11 @@ static void triangulate(draft *mesh, uint32_t count, corner *room, triangle *tri
     for (uint32_t k = 0; k < count && convex; k++) {
         convex = is_convex(&polygon, &polygon.corners[k]);
     }
-    if (!convex && count > MOST_CONCAVE_CORNERS) {
+    if (!convex && count > MAX_CONCAVE_CORNERS) {
         hsb_cursor_adopt(&mesh->in,
                          HSB_FAIL(HSSBEM_ERROR_CAPACITY,
                                   "a concave polygon of %u corners is past the limit of %d: export triangles", count,
-                                  MOST_CONCAVE_CORNERS));
+                                  MAX_CONCAVE_CORNERS));
     } else if (!convex) {
         clip_ears(&polygon, count, triangles);
     }

@@ -5,12 +5,12 @@
 #include "base/sizes.h"
 #include "mesh/io/draft.h"
 
-enum { MOST_FACES = 6, NO_CORNER = 8 };
+enum { MAX_FACES = 6, NO_CORNER = 8 };
 
 /* Faces run anticlockwise, seen from outside a cell of positive volume. */
 static const struct {
     size_t face_count;
-    unsigned char faces[MOST_FACES][4];
+    unsigned char faces[MAX_FACES][4];
 } shapes[] = {
     [CELL_TETRAHEDRON] = {4, {{0, 2, 1, NO_CORNER}, {0, 1, 3, NO_CORNER}, {1, 2, 3, NO_CORNER}, {2, 0, 3, NO_CORNER}}},
     [CELL_PYRAMID] =
@@ -90,7 +90,7 @@ static void add_outward_face(draft *mesh, const volume_cell *cell, size_t side)
 void hsb_add_volume_boundary(draft *mesh)
 {
     const volume_cell *const cells = mesh->volumes.items;
-    face *const faces = hsb_draft_take(mesh, mesh->volumes.count, MOST_FACES * sizeof(face));
+    face *const faces = hsb_draft_take(mesh, mesh->volumes.count, MAX_FACES * sizeof(face));
     if (faces == NULL) {
         return;
     }

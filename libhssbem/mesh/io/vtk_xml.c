@@ -8,7 +8,7 @@
 
 /* zlib can pack a thousand bytes into one, which would let a small file take all memory. Even the numbers of a regular
  * grid pack to no more than a few in each byte. */
-enum { MOST_NUMBERS_PER_BYTE = 25, FREE_NUMBERS = 1 << 20 };
+enum { MAX_NUMBERS_PER_BYTE = 25, FREE_NUMBERS = 1 << 20 };
 
 typedef struct xml_file {
     draft *mesh;
@@ -120,7 +120,7 @@ static void read_cells(xml_file *file, const vtk_piece *piece, vtk_part part, si
 void hsb_read_vtk_xml(draft *mesh)
 {
     xml_file file = {.mesh = mesh, .whole = mesh->in};
-    file.numbers_allowed = FREE_NUMBERS + MOST_NUMBERS_PER_BYTE * cursor_remaining(&mesh->in);
+    file.numbers_allowed = FREE_NUMBERS + MAX_NUMBERS_PER_BYTE * cursor_remaining(&mesh->in);
     file.outline = hsb_read_vtk_outline(mesh);
     for (size_t p = 0; p < file.outline.pieces.count; p++) {
         const vtk_piece *const piece = (const vtk_piece *)file.outline.pieces.items + p;

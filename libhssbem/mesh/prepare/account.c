@@ -128,7 +128,7 @@ static void warn(const account *done, char text[TEXT_SIZE])
 hssbem_status hsb_publish_account(const account *done, hssbem_preparation **preparation)
 {
     arena memory = {0};
-    hssbem_preparation *const made = HSB_TAKE(&memory, 1, hssbem_preparation);
+    hssbem_preparation *const made = HSB_ALLOCATE(&memory, 1, hssbem_preparation);
     if (made != NULL) {
         made->done = *done;
         made->memory = memory;

@@ -55,7 +55,7 @@ hssbem_status hsb_cap_holes(soup *mesh, uint32_t *rim_next)
     for (size_t v = 0; v < mesh->vertex_count; v++) {
         rim_count += rim_next[v] != HSB_NONE;
     }
-    double *const costs = HSB_TAKE(mesh->memory, mesh->vertex_count, double);
+    double *const costs = HSB_ALLOCATE(mesh->memory, mesh->vertex_count, double);
     HSB_TRY(hsb_soup_reserve(mesh, mesh->triangle_count + rim_count));
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         if (rim_next[v] != HSB_NONE) {

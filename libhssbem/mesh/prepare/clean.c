@@ -47,7 +47,7 @@ static hssbem_status start_soup(const surface *raw, soup *mesh, account *done)
     }
     mesh->vertex_count = used.vertex_count;
     mesh->triangle_count = used.triangle_count;
-    mesh->vertices = HSB_TAKE(mesh->memory, used.vertex_count, vec3);
+    mesh->vertices = HSB_ALLOCATE(mesh->memory, used.vertex_count, vec3);
     HSB_TRY(hsb_soup_reserve(mesh, used.triangle_count));
     for (size_t v = 0; v < used.vertex_count; v++) {
         mesh->vertices[v] = vec3_scale(1 / done->frame.unit, vec3_sub(used.vertices[v], done->frame.centre));

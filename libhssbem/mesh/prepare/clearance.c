@@ -6,7 +6,7 @@
 
 /* Of the longest edge of the smaller triangle. Triangles of one wall are ten times as far apart, unless they meet. */
 static const double CLEARANCE = 0.025;
-enum { MOST_SWEEPS = 6 };
+enum { MAX_SWEEPS = 6 };
 
 typedef struct parting {
     surface shape;
@@ -83,9 +83,9 @@ static box box_with_clearance(const void *shape, uint32_t t)
 
 hssbem_status hsb_part_walls(editable *mesh)
 {
-    parting walls = {editable_surface(mesh), HSB_TAKE(&mesh->memory, mesh->vertex_count, vec3), true};
+    parting walls = {editable_surface(mesh), HSB_ALLOCATE(&mesh->memory, mesh->vertex_count, vec3), true};
     HSB_TRY(hsb_arena_status(&mesh->memory));
-    for (size_t sweep = 0; sweep < MOST_SWEEPS && walls.any; sweep++) {
+    for (size_t sweep = 0; sweep < MAX_SWEEPS && walls.any; sweep++) {
         walls.any = false;
         hsb_box_tree_refit(&mesh->index.tree, box_with_clearance, &walls.shape);
         hsb_box_tree_visit_pairs(&mesh->index.tree, &mesh->index.tree, push_if_close, &walls);

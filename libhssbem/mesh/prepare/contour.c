@@ -7,7 +7,7 @@
 #include "base/status.h"
 #include "mesh/prepare/voxels.h"
 
-enum { EDGES = 24, NO_EDGE = EDGES, MOST_CUBE_TRIANGLES = 12, MOST_CUBE_VERTICES = 14 };
+enum { EDGES = 24, NO_EDGE = EDGES, MAX_CUBE_TRIANGLES = 12, MAX_CUBE_VERTICES = 14 };
 /* A vertex keeps this far from the ends of its edge, so that no triangle is a sliver and the loops stay apart. */
 static const double END_GAP = 0.2;
 /* The corners of each face, anticlockwise from outside. */
@@ -86,8 +86,7 @@ static void fill_loop(soup *mesh, size_t count, const uint32_t *loop)
 static hssbem_status contour_cube(march *cube, unsigned inside)
 {
     soup *const mesh = cube->mesh;
-    if (size_max(mesh->triangle_count + MOST_CUBE_TRIANGLES, mesh->vertex_count + MOST_CUBE_VERTICES) >
-        cube->capacity) {
+    if (size_max(mesh->triangle_count + MAX_CUBE_TRIANGLES, mesh->vertex_count + MAX_CUBE_VERTICES) > cube->capacity) {
         cube->capacity = 2 * cube->capacity + 1024;
         mesh->vertices = hsb_arena_resize(mesh->memory, mesh->vertices, cube->capacity, sizeof(vec3));
         HSB_TRY(hsb_soup_reserve(mesh, cube->capacity));
@@ -95,7 +94,7 @@ static hssbem_status contour_cube(march *cube, unsigned inside)
     uint8_t next[EDGES];
     draw_loops(inside, next);
     for (unsigned first = 0; first < EDGES; first++) {
-        uint32_t loop[MOST_CUBE_TRIANGLES];
+        uint32_t loop[MAX_CUBE_TRIANGLES];
         size_t count = 0;
         for (unsigned edge = first; next[edge] != NO_EDGE;) {
             loop[count++] = vertex_on_edge(cube, edge);
@@ -138,8 +137,8 @@ hssbem_status hsb_contour(const voxels *grid, double fraction, soup *mesh)
 {
     const size_t layer = grid->counts[1] * grid->counts[2];
     march cube = {.grid = grid, .level = (int)ceil(fraction * VOXEL_FULL), .mesh = mesh};
-    cube.numbers[0] = HSB_TAKE(mesh->memory, 3 * layer, uint32_t);
-    cube.numbers[1] = HSB_TAKE(mesh->memory, 3 * layer, uint32_t);
+    cube.numbers[0] = HSB_ALLOCATE(mesh->memory, 3 * layer, uint32_t);
+    cube.numbers[1] = HSB_ALLOCATE(mesh->memory, 3 * layer, uint32_t);
     HSB_TRY(hsb_arena_status(mesh->memory));
     for (size_t c = 0; c < 8; c++) {
         cube.offsets[c] = (c & 1) * layer + (c >> 1 & 1) * grid->counts[2] + (c >> 2);

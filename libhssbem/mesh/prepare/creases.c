@@ -86,7 +86,7 @@ static void condemn(const editable *mesh, uint32_t first, bool *condemned)
 hssbem_status hsb_find_creases(editable *mesh, double size)
 {
     const uint32_t side_count = 3 * (uint32_t)mesh->triangle_count;
-    bool *const condemned = HSB_TAKE(&mesh->memory, side_count, bool);
+    bool *const condemned = HSB_ALLOCATE(&mesh->memory, side_count, bool);
     HSB_TRY(hsb_arena_status(&mesh->memory));
     for (uint32_t side = 0; side < side_count; side++) {
         mesh->creases[side] =

@@ -141,10 +141,10 @@ static uint32_t find_short_edge(const editable *mesh, uint32_t vertex, double *a
 
 void hsb_collapse_short_edges(editable *mesh)
 {
-    enum { MOST_TRIES = 3 };
+    enum { MAX_TRIES = 3 };
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         double above = -1;
-        for (size_t i = 0; i < MOST_TRIES; i++) {
+        for (size_t i = 0; i < MAX_TRIES; i++) {
             const uint32_t side = find_short_edge(mesh, v, &above);
             if (side == HSB_NONE || collapse(mesh, side)) {
                 break;

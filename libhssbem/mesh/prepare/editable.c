@@ -68,9 +68,9 @@ static hssbem_status index_triangles(editable *mesh)
     const surface shape = editable_surface(mesh);
     hsb_arena_free(&index->memory);
     HSB_TRY(hsb_surface_tree_build(&shape, &index->memory, &index->tree));
-    index->slots = HSB_TAKE(&index->memory, shape.triangle_count, uint32_t);
-    index->leaves = HSB_TAKE(&index->memory, shape.triangle_count, uint32_t);
-    index->parents = HSB_TAKE(&index->memory, index->tree.node_count, uint32_t);
+    index->slots = HSB_ALLOCATE(&index->memory, shape.triangle_count, uint32_t);
+    index->leaves = HSB_ALLOCATE(&index->memory, shape.triangle_count, uint32_t);
+    index->parents = HSB_ALLOCATE(&index->memory, index->tree.node_count, uint32_t);
     HSB_TRY(hsb_arena_status(&index->memory));
     for (uint32_t n = 0; n < index->tree.node_count; n++) {
         const box_node *const node = &index->tree.nodes[n];
@@ -87,8 +87,8 @@ static hssbem_status index_triangles(editable *mesh)
 
 hssbem_status hsb_editable_compact(editable *mesh)
 {
-    uint32_t *const vertex_numbers = HSB_TAKE(&mesh->memory, mesh->vertex_count, uint32_t);
-    uint32_t *const triangle_numbers = HSB_TAKE(&mesh->memory, mesh->triangle_count, uint32_t);
+    uint32_t *const vertex_numbers = HSB_ALLOCATE(&mesh->memory, mesh->vertex_count, uint32_t);
+    uint32_t *const triangle_numbers = HSB_ALLOCATE(&mesh->memory, mesh->triangle_count, uint32_t);
     HSB_TRY(hsb_arena_status(&mesh->memory));
     uint32_t count = 0;
     for (size_t v = 0; v < mesh->vertex_count; v++) {

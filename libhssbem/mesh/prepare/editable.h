@@ -22,7 +22,7 @@ typedef struct facet {
 } facet;
 
 /* The least that an edit may make: a hundred times what mesh/crossing.h calls degenerate. */
-#define LEAST_QUALITY 1e-6
+#define MIN_QUALITY 1e-6
 
 /* The boxes of the triangles that there were when the mesh was last compacted. They grow with each edit. */
 typedef struct box_index {

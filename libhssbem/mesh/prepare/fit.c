@@ -3,7 +3,7 @@
 #include "mesh/prepare/remesh.h"
 
 /* In sizes: the most that one sweep moves a vertex. */
-static const double MOST_OFFSET = 0.2;
+static const double MAX_OFFSET = 0.2;
 /* In standard deviations of the scan about the triangles. */
 static const double SMOOTHING_RANGE = 2.5;
 /* In sizes: the spread that flat triangles leave on a smooth organ. */
@@ -11,7 +11,7 @@ static const double CLEAN_SPREAD = 0.02;
 
 static void offset_vertex(editable *mesh, uint32_t vertex, double offset)
 {
-    const double most = MOST_OFFSET * mesh->states[vertex].size;
+    const double most = MAX_OFFSET * mesh->states[vertex].size;
     const vec3 normal = vec3_unit(hsb_vertex_area_normal(mesh, vertex, NULL));
     hsb_nudge_vertex(mesh, vertex, vec3_scale(fmin(fmax(offset, -most), most), normal));
 }
@@ -66,7 +66,7 @@ static double smoothing_offset(const editable *mesh, const relief *reliefs, uint
 
 hssbem_status hsb_fit_to_scan(editable *mesh)
 {
-    relief *const reliefs = HSB_TAKE(&mesh->memory, mesh->vertex_count, relief);
+    relief *const reliefs = HSB_ALLOCATE(&mesh->memory, mesh->vertex_count, relief);
     HSB_TRY(hsb_arena_status(&mesh->memory));
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         reliefs[v] = measure_relief(mesh, v);
@@ -89,10 +89,10 @@ double hsb_enclosed_volume(const surface *shape)
 
 void hsb_restore_volume(editable *mesh, double volume)
 {
-    enum { MOST_SWEEPS = 4 };
+    enum { MAX_SWEEPS = 4 };
     const double close_enough = 5e-4; /* about the error of the volume of overlapping shells */
     const surface shape = editable_surface(mesh);
-    for (size_t sweep = 0; sweep < MOST_SWEEPS; sweep++) {
+    for (size_t sweep = 0; sweep < MAX_SWEEPS; sweep++) {
         const double missing = volume - hsb_enclosed_volume(&shape);
         if (fabs(missing) < close_enough * volume) {
             return;

@@ -7,7 +7,7 @@
 static const double NARROW_RING = 1.8;
 /* How far a bank is drawn back, as a fraction of the way to its neighbours. */
 static const double RETREAT = 0.25;
-enum { MOST_TRIANGLES = 96, CUT_VERTICES = 6 };
+enum { MAX_TRIANGLES = 96, CUT_VERTICES = 6 };
 
 /* The sides of a ring that run along each bank, in order. Bank 1 runs backwards. */
 typedef struct ring {
@@ -55,9 +55,9 @@ static bool banks_are_joined(const editable *mesh, const ring *neck, uint32_t *q
 
 typedef struct cut {
     size_t count;
-    uint32_t old[MOST_TRIANGLES];
-    triangle triangles[MOST_TRIANGLES + 2]; /* then the caps */
-    facet facets[MOST_TRIANGLES + 2];
+    uint32_t old[MAX_TRIANGLES];
+    triangle triangles[MAX_TRIANGLES + 2]; /* then the caps */
+    facet facets[MAX_TRIANGLES + 2];
 } cut;
 
 /* Gives the triangles on one bank, at the tail of one of its sides, a new vertex. */
@@ -71,7 +71,7 @@ static bool draw_back(editable *mesh, const ring *neck, uint32_t first, uint32_t
         while (i < plan->count && plan->old[i] != side / 3) {
             i++;
         }
-        if (i == MOST_TRIANGLES) {
+        if (i == MAX_TRIANGLES) {
             return false;
         }
         if (i == plan->count) {
@@ -124,7 +124,7 @@ static bool try_cut(editable *mesh, const ring *neck)
         const uint32_t *const corners = plan.triangles[i].corners;
         plan.facets[i] =
             hsb_facet_of(mesh->positions[corners[0]], mesh->positions[corners[1]], mesh->positions[corners[2]]);
-        if (plan.facets[i].quality < LEAST_QUALITY) {
+        if (plan.facets[i].quality < MIN_QUALITY) {
             return false;
         }
     }
@@ -159,8 +159,8 @@ hssbem_status hsb_cut_handles(editable *mesh, size_t *count)
 {
     const size_t room = mesh->triangle_count / 8 + CUT_VERTICES; /* more cuts wait for the next sweep */
     const size_t end = mesh->triangle_count + room - CUT_VERTICES;
-    uint32_t *const queue = HSB_TAKE(&mesh->memory, mesh->triangle_count + room, uint32_t);
-    uint8_t *const bank_of = HSB_TAKE(&mesh->memory, mesh->triangle_count + room, uint8_t);
+    uint32_t *const queue = HSB_ALLOCATE(&mesh->memory, mesh->triangle_count + room, uint32_t);
+    uint8_t *const bank_of = HSB_ALLOCATE(&mesh->memory, mesh->triangle_count + room, uint8_t);
     HSB_TRY(hsb_editable_reserve(mesh, 3 * room));
     for (uint32_t side = 0; side < 3 * mesh->triangle_count && mesh->triangle_count < end; side++) {
         ring neck;

@@ -33,7 +33,7 @@ static bool add_spokes(const editable *mesh, uint32_t first, uint32_t end, patch
 {
     uint32_t spoke = first;
     do {
-        if (edit->count == MOST_RIM) {
+        if (edit->count == MAX_RIM) {
             return false;
         }
         add_old(mesh, spoke, edit);
@@ -125,7 +125,7 @@ static bool is_crumpled(const editable *mesh, const patch *edit)
         const double onwards = vec3_dot(face->normal, edit->facets[i + 1 < edit->count ? i + 1 : 0].normal);
         sharpest = outwards < sharpest ? outwards : sharpest;
         sharpest = onwards < sharpest ? onwards : sharpest;
-        if (face->quality < LEAST_QUALITY) {
+        if (face->quality < MIN_QUALITY) {
             return true;
         }
     }
@@ -170,7 +170,7 @@ bool hsb_patch_try(editable *mesh, const patch *edit)
     if (is_crumpled(mesh, edit)) {
         return false;
     }
-    triangle triangles[MOST_RIM];
+    triangle triangles[MAX_RIM];
     for (size_t i = 0; i < edit->count; i++) {
         triangles[i] = new_triangle(edit, i);
     }
@@ -206,7 +206,7 @@ static void place_apex(editable *mesh, const patch *edit)
 
 void hsb_patch_commit(editable *mesh, const patch *edit)
 {
-    uint32_t numbers[MOST_RIM];
+    uint32_t numbers[MAX_RIM];
     place_apex(mesh, edit);
     for (size_t i = 0; i < edit->count; i++) {
         numbers[i] = i < edit->old_count ? edit->old[i] : (uint32_t)mesh->triangle_count++;

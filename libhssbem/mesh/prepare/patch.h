@@ -6,7 +6,7 @@
 #include "mesh/prepare/editable.h"
 
 /* A vertex with more neighbours waits until edits around it have taken some away. */
-enum { MOST_RIM = 32 };
+enum { MAX_RIM = 32 };
 
 typedef enum patch_kind { PATCH_MOVE, PATCH_COLLAPSE, PATCH_SPLIT, PATCH_FLIP } patch_kind;
 
@@ -15,14 +15,14 @@ typedef struct patch {
     uint32_t apex;
     uint32_t ends[2]; /* of the edge; both are the vertex in a move */
     size_t count;     /* of new triangles; triangle i is apex, rim[i], rim[i + 1] */
-    uint32_t rim[MOST_RIM + 1];
-    uint32_t outer[MOST_RIM];      /* the side beyond each; in a flip, then those beyond the last and first spokes */
-    bool creased_spokes[MOST_RIM]; /* from the apex to rim[i] */
+    uint32_t rim[MAX_RIM + 1];
+    uint32_t outer[MAX_RIM];      /* the side beyond each; in a flip, then those beyond the last and first spokes */
+    bool creased_spokes[MAX_RIM]; /* from the apex to rim[i] */
     size_t old_count;
-    uint32_t old[MOST_RIM + 2];
+    uint32_t old[MAX_RIM + 2];
     double old_quality; /* the least */
     vec3 position;      /* of the apex */
-    facet facets[MOST_RIM];
+    facet facets[MAX_RIM];
 } patch;
 
 /* Each is false if the edit would not leave a manifold. A split needs room for two more triangles. */

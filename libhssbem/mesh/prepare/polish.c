@@ -4,8 +4,8 @@
 #include "mesh/prepare/remesh.h"
 
 /* An edit must raise the quality by this factor, so that the polishing ends. */
-static const double LEAST_GAIN = 1.02;
-enum { MOST_SWEEPS = 12, SEARCH_STEPS = 12 };
+static const double MIN_GAIN = 1.02;
+enum { MAX_SWEEPS = 12, SEARCH_STEPS = 12 };
 
 /* The directions in which an apex may move. */
 typedef struct leeway {
@@ -40,7 +40,7 @@ static bool try_near(editable *mesh, patch *edit, vec3 start, leeway room, doubl
     for (size_t i = 0; i < edit->count; i++) {
         stride += 0.15 * vec3_distance(start, mesh->positions[edit->rim[i]]) / (double)edit->count;
     }
-    for (size_t step = 0; step < SEARCH_STEPS && best < LEAST_GAIN * goal; step++) {
+    for (size_t step = 0; step < SEARCH_STEPS && best < MIN_GAIN * goal; step++) {
         const double before = best;
         for (size_t k = 0; k < 2 * room.count; k++) {
             const vec3 trial = vec3_add_scaled(path[length - 1], k % 2 == 0 ? stride : -stride, room.axes[k / 2]);
@@ -53,7 +53,7 @@ static bool try_near(editable *mesh, patch *edit, vec3 start, leeway room, doubl
         length += best > before;
         stride *= best > before ? 1 : 0.5;
     }
-    while (length > 0 && hsb_patch_place(mesh, edit, path[--length]) > LEAST_GAIN * edit->old_quality) {
+    while (length > 0 && hsb_patch_place(mesh, edit, path[--length]) > MIN_GAIN * edit->old_quality) {
         if (hsb_patch_try(mesh, edit)) {
             return true;
         }
@@ -106,7 +106,7 @@ hssbem_status hsb_polish(editable *mesh, double degrees, bool at_any_cost)
 {
     const double goal = sin(degrees * HSB_PI / 180);
     bool changed = true;
-    for (size_t sweep = 0; sweep < MOST_SWEEPS && changed; sweep++) {
+    for (size_t sweep = 0; sweep < MAX_SWEEPS && changed; sweep++) {
         changed = false;
         const size_t count = mesh->triangle_count;
         for (uint32_t t = 0; t < count; t++) {

@@ -5,7 +5,7 @@
 #include "mesh/prepare/voxels.h"
 #include "mesh/solids.h"
 
-enum { FEWEST_TRIANGLES = 20, MOST_TRIANGLES = 1000000 };
+enum { FEWEST_TRIANGLES = 20, MAX_TRIANGLES = 1000000 };
 
 /* Where the remeshing starts. */
 typedef enum route {
@@ -171,9 +171,9 @@ hssbem_status hssbem_mesh_prepare(const hssbem_mesh *scanned, size_t triangle_co
 {
     HSB_REQUIRE(scanned);
     HSB_REQUIRE(prepared);
-    if (triangle_count < FEWEST_TRIANGLES || triangle_count > MOST_TRIANGLES) {
+    if (triangle_count < FEWEST_TRIANGLES || triangle_count > MAX_TRIANGLES) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "cannot prepare a mesh of %zu triangles: ask for %d to %d",
-                        triangle_count, FEWEST_TRIANGLES, MOST_TRIANGLES);
+                        triangle_count, FEWEST_TRIANGLES, MAX_TRIANGLES);
     }
     account done = {.scanned_count = scanned->surface.triangle_count, .wanted_count = triangle_count};
     arena memory = {0};

@@ -4,7 +4,7 @@
 #include "base/status.h"
 
 /* Thickness is measured anew in the first rounds, as bumps that are too small to keep vanish. */
-enum { MEASURING_ROUNDS = 4, FEWEST_ROUNDS = 7, MOST_ROUNDS = 16, FITTING_SWEEPS = 3, FINISHING_SWEEPS = 2 };
+enum { MEASURING_ROUNDS = 4, FEWEST_ROUNDS = 7, MAX_ROUNDS = 16, FITTING_SWEEPS = 3, FINISHING_SWEEPS = 2 };
 /* A count within this fraction of the goal ends the rounds. */
 static const double CLOSE_COUNT = 0.02;
 /* Sweeps of collapses go on while each leaves less than this share of the triangles. */
@@ -57,7 +57,7 @@ static hssbem_status rough_out(editable *mesh)
 static hssbem_status even_out(editable *mesh, double wanted, size_t *cut_handles)
 {
     double boost = 1; /* how many more triangles the sizes ask for than are wanted */
-    for (size_t round = 0; round < MOST_ROUNDS; round++) {
+    for (size_t round = 0; round < MAX_ROUNDS; round++) {
         const double shortfall = wanted / (double)mesh->live_count;
         if (round >= FEWEST_ROUNDS && fabs(shortfall - 1) < CLOSE_COUNT) {
             break;

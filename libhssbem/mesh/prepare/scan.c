@@ -126,7 +126,7 @@ static double gauge_point(gauge *meter, size_t t, double u, double v, double lea
 hssbem_status hsb_measure_distances(const scan *clean, const surface *prepared, arena *scratch, outcome *result)
 {
     gauge meter = {.clean = clean, .prepared = {.shape = *prepared}, .result = result};
-    bool *const tried = HSB_TAKE(scratch, clean->shape.vertex_count, bool);
+    bool *const tried = HSB_ALLOCATE(scratch, clean->shape.vertex_count, bool);
     HSB_TRY(hsb_surface_tree_build(prepared, scratch, &meter.prepared.tree));
     const size_t stride = size_divide_up(clean->shape.vertex_count, VERTEX_SAMPLES);
     uint64_t seed = 0;

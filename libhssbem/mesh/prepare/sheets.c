@@ -7,7 +7,7 @@
 #include "mesh/prepare/soup.h"
 
 /* Sheets past this many on one edge are left open there. Voxels bring four. */
-enum { MOST_SHEETS = 16 };
+enum { MAX_SHEETS = 16 };
 
 typedef struct sheets {
     surface shape;
@@ -30,7 +30,7 @@ static double patch_area(const sheets *split, uint32_t side)
 /* The largest patches are joined first, so that fins and inner walls are what is left over. */
 static void pair_on_edge(sheets *split, const adjacency *links, uint32_t first_side)
 {
-    uint32_t sides[MOST_SHEETS];
+    uint32_t sides[MAX_SHEETS];
     size_t count = 0;
     uint32_t side = first_side;
     do {
@@ -42,7 +42,7 @@ static void pair_on_edge(sheets *split, const adjacency *links, uint32_t first_s
             sides[place] = side;
         }
         side = links->twins[side];
-    } while (side != first_side && count < MOST_SHEETS);
+    } while (side != first_side && count < MAX_SHEETS);
 
     for (size_t i = 0; i < count; i++) {
         uint32_t mate = split->mates[sides[i]];
@@ -117,7 +117,7 @@ static void agree(sheets *split, uint32_t *queue, bool *reached)
 static hssbem_status split_vertices(const sheets *split, soup *mesh, arena *scratch)
 {
     const uint32_t side_count = 3 * (uint32_t)mesh->triangle_count;
-    uint32_t *const fans = sets_take(scratch, side_count);
+    uint32_t *const fans = sets_allocate(scratch, side_count);
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t side = 0; side < side_count; side++) {
         const uint32_t mate = split->mates[side];
@@ -131,7 +131,7 @@ static hssbem_status split_vertices(const sheets *split, soup *mesh, arena *scra
     for (uint32_t corner = 0; corner < side_count; corner++) {
         fan_count += fans[corner] == corner;
     }
-    vec3 *const vertices = HSB_TAKE(mesh->memory, fan_count, vec3);
+    vec3 *const vertices = HSB_ALLOCATE(mesh->memory, fan_count, vec3);
     HSB_TRY(hsb_arena_status(mesh->memory));
     uint32_t *const corners = (uint32_t *)mesh->triangles;
     mesh->vertex_count = 0;
@@ -153,18 +153,18 @@ static hssbem_status separate(soup *mesh, const adjacency *links, arena *scratch
 {
     const size_t count = mesh->triangle_count;
     sheets split = {.shape = soup_surface(mesh)};
-    split.mates = HSB_TAKE(scratch, 3 * count, uint32_t);
-    split.patches = sets_take(scratch, count);
-    split.areas = HSB_TAKE(scratch, count, double);
-    split.turned = HSB_TAKE(scratch, count, bool);
-    uint32_t *const queue = HSB_TAKE(scratch, count, uint32_t);
-    bool *const reached = HSB_TAKE(scratch, count, bool);
+    split.mates = HSB_ALLOCATE(scratch, 3 * count, uint32_t);
+    split.patches = sets_allocate(scratch, count);
+    split.areas = HSB_ALLOCATE(scratch, count, double);
+    split.turned = HSB_ALLOCATE(scratch, count, bool);
+    uint32_t *const queue = HSB_ALLOCATE(scratch, count, uint32_t);
+    bool *const reached = HSB_ALLOCATE(scratch, count, bool);
     HSB_TRY(hsb_arena_status(scratch));
     repairs->counts[HSSBEM_REPAIR_NON_MANIFOLD_EDGES] += pair_sides(&split, links, mesh->marks);
     agree(&split, queue, reached);
     HSB_TRY(split_vertices(&split, mesh, scratch));
 
-    *rim_next = HSB_TAKE(mesh->memory, mesh->vertex_count, uint32_t);
+    *rim_next = HSB_ALLOCATE(mesh->memory, mesh->vertex_count, uint32_t);
     HSB_TRY(hsb_arena_status(mesh->memory));
     memset(*rim_next, 0xff, mesh->vertex_count * sizeof(uint32_t));
     for (uint32_t t = 0; t < count; t++) {

@@ -36,9 +36,9 @@ typedef struct shell_set {
 
 static hssbem_status find_shells(const soup *mesh, shell_set *found)
 {
-    uint32_t *const sets = sets_take(mesh->memory, mesh->vertex_count);
-    uint32_t *const numbers = HSB_TAKE(mesh->memory, mesh->vertex_count, uint32_t); /* from 1 */
-    *found = (shell_set){.shell_of = HSB_TAKE(mesh->memory, mesh->triangle_count, uint32_t)};
+    uint32_t *const sets = sets_allocate(mesh->memory, mesh->vertex_count);
+    uint32_t *const numbers = HSB_ALLOCATE(mesh->memory, mesh->vertex_count, uint32_t); /* from 1 */
+    *found = (shell_set){.shell_of = HSB_ALLOCATE(mesh->memory, mesh->triangle_count, uint32_t)};
     HSB_TRY(hsb_arena_status(mesh->memory));
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         sets_merge(sets, mesh->triangles[t].corners[0], mesh->triangles[t].corners[1]);
@@ -49,7 +49,7 @@ static hssbem_status find_shells(const soup *mesh, shell_set *found)
         *number = *number == 0 ? (uint32_t)++found->count : *number;
         found->shell_of[t] = *number - 1;
     }
-    found->shells = HSB_TAKE(mesh->memory, found->count, shell);
+    found->shells = HSB_ALLOCATE(mesh->memory, found->count, shell);
     HSB_TRY(hsb_arena_status(mesh->memory));
     const surface shape = soup_surface(mesh);
     for (size_t t = 0; t < mesh->triangle_count; t++) {
@@ -131,7 +131,7 @@ static hssbem_status select_cavities(const scan *clean, shell_set *found, arena 
 {
     groups triangles;
     HSB_TRY(hsb_group(clean->shape.triangle_count, found->shell_of, found->count, memory, &triangles));
-    int *const windings = HSB_TAKE(memory, NESTING_SAMPLES * found->count, int);
+    int *const windings = HSB_ALLOCATE(memory, NESTING_SAMPLES * found->count, int);
     HSB_TRY(hsb_arena_status(memory));
     for (size_t s = 0; s < found->count; s++) {
         const size_t size = triangles.first[s + 1] - triangles.first[s];

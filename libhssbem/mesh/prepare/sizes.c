@@ -65,9 +65,9 @@ static double demand(const editable *mesh, const double *areas, double smallest,
 
 hssbem_status hsb_choose_sizes(editable *mesh, double triangle_count)
 {
-    double *const areas = HSB_TAKE(&mesh->memory, mesh->vertex_count, double);
-    vec3 *const normals = HSB_TAKE(&mesh->memory, mesh->vertex_count, vec3);
-    uint32_t *const queue = HSB_TAKE(&mesh->memory, mesh->vertex_count, uint32_t);
+    double *const areas = HSB_ALLOCATE(&mesh->memory, mesh->vertex_count, double);
+    vec3 *const normals = HSB_ALLOCATE(&mesh->memory, mesh->vertex_count, vec3);
+    uint32_t *const queue = HSB_ALLOCATE(&mesh->memory, mesh->vertex_count, uint32_t);
     HSB_TRY(hsb_arena_status(&mesh->memory));
     double area = 0;
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {

@@ -28,8 +28,8 @@ static hssbem_status find_banks(soup *mesh, const adjacency *links, arena *scrat
 {
     const surface shape = soup_surface(mesh);
     *open = (banks){.mesh = mesh};
-    open->vertices = HSB_TAKE(scratch, mesh->vertex_count, uint32_t);
-    open->reaches = HSB_TAKE(scratch, mesh->vertex_count, double);
+    open->vertices = HSB_ALLOCATE(scratch, mesh->vertex_count, uint32_t);
+    open->reaches = HSB_ALLOCATE(scratch, mesh->vertex_count, double);
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
         const uint32_t ends[2] = {side_start(&shape, side), side_end(&shape, side)};
@@ -60,7 +60,7 @@ static bool weld_if_near(void *context, uint32_t first, uint32_t second)
 static hssbem_status weld_banks(banks *open, arena *scratch, size_t *welded_count)
 {
     soup *const mesh = open->mesh;
-    open->copies = sets_take(scratch, mesh->vertex_count);
+    open->copies = sets_allocate(scratch, mesh->vertex_count);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_box_tree_visit_pairs(&open->tree, &open->tree, weld_if_near, open);
     for (size_t i = 0; i < open->count; i++) {
@@ -147,10 +147,10 @@ static hssbem_status stitch_once(soup *mesh, adjacency *links, arena *scratch, r
 
 hssbem_status hsb_stitch_cracks(soup *mesh, adjacency *links, repair_log *repairs)
 {
-    enum { MOST_ROUNDS = 12 }; /* each halves the junctions on a side */
+    enum { MAX_ROUNDS = 12 }; /* each halves the junctions on a side */
     hssbem_status status = HSSBEM_OK;
     bool changed = true;
-    for (size_t round = 0; round < MOST_ROUNDS && changed && status == HSSBEM_OK; round++) {
+    for (size_t round = 0; round < MAX_ROUNDS && changed && status == HSSBEM_OK; round++) {
         arena scratch = {0};
         status = stitch_once(mesh, links, &scratch, repairs, &changed);
         hsb_arena_free(&scratch);

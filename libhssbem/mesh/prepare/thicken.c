@@ -34,7 +34,7 @@ hssbem_status hsb_thicken_sheets(const scan *clean, arena *scratch, voxels *grid
     const size_t row = grid->counts[2];
     const size_t layer = grid->counts[1] * row;
     const size_t count = grid->counts[0] * layer;
-    uint8_t *const touches = HSB_TAKE(scratch, count, uint8_t);
+    uint8_t *const touches = HSB_ALLOCATE(scratch, count, uint8_t);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t t = 0; t < clean->shape.triangle_count; t++) {
         touch_triangle(grid, &clean->shape, t, touches);

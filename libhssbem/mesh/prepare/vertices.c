@@ -7,7 +7,7 @@
 static const double NUDGED_QUALITY = 0.326;
 /* In sizes: how far a crowded vertex gives way in a sweep and in all, and a move that is not worth its checks. */
 static const double LIFT_STEP = 0.06;
-static const double MOST_LIFT = 0.3;
+static const double MAX_LIFT = 0.3;
 static const double IDLE_MOVE = 0.01;
 
 /* In sizes for each unit of sharpness, which is 0 on a plane, 0.3 on a square edge and 1 on a knife edge. */
@@ -55,7 +55,7 @@ static void give_way_if_crowded(editable *mesh, uint32_t vertex)
 {
     vertex_state *const state = &mesh->states[vertex];
     if (state->crowding != 0) {
-        const double most = MOST_LIFT * state->size;
+        const double most = MAX_LIFT * state->size;
         state->lift = fmin(fmax(state->lift + state->crowding * LIFT_STEP * state->size, -most), most);
         state->crowding = 0;
         hsb_release_creases(mesh, vertex);

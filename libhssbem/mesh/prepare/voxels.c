@@ -7,7 +7,7 @@
 #include "base/status.h"
 #include "mesh/queries.h"
 
-enum { RAYS = 4, MOST_VOXELS = 1 << 26 };
+enum { RAYS = 4, MAX_VOXELS = 1 << 26 };
 /* A turned square, so that each has its own x and y. The odd digits keep them off the edges of regular meshes. */
 static const double RAY_PLACES[RAYS][2] = {
     {0.1250731, 0.6249377}, {0.3749519, 0.1250613}, {0.6250457, 0.8749283}, {0.8749141, 0.3750829}};
@@ -118,7 +118,7 @@ static void lay_out(box bounds, double size, voxels *grid)
     const double border = 1.61803; /* over a voxel, and no simple fraction of one */
     const vec3 extent = box_size(bounds);
     while ((extent.x / size + 4) * (extent.y / size + 4) * (extent.z / size + 4 + RAYS * sizeof(uint32_t)) >
-           MOST_VOXELS) {
+           MAX_VOXELS) {
         size *= 1.05;
     }
     *grid = (voxels){.origin = box_widen(bounds, border * size).low, .size = size};
@@ -132,9 +132,9 @@ hssbem_status hsb_fill_voxels(const scan *clean, double size, arena *owner, voxe
     lay_out(clean->tree.nodes[0].bounds, size, grid);
     const size_t column_count = grid->counts[0] * grid->counts[1];
     ray_set rays = {.grid = grid, .capacity = RAYS * column_count, .memory = owner};
-    grid->fill = HSB_TAKE(owner, column_count * grid->counts[2], uint8_t);
-    rays.lowest = HSB_TAKE(owner, RAYS * column_count, uint32_t);
-    rays.passages = HSB_TAKE(owner, rays.capacity, passage);
+    grid->fill = HSB_ALLOCATE(owner, column_count * grid->counts[2], uint8_t);
+    rays.lowest = HSB_ALLOCATE(owner, RAYS * column_count, uint32_t);
+    rays.passages = HSB_ALLOCATE(owner, rays.capacity, passage);
     HSB_TRY(hsb_arena_status(owner));
     memset(rays.lowest, 0xff, RAYS * column_count * sizeof(uint32_t));
     for (size_t t = 0; t < clean->shape.triangle_count && owner->refused_bytes == 0; t++) {

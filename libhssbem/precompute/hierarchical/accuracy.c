@@ -5,7 +5,7 @@
 #include "base/box.h"
 #include "bem/galerkin.h"
 
-static const double least_softness = 20;
+static const double min_softness = 20;
 /* The compliance of a point of a compact solid of unit size, on a mesh of a few thousand triangles. */
 static const double compact_compliance = 10;
 
@@ -23,7 +23,7 @@ static const double anchor_gain = 5;
 /* Errors are measured in the energy of a cluster, and amplified by how much softer the whole solid is. That is less
  * for a larger cluster, so beyond this many vertices the thresholds grow as the root of their number, up to a limit. */
 static const double loosening_onset = 256;
-static const double most_loosening = 4;
+static const double max_loosening = 4;
 
 /* The worst error, over the far fields' error times the softness. */
 static const double far_gain = 30;
@@ -63,7 +63,7 @@ route_accuracy hsb_route_accuracy(const compliance_problem *problem, double soft
 
 double hsb_loosening(size_t kind, size_t vertex_count)
 {
-    const double loosening = fmin(sqrt(fmax((double)vertex_count / loosening_onset, 1)), most_loosening);
+    const double loosening = fmin(sqrt(fmax((double)vertex_count / loosening_onset, 1)), max_loosening);
     return kind == TRACTIONS ? sqrt(loosening) : loosening;
 }
 
@@ -86,7 +86,7 @@ double hsb_guess_softness(const compliance_problem *problem)
     }
     const double size = vec3_length(box_size(box_of_points(shape->vertex_count, shape->vertices)));
     const double compact_ratio = 8; /* fits cantilevers and clamped plates */
-    return fmax(pow(size * area / volume / compact_ratio, 4), least_softness);
+    return fmax(pow(size * area / volume / compact_ratio, 4), min_softness);
 }
 
 double hsb_measure_softness(const compliance_problem *problem, const hss_matrix *compliance)

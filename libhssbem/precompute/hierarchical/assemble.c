@@ -54,7 +54,7 @@ static hssbem_status add_leaf(batch *work, size_t count, const uint32_t *leaves)
         const system_cluster *const other = &system->clusters[leaves[i]];
         if (hsb_outlines_are_near(&leaf->shape, &other->shape)) {
             const size_t size = unknown_count(leaf) * unknown_count(other);
-            hsb_replace_link(system, leaves[0], leaves[i], HSB_TAKE(&system->memory, size, double));
+            hsb_replace_link(system, leaves[0], leaves[i], HSB_ALLOCATE(&system->memory, size, double));
             tasks[work->task_count++] = (leaf_task){leaves[0], leaves[i]};
             work->entry_count += size;
         }
@@ -69,7 +69,7 @@ hssbem_status hsb_assemble_leaves(reduced_system *system, size_t count, const ui
     for (*assembled = 0; *assembled < count && work.entry_count < BATCH_ENTRIES; ++*assembled) {
         HSB_TRY(add_leaf(&work, count - *assembled, leaves + *assembled));
     }
-    hsb_parallel_for(system->crew, work.task_count, run_task, &work);
+    hsb_parallel_for(system->pool, work.task_count, run_task, &work);
     hsb_arena_drop(&system->memory, work.tasks);
     return HSSBEM_OK;
 }

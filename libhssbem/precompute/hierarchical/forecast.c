@@ -8,7 +8,7 @@
 
 /* For each digit of the threshold. */
 static const double rank_per_edge[2] = {1.25, 0.95};
-static const double least_rank = 10;
+static const double min_rank = 10;
 
 /* How much of its sphere a cluster fills, towards another. */
 static const double sphere_filling = 0.8;
@@ -16,7 +16,7 @@ static const double panels_per_unknown = 0.28;
 
 enum {
     FLOPS_PER_MOVE = 20, /* the time to clear, copy and sketch an entry of a block */
-    MOST_HEIGHT = 64     /* the tree halves its clusters */
+    MAX_HEIGHT = 64      /* the tree halves its clusters */
 };
 
 typedef struct cluster_guess {
@@ -76,7 +76,7 @@ static void guess_cluster(const forecast *model, size_t index)
                                                     : model->guesses[node->children[0]].after[kind] +
                                                           model->guesses[node->children[1]].after[kind];
         const double digits = -log10(hsb_loosening(kind, node->count) * model->accuracy->thresholds[kind]);
-        const double rank = digits * (rank_per_edge[kind] * guess->cut + least_rank);
+        const double rank = digits * (rank_per_edge[kind] * guess->cut + min_rank);
         /* It levels off as it nears all that there is. */
         guess->after[kind] = rank * guess->before[kind] / pow(pow(rank, 4) + pow(guess->before[kind], 4), 0.25);
     }
@@ -137,7 +137,7 @@ static route_cost add_up(const forecast *model, double *shares)
 {
     const size_t count = model->tree->cluster_count;
     route_cost sum = {0};
-    double level_bytes[MOST_HEIGHT] = {0};
+    double level_bytes[MAX_HEIGHT] = {0};
     double largest = 0;
     for (size_t c = 0; c < count; c++) {
         const route_cost one = cluster_cost(model, c);
@@ -164,8 +164,8 @@ hssbem_status hsb_forecast(const compliance_problem *problem, const cluster_tree
                            double *shares, route_cost *cost)
 {
     arena scratch = {0};
-    const forecast model = {problem, tree, accuracy, HSB_TAKE(&scratch, tree->cluster_count, cluster_guess)};
-    uint32_t *const leaf_of_vertex = HSB_TAKE(&scratch, problem->boundary.vertex_count, uint32_t);
+    const forecast model = {problem, tree, accuracy, HSB_ALLOCATE(&scratch, tree->cluster_count, cluster_guess)};
+    uint32_t *const leaf_of_vertex = HSB_ALLOCATE(&scratch, problem->boundary.vertex_count, uint32_t);
     const hssbem_status status = hsb_arena_status(&scratch);
     if (status == HSSBEM_OK) {
         count_cuts(&model, leaf_of_vertex);

@@ -30,7 +30,7 @@ static hssbem_status move_block(const family *kin, size_t child, size_t other, m
     reduced_system *const system = kin->system;
     const size_t index = kin->child_indices[child];
     if (!are_linked(system, index, other)) {
-        const matrix block = matrix_take(&system->memory, unknown_count(kin->children[child]), to.columns);
+        const matrix block = matrix_allocate(&system->memory, unknown_count(kin->children[child]), to.columns);
         HSB_TRY(hsb_arena_status(&system->memory));
         hsb_replace_link(system, index, other, block.data);
         HSB_TRY(hsb_far_block(&system->accuracy.medium, &kin->children[child]->far_field,
@@ -57,7 +57,7 @@ static hssbem_status link_parent(const family *kin, size_t other)
         return HSSBEM_OK;
     }
     const matrix link =
-        matrix_take(&system->memory, unknown_count(kin->parent), unknown_count(&system->clusters[other]));
+        matrix_allocate(&system->memory, unknown_count(kin->parent), unknown_count(&system->clusters[other]));
     HSB_TRY(hsb_arena_status(&system->memory));
     hsb_replace_link(system, kin->index, other, link.data);
     HSB_TRY(move_block(kin, 0, other, link));
@@ -69,7 +69,7 @@ static hssbem_status fill_diagonal(const family *kin)
 {
     const matrix diagonal = kin->parent->diagonal;
     const size_t *const counts = kin->children[0]->counts;
-    const matrix between = matrix_take(&kin->children[0]->memory, diagonal.rows, unknown_count(kin->children[0]));
+    const matrix between = matrix_allocate(&kin->children[0]->memory, diagonal.rows, unknown_count(kin->children[0]));
     HSB_TRY(hsb_arena_status(&kin->children[0]->memory));
     HSB_TRY(move_block(kin, 1, kin->child_indices[0], between));
     for (size_t kind = 0; kind < 2; kind++) {
@@ -90,7 +90,7 @@ static hssbem_status fill_diagonal(const family *kin)
 static hssbem_status inherit_columns(const family *kin, size_t child)
 {
     system_cluster *const node = kin->children[child];
-    const matrix columns = matrix_take(&node->memory, unknown_count(node), kin->parent->outer.count);
+    const matrix columns = matrix_allocate(&node->memory, unknown_count(node), kin->parent->outer.count);
     HSB_TRY(hsb_arena_status(&node->memory));
     if (columns.columns > 0) {
         HSB_TRY(hsb_skeleton_columns(&kin->system->accuracy.medium, &node->far_field, kin->parent->outer, columns));

@@ -10,7 +10,7 @@
 
 /* For the sake of the quadrature of far fields, a leaf's reach is as if its radius were at least this many of its
  * largest panel's. */
-static const double least_radius_in_panels = 4;
+static const double min_radius_in_panels = 4;
 /* Forces lie off the surface by up to this part of their distance, so that they sense tractions too. */
 static const double lift = 0.3;
 
@@ -63,7 +63,7 @@ hssbem_status hsb_outline_patch(const far_medium *medium, const patch *piece, ou
     /* The points of a tiny patch repeat, and differ in their lift. */
     const size_t count = size_max(SHORT_RULE_POINTS * piece->panel_count, OUTLINE_POINTS);
     arena scratch = {0};
-    outline_point *const pool = HSB_TAKE(&scratch, count, outline_point);
+    outline_point *const pool = HSB_ALLOCATE(&scratch, count, outline_point);
     HSB_TRY(hsb_arena_status(&scratch));
     double panel_radius = 0;
     for (size_t i = 0; i < count; i++) {
@@ -72,7 +72,7 @@ hssbem_status hsb_outline_patch(const far_medium *medium, const patch *piece, ou
         pool[i] = (outline_point){.position = panel_point(face, hats), .normal = face->normal, .scale = 1};
         panel_radius = fmax(panel_radius, face->radius);
     }
-    choose_outline(medium, count, pool, medium->reach_in_radii * least_radius_in_panels * panel_radius, made);
+    choose_outline(medium, count, pool, medium->reach_in_radii * min_radius_in_panels * panel_radius, made);
     hsb_arena_free(&scratch);
     return HSSBEM_OK;
 }
@@ -128,7 +128,7 @@ static void add_forces(const outline_point *point, double distance, double unit,
 hssbem_status hsb_inner_forces(const far_medium *medium, const outline *shape, arena *owner, force_set *made)
 {
     const size_t wanted = size_min(medium->point_count, OUTLINE_POINTS);
-    *made = (force_set){0, HSB_TAKE(owner, FORCES_PER_POINT * wanted, point_force)};
+    *made = (force_set){0, HSB_ALLOCATE(owner, FORCES_PER_POINT * wanted, point_force)};
     HSB_TRY(hsb_arena_status(owner));
     uint64_t seed = 0;
     for (size_t i = 0; i < wanted; i++) {
@@ -156,8 +156,8 @@ hssbem_status hsb_outer_forces(const far_medium *medium, const outline *shape, s
         count += points_to_offer(shape, far[f], far_count);
     }
     const size_t wanted = size_min(medium->point_count + medium->point_count / 4, count);
-    outline_point *const pool = HSB_TAKE(owner, count, outline_point);
-    *made = (force_set){0, HSB_TAKE(owner, FORCES_PER_POINT * wanted, point_force)};
+    outline_point *const pool = HSB_ALLOCATE(owner, count, outline_point);
+    *made = (force_set){0, HSB_ALLOCATE(owner, FORCES_PER_POINT * wanted, point_force)};
     HSB_TRY(hsb_arena_status(owner));
     outline_point *next = pool;
     for (size_t f = 0; f < far_count; f++) {

@@ -40,10 +40,10 @@ static void deflate(matrix basis, matrix columns, double *room)
 static hssbem_status find_range(matrix kept, matrix wide, double threshold, arena *owner, matrix *basis, arena *scratch)
 {
     const size_t size = wide.rows;
-    const matrix start = matrix_take(scratch, size, size_min(size, kept.columns));
-    const matrix gram = matrix_take(scratch, size, size);
-    size_t *const order = HSB_TAKE(scratch, size, size_t);
-    double *const room = HSB_TAKE(scratch, start.columns * size_max(size, wide.columns), double);
+    const matrix start = matrix_allocate(scratch, size, size_min(size, kept.columns));
+    const matrix gram = matrix_allocate(scratch, size, size);
+    size_t *const order = HSB_ALLOCATE(scratch, size, size_t);
+    double *const room = HSB_ALLOCATE(scratch, start.columns * size_max(size, wide.columns), double);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_matrix_copy(matrix_columns(kept, 0, start.columns), start);
     HSB_TRY(hsb_orthonormalize(start));
@@ -64,7 +64,7 @@ static hssbem_status find_range(matrix kept, matrix wide, double threshold, aren
     size_t rank = 0;
     HSB_TRY(hsb_pivoted_cholesky(second, threshold, order, &rank));
 
-    *basis = matrix_take(owner, size, start.columns + rank);
+    *basis = matrix_allocate(owner, size, start.columns + rank);
     HSB_TRY(hsb_arena_status(owner));
     hsb_matrix_copy(start, *basis);
     const matrix found = matrix_columns(*basis, start.columns, rank);

@@ -13,13 +13,13 @@ static const double far_field_weight = 10;
 /* Columns of the sketch for each unknown of the commoner kind. */
 static const double sketch_width = 1.5;
 
-enum { LEAST_SKETCH_COLUMNS = 32 };
+enum { MIN_SKETCH_COLUMNS = 32 };
 
 typedef struct reduction {
     reduced_system *system;
     size_t index;
     system_cluster *node;
-    const workers *crew;
+    const thread_pool *pool;
     /* The weight of an unknown of each kind. An anchor's is large, since its spring holds nearly all its energy. */
     double kind_weights[2];
     matrix ranges[2]; /* Q */
@@ -38,7 +38,7 @@ static hssbem_status factor_diagonal(const reduction *work)
     const reduced_system *const system = work->system;
     const system_cluster *const node = work->node;
     const matrix stiffness = own_part(node, DISPLACEMENTS, DISPLACEMENTS);
-    const workers stages[2] = {hsb_workers_stage(work->crew, 0, 0.1), hsb_workers_stage(work->crew, 0.1, 0.15)};
+    const thread_pool stages[2] = {hsb_pool_stage(work->pool, 0, 0.1), hsb_pool_stage(work->pool, 0.1, 0.15)};
     HSB_TRY(hsb_eliminate(own_part(node, TRACTIONS, TRACTIONS), own_part(node, DISPLACEMENTS, TRACTIONS), stiffness,
                           &stages[0]));
     hsb_matrix_negate(stiffness);
@@ -60,9 +60,9 @@ static hssbem_status sketch_block_row(reduction *work, matrix *sketch)
         column_count += link.data != NULL ? link.columns : 0;
     }
     const size_t most_rank = size_min(column_count, size_max(node->counts[TRACTIONS], node->counts[DISPLACEMENTS]));
-    const size_t width = (size_t)(sketch_width * (double)most_rank) + LEAST_SKETCH_COLUMNS;
-    *sketch = matrix_take(&work->scratch, unknown_count(node), width);
-    double *const outer_weights = HSB_TAKE(&work->scratch, node->outer.count, double);
+    const size_t width = (size_t)(sketch_width * (double)most_rank) + MIN_SKETCH_COLUMNS;
+    *sketch = matrix_allocate(&work->scratch, unknown_count(node), width);
+    double *const outer_weights = HSB_ALLOCATE(&work->scratch, node->outer.count, double);
     HSB_TRY(hsb_arena_status(&work->scratch));
     uint64_t seed = work->index;
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
@@ -94,7 +94,7 @@ static hssbem_status choose_bases(reduction *work)
                                    threshold, &work->scratch, &work->ranges[kind]));
         const matrix range = work->ranges[kind];
         const size_t first = kind * node->counts[TRACTIONS];
-        const matrix basis = work->bases[kind] = matrix_take(&work->scratch, first + range.rows, range.columns);
+        const matrix basis = work->bases[kind] = matrix_allocate(&work->scratch, first + range.rows, range.columns);
         HSB_TRY(hsb_arena_status(&work->scratch));
         hsb_matrix_copy(range, matrix_rows(basis, first, range.rows));
         hsb_solve_lower(FROM_LEFT, node->diagonal, TRANSPOSED, basis);
@@ -106,7 +106,8 @@ static hssbem_status choose_bases(reduction *work)
 /* X' times a matrix, in the arena. */
 static hssbem_status project(const reduction *work, matrix full, arena *owner, matrix *reduced)
 {
-    *reduced = matrix_take(owner, work->bases[TRACTIONS].columns + work->bases[DISPLACEMENTS].columns, full.columns);
+    *reduced =
+        matrix_allocate(owner, work->bases[TRACTIONS].columns + work->bases[DISPLACEMENTS].columns, full.columns);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t kind = 0; kind < 2; kind++) {
         const matrix basis = work->bases[kind];
@@ -122,7 +123,7 @@ static hssbem_status project_links(const reduction *work)
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
         const matrix link = stored_link(system, work->index, other);
         if (link.data != NULL) {
-            HSB_TRY(hsb_report(work->crew, 0.5 + 0.5 * (double)other / (double)system->tree.cluster_count));
+            HSB_TRY(hsb_report(work->pool, 0.5 + 0.5 * (double)other / (double)system->tree.cluster_count));
             matrix reduced;
             HSB_TRY(project(work, link, &system->memory, &reduced));
             hsb_replace_link(system, work->index, other, reduced.data);
@@ -138,8 +139,8 @@ static hssbem_status renew_cluster(reduction *work, arena *old_memory)
     const size_t ranks[2] = {work->ranges[TRACTIONS].columns, work->ranges[DISPLACEMENTS].columns};
     *old_memory = node->memory;
     node->memory = (arena){0};
-    const matrix soft_fields = matrix_take(&node->memory, ranks[0] + ranks[1], SOFT_FIELD_COUNT);
-    node->weights = HSB_TAKE(&node->memory, soft_fields.rows, double);
+    const matrix soft_fields = matrix_allocate(&node->memory, ranks[0] + ranks[1], SOFT_FIELD_COUNT);
+    node->weights = HSB_ALLOCATE(&node->memory, soft_fields.rows, double);
     HSB_TRY(hsb_arena_status(&node->memory));
     for (size_t kind = 0; kind < 2; kind++) {
         hsb_multiply(1, work->ranges[kind], TRANSPOSED, rows_of_kind(node, kind, node->soft_fields), AS_IS, 0,
@@ -166,8 +167,9 @@ static hssbem_status record_node(const reduction *work)
     arena *const owner = work->system->owner;
     hss_node *const made = &work->system->result->compliance.nodes[work->index];
     const size_t size = work->node->counts[DISPLACEMENTS];
-    made->diagonal = matrix_take(owner, size, size);
-    made->bases[HSS_ROWS] = made->bases[HSS_COLUMNS] = matrix_take(owner, size, work->ranges[DISPLACEMENTS].columns);
+    made->diagonal = matrix_allocate(owner, size, size);
+    made->bases[HSS_ROWS] = made->bases[HSS_COLUMNS] =
+        matrix_allocate(owner, size, work->ranges[DISPLACEMENTS].columns);
     HSB_TRY(hsb_arena_status(owner));
     hsb_matrix_copy(work->ranges[DISPLACEMENTS], made->bases[HSS_ROWS]);
     const matrix factor = own_part(work->node, DISPLACEMENTS, DISPLACEMENTS);
@@ -189,13 +191,13 @@ static hssbem_status reduce(reduction *work, arena *old_memory)
     return renew_cluster(work, old_memory);
 }
 
-hssbem_status hsb_reduce_cluster(reduced_system *system, size_t index, const workers *crew)
+hssbem_status hsb_reduce_cluster(reduced_system *system, size_t index, const thread_pool *pool)
 {
     const bool anchored = system->tree.clusters[index].first >= system->problem->free_count;
     reduction work = {.system = system,
                       .index = index,
                       .node = &system->clusters[index],
-                      .crew = crew,
+                      .pool = pool,
                       .kind_weights = {1, anchored ? sqrt(ANCHOR_SPRING_RATIO) : 1}};
     arena old_memory = {0};
     const hssbem_status status = reduce(&work, &old_memory);

@@ -5,15 +5,15 @@
 #include "precompute/hierarchical/system.h"
 
 /* Larger leaves cost more to reduce, and smaller ones do not shrink. */
-enum { LEAF_MOST_VERTICES = 80 };
-_Static_assert((int)LEAF_MOST_VERTICES <= (int)PATCH_MOST_VERTICES, "a leaf is a patch");
+enum { LEAF_MAX_VERTICES = 80 };
+_Static_assert((int)LEAF_MAX_VERTICES <= (int)PATCH_MAX_VERTICES, "a leaf is a patch");
 
 /* Before a leaf is reduced, its fields of unit energy are up to this much larger than its diagonal suggests. */
 static const double smooth_field_gain = 2;
 
 /* If the reduced system is not definite, the solid may be this many times softer. */
 static const double softness_leap = 1e4;
-enum { MOST_PASSES = 3 };
+enum { MAX_PASSES = 3 };
 
 /* Of the progress that is left: for a pass, and of that for reducing. */
 static const double pass_share = 0.97;
@@ -32,7 +32,7 @@ static uint32_t copy_top(const compliance_problem *problem, size_t from, uint32_
     top->clusters[index] = (cluster){node->first, node->count, parent, {HSB_NONE, HSB_NONE}};
     const bool mixed =
         straddles(node, problem->free_count) || straddles(node, problem->free_count - problem->hidden_count);
-    for (size_t k = 0; (node->count > LEAF_MOST_VERTICES || mixed) && !cluster_is_leaf(node) && k < 2; k++) {
+    for (size_t k = 0; (node->count > LEAF_MAX_VERTICES || mixed) && !cluster_is_leaf(node) && k < 2; k++) {
         top->clusters[index].children[k] = copy_top(problem, node->children[k], index, top);
     }
     return index;
@@ -40,7 +40,7 @@ static uint32_t copy_top(const compliance_problem *problem, size_t from, uint32_
 
 static hssbem_status take_top(const compliance_problem *problem, arena *owner, cluster_tree *top)
 {
-    *top = (cluster_tree){0, HSB_TAKE(owner, problem->tree.cluster_count, cluster)};
+    *top = (cluster_tree){0, HSB_ALLOCATE(owner, problem->tree.cluster_count, cluster)};
     HSB_TRY(hsb_arena_status(owner));
     copy_top(problem, 0, HSB_NONE, top);
     return HSSBEM_OK;
@@ -52,7 +52,7 @@ static hssbem_status start_leaf(const far_medium *medium, const patch *piece, sy
     leaf->piece = piece;
     leaf->counts[TRACTIONS] = 3 * piece->own_count;
     leaf->counts[DISPLACEMENTS] = 3 * piece->vertex_count;
-    leaf->weights = HSB_TAKE(&leaf->memory, unknown_count(leaf), double);
+    leaf->weights = HSB_ALLOCATE(&leaf->memory, unknown_count(leaf), double);
     HSB_TRY(hsb_arena_status(&leaf->memory));
     hsb_estimate_diagonal(piece, leaf->weights);
     for (size_t i = 0; i < unknown_count(leaf); i++) {
@@ -65,7 +65,7 @@ static hssbem_status start_leaf(const far_medium *medium, const patch *piece, sy
 static hssbem_status start_clusters(reduced_system *system, size_t leaf_count, uint32_t *order)
 {
     const cluster_tree *const tree = &system->tree;
-    patch *const patches = HSB_TAKE(&system->memory, leaf_count, patch);
+    patch *const patches = HSB_ALLOCATE(&system->memory, leaf_count, patch);
     HSB_TRY(hsb_arena_status(&system->memory));
     size_t listed = 0;
     for (uint32_t c = 0; c < tree->cluster_count; c++) {
@@ -98,10 +98,10 @@ static hssbem_status reduce_all(reduced_system *system)
 {
     const size_t count = system->tree.cluster_count;
     const size_t leaf_count = (count + 1) / 2;
-    uint32_t *const order = HSB_TAKE(&system->memory, count, uint32_t);
-    double *const shares = HSB_TAKE(&system->memory, count, double);
+    uint32_t *const order = HSB_ALLOCATE(&system->memory, count, uint32_t);
+    double *const shares = HSB_ALLOCATE(&system->memory, count, double);
     HSB_TRY(hsb_arena_status(&system->memory));
-    HSB_TRY(hsb_report(system->crew, 0));
+    HSB_TRY(hsb_report(system->pool, 0));
     HSB_TRY(hsb_forecast(system->problem, &system->tree, &system->accuracy, shares, &(route_cost){0}));
     HSB_TRY(start_clusters(system, leaf_count, order));
     double done = 0;
@@ -113,11 +113,11 @@ static hssbem_status reduce_all(reduced_system *system)
             HSB_TRY(hsb_assemble_leaves(system, leaf_count - i, order + i, &more));
             assembled += more;
         }
-        const workers stage = hsb_workers_stage(system->crew, done, done + reducing_share * shares[order[i]]);
+        const thread_pool stage = hsb_pool_stage(system->pool, done, done + reducing_share * shares[order[i]]);
         HSB_TRY(hsb_reduce_cluster(system, order[i], &stage));
         done += reducing_share * shares[order[i]];
     }
-    const workers stage = hsb_workers_stage(system->crew, done, 1);
+    const thread_pool stage = hsb_pool_stage(system->pool, done, 1);
     return hsb_unfold_compliance(system, &stage);
 }
 
@@ -126,20 +126,20 @@ static hssbem_status fill_result(reduced_system *system)
     const size_t vertex_count = system->problem->boundary.vertex_count;
     HSB_TRY(take_top(system->problem, system->owner, &system->tree));
     const size_t count = system->tree.cluster_count;
-    *system->result = (loose_compliance){{system->tree, true, HSB_TAKE(system->owner, count, hss_node)},
-                                         HSB_TAKE(system->owner, 9 * vertex_count, double)};
+    *system->result = (loose_compliance){{system->tree, true, HSB_ALLOCATE(system->owner, count, hss_node)},
+                                         HSB_ALLOCATE(system->owner, 9 * vertex_count, double)};
     HSB_TRY(hsb_arena_status(system->owner));
-    system->clusters = HSB_TAKE(&system->memory, count, system_cluster);
-    system->links = HSB_TAKE(&system->memory, count * count, double *);
-    system->springs = HSB_TAKE(&system->memory, 3 * vertex_count, double);
+    system->clusters = HSB_ALLOCATE(&system->memory, count, system_cluster);
+    system->links = HSB_ALLOCATE(&system->memory, count * count, double *);
+    system->springs = HSB_ALLOCATE(&system->memory, 3 * vertex_count, double);
     HSB_TRY(hsb_arena_status(&system->memory));
     return reduce_all(system);
 }
 
-static hssbem_status run_pass(const compliance_problem *problem, const route_accuracy *accuracy, const workers *crew,
-                              arena *owner, loose_compliance *result)
+static hssbem_status run_pass(const compliance_problem *problem, const route_accuracy *accuracy,
+                              const thread_pool *pool, arena *owner, loose_compliance *result)
 {
-    reduced_system system = {.problem = problem, .crew = crew, .accuracy = *accuracy, .owner = owner, .result = result};
+    reduced_system system = {.problem = problem, .pool = pool, .accuracy = *accuracy, .owner = owner, .result = result};
     const hssbem_status status = fill_result(&system);
     for (size_t c = 0; system.clusters != NULL && c < system.tree.cluster_count; c++) {
         hsb_arena_free(&system.clusters[c].memory);
@@ -163,7 +163,7 @@ static hssbem_status predict_in(const compliance_problem *problem, const route_a
 {
     cluster_tree top;
     HSB_TRY(take_top(problem, scratch, &top));
-    double *const shares = HSB_TAKE(scratch, top.cluster_count, double);
+    double *const shares = HSB_ALLOCATE(scratch, top.cluster_count, double);
     HSB_TRY(hsb_arena_status(scratch));
     return hsb_forecast(problem, &top, accuracy, shares, cost);
 }
@@ -191,15 +191,16 @@ static hssbem_status check_finer_pass(const compliance_problem *problem, const r
 }
 
 /* A pass is repeated, more finely, if the solid proves much softer than its shape suggested. */
-static hssbem_status run(const compliance_problem *problem, const workers *crew, arena *owner, loose_compliance *result)
+static hssbem_status run(const compliance_problem *problem, const thread_pool *pool, arena *owner,
+                         loose_compliance *result)
 {
     double softness = hsb_guess_softness(problem);
-    workers left = *crew;
+    thread_pool left = *pool;
     for (int pass = 1;; pass++) {
         const route_accuracy used = hsb_route_accuracy(problem, softness);
-        const workers stage = hsb_workers_stage(&left, 0, pass_share);
+        const thread_pool stage = hsb_pool_stage(&left, 0, pass_share);
         const hssbem_status status = run_pass(problem, &used, &stage, owner, result);
-        if (pass == MOST_PASSES || (status != HSSBEM_OK && status != HSSBEM_ERROR_BAD_MESH)) {
+        if (pass == MAX_PASSES || (status != HSSBEM_OK && status != HSSBEM_ERROR_BAD_MESH)) {
             return status;
         }
         softness = status == HSSBEM_OK ? hsb_measure_softness(problem, &result->compliance) : softness_leap * softness;
@@ -209,7 +210,7 @@ static hssbem_status run(const compliance_problem *problem, const workers *crew,
         }
         discard(owner, result);
         HSB_TRY(check_finer_pass(problem, &needed));
-        left = hsb_workers_stage(&left, pass_share, 1);
+        left = hsb_pool_stage(&left, pass_share, 1);
     }
 }
 

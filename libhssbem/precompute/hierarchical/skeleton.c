@@ -80,7 +80,8 @@ static hssbem_status fit(const far_medium *medium, force_set outer, fitting *wor
         HSB_TRY(choose_forces(work, depth * sqrt(square), depth == medium->accuracy));
     }
     const size_t rank = work->rank;
-    *fitted = (skeleton){{rank, HSB_TAKE(owner, rank, point_force)}, matrix_take(owner, work->amounts.rows, rank)};
+    *fitted =
+        (skeleton){{rank, HSB_ALLOCATE(owner, rank, point_force)}, matrix_allocate(owner, work->amounts.rows, rank)};
     HSB_TRY(hsb_arena_status(owner));
     memcpy(fitted->forces.forces, work->inner.forces, rank * sizeof(point_force));
     hsb_matrix_copy(matrix_columns(work->amounts, 0, rank), fitted->amounts);
@@ -95,11 +96,11 @@ hssbem_status hsb_fit_skeleton(const far_medium *medium, const outline *shape, f
     fitting work = {.columns = columns};
     HSB_TRY(hsb_inner_forces(medium, shape, &scratch, &work.inner));
     const size_t count = work.inner.count;
-    work.fields = matrix_take(&scratch, count, outer.count);
-    work.factor = matrix_take(&scratch, count, count);
-    work.amounts = matrix_take(&scratch, columns.rows, count);
-    work.order = HSB_TAKE(&scratch, count, size_t);
-    work.spare = hsb_arena_take(&scratch, count, sizeof(point_force));
+    work.fields = matrix_allocate(&scratch, count, outer.count);
+    work.factor = matrix_allocate(&scratch, count, count);
+    work.amounts = matrix_allocate(&scratch, columns.rows, count);
+    work.order = HSB_ALLOCATE(&scratch, count, size_t);
+    work.spare = hsb_arena_allocate(&scratch, count, sizeof(point_force));
     hssbem_status status = hsb_arena_status(&scratch);
     if (status == HSSBEM_OK) {
         status = fit(medium, outer, &work, owner, fitted);
@@ -111,7 +112,7 @@ hssbem_status hsb_fit_skeleton(const far_medium *medium, const outline *shape, f
 hssbem_status hsb_skeleton_columns(const far_medium *medium, const skeleton *rows, force_set sources, matrix columns)
 {
     arena scratch = {0};
-    const matrix fields = matrix_take(&scratch, rows->forces.count, sources.count);
+    const matrix fields = matrix_allocate(&scratch, rows->forces.count, sources.count);
     HSB_TRY(hsb_arena_status(&scratch));
     medium->kernels->interact(medium->poisson, rows->forces, sources, fields);
     hsb_multiply(1, rows->amounts, AS_IS, fields, AS_IS, 0, columns);
@@ -122,7 +123,7 @@ hssbem_status hsb_skeleton_columns(const far_medium *medium, const skeleton *row
 hssbem_status hsb_far_block(const far_medium *medium, const skeleton *rows, const skeleton *columns, matrix block)
 {
     arena scratch = {0};
-    const matrix half = matrix_take(&scratch, block.rows, columns->forces.count);
+    const matrix half = matrix_allocate(&scratch, block.rows, columns->forces.count);
     HSB_TRY(hsb_arena_status(&scratch));
     const hssbem_status status = hsb_skeleton_columns(medium, rows, columns->forces, half);
     if (status == HSSBEM_OK) {

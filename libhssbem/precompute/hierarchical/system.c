@@ -16,7 +16,7 @@ hssbem_status hsb_orient_link(reduced_system *system, size_t rows, size_t column
 {
     const matrix reverse = stored_link(system, columns, rows);
     if (reverse.data != NULL) {
-        const matrix link = matrix_take(&system->memory, reverse.columns, reverse.rows);
+        const matrix link = matrix_allocate(&system->memory, reverse.columns, reverse.rows);
         HSB_TRY(hsb_arena_status(&system->memory));
         hsb_matrix_transpose(reverse, link);
         hsb_replace_link(system, rows, columns, link.data);
@@ -27,7 +27,7 @@ hssbem_status hsb_orient_link(reduced_system *system, size_t rows, size_t column
 hssbem_status hsb_open_cluster(reduced_system *system, size_t index)
 {
     system_cluster *const node = &system->clusters[index];
-    const outline **const far = HSB_TAKE(&node->memory, system->tree.cluster_count, const outline *);
+    const outline **const far = HSB_ALLOCATE(&node->memory, system->tree.cluster_count, const outline *);
     HSB_TRY(hsb_arena_status(&node->memory));
     size_t far_count = 0;
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
@@ -38,8 +38,8 @@ hssbem_status hsb_open_cluster(reduced_system *system, size_t index)
     HSB_TRY(hsb_outer_forces(&system->accuracy.medium, &node->shape, far_count, far, &node->memory, &node->outer));
     hsb_arena_drop(&node->memory, far);
     const size_t size = unknown_count(node);
-    node->diagonal = matrix_take(&node->memory, size, size);
-    node->outer_columns = matrix_take(&node->memory, size, node->outer.count);
-    node->soft_fields = matrix_take(&node->memory, size, SOFT_FIELD_COUNT);
+    node->diagonal = matrix_allocate(&node->memory, size, size);
+    node->outer_columns = matrix_allocate(&node->memory, size, node->outer.count);
+    node->soft_fields = matrix_allocate(&node->memory, size, SOFT_FIELD_COUNT);
     return hsb_arena_status(&node->memory);
 }

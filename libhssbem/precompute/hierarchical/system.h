@@ -32,7 +32,7 @@ typedef struct system_cluster {
 
 typedef struct reduced_system {
     const compliance_problem *problem;
-    const workers *crew;
+    const thread_pool *pool;
     route_accuracy accuracy;
     cluster_tree tree;
     system_cluster *clusters;
@@ -92,9 +92,9 @@ hssbem_status hsb_merge_children(reduced_system *system, size_t parent);
 
 /* Eliminates what of an assembled or merged cluster does not act on the others. Its node of the result gets the
  * displacements' parts of L and Q, as its diagonal block and its basis. Errors: MEMORY, CANCELLED, BAD_MESH. */
-hssbem_status hsb_reduce_cluster(reduced_system *system, size_t index, const workers *crew);
+hssbem_status hsb_reduce_cluster(reduced_system *system, size_t index, const thread_pool *pool);
 
 /* Turns the nodes of the result, once all clusters are reduced, into the compliance. Errors: MEMORY, CANCELLED. */
-hssbem_status hsb_unfold_compliance(reduced_system *system, const workers *crew);
+hssbem_status hsb_unfold_compliance(reduced_system *system, const thread_pool *pool);
 
 #endif

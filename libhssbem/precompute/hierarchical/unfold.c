@@ -29,8 +29,8 @@ static hssbem_status refine(const hss_node *node, responses coarse, matrix stiff
 {
     const matrix factor = node->diagonal;
     const matrix basis = node->bases[HSS_ROWS];
-    const matrix forces = matrix_take(scratch, basis.rows, basis.columns);
-    const matrix half = matrix_take(scratch, basis.rows, basis.columns);
+    const matrix forces = matrix_allocate(scratch, basis.rows, basis.columns);
+    const matrix half = matrix_allocate(scratch, basis.rows, basis.columns);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_matrix_copy(basis, forces);
     hsb_multiply_lower(1, FROM_LEFT, factor, AS_IS, forces);
@@ -60,45 +60,45 @@ static void finish_leaf(const reduced_system *system, size_t index, matrix stiff
     hsb_matrix_scale(springs, node->bases[HSS_ROWS], NULL);
 }
 
-static hssbem_status unfold_subtree(reduced_system *system, size_t index, responses coarse, const workers *crew);
+static hssbem_status unfold_subtree(reduced_system *system, size_t index, responses coarse, const thread_pool *pool);
 
-static hssbem_status unfold_children(reduced_system *system, size_t index, matrix stiffness, const workers *crew)
+static hssbem_status unfold_children(reduced_system *system, size_t index, matrix stiffness, const thread_pool *pool)
 {
     const hss_matrix *const result = &system->result->compliance;
     hss_node *const node = &result->nodes[index];
     const uint32_t *const children = system->tree.clusters[index].children;
     const size_t ranks[2] = {hss_rank(result, children[0], HSS_ROWS), hss_rank(result, children[1], HSS_ROWS)};
-    node->couplings[0] = matrix_take(system->owner, ranks[0], ranks[1]);
+    node->couplings[0] = matrix_allocate(system->owner, ranks[0], ranks[1]);
     HSB_TRY(hsb_arena_status(system->owner));
     hsb_matrix_transpose(matrix_block(node->diagonal, ranks[0], 0, ranks[1], ranks[0]), node->couplings[0]);
     for (size_t k = 0; k < 2; k++) {
         const size_t first = k * ranks[0];
         const responses coarse = {matrix_block(node->diagonal, first, first, ranks[k], ranks[k]),
                                   matrix_block(stiffness, first, first, ranks[k], ranks[k])};
-        HSB_TRY(unfold_subtree(system, children[k], coarse, crew));
+        HSB_TRY(unfold_subtree(system, children[k], coarse, pool));
     }
     hsb_arena_drop(system->owner, node->diagonal.data);
     node->diagonal = (matrix){0};
     return HSSBEM_OK;
 }
 
-static hssbem_status unfold_subtree(reduced_system *system, size_t index, responses coarse, const workers *crew)
+static hssbem_status unfold_subtree(reduced_system *system, size_t index, responses coarse, const thread_pool *pool)
 {
-    HSB_TRY(hsb_report(crew, (double)index / (double)system->tree.cluster_count));
+    HSB_TRY(hsb_report(pool, (double)index / (double)system->tree.cluster_count));
     const hss_node *const node = &system->result->compliance.nodes[index];
-    const matrix stiffness = matrix_take(&system->memory, node->diagonal.rows, node->diagonal.rows);
+    const matrix stiffness = matrix_allocate(&system->memory, node->diagonal.rows, node->diagonal.rows);
     HSB_TRY(hsb_arena_status(&system->memory));
     HSB_TRY(refine(node, coarse, stiffness, &system->memory));
     if (cluster_is_leaf(&system->tree.clusters[index])) {
         finish_leaf(system, index, stiffness);
     } else {
-        HSB_TRY(unfold_children(system, index, stiffness, crew));
+        HSB_TRY(unfold_children(system, index, stiffness, pool));
     }
     hsb_arena_drop(&system->memory, stiffness.data);
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_unfold_compliance(reduced_system *system, const workers *crew)
+hssbem_status hsb_unfold_compliance(reduced_system *system, const thread_pool *pool)
 {
-    return unfold_subtree(system, 0, (responses){0}, crew);
+    return unfold_subtree(system, 0, (responses){0}, pool);
 }

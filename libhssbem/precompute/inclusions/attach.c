@@ -40,15 +40,15 @@ typedef struct attachment {
     arena scratch;
 } attachment;
 
-static hssbem_status find_reach(attachment *job, const workers *crew)
+static hssbem_status find_reach(attachment *job, const thread_pool *pool)
 {
-    job->lower = matrix_take(&job->scratch, job->row_count, job->row_count);
-    job->reach = matrix_take(&job->scratch, job->response->fields.rows, job->row_count);
+    job->lower = matrix_allocate(&job->scratch, job->row_count, job->row_count);
+    job->reach = matrix_allocate(&job->scratch, job->response->fields.rows, job->row_count);
     HSB_TRY(hsb_arena_status(&job->scratch));
     HSB_TRY(hsb_hss_copy_columns(&job->response->loose.compliance, job->first_row, job->reach));
     hsb_matrix_copy(matrix_rows(job->reach, job->first_row, job->row_count), job->lower);
     job->reach = hsb_remove_rows(job->reach, job->first_row, job->row_count);
-    HSB_TRY(hsb_factor_definite(job->lower, crew));
+    HSB_TRY(hsb_factor_definite(job->lower, pool));
     hsb_solve_lower(FROM_RIGHT, job->lower, TRANSPOSED, job->reach);
     return HSSBEM_OK;
 }
@@ -56,10 +56,10 @@ static hssbem_status find_reach(attachment *job, const workers *crew)
 /* The rows of Y are scaled as those of the compliance will be, so that a unit load has about unit energy. */
 static hssbem_status find_directions(attachment *job)
 {
-    const matrix scaled = matrix_take(&job->scratch, job->reach.rows, job->row_count);
-    const matrix gram = matrix_take(&job->scratch, job->row_count, job->row_count);
-    double *const scales = HSB_TAKE(&job->scratch, scaled.rows, double);
-    double *const squares = HSB_TAKE(&job->scratch, job->row_count, double);
+    const matrix scaled = matrix_allocate(&job->scratch, job->reach.rows, job->row_count);
+    const matrix gram = matrix_allocate(&job->scratch, job->row_count, job->row_count);
+    double *const scales = HSB_ALLOCATE(&job->scratch, scaled.rows, double);
+    double *const squares = HSB_ALLOCATE(&job->scratch, job->row_count, double);
     HSB_TRY(hsb_arena_status(&job->scratch));
     for (size_t row = 0; row < scaled.rows; row++) {
         scales[row] = pow(row_stiffness(job->response->loose.vertex_stiffness, row), row < job->first_row ? 0.5 : -0.5);
@@ -79,9 +79,9 @@ static hssbem_status find_directions(attachment *job)
 }
 
 /* Overwrites the filling's stiffness with the factor of K + C_hh^-1. */
-static hssbem_status factor_system(attachment *job, const workers *crew)
+static hssbem_status factor_system(attachment *job, const thread_pool *pool)
 {
-    const matrix inverse = matrix_take(&job->scratch, job->row_count, job->row_count);
+    const matrix inverse = matrix_allocate(&job->scratch, job->row_count, job->row_count);
     HSB_TRY(hsb_arena_status(&job->scratch));
     hsb_matrix_copy(job->lower, inverse);
     hsb_invert_lower(inverse);
@@ -90,7 +90,7 @@ static hssbem_status factor_system(attachment *job, const workers *crew)
         hsb_add_scaled(job->row_count - j, 1, matrix_at(inverse, j, j), matrix_at(job->inside.stiffness, j, j));
     }
     hsb_arena_drop(&job->scratch, inverse.data);
-    return hsb_factor_definite(job->inside.stiffness, crew);
+    return hsb_factor_definite(job->inside.stiffness, pool);
 }
 
 /* Finds e and the hidden state for each column of p. The first columns are those of the load cases. */
@@ -123,7 +123,7 @@ static hssbem_status add_local_stiffness(const attachment *job, size_t first_row
 {
     const bool are_free = first_row < job->first_row;
     if (are_free) {
-        HSB_TRY(hsb_invert_definite(compliance, &(workers){0}));
+        HSB_TRY(hsb_invert_definite(compliance, &(thread_pool){0}));
         hsb_matrix_mirror(compliance);
     }
     for (size_t i = 0; i < compliance.rows; i += ROWS_PER_POINT) {
@@ -139,8 +139,8 @@ static hssbem_status stiffen_points(attachment *job, matrix readings, matrix mid
 {
     const hss_matrix *const compliance = &job->response->loose.compliance;
     const size_t most = ROWS_PER_POINT * (size_t)NEIGHBOURHOOD;
-    const matrix room = matrix_take(&job->scratch, most, most);
-    const matrix half = matrix_take(&job->scratch, most, middle.rows);
+    const matrix room = matrix_allocate(&job->scratch, most, most);
+    const matrix half = matrix_allocate(&job->scratch, most, middle.rows);
     HSB_TRY(hsb_arena_status(&job->scratch));
     for (size_t c = 0; c < compliance->tree.cluster_count; c++) {
         const cluster *const node = &compliance->tree.clusters[c];
@@ -164,7 +164,7 @@ static hssbem_status stiffen_points(attachment *job, matrix readings, matrix mid
 /* With the directions B, and e for each, the compliance loses  (Y B) (-B' e) (Y B)'.  This overwrites B. */
 static hssbem_status update_compliance(attachment *job, matrix e, matrix readings)
 {
-    const matrix middle = matrix_take(&job->scratch, e.columns, e.columns);
+    const matrix middle = matrix_allocate(&job->scratch, e.columns, e.columns);
     HSB_TRY(hsb_arena_status(&job->scratch));
     hsb_multiply(-1, job->directions, TRANSPOSED, e, AS_IS, 0, middle);
     hsb_matrix_mirror(middle);
@@ -178,10 +178,10 @@ static hssbem_status condense(attachment *job)
     solid_response *const response = job->response;
     const size_t case_count = response->case_count;
     const size_t rank = job->directions.columns;
-    const matrix p = matrix_take(&job->scratch, job->row_count, case_count + rank);
-    const matrix e = matrix_take(&job->scratch, job->row_count, p.columns);
-    const matrix states = matrix_take(job->owner, 2 * job->inside.loads.rows, p.columns);
-    const matrix fields = matrix_take(job->owner, job->reach.rows, p.columns);
+    const matrix p = matrix_allocate(&job->scratch, job->row_count, case_count + rank);
+    const matrix e = matrix_allocate(&job->scratch, job->row_count, p.columns);
+    const matrix states = matrix_allocate(job->owner, 2 * job->inside.loads.rows, p.columns);
+    const matrix fields = matrix_allocate(job->owner, job->reach.rows, p.columns);
     HSB_TRY(hsb_arena_status(&job->scratch));
     HSB_TRY(hsb_arena_status(job->owner));
     const matrix case_p = matrix_columns(p, 0, case_count);
@@ -203,10 +203,10 @@ static hssbem_status condense(attachment *job)
     return update_compliance(job, matrix_columns(e, case_count, rank), readings);
 }
 
-static hssbem_status attach(attachment *job, const workers *crew)
+static hssbem_status attach(attachment *job, const thread_pool *pool)
 {
-    const workers stages[3] = {hsb_workers_stage(crew, 0, assembly_share), hsb_workers_stage(crew, assembly_share, 0.6),
-                               hsb_workers_stage(crew, 0.8, 0.9)};
+    const thread_pool stages[3] = {hsb_pool_stage(pool, 0, assembly_share), hsb_pool_stage(pool, assembly_share, 0.6),
+                                   hsb_pool_stage(pool, 0.8, 0.9)};
     hsb_remove_rows(matrix_view(job->response->loose.vertex_stiffness, 3 * job->response->fields.rows, 1),
                     3 * job->first_row, 3 * job->row_count);
     HSB_TRY(hsb_assemble_filling(job->problem->hidden_count, &stages[0], &job->scratch, job->response, &job->inside));
@@ -216,7 +216,7 @@ static hssbem_status attach(attachment *job, const workers *crew)
     return condense(job);
 }
 
-hssbem_status hsb_attach_inclusions(const compliance_problem *problem, const workers *crew, arena *owner,
+hssbem_status hsb_attach_inclusions(const compliance_problem *problem, const thread_pool *pool, arena *owner,
                                     solid_response *response)
 {
     attachment job = {.problem = problem,
@@ -224,7 +224,7 @@ hssbem_status hsb_attach_inclusions(const compliance_problem *problem, const wor
                       .first_row = ROWS_PER_POINT * (problem->free_count - problem->hidden_count),
                       .row_count = ROWS_PER_POINT * problem->hidden_count,
                       .owner = owner};
-    const hssbem_status status = attach(&job, crew);
+    const hssbem_status status = attach(&job, pool);
     hsb_arena_free(&job.scratch);
     return status;
 }

@@ -37,13 +37,13 @@ static hssbem_status open_region(const hidden_surfaces *hidden, size_t inclusion
 {
     const surface counts = measure_region(hidden, inclusion);
     const size_t rows = ROWS_PER_POINT * counts.vertex_count;
-    vec3 *const vertices = HSB_TAKE(owner, counts.vertex_count, vec3);
-    triangle *const triangles = HSB_TAKE(owner, counts.triangle_count, triangle);
+    vec3 *const vertices = HSB_ALLOCATE(owner, counts.vertex_count, vec3);
+    triangle *const triangles = HSB_ALLOCATE(owner, counts.triangle_count, triangle);
     *made = (region){&hidden->shells[inclusion],
                      {0, 0, vertices, triangles},
-                     HSB_TAKE(owner, counts.vertex_count, uint32_t),
-                     matrix_take(owner, rows, rows),
-                     matrix_take(owner, rows, RIGID_COUNT)};
+                     HSB_ALLOCATE(owner, counts.vertex_count, uint32_t),
+                     matrix_allocate(owner, rows, rows),
+                     matrix_allocate(owner, rows, RIGID_COUNT)};
     HSB_TRY(hsb_arena_status(owner));
     surface *const boundary = &made->boundary;
     for (size_t s = inclusion; s < hidden->shell_count; s++) {
@@ -70,7 +70,7 @@ static hssbem_status free_rigid_motions(const region *piece, arena *scratch)
     const matrix stiffness = piece->stiffness;
     const matrix rigid =
         hsb_rigid_columns(piece->boundary.vertex_count, piece->boundary.vertices, stiffness.rows, scratch);
-    const matrix noise = matrix_take(scratch, stiffness.rows, RIGID_COUNT);
+    const matrix noise = matrix_allocate(scratch, stiffness.rows, RIGID_COUNT);
     HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(hsb_orthonormalize(rigid));
     hsb_multiply(1, stiffness, AS_IS, rigid, AS_IS, 0, noise);
@@ -113,7 +113,7 @@ static double add_pressure(const surface *shape, size_t first, size_t count, mat
 /* The bulk modulus that the integrals cannot give resists a change of the whole volume. */
 static hssbem_status stiffen_volume(const region *piece, double missing_modulus, arena *scratch)
 {
-    const matrix pressure = matrix_take(scratch, piece->stiffness.rows, 1);
+    const matrix pressure = matrix_allocate(scratch, piece->stiffness.rows, 1);
     HSB_TRY(hsb_arena_status(scratch));
     const double volume = add_pressure(&piece->boundary, 0, piece->boundary.triangle_count, pressure);
     hsb_multiply(missing_modulus / volume, pressure, AS_IS, pressure, TRANSPOSED, 1, piece->stiffness);
@@ -137,14 +137,14 @@ static void scatter(const region *piece, size_t first, size_t skipped, matrix st
     }
 }
 
-static hssbem_status add_inclusion(size_t inclusion, const workers *crew, arena *scratch, solid_response *response,
+static hssbem_status add_inclusion(size_t inclusion, const thread_pool *pool, arena *scratch, solid_response *response,
                                    const filling *made)
 {
     region piece;
     HSB_TRY(open_region(&response->hidden->surfaces, inclusion, scratch, &piece));
     relative_material computed = piece.shell->inside;
     computed.poisson = fmin(computed.poisson, LARGEST_POISSON);
-    HSB_TRY(hsb_dense_stiffness(&piece.boundary, computed.poisson, crew, piece.stiffness));
+    HSB_TRY(hsb_dense_stiffness(&piece.boundary, computed.poisson, pool, piece.stiffness));
     for (size_t j = 0; j < piece.stiffness.columns; j++) {
         hsb_matrix_scale(NULL, matrix_columns(piece.stiffness, j, 1), &computed.shear_modulus);
     }
@@ -157,14 +157,15 @@ static hssbem_status add_inclusion(size_t inclusion, const workers *crew, arena 
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_assemble_filling(size_t outermost_count, const workers *crew, arena *owner, solid_response *response,
-                                   filling *made)
+hssbem_status hsb_assemble_filling(size_t outermost_count, const thread_pool *pool, arena *owner,
+                                   solid_response *response, filling *made)
 {
     const hidden_surfaces *const hidden = &response->hidden->surfaces;
     const size_t rows = ROWS_PER_POINT * hidden->shape.vertex_count;
     const size_t inner_rows = rows - ROWS_PER_POINT * outermost_count;
-    *made = (filling){matrix_take(owner, rows, rows), matrix_take(owner, rows, response->case_count),
-                      matrix_take(owner, inner_rows, rows), matrix_take(owner, inner_rows, response->case_count)};
+    *made =
+        (filling){matrix_allocate(owner, rows, rows), matrix_allocate(owner, rows, response->case_count),
+                  matrix_allocate(owner, inner_rows, rows), matrix_allocate(owner, inner_rows, response->case_count)};
     hssbem_status status = hsb_arena_status(owner);
     size_t pressure_case = RIGID_COUNT;
     for (size_t s = 0; s < hidden->shell_count && status == HSSBEM_OK; s++) {
@@ -175,8 +176,8 @@ hssbem_status hsb_assemble_filling(size_t outermost_count, const workers *crew, 
             continue;
         }
         const double whole = (double)hidden->shape.vertex_count;
-        const workers stage =
-            hsb_workers_stage(crew, shell->first_vertex / whole, (shell->first_vertex + shell->vertex_count) / whole);
+        const thread_pool stage =
+            hsb_pool_stage(pool, shell->first_vertex / whole, (shell->first_vertex + shell->vertex_count) / whole);
         arena scratch = {0};
         status = add_inclusion(s, &stage, &scratch, response, made);
         hsb_arena_free(&scratch);

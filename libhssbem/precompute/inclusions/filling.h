@@ -15,8 +15,8 @@ typedef struct filling {
 
 /* Also adds to the response the resultants of the loads, and their works with all hidden vertices held.
  * Errors: MEMORY, CANCELLED, BAD_MESH. */
-hssbem_status hsb_assemble_filling(size_t outermost_count, const workers *crew, arena *owner, solid_response *response,
-                                   filling *made);
+hssbem_status hsb_assemble_filling(size_t outermost_count, const thread_pool *pool, arena *owner,
+                                   solid_response *response, filling *made);
 
 /* Its peak memory leaves out the filling itself. Errors: MEMORY. */
 hssbem_status hsb_predict_filling(const hidden_surfaces *hidden, route_cost *cost);

@@ -36,8 +36,8 @@ static hssbem_status lay_out_shells(const part_job *job, const model_part *part,
                                     arena *owner, hidden_surfaces *hidden)
 {
     surface *const shape = &hidden->shape;
-    hidden_shell *const shells = HSB_TAKE(owner, hidden->shell_count, hidden_shell);
-    hidden->meshes = HSB_TAKE(owner, hidden->shell_count, hssbem_mesh *);
+    hidden_shell *const shells = HSB_ALLOCATE(owner, hidden->shell_count, hidden_shell);
+    hidden->meshes = HSB_ALLOCATE(owner, hidden->shell_count, hssbem_mesh *);
     HSB_TRY(hsb_arena_status(owner));
     for (uint32_t s = 0; s < hidden->shell_count; s++) {
         uint32_t parent = HSB_NONE;
@@ -58,8 +58,8 @@ static hssbem_status lay_out_shells(const part_job *job, const model_part *part,
         hidden->cavity_count += shell_is_cavity(&shells[s]);
         hidden->meshes[s] = order[s]->mesh;
     }
-    vec3 *const vertices = HSB_TAKE(owner, shape->vertex_count, vec3);
-    triangle *const triangles = HSB_TAKE(owner, shape->triangle_count, triangle);
+    vec3 *const vertices = HSB_ALLOCATE(owner, shape->vertex_count, vec3);
+    triangle *const triangles = HSB_ALLOCATE(owner, shape->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t s = 0; s < hidden->shell_count; s++) {
         const surface *const given = &order[s]->shape;
@@ -85,8 +85,8 @@ static hssbem_status add_cavities(const surface *shells, const hidden_shell *las
     const uint32_t first = (uint32_t)problem->free_count;
     const uint32_t added = last->first_vertex + last->vertex_count;
     const size_t triangle_count = outer.triangle_count + last->first_triangle + last->triangle_count;
-    vec3 *const vertices = HSB_TAKE(owner, outer.vertex_count + added, vec3);
-    triangle *const triangles = HSB_TAKE(owner, triangle_count, triangle);
+    vec3 *const vertices = HSB_ALLOCATE(owner, outer.vertex_count + added, vec3);
+    triangle *const triangles = HSB_ALLOCATE(owner, triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     memcpy(vertices, outer.vertices, first * sizeof(vec3));
     memcpy(vertices + first, shells->vertices, added * sizeof(vec3));
@@ -144,8 +144,8 @@ hssbem_status hsb_hollow_out(const part_job *job, const model_part *part, arena 
     if (count == 0) {
         return HSSBEM_OK;
     }
-    const inclusion_list **const order = HSB_TAKE(owner, count, const inclusion_list *);
-    hidden_response *const made = HSB_TAKE(owner, 1, hidden_response);
+    const inclusion_list **const order = HSB_ALLOCATE(owner, count, const inclusion_list *);
+    hidden_response *const made = HSB_ALLOCATE(owner, 1, hidden_response);
     HSB_TRY(hsb_arena_status(owner));
     const inclusion_list **end = append_children(job, NULL, order);
     const size_t outermost_count = (size_t)(end - order);

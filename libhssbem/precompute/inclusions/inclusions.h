@@ -12,7 +12,7 @@ hssbem_status hsb_hollow_out(const part_job *job, const model_part *part, arena 
 
 /* Takes the response of the main material to that problem, with its body forces answered, to that of the part.
  * Errors: MEMORY, CANCELLED, BAD_MESH. */
-hssbem_status hsb_attach_inclusions(const compliance_problem *problem, const workers *crew, arena *owner,
+hssbem_status hsb_attach_inclusions(const compliance_problem *problem, const thread_pool *pool, arena *owner,
                                     solid_response *response);
 
 /* The cost of the route with that of attaching. Errors: MEMORY. */

@@ -7,7 +7,7 @@
 /* NULL if memory runs out. */
 static void *copy_of(arena *owner, const void *items, size_t count, size_t size)
 {
-    void *const copy = hsb_arena_take(owner, count, size);
+    void *const copy = hsb_arena_allocate(owner, count, size);
     return copy != NULL ? memcpy(copy, items, count * size) : NULL;
 }
 
@@ -32,11 +32,11 @@ hssbem_status hsb_keep_hidden(const solid_response *response, arena *owner, mode
     made.shape.vertices = copy_of(owner, made.shape.vertices, made.shape.vertex_count, sizeof(vec3));
     made.shape.triangles = copy_of(owner, made.shape.triangles, made.shape.triangle_count, sizeof(triangle));
     made.shells = copy_of(owner, made.shells, made.shell_count, sizeof(hidden_shell));
-    made.meshes = HSB_TAKE(owner, made.shell_count, hssbem_mesh *);
+    made.meshes = HSB_ALLOCATE(owner, made.shell_count, hssbem_mesh *);
     made.rank = size_round_up(reading_fields.columns, ARRAY_STEP);
     made.kernels = HSB_FOR_TARGET(hsb_array_kernels, hsb_cpu_target());
-    float *const readings = HSB_TAKE(owner, reading_fields.rows * made.rank, float);
-    float *const states = HSB_TAKE(owner, (response->case_count + made.rank) * hidden_state_size(&made), float);
+    float *const readings = HSB_ALLOCATE(owner, reading_fields.rows * made.rank, float);
+    float *const states = HSB_ALLOCATE(owner, (response->case_count + made.rank) * hidden_state_size(&made), float);
     made.readings = readings;
     made.states = states;
     const hidden_surfaces *const kept = copy_of(owner, &made, 1, sizeof made);

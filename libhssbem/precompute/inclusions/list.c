@@ -10,7 +10,7 @@
 #include "precompute/builder.h"
 
 /* Past this an inclusion acts as if rigid, or as if it had no shear stiffness, and only rounding errors grow. */
-static const double most_contrast = 1e5;
+static const double max_contrast = 1e5;
 
 static hssbem_status check_material(const model_settings *host, given_material material)
 {
@@ -22,11 +22,11 @@ static hssbem_status check_material(const model_settings *host, given_material m
     if (status != HSSBEM_OK) {
         return HSB_FAIL(status, "in the inclusion, %s", hssbem_error_message());
     }
-    if (material.young > most_contrast * host->young || most_contrast * material.young < host->young) {
+    if (material.young > max_contrast * host->young || max_contrast * material.young < host->young) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
                         "the inclusion's Young's modulus is %g, and must be within a factor of %g of the body's, %g; "
                         "the nearer limit acts the same",
-                        material.young, most_contrast, host->young);
+                        material.young, max_contrast, host->young);
     }
     return HSSBEM_OK;
 }
@@ -35,7 +35,7 @@ static hssbem_status count_shells(const solid_set *solids, arena *scratch, size_
 {
     for (size_t s = 0; s < solids->count; s++) {
         const surface *const shape = &solids->solids[s].boundary;
-        uint32_t *const sets = sets_take(scratch, shape->vertex_count);
+        uint32_t *const sets = sets_allocate(scratch, shape->vertex_count);
         HSB_TRY(hsb_arena_status(scratch));
         for (size_t t = 0; t < shape->triangle_count; t++) {
             sets_merge(sets, shape->triangles[t].corners[0], shape->triangles[t].corners[1]);
@@ -88,8 +88,8 @@ static hssbem_status fill_entry(const hssbem_builder *builder, const hssbem_mesh
         count++;
         added->number += listed_is_cavity(other) == listed_is_cavity(added);
     }
-    if (count == MOST_SHELLS) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a model has at most %d inclusions and cavities", MOST_SHELLS);
+    if (count == MAX_SHELLS) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a model has at most %d inclusions and cavities", MAX_SHELLS);
     }
     HSB_TRY(take_shape(&builder->settings, mesh, scratch, added));
     return hsb_place_inclusion(&builder->solids, scratch, added);
@@ -101,7 +101,7 @@ static hssbem_status add(hssbem_builder *builder, const hssbem_mesh *mesh, given
     settings.inclusion_hash = extend_hash(settings.inclusion_hash, &mesh->surface, material);
     HSB_TRY(hsb_check_settings(&settings));
     arena memory = {0};
-    inclusion_list *const added = HSB_TAKE(&memory, 1, inclusion_list);
+    inclusion_list *const added = HSB_ALLOCATE(&memory, 1, inclusion_list);
     HSB_TRY(hsb_arena_status(&memory));
     *added = (inclusion_list){.earlier = builder->inclusions, .material = material, .memory = memory};
     arena scratch = {0};

@@ -8,6 +8,6 @@ hssbem_status hssbem_builder_set_refinement(hssbem_builder *builder, double erro
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.error_goal = error;
-    settings.most_triangles = most_triangles > 0 ? most_triangles : DEFAULT_MOST_TRIANGLES;
+    settings.most_triangles = most_triangles > 0 ? most_triangles : DEFAULT_MAX_TRIANGLES;
     return hsb_builder_change(builder, &settings);
 }

@@ -51,19 +51,19 @@ static void spread(const condensing *work, size_t point, const uint32_t *given_n
     }
 }
 
-static hssbem_status fill_compliance(const condensing *work, const hss_matrix *fine, const workers *crew,
+static hssbem_status fill_compliance(const condensing *work, const hss_matrix *fine, const thread_pool *pool,
                                      arena *scratch, matrix dense)
 {
     const size_t count = work->given->part.point_count;
-    const matrix loads = matrix_take(scratch, 3 * work->fine->part.point_count, 3 * (size_t)STRIP_POINTS);
-    const matrix answers = matrix_take(scratch, loads.rows, loads.columns);
-    uint32_t *const given_numbers = HSB_TAKE(scratch, work->fine->part.point_count, uint32_t);
+    const matrix loads = matrix_allocate(scratch, 3 * work->fine->part.point_count, 3 * (size_t)STRIP_POINTS);
+    const matrix answers = matrix_allocate(scratch, loads.rows, loads.columns);
+    uint32_t *const given_numbers = HSB_ALLOCATE(scratch, work->fine->part.point_count, uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t i = 0; i < count; i++) {
         given_numbers[work->fine->given_points[i]] = i;
     }
     for (size_t first = 0; first < count; first += STRIP_POINTS) {
-        HSB_TRY(hsb_report(crew, (double)first / (double)count));
+        HSB_TRY(hsb_report(pool, (double)first / (double)count));
         const size_t width = 3 * size_min(STRIP_POINTS, count - first);
         const matrix strip = matrix_columns(dense, 3 * first, width);
         hsb_matrix_zero(loads);
@@ -77,26 +77,26 @@ static hssbem_status fill_compliance(const condensing *work, const hss_matrix *f
     return HSSBEM_OK;
 }
 
-static hssbem_status condense(const level *given, const level *fine, const workers *crew, arena *scratch, arena *owner,
-                              solid_response *response)
+static hssbem_status condense(const level *given, const level *fine, const thread_pool *pool, arena *scratch,
+                              arena *owner, solid_response *response)
 {
     condensing work = {.given = given, .fine = fine};
     HSB_TRY(hsb_find_transfer(given, fine, scratch, &work.map));
     const size_t rows = 3 * given->part.point_count;
-    const matrix dense = matrix_take(owner, rows, rows);
-    const matrix fields = matrix_take(owner, rows, response->fields.columns);
+    const matrix dense = matrix_allocate(owner, rows, rows);
+    const matrix fields = matrix_allocate(owner, rows, response->fields.columns);
     HSB_TRY(hsb_arena_status(owner));
-    HSB_TRY(fill_compliance(&work, &response->loose.compliance, crew, scratch, dense));
+    HSB_TRY(fill_compliance(&work, &response->loose.compliance, pool, scratch, dense));
     gather(&work, 0, response->fields, fields);
     response->fields = fields;
     return hsb_hss_from_dense(dense, true, owner, &response->loose.compliance);
 }
 
-hssbem_status hsb_condense(const level *given, const level *fine, const workers *crew, arena *owner,
+hssbem_status hsb_condense(const level *given, const level *fine, const thread_pool *pool, arena *owner,
                            solid_response *response)
 {
     arena scratch = {0};
-    const hssbem_status status = condense(given, fine, crew, &scratch, owner, response);
+    const hssbem_status status = condense(given, fine, pool, &scratch, owner, response);
     hsb_arena_free(&scratch);
     return status;
 }

@@ -9,7 +9,7 @@
 double hsb_condensing_bytes(const level *given, const level *fine);
 
 /* Replaces the compliance, by a dense one, and the fields. They are in the arena. Errors: MEMORY, CANCELLED. */
-hssbem_status hsb_condense(const level *given, const level *fine, const workers *crew, arena *owner,
+hssbem_status hsb_condense(const level *given, const level *fine, const thread_pool *pool, arena *owner,
                            solid_response *response);
 
 #endif

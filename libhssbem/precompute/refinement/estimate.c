@@ -47,8 +47,8 @@ static bool is_clamped(const level *at, size_t t)
 static const bool *find_pinned_triangles(const level *at, arena *owner)
 {
     const surface *const shape = &at->job.boundary;
-    bool *const clamped = HSB_TAKE(owner, shape->vertex_count, bool);
-    bool *const pinned = HSB_TAKE(owner, shape->triangle_count, bool);
+    bool *const clamped = HSB_ALLOCATE(owner, shape->vertex_count, bool);
+    bool *const pinned = HSB_ALLOCATE(owner, shape->triangle_count, bool);
     for (uint32_t side = 0; clamped != NULL && side < 3 * shape->triangle_count; side++) {
         clamped[side_start(shape, side)] |= is_clamped(at, side / 3);
     }
@@ -148,9 +148,9 @@ hssbem_status hsb_estimate_error(const level *given, const level *at, const soft
 {
     const part_job *const job = &at->job;
     const size_t count = job->boundary.triangle_count;
-    facet *const facets = HSB_TAKE(owner, count, facet);
-    vertex_sum *const sums = HSB_TAKE(owner, job->boundary.vertex_count, vertex_sum);
-    *error = (mesh_error){.triangle_missed = HSB_TAKE(owner, count, double)};
+    facet *const facets = HSB_ALLOCATE(owner, count, facet);
+    vertex_sum *const sums = HSB_ALLOCATE(owner, job->boundary.vertex_count, vertex_sum);
+    *error = (mesh_error){.triangle_missed = HSB_ALLOCATE(owner, count, double)};
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(describe_facets(given, at, owner, facets));
 

@@ -14,7 +14,7 @@ static const double bar_step = 0.85;
 hssbem_status hsb_first_level(const part_job *job, const model_part *part, arena *owner, level *first)
 {
     const size_t count = size_max(job->boundary.triangle_count, part->point_count);
-    uint32_t *const same = HSB_TAKE(owner, count, uint32_t);
+    uint32_t *const same = HSB_ALLOCATE(owner, count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     for (uint32_t i = 0; i < count; i++) {
         same[i] = i;
@@ -56,9 +56,9 @@ hssbem_status hsb_next_level(const level *last, size_t given_count, const split_
     HSB_TRY(hsb_bisection_start(&last->job.boundary, wish->most_triangles, owner, &work));
     split_worst(&work, wish);
     const surface *const shape = &work.shape;
-    bool *const anchored = HSB_TAKE(owner, shape->vertex_count, bool);
-    uint32_t *const ancestors = HSB_TAKE(owner, shape->triangle_count, uint32_t);
-    uint32_t *const given_points = HSB_TAKE(owner, given_count, uint32_t);
+    bool *const anchored = HSB_ALLOCATE(owner, shape->vertex_count, bool);
+    uint32_t *const ancestors = HSB_ALLOCATE(owner, shape->triangle_count, uint32_t);
+    uint32_t *const given_points = HSB_ALLOCATE(owner, given_count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     *next = (level){last->job, last->part, ancestors, given_points};
 

@@ -50,7 +50,7 @@ static hssbem_status take_mesh(const hssbem_builder *builder, const bisection *w
     HSB_TRY(hsb_mesh_from_surface(&work->shape, &finer->mesh));
     HSB_TRY(hsb_builder_find_solids(finer));
     finer->added_count = builder->added_count + added;
-    finer->added_parents = HSB_TAKE(&finer->mesh_memory, finer->added_count, vertex_pair);
+    finer->added_parents = HSB_ALLOCATE(&finer->mesh_memory, finer->added_count, vertex_pair);
     HSB_TRY(hsb_arena_status(&finer->mesh_memory));
     for (size_t i = 0; i < finer->added_count; i++) {
         finer->added_parents[i] =

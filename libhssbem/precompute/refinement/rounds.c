@@ -11,9 +11,9 @@
 static const double aim = 0.7;
 /* Bounds on a round's triangles over the last one's. More are badly placed, and fewer make for many rounds. Only the
  * cap or the memory can press a round down to the last bound, below which it is not worth a solve. */
-static const double most_growth = 2.5;
+static const double max_growth = 2.5;
 static const double usual_least_growth = 1.3;
-static const double least_growth = 1.05;
+static const double min_growth = 1.05;
 /* Leaves room for the hierarchical route's second pass. */
 static const double memory_margin = 1.5;
 /* An estimate needs no tighter tolerance than this. */
@@ -25,7 +25,7 @@ typedef struct refinement {
     level given;
     level latest;
     double spare_bytes;
-    workers *crew;
+    thread_pool *pool;
     arena *owner;
     solid_response *response; /* of the latest level */
     mesh_error error;         /* the same */
@@ -33,10 +33,10 @@ typedef struct refinement {
     arena memory;
 } refinement;
 
-static workers next_stage(const refinement *work)
+static thread_pool next_stage(const refinement *work)
 {
-    const workers stage = hsb_workers_stage(work->crew, 0, step_share);
-    *work->crew = hsb_workers_stage(work->crew, step_share, 1);
+    const thread_pool stage = hsb_pool_stage(work->pool, 0, step_share);
+    *work->pool = hsb_pool_stage(work->pool, step_share, 1);
     return stage;
 }
 
@@ -60,7 +60,7 @@ static hssbem_status solve(const refinement *work, double tolerance)
 {
     part_job job = work->latest.job;
     job.tolerance = tolerance;
-    const workers stage = next_stage(work);
+    const thread_pool stage = next_stage(work);
     hsb_arena_free(work->owner);
     return hsb_find_response(&job, &work->latest.part, &stage, work->owner, work->response);
 }
@@ -83,9 +83,9 @@ static hssbem_status split(refinement *work, bool *moved)
     const double count = (double)work->latest.job.boundary.triangle_count;
     const double goal = aim * settings->error_goal;
     const double wanted = goal * (work->error.work + work->error.missed);
-    double most = fmin(most_growth * count, (double)settings->most_triangles);
+    double most = fmin(max_growth * count, (double)settings->most_triangles);
     *moved = false;
-    while (!*moved && most >= least_growth * count + 2) {
+    while (!*moved && most >= min_growth * count + 2) {
         const split_wish wish = {work->error.triangle_missed, wanted, (size_t)(usual_least_growth * count),
                                  (size_t)most};
         level next;
@@ -118,7 +118,7 @@ static hssbem_status run_rounds(refinement *work)
 static hssbem_status refine(refinement *work)
 {
     const size_t stiffness_bytes = 9 * work->given.part.point_count * sizeof(double);
-    void *const given_stiffness = hsb_arena_take(&work->memory, stiffness_bytes, 1);
+    void *const given_stiffness = hsb_arena_allocate(&work->memory, stiffness_bytes, 1);
     HSB_TRY(hsb_arena_status(&work->memory));
     memcpy(given_stiffness, work->response->loose.vertex_stiffness, stiffness_bytes);
     HSB_TRY(estimate(work));
@@ -131,14 +131,14 @@ static hssbem_status refine(refinement *work)
     }
     /* A given point still moves the same hat function, whose stiffness has hardly changed. */
     memcpy(work->response->loose.vertex_stiffness, given_stiffness, stiffness_bytes);
-    const workers stage = next_stage(work);
+    const thread_pool stage = next_stage(work);
     return hsb_condense(&work->given, &work->latest, &stage, work->owner, work->response);
 }
 
-hssbem_status hsb_refine_response(const part_job *job, double spare_bytes, workers *crew, arena *owner,
+hssbem_status hsb_refine_response(const part_job *job, double spare_bytes, thread_pool *pool, arena *owner,
                                   model_part *part, solid_response *response)
 {
-    refinement work = {.spare_bytes = spare_bytes, .crew = crew, .owner = owner, .response = response};
+    refinement work = {.spare_bytes = spare_bytes, .pool = pool, .owner = owner, .response = response};
     hssbem_status status = hsb_first_level(job, part, &work.memory, &work.given);
     if (status == HSSBEM_OK) {
         work.latest = work.given;

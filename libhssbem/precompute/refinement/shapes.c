@@ -68,13 +68,13 @@ hssbem_status hsb_find_soft_shapes(const surface *boundary, const model_part *pa
         return HSSBEM_OK;
     }
     const size_t width = size_min(QUADRATIC_FIELDS, free_rows - motion_count);
-    const size_t count = size_min(MOST_SOFT_SHAPES, width);
-    const matrix basis = matrix_take(owner, free_rows, motion_count + width);
-    const matrix forces = matrix_take(owner, rows, basis.columns);
-    const matrix answers = matrix_take(owner, rows, width);
-    const matrix gram = matrix_take(owner, basis.columns, basis.columns);
-    const matrix works = matrix_take(owner, width, width);
-    *found = (soft_shapes){count, matrix_take(owner, rows, count), matrix_take(owner, rows, count), {0}};
+    const size_t count = size_min(MAX_SOFT_SHAPES, width);
+    const matrix basis = matrix_allocate(owner, free_rows, motion_count + width);
+    const matrix forces = matrix_allocate(owner, rows, basis.columns);
+    const matrix answers = matrix_allocate(owner, rows, width);
+    const matrix gram = matrix_allocate(owner, basis.columns, basis.columns);
+    const matrix works = matrix_allocate(owner, width, width);
+    *found = (soft_shapes){count, matrix_allocate(owner, rows, count), matrix_allocate(owner, rows, count), {0}};
     HSB_TRY(hsb_arena_status(owner));
     const matrix fields = matrix_columns(basis, motion_count, width);
     const matrix loads = matrix_columns(forces, motion_count, width);

@@ -6,14 +6,14 @@
 #include "precompute/method.h"
 
 /* A compact solid on its anchors has one for each rigid motion. */
-enum { MOST_SOFT_SHAPES = 6 };
+enum { MAX_SOFT_SHAPES = 6 };
 
 typedef struct soft_shapes {
     size_t count;
     /* A column for each, with xyz for each point. Both are zero at the anchors. */
     matrix tractions; /* orthonormal over the surface, and in balance as far as the solid can move freely */
     matrix displacements;
-    double works[MOST_SOFT_SHAPES]; /* of each traction on its displacement, falling */
+    double works[MAX_SOFT_SHAPES]; /* of each traction on its displacement, falling */
 } soft_shapes;
 
 /* The result is in the arena, with what was needed to find it. Errors: MEMORY, BAD_MESH. */

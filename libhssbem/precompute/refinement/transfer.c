@@ -144,9 +144,9 @@ hssbem_status hsb_find_transfer(const level *given, const level *fine, arena *ow
     HSB_TRY(hsb_find_adjacency(shape, owner, &work.links));
     HSB_TRY(hsb_group(piece_count, fine->ancestors, shape->triangle_count, owner, &work.pieces));
     /* A triangle in n pieces has at most n + 2 points, and each of its corners may have a block for all of them. */
-    *found = (transfer){HSB_TAKE(owner, shape->vertex_count + 1, size_t),
-                        HSB_TAKE(owner, 3 * (piece_count + 2 * shape->triangle_count), transfer_block)};
-    work.places = HSB_TAKE(owner, fine->part.point_count, size_t);
+    *found = (transfer){HSB_ALLOCATE(owner, shape->vertex_count + 1, size_t),
+                        HSB_ALLOCATE(owner, 3 * (piece_count + 2 * shape->triangle_count), transfer_block)};
+    work.places = HSB_ALLOCATE(owner, fine->part.point_count, size_t);
     HSB_TRY(hsb_arena_status(owner));
     for (work.row = 0; work.row < shape->vertex_count; work.row++) {
         found->first[work.row + 1] = found->first[work.row];

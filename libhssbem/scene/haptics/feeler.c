@@ -13,7 +13,7 @@ static const double TWIST_OF_PUNCH = 0.5;
 
 void hsb_feeler_forget(tissue_feeler *feeler)
 {
-    memset(feeler->touches, 0, MOST_BODIES * feeler->part_count * sizeof *feeler->touches);
+    memset(feeler->touches, 0, MAX_BODIES * feeler->part_count * sizeof *feeler->touches);
     feeler->held.serial = 0;
 }
 
@@ -154,7 +154,7 @@ static double rank_of(const tool_touch *place)
 
 typedef struct shortlist {
     size_t count;
-    touch_history *best[MOST_PATCHES + 1];
+    touch_history *best[MAX_PATCHES + 1];
 } shortlist;
 
 static void enter(shortlist *list, touch_history *history)
@@ -164,7 +164,7 @@ static void enter(shortlist *list, touch_history *history)
         list->best[place] = list->best[place - 1];
     }
     list->best[place] = history;
-    list->count = size_min(list->count + 1, MOST_PATCHES);
+    list->count = size_min(list->count + 1, MAX_PATCHES);
 }
 
 static void feel_body(tissue_feeler *feeler, hssbem_scene *scene, uint32_t tool_slot, uint32_t slot, shortlist *list)
@@ -199,7 +199,7 @@ void hsb_feel_tissue(tissue_feeler *feeler, hssbem_scene *scene, uint32_t tool_s
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
         feel_body(feeler, scene, tool_slot, slot, &list);
     }
-    for (size_t k = 0; k < list.count && model->patch_count < MOST_PATCHES; k++) {
+    for (size_t k = 0; k < list.count && model->patch_count < MAX_PATCHES; k++) {
         add_touch(list.best[k], &scene->bodies[list.best[k]->last.end.body], &feeler->spring, model);
     }
     feeler->tool_was = model->origin;

@@ -8,10 +8,10 @@ static const double NOISE = 0.02;
 /* Gliding changes the force by about this share of what pressing as far does. */
 static const double GLIDE_EFFECT = 0.25;
 /* One step may change the compliance by this factor, so that a tie that snaps does not wipe out what is known. */
-static const double MOST_CHANGE = 3;
+static const double MAX_CHANGE = 3;
 /* All steps together may change it by this one, either way: from the bending of a thin lobe to a whole organ that is
  * pressed. */
-static const double MOST_DRIFT = 1000;
+static const double MAX_DRIFT = 1000;
 
 static double clamp(double value, double low, double high)
 {
@@ -45,7 +45,7 @@ static vec3 bound_and_invert(tissue_give *give, double factor, vec3 motion)
     vec3 force = {0};
     for (size_t k = 0; k < 3; k++) {
         const vec3 axis = vec3_load(axes + 3 * k);
-        const double value = clamp(factor * values[k], give->first_size / MOST_DRIFT, give->first_size * MOST_DRIFT);
+        const double value = clamp(factor * values[k], give->first_size / MAX_DRIFT, give->first_size * MAX_DRIFT);
         add_square(give, value, axis);
         force = vec3_add_scaled(force, vec3_dot(axis, motion) / value, axis);
     }
@@ -73,11 +73,11 @@ void hsb_give_learn(tissue_give *give, const give_sample *sample)
     const double work = vec3_dot(s, expected);
     const double loss = -vec3_dot(s, surprise);
     if (loss > 0) {
-        trust = fmin(trust, (1 - 1 / MOST_CHANGE) * work / loss);
+        trust = fmin(trust, (1 - 1 / MAX_CHANGE) * work / loss);
     }
     const double surprise_work = vec3_dot(surprise, give_under(give, surprise));
     if (surprise_work > 0) {
-        trust = fmin(trust, (MOST_CHANGE - 1) * sqrt(work / surprise_work));
+        trust = fmin(trust, (MAX_CHANGE - 1) * sqrt(work / surprise_work));
     }
     const vec3 y = vec3_add_scaled(expected, trust, surprise);
     const vec3 cy = give_under(give, y);
@@ -97,6 +97,6 @@ void hsb_give_learn_along(tissue_give *give, vec3 normal, const give_sample *sam
     const double trust = trust_in(give, sample, inward, stray);
     if (trust > 0) {
         const double stiffening = vec3_dot(normal, give_under(give, sample->force_change)) / depth;
-        bound_and_invert(give, 1 / clamp(1 + trust * (stiffening - 1), 1 / MOST_CHANGE, MOST_CHANGE), inward);
+        bound_and_invert(give, 1 / clamp(1 + trust * (stiffening - 1), 1 / MAX_CHANGE, MAX_CHANGE), inward);
     }
 }

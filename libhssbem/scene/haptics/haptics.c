@@ -106,7 +106,7 @@ hssbem_status hssbem_haptics_create(hssbem_scene *scene, hssbem_tool *tool, doub
         plan.models.slots[slot].origin = plan.for_drawing.slots[slot] = tool->in_world.now;
     }
     attachment *member;
-    const size_t tail = MOST_BODIES * tool->part_count * sizeof(touch_history);
+    const size_t tail = MAX_BODIES * tool->part_count * sizeof(touch_history);
     HSB_TRY(hsb_attachment_create(scene, &plan.member, sizeof plan, tail, &member));
     *haptics = (hssbem_haptics *)member;
     (*haptics)->feeler.touches = (touch_history *)(*haptics + 1);

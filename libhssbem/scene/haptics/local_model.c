@@ -2,7 +2,7 @@
 #include "scene/haptics/local_model.h"
 
 /* Tissue is mostly softer than the coupling, and then two sweeps do. What the last leaves, the next tick finishes. */
-enum { MOST_SWEEPS = 8 };
+enum { MAX_SWEEPS = 8 };
 /* The relative change of the forces at which sweeps stop: far below what a device resolves. */
 static const double SETTLED = 1e-3;
 
@@ -119,7 +119,7 @@ proxy_load hsb_local_model_settle(local_model *model, const coupling *spring, co
     screw proxy = motion_between(&model->origin, device);
     screw_add_scaled(&proxy, 1, coupling_stretch(spring, &guess.load));
     bool is_settled = false;
-    for (size_t sweep = 0; sweep < MOST_SWEEPS && !is_settled; sweep++) {
+    for (size_t sweep = 0; sweep < MAX_SWEEPS && !is_settled; sweep++) {
         is_settled = true;
         for (size_t p = 0; p < model->patch_count; p++) {
             is_settled &= relax_patch(&model->patches[p], spring, &proxy);

@@ -5,10 +5,10 @@
 #define HSB_SCENE_HAPTICS_LOCAL_MODEL_H
 
 #include "base/pose.h"
-#include "constraint/rigid.h"
+#include "base/rigid.h"
 
 /* A grasp takes two, which leaves four for a shaft and jaws against two organs. */
-enum { MOST_PATCHES = 6 };
+enum { MAX_PATCHES = 6 };
 
 /* Three rows of tissue. Where the forces are not at a limit,  lines . motion + offsets + compliance forces = 0. */
 typedef struct tissue_patch {
@@ -24,7 +24,7 @@ typedef struct tissue_patch {
 typedef struct local_model {
     pose origin;
     size_t patch_count;
-    tissue_patch patches[MOST_PATCHES];
+    tissue_patch patches[MAX_PATCHES];
 } local_model;
 
 /* The spring between the device and the proxy. */

@@ -15,11 +15,11 @@ static const double RECOVERY_SECONDS = 1;
 static const double TICKS_IN_HAND = 3;
 /* Energy that friction took must not pay for a later oscillation. A spring whose force is any power of its depth
  * holds less than twice what its tangent does; the rest is for errors in the tangent. */
-static const double MOST_PER_STORED = 4;
+static const double MAX_PER_STORED = 4;
 
 double hsb_tank_allow(energy_tank *tank, const tank_tick *tick)
 {
-    tank->energy = fmin(tank->energy - tick->work_done, MOST_PER_STORED * tick->stored);
+    tank->energy = fmin(tank->energy - tick->work_done, MAX_PER_STORED * tick->stored);
     if (!(tick->stored > 0)) {
         tank->dimming = 0;
         return 1;

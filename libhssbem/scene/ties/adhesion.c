@@ -55,8 +55,8 @@ static hssbem_status survey_surface(hssbem_scene *scene, hssbem_body *body, aren
 {
     HSB_TRY(hsb_find_tied_body(scene, body, &side->slot));
     const scene_body *const member = &scene->bodies[side->slot];
-    vec3 *const vertices = HSB_TAKE(owner, member->rest.vertex_count, vec3);
-    side->normals = HSB_TAKE(owner, member->rest.vertex_count, vec3);
+    vec3 *const vertices = HSB_ALLOCATE(owner, member->rest.vertex_count, vec3);
+    side->normals = HSB_ALLOCATE(owner, member->rest.vertex_count, vec3);
     HSB_TRY(hsb_arena_status(owner));
     for (uint32_t point = 0; point < member->rest.vertex_count; point++) {
         vertices[point] = scene_point_position(member, point);
@@ -105,7 +105,7 @@ static hssbem_status tie_points(const hssbem_scene *scene, const glued_surface *
                                 double distance, arena *owner, hssbem_ties *plan)
 {
     const surface *const shape = &from->shape;
-    plan->all = HSB_TAKE(owner, shape->vertex_count, tie);
+    plan->all = HSB_ALLOCATE(owner, shape->vertex_count, tie);
     HSB_TRY(hsb_arena_status(owner));
     for (uint32_t point = 0; point < shape->vertex_count; point++) {
         plan->all[point] = tie_point(scene, from, to, point, distance);

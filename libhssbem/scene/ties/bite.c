@@ -12,7 +12,7 @@ static const double PINCHED_RADII = 1.25;
 /* A surface faces a jaw if its normal is within 45 degrees of the line along which they close. */
 static const double FACING_COSINE = 0.7;
 /* Quarterings of a triangle: its 4,096 pieces bound the work. */
-enum { MOST_DEPTH = 6 };
+enum { MAX_DEPTH = 6 };
 
 typedef struct bite_search {
     const tool_part *jaws[2];
@@ -22,7 +22,7 @@ typedef struct bite_search {
     link_end end; /* on the triangle in hand */
     vec3 corners[3];
     bool has_hit;
-    double extents[MOST_BITE_POINTS];
+    double extents[MAX_BITE_POINTS];
     bite found;
 } bite_search;
 
@@ -36,7 +36,7 @@ static void keep_if_outermost(bite_search *search, vec3 weights, vec3 position, 
         point.jaw = facing < 0;
     }
     const vec3 in_tool = quaternion_rotate(search->to_tool, position);
-    for (unsigned k = 0; k < MOST_BITE_POINTS; k++) {
+    for (unsigned k = 0; k < MAX_BITE_POINTS; k++) {
         const vec3 outwards = {k & 1 ? 1 : -1, k & 2 ? 1 : -1, k & 4 ? 1 : -1};
         const double extent = k < CUBE_CORNERS ? vec3_dot(outwards, in_tool) : -seen[k - CUBE_CORNERS].distance;
         if (extent > search->extents[k]) {
@@ -68,7 +68,7 @@ static void search_piece(bite_search *search, vec3 a, vec3 b, vec3 c, double rad
     const double cosine = vec3_dot(seen[0].normal, seen[1].normal);
     const double nearer = fmin(seen[0].distance, seen[1].distance);
     const double sum = seen[0].distance + seen[1].distance;
-    if (depth == MOST_DEPTH || radius < fmax(search->jaw_radius, nearer) / 3) {
+    if (depth == MAX_DEPTH || radius < fmax(search->jaw_radius, nearer) / 3) {
         if (cosine < BETWEEN_COSINE || sum < PINCHED_RADII * fmax(search->jaw_radius, radius)) {
             search->found.grain = fmin(search->found.grain, radius);
             keep_if_outermost(search, weights, centre, seen);
@@ -111,7 +111,7 @@ static bool search_triangle(bite_search *search, const scene_body *member, trian
 /* One point is often outermost in several directions. */
 static void drop_repeats(bite *found)
 {
-    for (size_t k = 0; k < MOST_BITE_POINTS; k++) {
+    for (size_t k = 0; k < MAX_BITE_POINTS; k++) {
         bool is_new = true;
         for (size_t i = 0; i < found->count; i++) {
             is_new &= vec3_squared_distance(found->points[i].position, found->points[k].position) > 0;
@@ -135,7 +135,7 @@ bite hsb_take_bite(hssbem_scene *scene, uint32_t body_slot, uint32_t tool_slot, 
     /* Both jaws lie within half of this, and a point between them lies in the ball on a segment that joins them. */
     search.range = 2 * (vec3_distance(search.jaws[0]->placed.position, search.jaws[1]->placed.position) +
                         search.jaws[0]->shape->reach + search.jaws[1]->shape->reach);
-    for (size_t k = 0; k < MOST_BITE_POINTS; k++) {
+    for (size_t k = 0; k < MAX_BITE_POINTS; k++) {
         search.extents[k] = -HUGE_VAL;
     }
     for (size_t t = 0; t < member->rest.triangle_count; t++) {

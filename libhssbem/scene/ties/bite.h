@@ -5,7 +5,7 @@
 #include "scene/scene.h"
 
 /* The outermost points towards the corners of a cube, and the nearest to each jaw. */
-enum { CUBE_CORNERS = 8, MOST_BITE_POINTS = CUBE_CORNERS + 2 };
+enum { CUBE_CORNERS = 8, MAX_BITE_POINTS = CUBE_CORNERS + 2 };
 
 typedef struct bite_point {
     link_end end;
@@ -16,7 +16,7 @@ typedef struct bite_point {
 
 typedef struct bite {
     size_t count;
-    bite_point points[MOST_BITE_POINTS];
+    bite_point points[MAX_BITE_POINTS];
     double clearances[2]; /* from each jaw to the tissue; 0 if they touch */
     double grain;         /* the spacing of the samples that it was found by */
 } bite;

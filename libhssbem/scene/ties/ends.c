@@ -5,7 +5,7 @@
 #include "scene/contacts.h"
 
 /* Far above the nodes of any model that runs in real time. */
-enum { MOST_TIES = 1000000 };
+enum { MAX_TIES = 1000000 };
 
 hssbem_status hsb_find_tied_body(hssbem_scene *scene, hssbem_body *body, uint32_t *slot)
 {
@@ -36,11 +36,11 @@ hssbem_status hsb_plan_ties(hssbem_scene *scene, size_t count, hssbem_body *body
     if (count == 0) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "there are no nodes to tie");
     }
-    if (count > MOST_TIES) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "%zu ties are more than the limit of %d", count, MOST_TIES);
+    if (count > MAX_TIES) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "%zu ties are more than the limit of %d", count, MAX_TIES);
     }
     plan->count = count;
-    plan->all = HSB_TAKE(owner, count, tie);
+    plan->all = HSB_ALLOCATE(owner, count, tie);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t i = 0; i < count; i++) {
         plan->all[i].ends[1].body = HSB_NONE;

@@ -7,7 +7,7 @@
  * several links on one triangle from being the same row, and a tiny grasp from clamping a whole triangle. */
 static const double GIVE = 0.01;
 /* A smaller punch than this, in edges of the mesh, would let the tissue trail visibly behind the jaws. */
-static const double LEAST_PUNCH = 0.25;
+static const double MIN_PUNCH = 0.25;
 
 static void let_go(hssbem_grasp *grasp, hssbem_grasp_state state)
 {
@@ -151,7 +151,7 @@ hssbem_status hssbem_grasp_create(hssbem_scene *scene, hssbem_tool *tool, size_t
     if (hsb_find_grasp(scene, slot) != NULL) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the tool has a grasp already");
     }
-    const hssbem_grasp plan = {.member = {.hooks = &HOOKS, .link_capacity = MOST_HELD_POINTS, .tool_slot = slot},
+    const hssbem_grasp plan = {.member = {.hooks = &HOOKS, .link_capacity = MAX_HELD_POINTS, .tool_slot = slot},
                                .jaws = {(uint32_t)jaw, (uint32_t)other_jaw},
                                .slip_force = HUGE_VAL};
     attachment *made;
@@ -183,7 +183,7 @@ static void hold_bite(hssbem_grasp *grasp, const hssbem_tool *tool, const bite *
 {
     const pose *const placed = &tool->in_world.now;
     const double radius = spread_of(taken);
-    const double punch = fmax(radius, LEAST_PUNCH * member->hull->spans[taken->points[0].end.points[0]]);
+    const double punch = fmax(radius, MIN_PUNCH * member->hull->spans[taken->points[0].end.points[0]]);
     grasp->radius = fmax(grasp->radius, radius);
     for (size_t i = 0; i < taken->count; i++) {
         const bite_point *const point = &taken->points[i];
@@ -216,7 +216,7 @@ hssbem_status hssbem_grasp_attach(hssbem_grasp *grasp)
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
         const scene_body *const member = &scene->bodies[slot];
         if (tool->is_enabled && scene_body_is_on(member) && !member->with_tools[grasp->member.tool_slot].is_ignored &&
-            grasp->count + MOST_BITE_POINTS <= MOST_HELD_POINTS) {
+            grasp->count + MAX_BITE_POINTS <= MAX_HELD_POINTS) {
             hsb_body_finish_displacements(member->body);
             const bite taken = hsb_take_bite(scene, slot, grasp->member.tool_slot, grasp->jaws);
             if (taken.count > 0) {

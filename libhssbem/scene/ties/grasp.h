@@ -7,7 +7,7 @@
 #include "scene/ties/bite.h"
 
 /* Room for a bite of each of three bodies. */
-enum { MOST_HELD_POINTS = 3 * MOST_BITE_POINTS };
+enum { MAX_HELD_POINTS = 3 * MAX_BITE_POINTS };
 
 typedef struct held_point {
     link_end end;
@@ -32,7 +32,7 @@ struct hssbem_grasp {
     uint64_t serial; /* it grows with each attach */
     pose tool_was;   /* at the last attach or step */
     size_t count;
-    held_point points[MOST_HELD_POINTS];
+    held_point points[MAX_HELD_POINTS];
     double radius; /* the root mean square distance of the points from their centre; never 0 */
     vec3 force;    /* on the tool */
     vec3 torque;

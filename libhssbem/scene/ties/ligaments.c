@@ -3,7 +3,7 @@
 #include "scene/ties/ends.h"
 
 /* The force across a cord, beside its tension, is the angle that it turns by in one solve. This allows 45 degrees. */
-static const double MOST_SWING = 1;
+static const double MAX_SWING = 1;
 
 /* The first row is the cord's length, linear about where it lies now. The other two are the stiffness that tension
  * gives it sideways, T / L, without which a short, taut cord would overshoot from step to step. They carry no force
@@ -21,7 +21,7 @@ static body_link ligament_link(const hssbem_ties *ties, tie *one)
     link.compliances[0] = one->length / (ties->stiffness * one->area);
     if (tension > 0) {
         link.row_count = 3;
-        link.friction = MOST_SWING;
+        link.friction = MAX_SWING;
         link.directions[1] = vec3_unit_across(link.directions[0]);
         link.directions[2] = vec3_cross(link.directions[0], link.directions[1]);
         for (size_t row = 1; row < 3; row++) {

@@ -4,7 +4,7 @@
 #include "scene/ties/ties.h"
 
 /* The shortest stride along a tie, as a share of its length. It bounds the work where a tie grazes the tool. */
-static const double LEAST_STRIDE = 1.0 / 256;
+static const double MIN_STRIDE = 1.0 / 256;
 /* Anchors are released this many at a time, from a list on the stack. */
 enum { ANCHOR_BATCH = 256 };
 
@@ -40,7 +40,7 @@ static bool passes_near(const tool_part *part, vec3 start, vec3 end, double dist
         if (!(clearance > 0 && clearance <= (1 - share) * length)) {
             return clearance <= 0;
         }
-        share = fmin(1, share + fmax(clearance / length, LEAST_STRIDE));
+        share = fmin(1, share + fmax(clearance / length, MIN_STRIDE));
     }
 }
 

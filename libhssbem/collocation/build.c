@@ -1,7 +1,7 @@
 /* Building a part by the collocation method: A = G^-1 H in full, and from it a compressed and a coarse form. */
-#include "bem/collocation.h"
 #include "base/status.h"
-#include "model/collocation.h"
+#include "collocation/assemble.h"
+#include "collocation/operator.h"
 #include "precompute/method.h"
 
 /* A leaf is three full panels; 32 points also work. EXACT_PAIRS singular pairs stay out of the compression:
@@ -57,8 +57,8 @@ static hssbem_status predict(const part_job *job, const model_part *part, route_
 /* Turns the map from displacements to tractions into that from scaled displacements to scaled forces. */
 static hssbem_status scale(const surface *boundary, matrix a, arena *scratch, double *scales)
 {
-    double *const row_factors = HSB_TAKE(scratch, a.rows, double);
-    double *const column_factors = HSB_TAKE(scratch, a.rows, double);
+    double *const row_factors = HSB_ALLOCATE(scratch, a.rows, double);
+    double *const column_factors = HSB_ALLOCATE(scratch, a.rows, double);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t t = 0; t < boundary->triangle_count; t++) {
         const double area = vec3_length(surface_area_normal(boundary, t));
@@ -77,8 +77,8 @@ static hssbem_status factor_coarse_form(matrix a, const cluster_tree *tree, cons
                                         arena *scratch, arena *owner, ulv_factors *coarse)
 {
     const size_t count = softest->right.columns;
-    const matrix shapes = matrix_take(scratch, a.rows, 2 * count);
-    double *const weights = HSB_TAKE(scratch, 2 * count, double);
+    const matrix shapes = matrix_allocate(scratch, a.rows, 2 * count);
+    double *const weights = HSB_ALLOCATE(scratch, 2 * count, double);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t j = 0; j < count; j++) {
         weights[j] = weights[count + j] =
@@ -90,23 +90,23 @@ static hssbem_status factor_coarse_form(matrix a, const cluster_tree *tree, cons
     return hsb_ulv_factor(a, tree, shapes, TRANSLATION_COUNT, owner, coarse);
 }
 
-static hssbem_status build_with(const part_job *job, const workers *crew, arena *scratch, arena *owner,
+static hssbem_status build_with(const part_job *job, const thread_pool *pool, arena *scratch, arena *owner,
                                 model_part *part)
 {
     const size_t size = ROWS_PER_POINT * part->point_count;
     const stage_flops flops = count_flops((double)size);
     const double total = flops.division + flops.pairs + flops.compression;
     const double ends[2] = {flops.division / total, (flops.division + flops.pairs) / total};
-    const workers stages[3] = {hsb_workers_stage(crew, 0, ends[0]), hsb_workers_stage(crew, ends[0], ends[1]),
-                               hsb_workers_stage(crew, ends[1], 1)};
+    const thread_pool stages[3] = {hsb_pool_stage(pool, 0, ends[0]), hsb_pool_stage(pool, ends[0], ends[1]),
+                                   hsb_pool_stage(pool, ends[1], 1)};
 
-    collocation_operator *const made = HSB_TAKE(owner, 1, collocation_operator);
-    double *const scales = HSB_TAKE(owner, part->point_count, double);
+    collocation_operator *const made = HSB_ALLOCATE(owner, 1, collocation_operator);
+    double *const scales = HSB_ALLOCATE(owner, part->point_count, double);
     HSB_TRY(hsb_arena_status(owner));
     part->collocation = made;
     made->scales = scales;
-    const matrix a = matrix_take(scratch, size, size);
-    const matrix work = matrix_take(scratch, size, size);
+    const matrix a = matrix_allocate(scratch, size, size);
+    const matrix work = matrix_allocate(scratch, size, size);
     HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(hsb_collocation_operator(&job->boundary, job->poisson, &stages[0], work, a));
     HSB_TRY(scale(&job->boundary, a, scratch, scales));
@@ -131,10 +131,10 @@ static hssbem_status build_with(const part_job *job, const workers *crew, arena 
     return HSSBEM_OK;
 }
 
-static hssbem_status build(const part_job *job, const workers *crew, arena *owner, model_part *part)
+static hssbem_status build(const part_job *job, const thread_pool *pool, arena *owner, model_part *part)
 {
     arena scratch = {0};
-    const hssbem_status status = build_with(job, crew, &scratch, owner, part);
+    const hssbem_status status = build_with(job, pool, &scratch, owner, part);
     hsb_arena_free(&scratch);
     return status;
 }

@@ -1,5 +1,5 @@
 /* Assembling the collocation operators, a triangle's columns at a time. */
-#include "bem/collocation.h"
+#include "collocation/assemble.h"
 
 #include "base/lu.h"
 #include "base/sizes.h"
@@ -29,39 +29,40 @@ static void assemble_columns(void *context, size_t index)
     }
 }
 
-hssbem_status hsb_collocation_assemble(const surface *boundary, double poisson, const workers *crew, matrix g, matrix h)
+hssbem_status hsb_collocation_assemble(const surface *boundary, double poisson, const thread_pool *pool, matrix g,
+                                       matrix h)
 {
     arena scratch = {0};
-    vec3 *const centroids = HSB_TAKE(&scratch, boundary->triangle_count, vec3);
+    vec3 *const centroids = HSB_ALLOCATE(&scratch, boundary->triangle_count, vec3);
     HSB_TRY(hsb_arena_status(&scratch));
     for (size_t i = 0; i < boundary->triangle_count; i++) {
         centroids[i] = surface_centroid(boundary, i);
     }
     assembly job = {boundary, HSB_FOR_TARGET(hsb_influence_kernels, hsb_cpu_target()), centroids, poisson, g, h};
-    hsb_parallel_for(crew, boundary->triangle_count, assemble_columns, &job);
+    hsb_parallel_for(pool, boundary->triangle_count, assemble_columns, &job);
     hsb_arena_free(&scratch);
-    return hsb_report(crew, 1);
+    return hsb_report(pool, 1);
 }
 
 /* h = g^-1 h */
-static hssbem_status divide(matrix g, const workers *crew, arena *scratch, matrix h)
+static hssbem_status divide(matrix g, const thread_pool *pool, arena *scratch, matrix h)
 {
     const double factoring_share = 0.25; /* of the operations */
     lu_factors lu;
     HSB_TRY(hsb_lu(g, scratch, &lu));
     for (size_t first = 0; first < h.columns; first += RUN_COLUMNS) {
-        HSB_TRY(hsb_report(crew, factoring_share + (1 - factoring_share) * (double)first / (double)h.columns));
+        HSB_TRY(hsb_report(pool, factoring_share + (1 - factoring_share) * (double)first / (double)h.columns));
         hsb_lu_solve(&lu, AS_IS, matrix_columns(h, first, size_min(RUN_COLUMNS, h.columns - first)));
     }
-    return hsb_report(crew, 1);
+    return hsb_report(pool, 1);
 }
 
-hssbem_status hsb_collocation_operator(const surface *boundary, double poisson, const workers *crew, matrix work,
+hssbem_status hsb_collocation_operator(const surface *boundary, double poisson, const thread_pool *pool, matrix work,
                                        matrix a)
 {
     const double assembly_share = 0.05; /* of the time, at a thousand triangles */
-    const workers assembling = hsb_workers_stage(crew, 0, assembly_share);
-    const workers dividing = hsb_workers_stage(crew, assembly_share, 1);
+    const thread_pool assembling = hsb_pool_stage(pool, 0, assembly_share);
+    const thread_pool dividing = hsb_pool_stage(pool, assembly_share, 1);
     HSB_TRY(hsb_collocation_assemble(boundary, poisson, &assembling, work, a));
     arena scratch = {0};
     hssbem_status status = divide(work, &dividing, &scratch, a);

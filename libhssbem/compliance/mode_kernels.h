@@ -1,27 +1,27 @@
 /* Products with a tall matrix U of a few modes, which is given as a pointer to each of its rows. The sums are in
  * double precision, since the modes of a slender body are softer than the rest by more than single precision spans. */
-#ifndef HSB_CONSTRAINT_MODE_KERNELS_H
-#define HSB_CONSTRAINT_MODE_KERNELS_H
+#ifndef HSB_COMPLIANCE_MODE_KERNELS_H
+#define HSB_COMPLIANCE_MODE_KERNELS_H
 
 #include <stddef.h>
 
 #include "base/cpu.h"
 
-enum { FEW_MODES = 16, MOST_MODES = 32 };
+enum { FEW_MODES = 16, MAX_MODES = 32 };
 
 typedef struct mode_rows {
     const float **rows;
     size_t count; /* a multiple of ARRAY_STEP */
-    size_t width; /* FEW_MODES or MOST_MODES */
+    size_t width; /* FEW_MODES or MAX_MODES */
 } mode_rows;
 
 /* A number for each mode. */
 typedef struct mode_vector {
-    double at[MOST_MODES];
+    double at[MAX_MODES];
 } mode_vector;
 
 /* A row that is all zeros. Rows that point to it are skipped where that is faster. */
-extern const float hsb_no_modes[MOST_MODES];
+extern const float hsb_no_modes[MAX_MODES];
 
 /* Square matrices are stored by rows, and their size is a multiple of FEW_MODES. */
 typedef struct mode_kernels {
@@ -30,7 +30,7 @@ typedef struct mode_kernels {
     /* z = diag(weights) (x + factor U amounts). NULL weights are ones. */
     void (*expand)(const mode_rows *u, const float *weights, const float *x, double factor, const double *amounts,
                    float *z);
-    /* sum = start + the weighted sum of three consecutive rows of MOST_MODES. */
+    /* sum = start + the weighted sum of three consecutive rows of MAX_MODES. */
     void (*combine)(const float weights[3], const float *rows, const float *start, float *sum);
     /* Adds U' diag(weights) V to a block of a square matrix. If they are one, only its upper triangle is right. */
     void (*gram)(const mode_rows *u, const mode_rows *v, const float *weights, size_t size, double *block);

@@ -1,7 +1,7 @@
 /* A part of a body under the collocation method: from the caller's conditions to the solver's, and back. */
-#include "base/status.h"
-#include "body/collocation_solver.h"
 #include "body/method.h"
+#include "base/status.h"
+#include "collocation/solver.h"
 
 /* A spring is rigid long before this, in scaled units. Rounding would make a stiffer one act across its direction. */
 static const double stiffest_spring = 1e9;
@@ -15,11 +15,11 @@ typedef struct collocation_part {
 static hssbem_status create(const model_part *part, part_support *support, arena *owner, void **solver)
 {
     (void)support;
-    collocation_part *const made = HSB_TAKE(owner, 1, collocation_part);
+    collocation_part *const made = HSB_ALLOCATE(owner, 1, collocation_part);
     HSB_TRY(hsb_arena_status(owner));
     made->part = part;
     *solver = made;
-    return hsb_solver_take(part->collocation, owner, &made->solver);
+    return hsb_collocation_solver_allocate(part->collocation, owner, &made->solver);
 }
 
 static void forget(void *solver)
@@ -29,7 +29,7 @@ static void forget(void *solver)
 }
 
 /* Sets K and K a, with no principal stiffness above `most`. */
-static void soften_spring(const point_condition *on, double most, link_condition *to)
+static void soften_spring(const point_condition *on, double most, boundary_condition *to)
 {
     spring_row rows[3];
     const size_t count = hsb_spring_rows(on, rows);
@@ -46,19 +46,19 @@ static void soften_spring(const point_condition *on, double most, link_condition
     to->value = pull;
 }
 
-static link_condition scale_condition(const collocation_part *own, const point_condition *on)
+static boundary_condition scale_condition(const collocation_part *own, const point_condition *on)
 {
     const double scale = own->part->collocation->scales[on->point];
     if ((on->flags & HAS_DISPLACEMENT) != 0) {
-        return (link_condition){.kind = on->point < own->part->free_count ? LINK_HELD : LINK_ANCHOR,
-                                .value = vec3_scale(scale, on->displacement)};
+        return (boundary_condition){.kind = on->point < own->part->free_count ? BOUNDARY_HELD : BOUNDARY_ANCHOR,
+                                    .value = vec3_scale(scale, on->displacement)};
     }
     const double force_factor = 1 / (scale * own->force_unit);
     const double stiffness_factor = force_factor / scale;
-    link_condition scaled = {.kind = LINK_FORCE};
+    boundary_condition scaled = {.kind = BOUNDARY_FORCE};
     if ((on->flags & HAS_SPRING) != 0) {
         const double *const k = on->stiffness;
-        scaled = (link_condition){LINK_SPRING, {k[0], k[1], k[2], k[3], k[4], k[5]}, on->pull};
+        scaled = (boundary_condition){BOUNDARY_SPRING, {k[0], k[1], k[2], k[3], k[4], k[5]}, on->pull};
         if (stiffness_factor * (k[0] + k[1] + k[2]) > stiffest_spring) {
             soften_spring(on, stiffest_spring / stiffness_factor, &scaled);
         }
@@ -73,17 +73,17 @@ static link_condition scale_condition(const collocation_part *own, const point_c
 
 static void impose(collocation_part *own, const part_conditions *conditions)
 {
-    static const link_condition none = {.kind = LINK_NONE};
-    static const link_condition anchored = {.kind = LINK_ANCHOR};
+    static const boundary_condition none = {.kind = BOUNDARY_NONE};
+    static const boundary_condition anchored = {.kind = BOUNDARY_ANCHOR};
     collocation_system *const system = &own->solver.system;
     for (size_t point = 0; point < own->part->point_count; point++) {
         const uint32_t slot = conditions->slots[point];
         if (slot != HSB_NONE && conditions->points[slot].flags != 0) {
-            const link_condition scaled = scale_condition(own, &conditions->points[slot]);
+            const boundary_condition scaled = scale_condition(own, &conditions->points[slot]);
             hsb_system_set(system, point, &scaled);
         } else if (point >= own->part->free_count) {
             hsb_system_set(system, point, &anchored);
-        } else if (system->conditions[point].kind != LINK_NONE) {
+        } else if (system->conditions[point].kind != BOUNDARY_NONE) {
             hsb_system_set(system, point, &none);
         }
     }
@@ -99,7 +99,7 @@ static convergence solve(void *solver, const part_frame *frame)
     collocation_part *const own = solver;
     own->force_unit = frame->force_unit;
     impose(own, frame->conditions);
-    const convergence reached = hsb_solver_run(&own->solver, frame->tolerance, &frame->budget);
+    const convergence reached = hsb_collocation_solver_run(&own->solver, frame->tolerance, &frame->budget);
     const collocation_system *const system = &own->solver.system;
     for (size_t k = 0; k < system->reacting_count && system->reacting[k] < own->part->free_count; k++) {
         frame->forces[system->reacting[k]] = force_on(own, system->reacting[k]);

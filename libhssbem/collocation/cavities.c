@@ -9,7 +9,7 @@
 #include "base/lapack.h"
 #include "base/sizes.h"
 #include "base/status.h"
-#include "bem/collocation.h"
+#include "collocation/assemble.h"
 #include "kernel/point_influence.h"
 
 /* Each has a column for each cavity. */
@@ -27,9 +27,9 @@ static vec3 *vectors_of(matrix fields, size_t cavity)
 /* Gives each triangle the number of its cavity, or HSB_NONE. A cavity's shell bounds a negative volume. */
 static hssbem_status find_cavities(const surface *boundary, arena *scratch, uint32_t *cavities, size_t *count)
 {
-    uint32_t *const shells = sets_take(scratch, boundary->vertex_count);
-    uint32_t *const numbers = HSB_TAKE(scratch, boundary->vertex_count, uint32_t);
-    double *const volumes = HSB_TAKE(scratch, boundary->vertex_count, double);
+    uint32_t *const shells = sets_allocate(scratch, boundary->vertex_count);
+    uint32_t *const numbers = HSB_ALLOCATE(scratch, boundary->vertex_count, uint32_t);
+    double *const volumes = HSB_ALLOCATE(scratch, boundary->vertex_count, double);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t t = 0; t < boundary->triangle_count; t++) {
         const uint32_t *const corners = boundary->triangles[t].corners;
@@ -84,17 +84,18 @@ static void balance(const panel *faces, size_t count, vec3 *forces)
 hssbem_status hsb_collocation_mend_cavities(const surface *boundary, arena *scratch, matrix a)
 {
     const size_t count = boundary->triangle_count;
-    uint32_t *const cavities = HSB_TAKE(scratch, count, uint32_t);
+    uint32_t *const cavities = HSB_ALLOCATE(scratch, count, uint32_t);
     size_t cavity_count;
     HSB_TRY(find_cavities(boundary, scratch, cavities, &cavity_count));
     if (cavity_count == 0) {
         return HSSBEM_OK;
     }
-    panel *const faces = HSB_TAKE(scratch, count, panel);
-    const betti_fields fields = {matrix_take(scratch, a.rows, cavity_count), matrix_take(scratch, a.rows, cavity_count),
-                                 matrix_take(scratch, a.rows, cavity_count)};
-    const matrix fluxes = matrix_take(scratch, cavity_count, cavity_count);
-    const matrix pressures = matrix_take(scratch, cavity_count, a.rows);
+    panel *const faces = HSB_ALLOCATE(scratch, count, panel);
+    const betti_fields fields = {matrix_allocate(scratch, a.rows, cavity_count),
+                                 matrix_allocate(scratch, a.rows, cavity_count),
+                                 matrix_allocate(scratch, a.rows, cavity_count)};
+    const matrix fluxes = matrix_allocate(scratch, cavity_count, cavity_count);
+    const matrix pressures = matrix_allocate(scratch, cavity_count, a.rows);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t t = 0; t < count; t++) {
         faces[t] = hsb_panel(boundary, t);

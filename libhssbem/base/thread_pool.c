@@ -1,6 +1,6 @@
 /* Parallel loops and progress reports. */
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): for sched_getaffinity */
-#include "base/workers.h"
+#include "base/thread_pool.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -10,7 +10,7 @@
 #include "base/sizes.h"
 #include "base/status.h"
 
-enum { MOST_THREADS = 256 };
+enum { MAX_THREADS = 256 };
 
 typedef struct shared_loop {
     hssbem_task task;
@@ -40,15 +40,15 @@ static void *take_tasks(void *argument)
     return NULL;
 }
 
-void hsb_parallel_for(const workers *crew, size_t count, hssbem_task task, void *job)
+void hsb_parallel_for(const thread_pool *pool, size_t count, hssbem_task task, void *job)
 {
-    if (crew->parallel != NULL) {
-        crew->parallel(crew->parallel_context, count, task, job);
+    if (pool->parallel != NULL) {
+        pool->parallel(pool->parallel_context, count, task, job);
         return;
     }
     shared_loop loop = {.task = task, .job = job, .count = count};
-    pthread_t threads[MOST_THREADS];
-    const size_t wanted = size_min(size_min(hsb_core_count(), count), MOST_THREADS);
+    pthread_t threads[MAX_THREADS];
+    const size_t wanted = size_min(size_min(hsb_core_count(), count), MAX_THREADS);
     size_t started = 0; /* the caller works too, and does all that threads which cannot start would have done */
     while (started + 1 < wanted && pthread_create(&threads[started], NULL, take_tasks, &loop) == 0) {
         started++;
@@ -59,17 +59,17 @@ void hsb_parallel_for(const workers *crew, size_t count, hssbem_task task, void 
     }
 }
 
-workers hsb_workers_stage(const workers *crew, double from, double to)
+thread_pool hsb_pool_stage(const thread_pool *pool, double from, double to)
 {
-    workers stage = *crew;
-    stage.start = crew->start + from * crew->span;
-    stage.span = (to - from) * crew->span;
+    thread_pool stage = *pool;
+    stage.start = pool->start + from * pool->span;
+    stage.span = (to - from) * pool->span;
     return stage;
 }
 
-hssbem_status hsb_report(const workers *crew, double fraction)
+hssbem_status hsb_report(const thread_pool *pool, double fraction)
 {
-    if (crew->progress != NULL && crew->progress(crew->progress_context, crew->start + fraction * crew->span) != 0) {
+    if (pool->progress != NULL && pool->progress(pool->progress_context, pool->start + fraction * pool->span) != 0) {
         return HSB_FAIL(HSSBEM_ERROR_CANCELLED, "the progress callback cancelled the work");
     }
     return HSSBEM_OK;

@@ -1,29 +1,29 @@
 /* What long work runs on: threads, and someone to report to. */
-#ifndef HSB_BASE_WORKERS_H
-#define HSB_BASE_WORKERS_H
+#ifndef HSB_BASE_THREAD_POOL_H
+#define HSB_BASE_THREAD_POOL_H
 
 #include <stddef.h>
 
 #include "hssbem/builder.h"
 
 /* {0} uses a thread for each core and reports to nobody. */
-typedef struct workers {
+typedef struct thread_pool {
     hssbem_parallel_callback parallel;
     void *parallel_context;
     hssbem_progress_callback progress;
     void *progress_context;
     double start; /* the stretch of the whole that this piece of work is */
     double span;
-} workers;
+} thread_pool;
 
 /* Runs task(job, i) for each i below count. A task must not call BLAS, and its result must not depend on the order. */
-void hsb_parallel_for(const workers *crew, size_t count, hssbem_task task, void *job);
+void hsb_parallel_for(const thread_pool *pool, size_t count, hssbem_task task, void *job);
 
-/* The same crew, for the stage between two fractions of its present work. */
-workers hsb_workers_stage(const workers *crew, double from, double to);
+/* The same pool, for the stage between two fractions of its present work. */
+thread_pool hsb_pool_stage(const thread_pool *pool, double from, double to);
 
 /* Tells what fraction of the present work is done. Errors: CANCELLED. */
-hssbem_status hsb_report(const workers *crew, double fraction);
+hssbem_status hsb_report(const thread_pool *pool, double fraction);
 
 size_t hsb_core_count(void);
 

@@ -1,13 +1,13 @@
 /* The equations of a collocation part. The answer is in double precision, and its corrections in single. */
-#include "body/collocation_system.h"
+#include "collocation/system.h"
 
 #include <string.h>
 
 #include "base/status.h"
 
-/* A force counts as at least this fraction of a link's stiffness times the displacement. Single precision resolves no
- * less, and a rigid motion has no force at all to measure against. */
-static const double least_relative_force = 1e-7;
+/* A force counts as at least this fraction of a condition's stiffness times the displacement. Single precision resolves
+ * no less, and a rigid motion has no force at all to measure against. */
+static const double min_relative_force = 1e-7;
 
 /* An answer with forces this many times the new loads is a worse start than rest. */
 static const double useless_start = 1e4;
@@ -29,49 +29,49 @@ static size_t row_of(const collocation_system *system, size_t point)
     return system->of->stiffness.point_rows[point];
 }
 
-hssbem_status hsb_system_take(const collocation_operator *of, cpu_target target, arena *owner,
-                              collocation_system *system)
+hssbem_status hsb_system_allocate(const collocation_operator *of, cpu_target target, arena *owner,
+                                  collocation_system *system)
 {
     const size_t count = of->stiffness.tree.clusters[0].count;
     const size_t rows = of->stiffness.padded_rows;
     *system = (collocation_system){.of = of,
                                    .point_count = count,
-                                   .displacements = HSB_TAKE(owner, count, vec3),
-                                   .forces = HSB_TAKE(owner, count, vec3),
-                                   .conditions = HSB_TAKE(owner, count, link_condition),
-                                   .links = HSB_TAKE(owner, count, point_link),
+                                   .displacements = HSB_ALLOCATE(owner, count, vec3),
+                                   .forces = HSB_ALLOCATE(owner, count, vec3),
+                                   .conditions = HSB_ALLOCATE(owner, count, boundary_condition),
+                                   .forms = HSB_ALLOCATE(owner, count, robin_form),
                                    .changed = true,
-                                   .reacting = HSB_TAKE(owner, count, uint32_t),
-                                   .weighted = HSB_TAKE(owner, count, weighted_link),
-                                   .product = hsb_product_take(&of->stiffness, target, owner),
-                                   .scratch = {HSB_TAKE(owner, rows, float), HSB_TAKE(owner, rows, float)}};
-    HSB_TRY(hsb_ulv_solver_take(&of->coarse, target, owner, &system->preconditioner));
-    hsb_product_aim(&system->product, NULL, NULL);
+                                   .reacting = HSB_ALLOCATE(owner, count, uint32_t),
+                                   .weighted = HSB_ALLOCATE(owner, count, weighted_robin),
+                                   .product = hsb_product_allocate(&of->stiffness, target, owner),
+                                   .scratch = {HSB_ALLOCATE(owner, rows, float), HSB_ALLOCATE(owner, rows, float)}};
+    HSB_TRY(hsb_ulv_solver_allocate(&of->coarse, target, owner, &system->preconditioner));
+    hsb_product_plan(&system->product, NULL, NULL);
     for (size_t i = 0; i < count; i++) {
-        system->conditions[i].kind = LINK_NONE;
+        system->conditions[i].kind = BOUNDARY_NONE;
     }
     return HSSBEM_OK;
 }
 
-static bool are_same(const link_condition *a, const link_condition *b)
+static bool are_same(const boundary_condition *a, const boundary_condition *b)
 {
     const symmetric3 *const p = &a->stiffness;
     const symmetric3 *const q = &b->stiffness;
     return a->kind == b->kind &&
-           (a->kind == LINK_NONE ||
+           (a->kind == BOUNDARY_NONE ||
             (a->value.x == b->value.x && a->value.y == b->value.y && a->value.z == b->value.z && p->xx == q->xx &&
              p->yy == q->yy && p->zz == q->zz && p->xy == q->xy && p->yz == q->yz && p->xz == q->xz));
 }
 
-void hsb_system_set(collocation_system *system, size_t point, const link_condition *condition)
+void hsb_system_set(collocation_system *system, size_t point, const boundary_condition *condition)
 {
     if (are_same(&system->conditions[point], condition)) {
         return;
     }
     system->changed = true;
     system->conditions[point] = *condition;
-    system->links[point] = hsb_point_link(condition);
-    const point_matrix k = hsb_point_matrix(&system->links[point].stiffness);
+    system->forms[point] = hsb_robin_form(condition);
+    const point_matrix k = hsb_point_matrix(&system->forms[point].stiffness);
     hsb_ulv_set(&system->preconditioner, point, &k);
 }
 
@@ -103,12 +103,12 @@ static double survey(collocation_system *system)
     double trace = 0;
     system->reacting_count = 0;
     for (uint32_t i = 0; i < system->point_count; i++) {
-        const link_kind kind = system->conditions[i].kind;
-        if (kind != LINK_NONE) {
-            largest = largest_component(system->links[i].force, largest);
+        const boundary_kind kind = system->conditions[i].kind;
+        if (kind != BOUNDARY_NONE) {
+            largest = largest_component(system->forms[i].force, largest);
         }
         if ((int)kind < REACTING_KINDS) {
-            const symmetric3 *const k = &system->links[i].stiffness;
+            const symmetric3 *const k = &system->forms[i].stiffness;
             trace += k->xx + k->yy + k->zz;
             system->reacting[system->reacting_count++] = i;
         }
@@ -121,10 +121,10 @@ static double survey(collocation_system *system)
 static void meet_condition(const collocation_system *system, size_t point)
 {
     const vec3 mix = vec3_add_scaled(system->displacements[point], -1 / hold_stiffness, system->forces[point]);
-    const point_link *const link = &system->links[point];
-    const bool is_free = system->conditions[point].kind == LINK_NONE;
-    system->displacements[point] = is_free ? mix : vec3_add(link->displacement, symmetric3_apply(&link->yield, mix));
-    system->forces[point] = is_free ? (vec3){0} : vec3_sub(link->force, symmetric3_apply(&link->stiffness, mix));
+    const robin_form *const form = &system->forms[point];
+    const bool is_free = system->conditions[point].kind == BOUNDARY_NONE;
+    system->displacements[point] = is_free ? mix : vec3_add(form->displacement, symmetric3_apply(&form->yield, mix));
+    system->forces[point] = is_free ? (vec3){0} : vec3_sub(form->force, symmetric3_apply(&form->stiffness, mix));
 }
 
 /* Adds factor times a change to w. If it is weighted, it is a change of y. */
@@ -135,8 +135,8 @@ static void move(const collocation_system *system, double factor, const float *c
         vec3 step = vec3_scale(factor, vec3_from_floats(change + row_of(system, i)));
         if (next < system->reacting_count && system->reacting[next] == i) {
             step = weighted ? symmetric3_apply(&system->weighted[next].unweigh, step) : step;
-            system->forces[i] = vec3_sub(system->forces[i], symmetric3_apply(&system->links[i].stiffness, step));
-            step = symmetric3_apply(&system->links[i].yield, step);
+            system->forces[i] = vec3_sub(system->forces[i], symmetric3_apply(&system->forms[i].stiffness, step));
+            step = symmetric3_apply(&system->forms[i].yield, step);
             next++;
         }
         system->displacements[i] = vec3_add(system->displacements[i], step);
@@ -188,15 +188,15 @@ answer_sizes hsb_system_measure(const collocation_system *system)
     double traces[REACTING_KINDS] = {0};
     for (size_t k = 0; k < system->reacting_count; k++) {
         const size_t i = system->reacting[k];
-        const link_kind kind = system->conditions[i].kind;
-        const symmetric3 *const stiffness = &system->links[i].stiffness;
+        const boundary_kind kind = system->conditions[i].kind;
+        const symmetric3 *const stiffness = &system->forms[i].stiffness;
         counts[kind]++;
         traces[kind] += stiffness->xx + stiffness->yy + stiffness->zz;
         sizes.forces[kind] += unit * vec3_length(vec3_scale(inverse_unit, system->forces[i]));
     }
     for (size_t kind = 0; kind < REACTING_KINDS; kind++) {
         const double count = fmax(counts[kind], 1);
-        const double least = least_relative_force * traces[kind] / (3 * count) * sizes.displacement;
+        const double least = min_relative_force * traces[kind] / (3 * count) * sizes.displacement;
         sizes.forces[kind] = fmax(sizes.forces[kind] / sqrt(count), least);
     }
     return sizes;
@@ -253,7 +253,7 @@ static void weigh(collocation_system *system)
     }
     for (size_t k = 0; k < system->reacting_count; k++) {
         const size_t i = system->reacting[k];
-        system->weighted[k] = hsb_weighted_link(&system->links[i], weights[system->conditions[i].kind]);
+        system->weighted[k] = hsb_weighted_robin(&system->forms[i], weights[system->conditions[i].kind]);
     }
 }
 

@@ -1,8 +1,8 @@
 /* Solving a collocation part to a tolerance, within a budget. */
-#ifndef HSB_BODY_COLLOCATION_SOLVER_H
-#define HSB_BODY_COLLOCATION_SOLVER_H
+#ifndef HSB_COLLOCATION_SOLVER_H
+#define HSB_COLLOCATION_SOLVER_H
 
-#include "body/collocation_system.h"
+#include "collocation/system.h"
 #include "constraint/budget.h"
 
 typedef struct collocation_solver {
@@ -16,10 +16,10 @@ typedef struct collocation_solver {
 } collocation_solver;
 
 /* Errors: MEMORY. */
-hssbem_status hsb_solver_take(const collocation_operator *of, arena *owner, collocation_solver *solver);
+hssbem_status hsb_collocation_solver_allocate(const collocation_operator *of, arena *owner, collocation_solver *solver);
 
 /* Improves the system's answer. If its conditions are as they were, GMRES goes on where it stopped. Conditions that
  * are out of the range of single precision leave the answer zero, with an error of 1. */
-convergence hsb_solver_run(collocation_solver *solver, double tolerance, const solve_budget *budget);
+convergence hsb_collocation_solver_run(collocation_solver *solver, double tolerance, const solve_budget *budget);
 
 #endif

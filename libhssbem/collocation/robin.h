@@ -7,8 +7,8 @@
  *
  * and the system is  (A T + K T) w = f0 - A u0.  On a held point T is 0, which masks it out of A. K T is the spring in
  * series with c, so it is never stiffer than that, and A + K T is a good preconditioner even in single precision. */
-#ifndef HSB_BODY_COLLOCATION_LINK_H
-#define HSB_BODY_COLLOCATION_LINK_H
+#ifndef HSB_COLLOCATION_ROBIN_H
+#define HSB_COLLOCATION_ROBIN_H
 
 #include "base/float_block.h"
 #include "base/vec3.h"
@@ -17,8 +17,14 @@
 static const double hold_stiffness = 200;
 
 /* The forces on the points of each of the first kinds are unknown, and are measured together. */
-typedef enum link_kind { LINK_ANCHOR, LINK_HELD, LINK_SPRING, LINK_FORCE, LINK_NONE } link_kind;
-enum { REACTING_KINDS = LINK_FORCE };
+typedef enum boundary_kind {
+    BOUNDARY_ANCHOR,
+    BOUNDARY_HELD,
+    BOUNDARY_SPRING,
+    BOUNDARY_FORCE,
+    BOUNDARY_NONE
+} boundary_kind;
+enum { REACTING_KINDS = BOUNDARY_FORCE };
 
 typedef struct symmetric3 {
     double xx, yy, zz, xy, yz, xz;
@@ -37,30 +43,30 @@ static inline symmetric3 symmetric3_shifted(double shift, double factor, const s
                         factor * a->xy,         factor * a->yz,         factor * a->xz};
 }
 
-typedef struct link_condition {
-    link_kind kind;
+typedef struct boundary_condition {
+    boundary_kind kind;
     symmetric3 stiffness; /* K, of a spring; otherwise zero */
     vec3 value;           /* the displacement of an anchor or a held point; otherwise g */
-} link_condition;
+} boundary_condition;
 
-typedef struct point_link {
+typedef struct robin_form {
     symmetric3 yield;     /* T */
     symmetric3 stiffness; /* K T */
     vec3 displacement;    /* u0 */
     vec3 force;           /* f0 */
-} point_link;
+} robin_form;
 
-point_link hsb_point_link(const link_condition *condition);
+robin_form hsb_robin_form(const boundary_condition *condition);
 
 /* GMRES works on  y = (I + weight K T) w,  whose size counts the errors of both displacement and force. */
-typedef struct weighted_link {
+typedef struct weighted_robin {
     point_matrix weigh;     /* from w to y */
     point_matrix yield;     /* from y to u */
     point_matrix stiffness; /* from y to -f */
     symmetric3 unweigh;     /* from y to w */
-} weighted_link;
+} weighted_robin;
 
-weighted_link hsb_weighted_link(const point_link *link, double weight);
+weighted_robin hsb_weighted_robin(const robin_form *form, double weight);
 
 point_matrix hsb_point_matrix(const symmetric3 *a);
 

@@ -1,6 +1,6 @@
 /* Small rigid motions, and which of them a set of supports stops. */
-#ifndef HSB_CONSTRAINT_RIGID_H
-#define HSB_CONSTRAINT_RIGID_H
+#ifndef HSB_BASE_RIGID_H
+#define HSB_BASE_RIGID_H
 
 #include <stdbool.h>
 

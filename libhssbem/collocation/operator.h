@@ -2,8 +2,8 @@
  *
  * Everything here is in scaled coordinates. With s the fourth root of a triangle's area, its scaled displacement is
  * s u and its scaled force is f / s. A is then nearly symmetric, and its diagonal is about 4 on any mesh. */
-#ifndef HSB_MODEL_COLLOCATION_H
-#define HSB_MODEL_COLLOCATION_H
+#ifndef HSB_COLLOCATION_OPERATOR_H
+#define HSB_COLLOCATION_OPERATOR_H
 
 #include "hss/deflation.h"
 #include "hss/ulv.h"
@@ -18,7 +18,5 @@ typedef struct collocation_operator {
     deflation exact; /* what is kept out of the compression */
     ulv_factors coarse;
 } collocation_operator;
-
-extern const model_method hsb_collocation_model;
 
 #endif

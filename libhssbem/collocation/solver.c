@@ -1,6 +1,6 @@
 /* When GMRES stops, and when it starts afresh. Its residual is preconditioned and weighted, so it is about the error.
  */
-#include "body/collocation_solver.h"
+#include "collocation/solver.h"
 
 /* The error is taken to be this many times the residual. It covers the preconditioner's own error, which is
  * worst on coarse meshes near a Poisson ratio of 0.5, and leaves room for that of the compression. */
@@ -10,16 +10,16 @@ static const double error_margin = 8;
 static const double trusted_reduction = 1e-3;
 
 /* A part that is held more softly than this drifts under the rounding of a product, so its answer is checked. */
-static const double least_trusted_stiffness = 1e-4;
+static const double min_trusted_stiffness = 1e-4;
 
 /* Enough to come down from any earlier answer. A solve that needs more has reached the limit of the precision. */
-enum { MOST_RUNS = 12 };
+enum { MAX_RUNS = 12 };
 
-hssbem_status hsb_solver_take(const collocation_operator *of, arena *owner, collocation_solver *solver)
+hssbem_status hsb_collocation_solver_allocate(const collocation_operator *of, arena *owner, collocation_solver *solver)
 {
     const cpu_target target = hsb_cpu_target();
-    hsb_gmres_take(of->stiffness.padded_rows, target, owner, &solver->krylov);
-    return hsb_system_take(of, target, owner, &solver->system);
+    hsb_gmres_allocate(of->stiffness.padded_rows, target, owner, &solver->krylov);
+    return hsb_system_allocate(of, target, owner, &solver->system);
 }
 
 static void estimate_error(collocation_solver *solver)
@@ -65,17 +65,17 @@ static void collect(collocation_solver *solver)
 
 static bool needs_step(const collocation_solver *solver, double tolerance)
 {
-    return isfinite(solver->error) && solver->error > tolerance && solver->run_count <= MOST_RUNS;
+    return isfinite(solver->error) && solver->error > tolerance && solver->run_count <= MAX_RUNS;
 }
 
 static bool needs_true_residual(const collocation_solver *solver, double tolerance)
 {
-    const bool is_barely_held = solver->system.mean_stiffness < least_trusted_stiffness;
+    const bool is_barely_held = solver->system.mean_stiffness < min_trusted_stiffness;
     return !gmres_can_step(&solver->krylov) || solver->krylov.residual < trusted_reduction * solver->first_residual ||
            (is_barely_held && solver->error <= tolerance);
 }
 
-convergence hsb_solver_run(collocation_solver *solver, double tolerance, const solve_budget *budget)
+convergence hsb_collocation_solver_run(collocation_solver *solver, double tolerance, const solve_budget *budget)
 {
     if (solver->system.changed) {
         take_up_conditions(solver);

@@ -1,5 +1,5 @@
 /* The kernels on modes. Each is inlined once for each width, so that its sums stay in registers. */
-#include "constraint/mode_kernels.h"
+#include "compliance/mode_kernels.h"
 
 #include <float.h>
 #include <math.h>
@@ -8,19 +8,19 @@
 #include "base/vector/vector.h"
 
 enum {
-    MOST_VECTORS = MOST_MODES / DOUBLE_LANES,
+    MAX_VECTORS = MAX_MODES / DOUBLE_LANES,
     GRAM_COLUMNS = 8, /* at a time: enough sums to keep the multiply-adds busy */
     GRAM_ROWS = 64    /* at a time: they stay in the first cache */
 };
 
 #define FOR_EACH_VECTOR(v, width) _Pragma("GCC unroll 16") for (size_t v = 0; (v) < (width) / DOUBLE_LANES; (v)++)
 #define WITH_WIDTH(width, function, ...)                                                                               \
-    ((width) == FEW_MODES ? function(FEW_MODES, __VA_ARGS__) : function(MOST_MODES, __VA_ARGS__))
+    ((width) == FEW_MODES ? function(FEW_MODES, __VA_ARGS__) : function(MAX_MODES, __VA_ARGS__))
 
 VECTOR_INLINE void project_of_width(size_t width, const mode_rows *u, const float *weights, const float *x,
                                     double *sums)
 {
-    vdouble totals[2][MOST_VECTORS] = {0};
+    vdouble totals[2][MAX_VECTORS] = {0};
     for (size_t i = 0; i < u->count; i += DOUBLE_LANES) {
         double factors[DOUBLE_LANES];
         const vdouble given = vdouble_load_floats(x + i);
@@ -45,7 +45,7 @@ static void project(const mode_rows *u, const float *weights, const float *x, do
 VECTOR_INLINE void expand_of_width(size_t width, const mode_rows *u, const float *weights, const float *x,
                                    double factor, const double *amounts, float *z)
 {
-    vdouble scaled[MOST_VECTORS];
+    vdouble scaled[MAX_VECTORS];
     FOR_EACH_VECTOR (v, width) {
         scaled[v] = factor * vdouble_load(amounts + v * DOUBLE_LANES);
     }
@@ -70,9 +70,9 @@ static void expand(const mode_rows *u, const float *weights, const float *x, dou
 
 static void combine(const float weights[3], const float *rows, const float *start, float *sum)
 {
-    for (size_t k = 0; k < MOST_MODES; k += FLOAT_LANES) {
-        const vfloat two = weights[0] * vfloat_load(rows + k) + weights[1] * vfloat_load(rows + MOST_MODES + k);
-        vfloat_store(vfloat_load(start + k) + weights[2] * vfloat_load(rows + 2 * (size_t)MOST_MODES + k) + two,
+    for (size_t k = 0; k < MAX_MODES; k += FLOAT_LANES) {
+        const vfloat two = weights[0] * vfloat_load(rows + k) + weights[1] * vfloat_load(rows + MAX_MODES + k);
+        vfloat_store(vfloat_load(start + k) + weights[2] * vfloat_load(rows + 2 * (size_t)MAX_MODES + k) + two,
                      sum + k);
     }
 }

@@ -1,5 +1,5 @@
 /* The 6x6 stiffness of a rigid body on springs. */
-#include "constraint/rigid.h"
+#include "base/rigid.h"
 
 #include "base/small_eigen.h"
 

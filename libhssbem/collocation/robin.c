@@ -1,5 +1,5 @@
-/* The 3x3 algebra of links. All the matrices of one link are functions of its K, so they commute. */
-#include "body/collocation_link.h"
+/* The 3x3 algebra of Robin conditions. All the matrices of one are functions of its K, so they commute. */
+#include "collocation/robin.h"
 
 static symmetric3 scaled_identity(double factor)
 {
@@ -39,22 +39,22 @@ static symmetric3 invert_shifted(double factor, const symmetric3 *a)
                         .xz = corner_entry * third};
 }
 
-point_link hsb_point_link(const link_condition *condition)
+robin_form hsb_robin_form(const boundary_condition *condition)
 {
-    if (condition->kind == LINK_ANCHOR || condition->kind == LINK_HELD) {
-        return (point_link){.stiffness = scaled_identity(hold_stiffness),
+    if (condition->kind == BOUNDARY_ANCHOR || condition->kind == BOUNDARY_HELD) {
+        return (robin_form){.stiffness = scaled_identity(hold_stiffness),
                             .displacement = condition->value,
                             .force = vec3_scale(hold_stiffness, condition->value)};
     }
     const symmetric3 *const k = &condition->stiffness;
-    point_link link = {.yield = invert_shifted(1 / hold_stiffness, k)};
+    robin_form form = {.yield = invert_shifted(1 / hold_stiffness, k)};
     /* K T = c (I - T). The first cancels for a stiff spring, and the second for a soft one. */
-    link.stiffness = k->xx + k->yy + k->zz < hold_stiffness
-                         ? product(k, &link.yield)
-                         : symmetric3_shifted(hold_stiffness, -hold_stiffness, &link.yield);
-    link.force = symmetric3_apply(&link.yield, condition->value);
-    link.displacement = vec3_scale(1 / hold_stiffness, link.force);
-    return link;
+    form.stiffness = k->xx + k->yy + k->zz < hold_stiffness
+                         ? product(k, &form.yield)
+                         : symmetric3_shifted(hold_stiffness, -hold_stiffness, &form.yield);
+    form.force = symmetric3_apply(&form.yield, condition->value);
+    form.displacement = vec3_scale(1 / hold_stiffness, form.force);
+    return form;
 }
 
 point_matrix hsb_point_matrix(const symmetric3 *a)
@@ -64,11 +64,11 @@ point_matrix hsb_point_matrix(const symmetric3 *a)
                            {(float)a->xz, (float)a->yz, (float)a->zz}}};
 }
 
-weighted_link hsb_weighted_link(const point_link *link, double weight)
+weighted_robin hsb_weighted_robin(const robin_form *form, double weight)
 {
-    const symmetric3 weigh = symmetric3_shifted(1, weight, &link->stiffness);
-    const symmetric3 unweigh = invert_shifted(weight, &link->stiffness);
-    const symmetric3 yield = product(&link->yield, &unweigh);
-    const symmetric3 stiffness = product(&link->stiffness, &unweigh);
-    return (weighted_link){hsb_point_matrix(&weigh), hsb_point_matrix(&yield), hsb_point_matrix(&stiffness), unweigh};
+    const symmetric3 weigh = symmetric3_shifted(1, weight, &form->stiffness);
+    const symmetric3 unweigh = invert_shifted(weight, &form->stiffness);
+    const symmetric3 yield = product(&form->yield, &unweigh);
+    const symmetric3 stiffness = product(&form->stiffness, &unweigh);
+    return (weighted_robin){hsb_point_matrix(&weigh), hsb_point_matrix(&yield), hsb_point_matrix(&stiffness), unweigh};
 }

@@ -1,12 +1,12 @@
 /* The equations of one part under its present conditions, and an answer that is being improved. All is in the scaled
- * coordinates of model/collocation.h. The answer always meets the conditions; what is left to solve is  A u = f.
- * Nothing here allocates, except hsb_system_take. */
-#ifndef HSB_BODY_COLLOCATION_SYSTEM_H
-#define HSB_BODY_COLLOCATION_SYSTEM_H
+ * coordinates of collocation/operator.h. The answer always meets the conditions; what is left to solve is  A u = f.
+ * Nothing here allocates, except hsb_system_allocate. */
+#ifndef HSB_COLLOCATION_SYSTEM_H
+#define HSB_COLLOCATION_SYSTEM_H
 
-#include "body/collocation_link.h"
+#include "collocation/operator.h"
+#include "collocation/robin.h"
 #include "krylov/gmres.h"
-#include "model/collocation.h"
 
 /* What errors are measured against. Those of the forces bound the error of their sum by the sum of their sizes. */
 typedef struct answer_sizes {
@@ -20,8 +20,8 @@ typedef struct collocation_system {
     vec3 *displacements;
     vec3 *forces;
 
-    link_condition *conditions;
-    point_link *links; /* set where there is a condition */
+    boundary_condition *conditions;
+    robin_form *forms; /* set where there is a condition */
     bool changed;      /* since the last prediction */
     double load_size;  /* the largest entry of any f0; if it is 0, so is the answer */
 
@@ -30,7 +30,7 @@ typedef struct collocation_system {
     /* The points whose forces are unknown. */
     size_t reacting_count;
     uint32_t *reacting;
-    weighted_link *weighted;
+    weighted_robin *weighted;
     answer_sizes sizes; /* of the answer that was last weighed */
 
     hss_product product;
@@ -39,10 +39,10 @@ typedef struct collocation_system {
 } collocation_system;
 
 /* At rest, with no conditions. Errors: MEMORY. */
-hssbem_status hsb_system_take(const collocation_operator *of, cpu_target target, arena *owner,
-                              collocation_system *system);
+hssbem_status hsb_system_allocate(const collocation_operator *of, cpu_target target, arena *owner,
+                                  collocation_system *system);
 
-void hsb_system_set(collocation_system *system, size_t point, const link_condition *condition);
+void hsb_system_set(collocation_system *system, size_t point, const boundary_condition *condition);
 
 /* Makes the answer zero. */
 void hsb_system_rest(collocation_system *system);
