@@ -31,6 +31,9 @@ size_t hssbem_display_vertex_count(const hssbem_display *display);
 
 /* Replaces the normals at rest, for a mesh with hard edges or normals of its own. Errors: ARGUMENT. Frame-safe. */
 hssbem_status hssbem_display_set_normals(hssbem_display *display, size_t vertex_count, const double *xyz);
+/* Reads the normals at rest back. They have unit length, and are rounded to single precision. Errors: ARGUMENT. Frame-
+ * safe. */
+hssbem_status hssbem_display_get_normals(const hssbem_display *display, size_t vertex_count, double *xyz);
 
 /* Writes the position and unit normal of each vertex, for the last answer of any body of the model. Either array may
  * be NULL. A stride is the bytes from one vertex to the next: a multiple of 4 from 12 up, or 0 for 12. The bytes in

@@ -25,6 +25,16 @@ hssbem_status hssbem_builder_add_inclusion(hssbem_builder *builder, const hssbem
 /* Empties one closed surface, under the same rules. It may hold nothing. Errors: the same. */
 hssbem_status hssbem_builder_add_cavity(hssbem_builder *builder, const hssbem_mesh *mesh);
 
+/* These read back what was added, under the numbers that the model will have. A mesh belongs to the builder, and is
+ * NULL if the number is out of range. A NULL builder has no inclusions or cavities. */
+size_t hssbem_builder_inclusion_count(const hssbem_builder *builder);
+const hssbem_mesh *hssbem_builder_inclusion_mesh(const hssbem_builder *builder, size_t inclusion);
+size_t hssbem_builder_cavity_count(const hssbem_builder *builder);
+const hssbem_mesh *hssbem_builder_cavity_mesh(const hssbem_builder *builder, size_t cavity);
+/* Gives the material of an inclusion just as it was added. Any output may be NULL. Errors: ARGUMENT. */
+hssbem_status hssbem_builder_get_inclusion_material(const hssbem_builder *builder, size_t inclusion, double *young,
+                                                    double *poisson, double *density);
+
 /* Inclusions are numbered from 0 in the order in which they were added, and so are cavities. A mesh belongs to the
  * model, and is NULL if the number is out of range. A NULL model has none. Frame-safe. */
 size_t hssbem_model_inclusion_count(const hssbem_model *model);

@@ -32,10 +32,17 @@ size_t hssbem_krylov_byte_count(const hssbem_krylov *solver);
 /* A map close to the inverse of A, or NULL, the default. The context must last while solves use it. */
 hssbem_status hssbem_krylov_set_preconditioner(hssbem_krylov *solver, hssbem_product_callback precondition,
                                                void *context);
+/* Reads the callback and its context back. Either output may be NULL. */
+hssbem_status hssbem_krylov_get_preconditioner(const hssbem_krylov *solver, hssbem_product_callback *precondition,
+                                               void **context);
 /* A solve stops when |b - A x| <= tolerance |b|. From 1e-15 to below 1; the default is 1e-8. */
 hssbem_status hssbem_krylov_set_tolerance(hssbem_krylov *solver, double tolerance);
+/* Reads the tolerance back. */
+hssbem_status hssbem_krylov_get_tolerance(const hssbem_krylov *solver, double *tolerance);
 /* The most iterations in a solve. With 0, the default, it is ten for each unknown, and at least 1,000. */
 hssbem_status hssbem_krylov_set_budget(hssbem_krylov *solver, size_t iterations);
+/* Reads the budget back as it was set, so the default reads as 0. */
+hssbem_status hssbem_krylov_get_budget(const hssbem_krylov *solver, size_t *iterations);
 
 /* Improves x, which holds a starting guess: zeros if there is none. A solve that runs out of its budget, or stops
  * gaining, is HSSBEM_OK. It is ARGUMENT if the matrix proves not to be of the kind that the method needs. */

@@ -30,6 +30,10 @@ typedef void (*hssbem_release_callback)(void *context, void *memory, size_t size
  * must outlast the blocks. They may be called on several threads at once, but never by a frame-safe call.
  * Errors: ARGUMENT (just one is NULL). */
 hssbem_status hssbem_set_allocator(hssbem_allocate_callback allocate, hssbem_release_callback release, void *context);
+/* Reads the callbacks and their context back; all are NULL by default. Any output may be NULL, and the call never
+ * fails. No other thread may be setting the allocator. Frame-safe. */
+hssbem_status hssbem_get_allocator(hssbem_allocate_callback *allocate, hssbem_release_callback *release,
+                                   void **context);
 
 #ifdef __cplusplus
 }

@@ -18,6 +18,9 @@ extern "C" {
  * same. The default error is 0.05, and 0 turns refinement off. A most_triangles of 0 stands for the default, 8,000.
  * Collocation is never refined. Errors: ARGUMENT. */
 hssbem_status hssbem_builder_set_refinement(hssbem_builder *builder, double error, size_t most_triangles);
+/* Reads both limits back. A most_triangles that was set to 0 reads as the default. Either output may be NULL. Errors:
+ * ARGUMENT. */
+hssbem_status hssbem_builder_get_refinement(const hssbem_builder *builder, double *error, size_t *most_triangles);
 
 /* Splits the triangles of the builder's mesh that reach into a ball until none has an edge over longest_edge, so that
  * a tool meets more nodes there. Vertices keep their numbers, and new ones follow them. A new vertex between two

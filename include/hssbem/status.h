@@ -25,6 +25,10 @@ typedef enum hssbem_status {
  * library's, and lasts until the next call on this thread that fails or is not frame-safe. Frame-safe. */
 const char *hssbem_error_message(void);
 
+/* Returns the name of a status, such as "HSSBEM_ERROR_ARGUMENT", or "unknown status" for any other number. The text is
+ * constant and never NULL. Frame-safe. */
+const char *hssbem_status_name(hssbem_status status);
+
 #ifdef __cplusplus
 }
 #endif

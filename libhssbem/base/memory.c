@@ -49,6 +49,20 @@ hssbem_status hssbem_set_allocator(hssbem_allocate_callback allocate, hssbem_rel
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_get_allocator(hssbem_allocate_callback *allocate, hssbem_release_callback *release, void **context)
+{
+    if (allocate != NULL) {
+        *allocate = host.allocate;
+    }
+    if (release != NULL) {
+        *release = host.release;
+    }
+    if (context != NULL) {
+        *context = host.context;
+    }
+    return HSSBEM_OK;
+}
+
 static char *allocate_zeroed(size_t size)
 {
     if (host.allocate != NULL) {

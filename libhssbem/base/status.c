@@ -18,6 +18,37 @@ const char *hssbem_error_message(void)
     return message;
 }
 
+const char *hssbem_status_name(hssbem_status status)
+{
+    switch (status) { /* It has no default, so the compiler reports a status that is missing. */
+    case HSSBEM_OK:
+        return "HSSBEM_OK";
+    case HSSBEM_ERROR_ARGUMENT:
+        return "HSSBEM_ERROR_ARGUMENT";
+    case HSSBEM_ERROR_MEMORY:
+        return "HSSBEM_ERROR_MEMORY";
+    case HSSBEM_ERROR_NOT_FOUND:
+        return "HSSBEM_ERROR_NOT_FOUND";
+    case HSSBEM_ERROR_CORRUPT:
+        return "HSSBEM_ERROR_CORRUPT";
+    case HSSBEM_ERROR_TOO_NEW:
+        return "HSSBEM_ERROR_TOO_NEW";
+    case HSSBEM_ERROR_BAD_MESH:
+        return "HSSBEM_ERROR_BAD_MESH";
+    case HSSBEM_ERROR_UNCONSTRAINED:
+        return "HSSBEM_ERROR_UNCONSTRAINED";
+    case HSSBEM_ERROR_CAPACITY:
+        return "HSSBEM_ERROR_CAPACITY";
+    case HSSBEM_ERROR_UNSUPPORTED:
+        return "HSSBEM_ERROR_UNSUPPORTED";
+    case HSSBEM_ERROR_CANCELLED:
+        return "HSSBEM_ERROR_CANCELLED";
+    case HSSBEM_ERROR_IO:
+        return "HSSBEM_ERROR_IO";
+    }
+    return "unknown status";
+}
+
 void hsb_set_message(const char *format, ...)
 {
     char text[MESSAGE_SIZE]; /* so that a message can quote the one before it */

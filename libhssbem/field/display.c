@@ -127,6 +127,21 @@ hssbem_status hssbem_display_set_normals(hssbem_display *display, size_t vertex_
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_display_get_normals(const hssbem_display *display, size_t vertex_count, double *xyz)
+{
+    HSB_REQUIRE(display);
+    HSB_TRY(check_vertex_count(display, vertex_count));
+    if (vertex_count > 0) {
+        HSB_REQUIRE(xyz);
+    }
+    for (size_t v = 0; v < vertex_count; v++) {
+        for (size_t k = 0; k < 3; k++) {
+            xyz[3 * v + k] = (double)display->blocks[v / SKIN_BLOCK].normals[k][v % SKIN_BLOCK];
+        }
+    }
+    return HSSBEM_OK;
+}
+
 static hssbem_status load_stride(size_t bytes, size_t *floats)
 {
     *floats = bytes == 0 ? 3 : bytes / sizeof(float);

@@ -119,6 +119,19 @@ hssbem_status hssbem_krylov_set_preconditioner(hssbem_krylov *solver, hssbem_pro
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_krylov_get_preconditioner(const hssbem_krylov *solver, hssbem_product_callback *precondition,
+                                               void **context)
+{
+    HSB_REQUIRE(solver);
+    if (precondition != NULL) {
+        *precondition = solver->preconditioner.apply;
+    }
+    if (context != NULL) {
+        *context = solver->preconditioner.context;
+    }
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_krylov_set_tolerance(hssbem_krylov *solver, double tolerance)
 {
     HSB_REQUIRE(solver);
@@ -130,10 +143,26 @@ hssbem_status hssbem_krylov_set_tolerance(hssbem_krylov *solver, double toleranc
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_krylov_get_tolerance(const hssbem_krylov *solver, double *tolerance)
+{
+    HSB_REQUIRE(solver);
+    HSB_REQUIRE(tolerance);
+    *tolerance = solver->tolerance;
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_krylov_set_budget(hssbem_krylov *solver, size_t iterations)
 {
     HSB_REQUIRE(solver);
     solver->budget = iterations;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_krylov_get_budget(const hssbem_krylov *solver, size_t *iterations)
+{
+    HSB_REQUIRE(solver);
+    HSB_REQUIRE(iterations);
+    *iterations = solver->budget;
     return HSSBEM_OK;
 }
 

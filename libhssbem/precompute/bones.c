@@ -77,6 +77,28 @@ hssbem_status hssbem_builder_add_bone(hssbem_builder *builder, size_t count, con
     return hssbem_builder_fix(builder, count, vertices);
 }
 
+size_t hssbem_builder_bone_count(const hssbem_builder *builder)
+{
+    return builder != NULL ? (size_t)builder->settings.bone_count : 0;
+}
+
+hssbem_status hssbem_builder_get_bone(const hssbem_builder *builder, size_t bone, size_t *count,
+                                      const uint32_t **vertices)
+{
+    HSB_REQUIRE(builder);
+    if (bone >= builder->settings.bone_count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "bone %zu is out of range: the builder has %zu", bone,
+                        hssbem_builder_bone_count(builder));
+    }
+    if (count != NULL) {
+        *count = builder->bones[bone].count;
+    }
+    if (vertices != NULL) {
+        *vertices = builder->bones[bone].vertices;
+    }
+    return HSSBEM_OK;
+}
+
 hssbem_status hsb_plan_bones(const hssbem_builder *builder, const hssbem_model *model, arena *owner, part_job *jobs)
 {
     bone_labels labels;

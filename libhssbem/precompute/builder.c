@@ -60,6 +60,18 @@ void hssbem_builder_destroy(hssbem_builder *builder)
     }
 }
 
+hssbem_status hssbem_builder_get_material(const hssbem_builder *builder, double *young, double *poisson)
+{
+    HSB_REQUIRE(builder);
+    if (young != NULL) {
+        *young = builder->settings.young;
+    }
+    if (poisson != NULL) {
+        *poisson = builder->settings.poisson;
+    }
+    return HSSBEM_OK;
+}
+
 /* Of a vertex that a triangle uses. */
 static bool *fixed_flag(const hssbem_builder *builder, size_t vertex)
 {
@@ -84,6 +96,39 @@ hssbem_status hssbem_builder_fix(hssbem_builder *builder, size_t count, const ui
     return HSSBEM_OK;
 }
 
+static bool is_fixed(const hssbem_builder *builder, size_t vertex)
+{
+    return builder->solids.places[vertex].solid != HSB_NONE && *fixed_flag(builder, vertex);
+}
+
+size_t hssbem_builder_fixed_count(const hssbem_builder *builder)
+{
+    size_t count = 0;
+    for (size_t v = 0; builder != NULL && v < builder->mesh->surface.vertex_count; v++) {
+        count += is_fixed(builder, v);
+    }
+    return count;
+}
+
+hssbem_status hssbem_builder_get_fixed(const hssbem_builder *builder, size_t count, uint32_t *vertices)
+{
+    HSB_REQUIRE(builder);
+    const size_t fixed_count = hssbem_builder_fixed_count(builder);
+    if (count != fixed_count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the count is %zu, but the builder has %zu fixed vertices", count,
+                        fixed_count);
+    }
+    if (count > 0) {
+        HSB_REQUIRE(vertices);
+    }
+    for (uint32_t v = 0, written = 0; written < count; v++) {
+        if (is_fixed(builder, v)) {
+            vertices[written++] = v;
+        }
+    }
+    return HSSBEM_OK;
+}
+
 hssbem_status hsb_builder_change(hssbem_builder *builder, const model_settings *settings)
 {
     HSB_TRY(hsb_check_settings(settings));
@@ -99,12 +144,28 @@ hssbem_status hssbem_builder_set_method(hssbem_builder *builder, hssbem_method m
     return hsb_builder_change(builder, &settings);
 }
 
+hssbem_status hssbem_builder_get_method(const hssbem_builder *builder, hssbem_method *method)
+{
+    HSB_REQUIRE(builder);
+    HSB_REQUIRE(method);
+    *method = (hssbem_method)builder->settings.method;
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_builder_set_tolerance(hssbem_builder *builder, double tolerance)
 {
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.tolerance = tolerance;
     return hsb_builder_change(builder, &settings);
+}
+
+hssbem_status hssbem_builder_get_tolerance(const hssbem_builder *builder, double *tolerance)
+{
+    HSB_REQUIRE(builder);
+    HSB_REQUIRE(tolerance);
+    *tolerance = builder->settings.tolerance;
+    return HSSBEM_OK;
 }
 
 hssbem_status hssbem_builder_set_unit(hssbem_builder *builder, double metres_per_unit)
@@ -115,12 +176,28 @@ hssbem_status hssbem_builder_set_unit(hssbem_builder *builder, double metres_per
     return hsb_builder_change(builder, &settings);
 }
 
+hssbem_status hssbem_builder_get_unit(const hssbem_builder *builder, double *metres_per_unit)
+{
+    HSB_REQUIRE(builder);
+    HSB_REQUIRE(metres_per_unit);
+    *metres_per_unit = builder->settings.metres_per_unit;
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_builder_set_density(hssbem_builder *builder, double density)
 {
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.density = density;
     return hsb_builder_change(builder, &settings);
+}
+
+hssbem_status hssbem_builder_get_density(const hssbem_builder *builder, double *density)
+{
+    HSB_REQUIRE(builder);
+    HSB_REQUIRE(density);
+    *density = builder->settings.density;
+    return HSSBEM_OK;
 }
 
 hssbem_status hssbem_builder_set_mode_count(hssbem_builder *builder, size_t count)
@@ -131,11 +208,32 @@ hssbem_status hssbem_builder_set_mode_count(hssbem_builder *builder, size_t coun
     return hsb_builder_change(builder, &settings);
 }
 
+hssbem_status hssbem_builder_get_mode_count(const hssbem_builder *builder, size_t *count)
+{
+    HSB_REQUIRE(builder);
+    HSB_REQUIRE(count);
+    *count = (size_t)builder->settings.mode_count;
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_builder_set_progress(hssbem_builder *builder, hssbem_progress_callback progress, void *context)
 {
     HSB_REQUIRE(builder);
     builder->pool.progress = progress;
     builder->pool.progress_context = context;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_builder_get_progress(const hssbem_builder *builder, hssbem_progress_callback *progress,
+                                          void **context)
+{
+    HSB_REQUIRE(builder);
+    if (progress != NULL) {
+        *progress = builder->pool.progress;
+    }
+    if (context != NULL) {
+        *context = builder->pool.progress_context;
+    }
     return HSSBEM_OK;
 }
 
@@ -147,10 +245,31 @@ hssbem_status hssbem_builder_set_parallel(hssbem_builder *builder, hssbem_parall
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_builder_get_parallel(const hssbem_builder *builder, hssbem_parallel_callback *parallel,
+                                          void **context)
+{
+    HSB_REQUIRE(builder);
+    if (parallel != NULL) {
+        *parallel = builder->pool.parallel;
+    }
+    if (context != NULL) {
+        *context = builder->pool.parallel_context;
+    }
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_builder_set_memory_limit(hssbem_builder *builder, size_t bytes)
 {
     HSB_REQUIRE(builder);
     builder->memory_limit = bytes;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_builder_get_memory_limit(const hssbem_builder *builder, size_t *bytes)
+{
+    HSB_REQUIRE(builder);
+    HSB_REQUIRE(bytes);
+    *bytes = builder->memory_limit;
     return HSSBEM_OK;
 }
 

@@ -93,10 +93,27 @@ START_TEST(each_block_goes_back_to_the_allocator_that_lent_it)
 }
 END_TEST
 
+START_TEST(the_allocator_reads_back)
+{
+    int heap_context = 0;
+    hssbem_allocate_callback allocate = lend;
+    hssbem_release_callback release = take_back;
+    void *context = &heap_context;
+    ASSERT_OK(hssbem_get_allocator(&allocate, &release, &context));
+    ck_assert(allocate == NULL && release == NULL && context == NULL);
+    ASSERT_OK(hssbem_set_allocator(lend, take_back, &heap_context));
+    ASSERT_OK(hssbem_get_allocator(&allocate, &release, &context));
+    ASSERT_OK(hssbem_get_allocator(NULL, NULL, NULL));
+    ASSERT_OK(hssbem_set_allocator(NULL, NULL, NULL));
+    ck_assert(allocate == lend && release == take_back && context == &heap_context);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, blocks_are_zeroed_and_aligned);
     tcase_add_test(tests, each_block_goes_back_to_the_allocator_that_lent_it);
     tcase_add_test(tests, a_size_that_overflows_is_refused);
     tcase_add_test(tests, resizing_keeps_the_contents_and_nothing_leaks);
+    tcase_add_test(tests, the_allocator_reads_back);
 }

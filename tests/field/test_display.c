@@ -221,7 +221,10 @@ START_TEST(points_take_the_normals_of_the_model_or_of_the_caller)
     stage shown = open_stage(coarse, 0, points);
     show(&shown, tumble);
     vec3 *const own = TEST_ARRAY(shown.count, vec3);
+    vec3 *const at_rest = TEST_ARRAY(shown.count, vec3);
+    ASSERT_OK(hssbem_display_get_normals(shown.display, shown.count, (double *)at_rest));
     for (size_t v = 0; v < shown.count; v++) {
+        ck_assert_double_lt(vec3_distance(at_rest[v], points.vertices[v]), 0.1);
         ck_assert_double_lt(vec3_distance(widen(shown.vertices[v] + 3), turn(points.vertices[v], 2.5)), 0.1);
         own[v].y = 3;
     }
@@ -232,7 +235,11 @@ START_TEST(points_take_the_normals_of_the_model_or_of_the_caller)
                  "normal 1");
     float *const packed = TEST_ARRAY(3 * shown.count, float);
     ASSERT_OK(hssbem_display_get_vertices(shown.display, shown.body, shown.count, NULL, 0, packed, 0));
+    ASSERT_OK(hssbem_display_get_normals(shown.display, shown.count, (double *)at_rest));
+    ASSERT_FAILS(hssbem_display_get_normals(shown.display, 1, (double *)at_rest), HSSBEM_ERROR_ARGUMENT, "count");
+    ASSERT_FAILS(hssbem_display_get_normals(shown.display, shown.count, NULL), HSSBEM_ERROR_ARGUMENT, "xyz is NULL");
     for (size_t v = 0; v < shown.count; v++) {
+        ck_assert_double_lt(vec3_distance(at_rest[v], (vec3){0, 1, 0}), 1e-7);
         ck_assert_double_lt(vec3_distance(widen(packed + 3 * v), turn((vec3){0, 1, 0}, 2.5)), 1e-6);
     }
     close_stage(&shown);

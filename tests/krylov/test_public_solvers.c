@@ -198,6 +198,49 @@ START_TEST(running_out_of_memory_leaks_nothing)
 }
 END_TEST
 
+static hssbem_status copy_one(void *context, const double *x, double *y)
+{
+    (void)context;
+    *y = *x;
+    return HSSBEM_OK;
+}
+
+START_TEST(settings_read_as_their_defaults_and_then_as_set)
+{
+    hssbem_krylov *solver = NULL;
+    ASSERT_OK(hssbem_krylov_create_cg(1, &solver));
+    double tolerance = 0;
+    size_t budget = 1;
+    hssbem_product_callback callback = copy_one;
+    void *context = &budget;
+
+    ASSERT_OK(hssbem_krylov_get_tolerance(solver, &tolerance));
+    ck_assert(tolerance == 1e-8);
+    ASSERT_OK(hssbem_krylov_set_tolerance(solver, 0.125));
+    ASSERT_OK(hssbem_krylov_get_tolerance(solver, &tolerance));
+    ck_assert(tolerance == 0.125);
+    ASSERT_FAILS(hssbem_krylov_get_tolerance(NULL, &tolerance), HSSBEM_ERROR_ARGUMENT, "solver is NULL");
+    ASSERT_FAILS(hssbem_krylov_get_tolerance(solver, NULL), HSSBEM_ERROR_ARGUMENT, "is NULL");
+
+    ASSERT_OK(hssbem_krylov_get_budget(solver, &budget));
+    ck_assert(budget == 0);
+    ASSERT_OK(hssbem_krylov_set_budget(solver, 7));
+    ASSERT_OK(hssbem_krylov_get_budget(solver, &budget));
+    ck_assert(budget == 7);
+    ASSERT_FAILS(hssbem_krylov_get_budget(NULL, &budget), HSSBEM_ERROR_ARGUMENT, "solver is NULL");
+    ASSERT_FAILS(hssbem_krylov_get_budget(solver, NULL), HSSBEM_ERROR_ARGUMENT, "is NULL");
+
+    ASSERT_OK(hssbem_krylov_get_preconditioner(solver, &callback, &context));
+    ck_assert(callback == NULL && context == NULL);
+    ASSERT_OK(hssbem_krylov_set_preconditioner(solver, copy_one, &budget));
+    ASSERT_OK(hssbem_krylov_get_preconditioner(solver, &callback, NULL));
+    ASSERT_OK(hssbem_krylov_get_preconditioner(solver, NULL, &context));
+    ck_assert(callback == copy_one && context == &budget);
+    ASSERT_FAILS(hssbem_krylov_get_preconditioner(NULL, NULL, NULL), HSSBEM_ERROR_ARGUMENT, "solver is NULL");
+    hssbem_krylov_destroy(solver);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, answers_match_lapack_and_a_preconditioner_saves_steps, CG, GMRES + 1);
@@ -207,4 +250,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, stalled_gmres_stops);
     tcase_add_loop_test(tests, a_failure_changes_nothing, CG, GMRES + 1);
     tcase_add_loop_test(tests, running_out_of_memory_leaks_nothing, CG, GMRES + 1);
+    tcase_add_test(tests, settings_read_as_their_defaults_and_then_as_set);
 }

@@ -134,6 +134,71 @@ hssbem_status hssbem_builder_add_cavity(hssbem_builder *builder, const hssbem_me
     return add(builder, mesh, (given_material){0, 0, 0});
 }
 
+/* Returns the newest inclusion, or cavity, whose number is at most this one. It is NULL if there is none. */
+static const inclusion_list *find_at_most(const hssbem_builder *builder, bool is_cavity, size_t number)
+{
+    const inclusion_list *listed = builder != NULL ? builder->inclusions : NULL;
+    while (listed != NULL && (listed_is_cavity(listed) != is_cavity || listed->number > number)) {
+        listed = listed->earlier;
+    }
+    return listed;
+}
+
+static size_t count_listed(const hssbem_builder *builder, bool is_cavity)
+{
+    const inclusion_list *const newest = find_at_most(builder, is_cavity, SIZE_MAX);
+    return newest != NULL ? (size_t)newest->number + 1 : 0;
+}
+
+static const inclusion_list *find_listed(const hssbem_builder *builder, bool is_cavity, size_t number)
+{
+    const inclusion_list *const listed = find_at_most(builder, is_cavity, number);
+    return listed != NULL && listed->number == number ? listed : NULL;
+}
+
+size_t hssbem_builder_inclusion_count(const hssbem_builder *builder)
+{
+    return count_listed(builder, false);
+}
+
+const hssbem_mesh *hssbem_builder_inclusion_mesh(const hssbem_builder *builder, size_t inclusion)
+{
+    const inclusion_list *const listed = find_listed(builder, false, inclusion);
+    return listed != NULL ? listed->mesh : NULL;
+}
+
+size_t hssbem_builder_cavity_count(const hssbem_builder *builder)
+{
+    return count_listed(builder, true);
+}
+
+const hssbem_mesh *hssbem_builder_cavity_mesh(const hssbem_builder *builder, size_t cavity)
+{
+    const inclusion_list *const listed = find_listed(builder, true, cavity);
+    return listed != NULL ? listed->mesh : NULL;
+}
+
+hssbem_status hssbem_builder_get_inclusion_material(const hssbem_builder *builder, size_t inclusion, double *young,
+                                                    double *poisson, double *density)
+{
+    HSB_REQUIRE(builder);
+    const inclusion_list *const listed = find_listed(builder, false, inclusion);
+    if (listed == NULL) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "inclusion %zu is out of range: the builder has %zu", inclusion,
+                        count_listed(builder, false));
+    }
+    if (young != NULL) {
+        *young = listed->material.young;
+    }
+    if (poisson != NULL) {
+        *poisson = listed->material.poisson;
+    }
+    if (density != NULL) {
+        *density = listed->material.density;
+    }
+    return HSSBEM_OK;
+}
+
 void hsb_free_inclusions(inclusion_list *list)
 {
     while (list != NULL) {

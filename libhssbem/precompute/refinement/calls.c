@@ -11,3 +11,15 @@ hssbem_status hssbem_builder_set_refinement(hssbem_builder *builder, double erro
     settings.most_triangles = most_triangles > 0 ? most_triangles : DEFAULT_MAX_TRIANGLES;
     return hsb_builder_change(builder, &settings);
 }
+
+hssbem_status hssbem_builder_get_refinement(const hssbem_builder *builder, double *error, size_t *most_triangles)
+{
+    HSB_REQUIRE(builder);
+    if (error != NULL) {
+        *error = builder->settings.error_goal;
+    }
+    if (most_triangles != NULL) {
+        *most_triangles = (size_t)builder->settings.most_triangles;
+    }
+    return HSSBEM_OK;
+}
