@@ -16,17 +16,17 @@ extern "C" {
 
 typedef struct hssbem_display hssbem_display;
 
-/* The mesh may be open, dirty or without triangles, but must lie near the model's surface, in the same units. Its
- * normals follow its winding, and copies of a vertex along a seam get the same one. A vertex that has none takes the
- * model's outward normal. Errors: ARGUMENT, MEMORY. */
+/* Binds a mesh to the model's surface. The mesh may be open, dirty or without triangles, but must lie near the model's
+ * surface, in the same units. Its normals follow its winding, and copies of a vertex along a seam get the same one. A
+ * vertex that has none takes the model's outward normal. Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_display_create(const hssbem_model *model, const hssbem_mesh *mesh, hssbem_display **display);
-/* The same for a mesh in the material, such as vessels or a tumour. What pokes out follows the nearest surface.
+/* Binds a mesh that lies in the material, such as vessels or a tumour. What pokes out follows the nearest surface.
  * Errors: ARGUMENT, MEMORY, UNSUPPORTED (collocation). */
 hssbem_status hssbem_display_create_inside(const hssbem_model *model, const hssbem_mesh *mesh,
                                            hssbem_display **display);
 void hssbem_display_destroy(hssbem_display *display);
 
-/* That of its mesh, or 0 for NULL. Frame-safe. */
+/* Returns the count of vertices in the display's mesh, or 0 for NULL. Frame-safe. */
 size_t hssbem_display_vertex_count(const hssbem_display *display);
 
 /* Replaces the normals at rest, for a mesh with hard edges or normals of its own. Errors: ARGUMENT. Frame-safe. */

@@ -26,10 +26,10 @@ hssbem_status hssbem_hss_create(size_t point_count, const double *points, size_t
                                 hssbem_block_callback get_block, void *context, double tolerance, hssbem_hss **hss);
 void hssbem_hss_destroy(hssbem_hss *hss);
 
-/* The memory that it holds, with its factors, or 0 for NULL. Frame-safe. */
+/* Returns the bytes that the matrix holds, with its factors, or 0 for NULL. Frame-safe. */
 size_t hssbem_hss_byte_count(const hssbem_hss *hss);
 
-/* y = A x, for vectors that lie one after another. y may be x. Errors: ARGUMENT, CAPACITY, MEMORY. */
+/* Computes y = A x, for vectors that lie one after another. y may be x. Errors: ARGUMENT, CAPACITY, MEMORY. */
 hssbem_status hssbem_hss_multiply(const hssbem_hss *hss, size_t row_count, size_t vector_count, const double *x,
                                   double *y);
 
@@ -39,7 +39,7 @@ hssbem_status hssbem_hss_add_block_diagonal(hssbem_hss *hss, size_t point_count,
 /* Factors the compressed matrix, which may be indefinite. Errors: ARGUMENT (also if it is singular), MEMORY. */
 hssbem_status hssbem_hss_factor(hssbem_hss *hss);
 
-/* x = A^-1 b, with the factors. x may be b. Errors: ARGUMENT, CAPACITY, MEMORY. */
+/* Computes x = A^-1 b, with the factors from hssbem_hss_factor. x may be b. Errors: ARGUMENT, CAPACITY, MEMORY. */
 hssbem_status hssbem_hss_solve(const hssbem_hss *hss, size_t row_count, size_t vector_count, const double *b,
                                double *x);
 

@@ -16,13 +16,13 @@ extern "C" {
 
 /* Fills one closed surface with a material of its own, which is bonded to the one around it. Young's modulus is within
  * a factor of 1e5 of the builder's, and the Poisson ratio lies in (-1, 0.5]. A density of 0 takes that of the material
- * around it. It may lie inside another inclusion or around others, but may touch nothing.
- * Errors: ARGUMENT, BAD_MESH (with where), UNSUPPORTED (collocation), CAPACITY (past 1,024 with the cavities), MEMORY.
- */
+ * around it. An inclusion may lie inside another inclusion or around others, but may touch nothing. Errors: ARGUMENT,
+ * BAD_MESH (with where), UNSUPPORTED (collocation), CAPACITY (past 1,024 with the cavities), MEMORY. */
 hssbem_status hssbem_builder_add_inclusion(hssbem_builder *builder, const hssbem_mesh *mesh, double young,
                                            double poisson, double density);
 
-/* Empties one closed surface, under the same rules. It may hold nothing. Errors: the same. */
+/* Empties one closed surface, under the rules for an inclusion. A cavity may enclose no other surface. Errors: those of
+ * hssbem_builder_add_inclusion. */
 hssbem_status hssbem_builder_add_cavity(hssbem_builder *builder, const hssbem_mesh *mesh);
 
 /* These read back what was added, under the numbers that the model will have. A mesh belongs to the builder, and is
@@ -42,8 +42,8 @@ const hssbem_mesh *hssbem_model_inclusion_mesh(const hssbem_model *model, size_t
 size_t hssbem_model_cavity_count(const hssbem_model *model);
 const hssbem_mesh *hssbem_model_cavity_mesh(const hssbem_model *model, size_t cavity);
 
-/* The material that the model has for an inclusion. A Poisson ratio of 0.5 comes back slightly lower, as it is computed
- * with. Any output may be NULL. Errors: ARGUMENT. Frame-safe. */
+/* Gives the material that the model has for an inclusion. A Poisson ratio of 0.5 comes back slightly lower, as the
+ * value that the model computes with. Any output may be NULL. Errors: ARGUMENT. Frame-safe. */
 hssbem_status hssbem_model_get_inclusion_material(const hssbem_model *model, size_t inclusion, double *young,
                                                   double *poisson, double *density);
 

@@ -16,30 +16,31 @@ typedef struct hssbem_krylov hssbem_krylov;
  */
 typedef hssbem_status (*hssbem_product_callback)(void *context, const double *x, double *y);
 
-/* Conjugate gradients, for a matrix and a preconditioner that are symmetric and positive definite. The caller destroys
- * the solver. Errors: ARGUMENT, MEMORY. */
+/* Creates a solver by conjugate gradients, for a matrix and a preconditioner that are symmetric and positive definite.
+ * The caller destroys the solver. Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_krylov_create_cg(size_t size, hssbem_krylov **solver);
-/* GMRES, for any regular matrix. It keeps a vector for each step, and starts afresh after `restart` of them: 1 to
- * 10,000, and usually 30 to 100. Errors: ARGUMENT, MEMORY. */
+/* Creates a solver by GMRES, for any regular matrix. It keeps a vector for each step, and starts afresh after `restart`
+ * of them: 1 to 10,000, and usually 30 to 100. Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_krylov_create_gmres(size_t size, size_t restart, hssbem_krylov **solver);
 void hssbem_krylov_destroy(hssbem_krylov *solver);
 
 /* Every call below is frame-safe if the callbacks are, and those that return a status can fail with ARGUMENT. */
 
-/* The memory that it holds, or 0 for NULL. */
+/* Returns the bytes that the solver holds, or 0 for NULL. */
 size_t hssbem_krylov_byte_count(const hssbem_krylov *solver);
 
-/* A map close to the inverse of A, or NULL, the default. The context must last while solves use it. */
+/* Sets a map that is close to the inverse of A. With NULL, the default, there is none. The context must last while
+ * solves use it. */
 hssbem_status hssbem_krylov_set_preconditioner(hssbem_krylov *solver, hssbem_product_callback precondition,
                                                void *context);
 /* Reads the callback and its context back. Either output may be NULL. */
 hssbem_status hssbem_krylov_get_preconditioner(const hssbem_krylov *solver, hssbem_product_callback *precondition,
                                                void **context);
-/* A solve stops when |b - A x| <= tolerance |b|. From 1e-15 to below 1; the default is 1e-8. */
+/* A solve stops when |b - A x| <= tolerance |b|. The tolerance runs from 1e-15 to below 1; the default is 1e-8. */
 hssbem_status hssbem_krylov_set_tolerance(hssbem_krylov *solver, double tolerance);
 /* Reads the tolerance back. */
 hssbem_status hssbem_krylov_get_tolerance(const hssbem_krylov *solver, double *tolerance);
-/* The most iterations in a solve. With 0, the default, it is ten for each unknown, and at least 1,000. */
+/* Sets the most iterations in a solve. With 0, the default, the budget is ten for each unknown, and at least 1,000. */
 hssbem_status hssbem_krylov_set_budget(hssbem_krylov *solver, size_t iterations);
 /* Reads the budget back as it was set, so the default reads as 0. */
 hssbem_status hssbem_krylov_get_budget(const hssbem_krylov *solver, size_t *iterations);
@@ -49,7 +50,8 @@ hssbem_status hssbem_krylov_get_budget(const hssbem_krylov *solver, size_t *iter
 hssbem_status hssbem_krylov_solve(hssbem_krylov *solver, hssbem_product_callback multiply, void *context, size_t size,
                                   const double *b, double *x);
 
-/* How far the last solve got: its iterations, and |b - A x| / |b| for the x that it gave. Either may be NULL. */
+/* Tells how far the last solve got: its iterations, and |b - A x| / |b| for the x that it gave. Either output may be
+ * NULL. */
 hssbem_status hssbem_krylov_get_convergence(const hssbem_krylov *solver, size_t *iterations, double *residual);
 
 #ifdef __cplusplus

@@ -10,13 +10,13 @@
 extern "C" {
 #endif
 
-/* The version of these headers. The number rises with each release: 1.2.3 is 1002003. */
+/* These macros give the version of the headers. The number rises with each release: 1.2.3 is 1002003. */
 #define HSSBEM_VERSION_MAJOR 0
 #define HSSBEM_VERSION_MINOR 1
 #define HSSBEM_VERSION_PATCH 0
 #define HSSBEM_VERSION_NUMBER (HSSBEM_VERSION_MAJOR * 1000000 + HSSBEM_VERSION_MINOR * 1000 + HSSBEM_VERSION_PATCH)
 
-/* The version of the library that is running, as text such as "1.2.3" and as a number. Frame-safe. */
+/* These return the version of the library that is running, as text such as "1.2.3" and as a number. Frame-safe. */
 const char *hssbem_version(void);
 int hssbem_version_number(void);
 

@@ -13,41 +13,41 @@ extern "C" {
 
 typedef struct hssbem_mesh hssbem_mesh;
 
-/* Three coordinates for each vertex, and three vertex indices, from 0, for each triangle. The surface need not be
- * closed until it is given to a builder. Errors: ARGUMENT, MEMORY, CAPACITY. */
+/* Creates a mesh from three coordinates for each vertex, and three vertex indices, from 0, for each triangle. The
+ * surface need not be closed until it is given to a builder. Errors: ARGUMENT, MEMORY, CAPACITY. */
 hssbem_status hssbem_mesh_create(size_t vertex_count, const double *positions, size_t triangle_count,
                                  const uint32_t *triangles, hssbem_mesh **mesh);
 void hssbem_mesh_destroy(hssbem_mesh *mesh);
 
-/* The arrays belong to the mesh. NULL has no vertices and no triangles. Frame-safe. */
+/* The arrays belong to the mesh. A NULL mesh has no vertices and no triangles. Frame-safe. */
 size_t hssbem_mesh_vertex_count(const hssbem_mesh *mesh);
 size_t hssbem_mesh_triangle_count(const hssbem_mesh *mesh);
 const double *hssbem_mesh_positions(const hssbem_mesh *mesh);
 const uint32_t *hssbem_mesh_triangles(const hssbem_mesh *mesh);
 
-/* Closed shapes, centred on the origin. Errors: ARGUMENT, MEMORY, CAPACITY. */
+/* The next three calls create closed shapes, centred on the origin. Errors: ARGUMENT, MEMORY, CAPACITY. */
 
-/* A box whose faces are grids, with cells[k] cells along axis k and two triangles in each cell. */
+/* Creates a box whose faces are grids, with cells[k] cells along axis k and two triangles in each cell. */
 hssbem_status hssbem_mesh_create_box(const double size[3], const size_t cells[3], hssbem_mesh **mesh);
-/* An ellipsoid of triangle_count triangles, at least 8, of even size. An odd count is rounded down. */
+/* Creates an ellipsoid of triangle_count triangles, at least 8, of even size. An odd count is rounded down. */
 hssbem_status hssbem_mesh_create_ellipsoid(const double radii[3], size_t triangle_count, hssbem_mesh **mesh);
-/* An ellipsoid whose x axis is bent towards +y into an arc of the given curvature (one over its radius).
- * One that would fold it is refused: its size must be under 1 / radii[1] and pi / radii[0]. */
+/* Creates an ellipsoid whose x axis is bent towards +y into an arc of the given curvature (one over its radius). A
+ * curvature that would fold the shape is refused: its size must be under 1 / radii[1] and pi / radii[0]. */
 hssbem_status hssbem_mesh_create_crescent(const double radii[3], double curvature, size_t triangle_count,
                                           hssbem_mesh **mesh);
 
-/* The same surface with every triangle split in four. The old vertices keep their numbers.
- * Errors: ARGUMENT, MEMORY, CAPACITY. */
+/* Creates the same surface with every triangle split in four. The old vertices keep their numbers. Errors: ARGUMENT,
+ * MEMORY, CAPACITY. */
 hssbem_status hssbem_mesh_subdivide(const hssbem_mesh *mesh, hssbem_mesh **finer);
 
-/* Moved copies, with the same numbering. Where they reflect, triangles are turned so that they still face out.
- * Errors: ARGUMENT, MEMORY. */
+/* The next three calls create moved copies, with the same numbering. Where they reflect, triangles are turned so that
+ * they still face out. Errors: ARGUMENT, MEMORY. */
 
-/* About the origin, by a positive factor. */
+/* Scales the mesh about the origin, by a positive factor. */
 hssbem_status hssbem_mesh_scale(const hssbem_mesh *mesh, double factor, hssbem_mesh **result);
 /* x becomes A x + b, where the matrix holds the three rows of [A b]. A must not be singular. */
 hssbem_status hssbem_mesh_transform(const hssbem_mesh *mesh, const double matrix[12], hssbem_mesh **result);
-/* In the plane through a point. */
+/* Reflects the mesh in the plane that passes through the point and has this normal. */
 hssbem_status hssbem_mesh_mirror(const hssbem_mesh *mesh, const double point[3], const double normal[3],
                                  hssbem_mesh **result);
 

@@ -16,12 +16,12 @@ extern "C" {
  * boundary. The caller destroys the mesh. Errors: ARGUMENT, NOT_FOUND, IO, CORRUPT, UNSUPPORTED, CAPACITY, MEMORY. */
 hssbem_status hssbem_mesh_read(const char *path, hssbem_mesh **mesh);
 
-/* Writes .obj, .stl, .ply, .off or .vtk. All keep every bit of the mesh but STL, which has floats and no indices. A
+/* Writes .obj, .stl, .ply, .off or .vtk. STL has floats and no indices; the other formats keep every bit of the mesh. A
  * file that is there already is replaced whole or not at all. Errors: ARGUMENT, NOT_FOUND, IO, UNSUPPORTED, MEMORY. */
 hssbem_status hssbem_mesh_write(const hssbem_mesh *mesh, const char *path);
 
-/* The same, for .vtk only, with named arrays of data: values[a] holds widths[a] numbers for each vertex, such as 1 for
- * a scalar or 3 for a vector. Names are distinct, of 1 to 80 bytes; widths run from 1 to 9. */
+/* Writes a .vtk file as hssbem_mesh_write does, with named arrays of data: values[a] holds widths[a] numbers for each
+ * vertex, such as 1 for a scalar or 3 for a vector. Names are distinct, of 1 to 80 bytes; widths run from 1 to 9. */
 hssbem_status hssbem_mesh_write_with_data(const hssbem_mesh *mesh, const char *path, size_t array_count,
                                           const char *const *names, const size_t *widths, const double *const *values);
 

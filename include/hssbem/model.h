@@ -27,31 +27,32 @@ hssbem_method hssbem_model_method(const hssbem_model *model);
 double hssbem_model_young(const hssbem_model *model);
 double hssbem_model_poisson(const hssbem_model *model);
 double hssbem_model_tolerance(const hssbem_model *model);
-/* The metres in a unit of length, or 0 if the builder was not told. */
+/* Returns the metres in a unit of length, or 0 if the builder was not told. */
 double hssbem_model_unit(const hssbem_model *model);
-/* 0 if the builder was not told. */
+/* Returns the mass in a unit of volume, or 0 if the builder was not told. */
 double hssbem_model_density(const hssbem_model *model);
 size_t hssbem_model_node_count(const hssbem_model *model);
 const double *hssbem_model_node_positions(const hssbem_model *model);
-/* The share of the surface's area that each node stands for. */
+/* Returns the share of the surface's area that each node stands for. */
 const double *hssbem_model_node_areas(const hssbem_model *model);
-/* The anchored nodes, in rising order. */
+/* These give the anchors (Dirichlet nodes), in rising order. */
 size_t hssbem_model_anchor_count(const hssbem_model *model);
 const uint32_t *hssbem_model_anchors(const hssbem_model *model);
-/* The memory that the model takes. */
+/* Returns the bytes of memory that the model holds. */
 size_t hssbem_model_byte_count(const hssbem_model *model);
 
 /* Replaces the file all at once: after a failure or a kill, the old one is still there.
  * Errors: ARGUMENT, MEMORY, NOT_FOUND (the folder), IO. */
 hssbem_status hssbem_model_save(const hssbem_model *model, const char *path);
-/* Errors: ARGUMENT, MEMORY, NOT_FOUND, IO, CAPACITY, CORRUPT, TOO_NEW. */
+/* Reads a model that hssbem_model_save wrote. Errors: ARGUMENT, MEMORY, NOT_FOUND, IO, CAPACITY, CORRUPT, TOO_NEW. */
 hssbem_status hssbem_model_load(const char *path, hssbem_model **model);
 
-/* The same bytes in the caller's memory, at any alignment. Saving writes hssbem_model_saved_size of them. */
+/* Returns the size of the saved model in bytes. The next two calls keep those bytes in the caller's memory, at any
+ * alignment. */
 size_t hssbem_model_saved_size(const hssbem_model *model);
-/* Errors: ARGUMENT, CAPACITY. */
+/* Writes the bytes that hssbem_model_save would put in a file. Errors: ARGUMENT, CAPACITY. */
 hssbem_status hssbem_model_save_to_memory(const hssbem_model *model, size_t size, void *bytes);
-/* Errors: ARGUMENT, MEMORY, CORRUPT, TOO_NEW. */
+/* Reads a model from saved bytes. Errors: ARGUMENT, MEMORY, CORRUPT, TOO_NEW. */
 hssbem_status hssbem_model_load_from_memory(size_t size, const void *bytes, hssbem_model **model);
 
 #ifdef __cplusplus

@@ -11,7 +11,7 @@
 extern "C" {
 #endif
 
-/* An immutable account of what hssbem_mesh_prepare did, which any number of threads may read. */
+/* A preparation is an immutable account of what hssbem_mesh_prepare did, which any number of threads may read. */
 typedef struct hssbem_preparation hssbem_preparation;
 
 /* Makes a closed, manifold, crossing-free surface of well-shaped triangles, finer where the body is thin, out of any
@@ -24,10 +24,10 @@ void hssbem_preparation_destroy(hssbem_preparation *preparation);
 
 /* The calls below return 0 or "" for NULL, and are frame-safe. Texts belong to the preparation. */
 
-/* What was changed, and the figures below, in sentences for the user. Each line ends in a newline. */
+/* Returns what was changed, and the figures below, in sentences for the user. Each line ends in a newline. */
 const char *hssbem_preparation_summary(const hssbem_preparation *preparation);
-/* What the user must be told, in the same form: a target that was missed and why, or a real part that was lost.
- * Empty if there is nothing. */
+/* Returns what the user must be told, in the same form: a target that was missed and why, or a real part that was lost.
+ * The text is empty if there is no warning. */
 const char *hssbem_preparation_warnings(const hssbem_preparation *preparation);
 
 typedef enum hssbem_repair {
@@ -42,13 +42,13 @@ typedef enum hssbem_repair {
 
 size_t hssbem_preparation_repair_count(const hssbem_preparation *preparation, hssbem_repair repair);
 
-/* How far the surface moved, in the mesh's unit: from the scan's surface, without what was dropped or lay buried in
- * the body, to the prepared one. The mean is by area. */
+/* These return how far the surface moved, in the mesh's unit: from the scan's surface, without what was dropped or lay
+ * buried in the body, to the prepared one. The mean is by area. */
 double hssbem_preparation_mean_distance(const hssbem_preparation *preparation);
 double hssbem_preparation_largest_distance(const hssbem_preparation *preparation);
-/* The prepared volume over the volume that the scan encloses once its holes are capped, less 1. */
+/* Returns the prepared volume over the volume that the scan encloses once its holes are capped, less 1. */
 double hssbem_preparation_volume_change(const hssbem_preparation *preparation);
-/* In degrees. */
+/* Returns the smallest angle of any prepared triangle, in degrees. */
 double hssbem_preparation_smallest_angle(const hssbem_preparation *preparation);
 
 #ifdef __cplusplus

@@ -16,27 +16,28 @@ extern "C" {
 
 typedef struct hssbem_probe hssbem_probe;
 
-/* Up to a million points, as xyz in the mesh's own coordinates. One that is outside, or in an empty cavity, is flagged
- * and reads the fields of the nearest point on a surface.
- * Errors: ARGUMENT, MEMORY, CAPACITY, UNSUPPORTED (collocation). */
+/* Creates a probe of up to a million points, given as xyz in the mesh's own coordinates. A point that is outside, or in
+ * an empty cavity, is flagged and reads the fields of the nearest point on a surface. Errors: ARGUMENT, MEMORY,
+ * CAPACITY, UNSUPPORTED (collocation). */
 hssbem_status hssbem_probe_create(const hssbem_model *model, size_t count, const double *points, hssbem_probe **probe);
-/* The same without stresses and strains, for a third of the time and a fifth of the memory. Errors: the same. */
+/* Creates a probe without stresses and strains, for a third of the time and a fifth of the memory. Errors: those of
+ * hssbem_probe_create. */
 hssbem_status hssbem_probe_create_for_displacements(const hssbem_model *model, size_t count, const double *points,
                                                     hssbem_probe **probe);
-/* A point at each node, for the stress on the surface. Errors: the same. */
+/* Creates a probe with a point at each node, for the stress on the surface. Errors: those of hssbem_probe_create. */
 hssbem_status hssbem_probe_create_on_surface(const hssbem_model *model, hssbem_probe **probe);
 void hssbem_probe_destroy(hssbem_probe *probe);
 
-/* Every call below is frame-safe. `count` is the probe's own. Errors: ARGUMENT, UNSUPPORTED. */
+/* Every call below is frame-safe. `count` must be the probe's count of points. Errors: ARGUMENT, UNSUPPORTED. */
 
-/* 0 for NULL. */
+/* Returns the count of points, or 0 for NULL. */
 size_t hssbem_probe_point_count(const hssbem_probe *probe);
 
-/* 1 for each point in the material or on its surface, and 0 for the others. */
+/* Writes 1 for each point in the material or on its surface, and 0 for the others. */
 hssbem_status hssbem_probe_get_inside(const hssbem_probe *probe, size_t count, uint8_t *is_inside);
 
-/* For the body's last answer. Stress and strain are xx yy zz xy yz xz for each point, with tension positive. Strain is
- * the tensor: its shear entries are half of the engineering ones. */
+/* These write the fields of the body's last answer. Stress and strain are xx yy zz xy yz xz for each point, with
+ * tension positive. Strain is the tensor: its shear entries are half of the engineering ones. */
 hssbem_status hssbem_probe_get_displacements(hssbem_probe *probe, hssbem_body *body, size_t count, double *xyz);
 hssbem_status hssbem_probe_get_stresses(hssbem_probe *probe, hssbem_body *body, size_t count, double *stress);
 hssbem_status hssbem_probe_get_strains(hssbem_probe *probe, hssbem_body *body, size_t count, double *strain);

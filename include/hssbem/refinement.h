@@ -29,14 +29,17 @@ hssbem_status hssbem_builder_get_refinement(const hssbem_builder *builder, doubl
 hssbem_status hssbem_builder_refine_region(hssbem_builder *builder, const double centre[3], double radius,
                                            double longest_edge);
 
-/* The mesh that a model would have. It belongs to the builder, and lasts until a region is refined. NULL for NULL. */
+/* Returns the mesh that a model would have. It belongs to the builder, and lasts until a region is refined. A NULL
+ * builder gives NULL. */
 const hssbem_mesh *hssbem_builder_mesh(const hssbem_builder *builder);
 
-/* By what fraction displacements under a smooth load fall short of those on a perfect mesh of the same shape, in the
- * worst solid. It is estimated with refinement off too. NaN for collocation, and for NULL. Frame-safe. */
+/* Returns the fraction by which displacements under a smooth load fall short of those on a perfect mesh of the same
+ * shape, in the worst solid. It is estimated with refinement off too. It is NaN for collocation, and for a NULL model.
+ * Frame-safe. */
 double hssbem_model_error_estimate(const hssbem_model *model);
 
-/* The triangles that the model was solved on: more than its mesh has if it was refined. 0 for NULL. Frame-safe. */
+/* Counts the triangles that the model was solved on: more than its mesh has if it was refined. A NULL model gives 0.
+ * Frame-safe. */
 size_t hssbem_model_solved_triangle_count(const hssbem_model *model);
 
 #ifdef __cplusplus

@@ -18,7 +18,7 @@ typedef struct hssbem_report hssbem_report;
 /* Each finding has triangles, a position, and the size named here. Degenerate triangles, non-manifold edges, holes and
  * pinched vertices also have vertices. */
 typedef enum hssbem_finding {
-    /* Faults, for which a builder refuses the mesh. */
+    /* These are faults, for which a builder refuses the mesh. */
     HSSBEM_FINDING_DEGENERATE_TRIANGLE = 0, /* its corners lie on a line; its longest edge */
     HSSBEM_FINDING_DUPLICATE_TRIANGLE = 1,  /* the first triangle and a copy, wound either way; its area */
     HSSBEM_FINDING_NON_MANIFOLD_EDGE = 2,   /* an edge of more than two triangles; its length */
@@ -27,26 +27,29 @@ typedef enum hssbem_finding {
     HSSBEM_FINDING_ONE_SIDED = 5,           /* a component like a Moebius strip; its area */
     HSSBEM_FINDING_NO_VOLUME = 6,           /* a closed component that encloses nothing; its area */
     HSSBEM_FINDING_CROSSING = 7,            /* two triangles that cross or touch; the smaller area */
-    /* Flaws that cost accuracy. */
+    /* These are flaws that cost accuracy. */
     HSSBEM_FINDING_SLIVER = 8,     /* a triangle with an angle under 10 degrees; that angle, in degrees */
-    HSSBEM_FINDING_THIN_PLACE = 9, /* a patch whose edges are longer than the body is thick; the least thickness */
-    /* Triangles that are joined through edges, the most first; their volume, negative if they are wound inwards. */
+    HSSBEM_FINDING_THIN_PLACE = 9, /* an area whose edges are longer than the body is thick; the least thickness */
+    /* A component is a set of triangles that are joined through edges. Those with the most triangles come first. The
+     * size is the volume, which is negative if the triangles are wound inwards. */
     HSSBEM_FINDING_COMPONENT = 10
 } hssbem_finding;
 
-/* Errors: ARGUMENT, MEMORY. */
+/* Examines a mesh. The caller destroys the report. Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_report_create(const hssbem_mesh *mesh, hssbem_report **report);
 void hssbem_report_destroy(hssbem_report *report);
 
 /* Every call below is frame-safe. Those that return a number return 0 for NULL. */
 
-/* OK if a builder would accept the mesh; otherwise the builder's error and message. Errors: ARGUMENT, BAD_MESH. */
+/* Returns HSSBEM_OK if a builder would accept the mesh, and otherwise the builder's error and message.
+ * Errors: ARGUMENT, BAD_MESH. */
 hssbem_status hssbem_report_check(const hssbem_report *report);
 
-/* The search for crossings stops at a million. */
+/* Counts the findings of a kind. The search for crossings stops at a million. */
 size_t hssbem_report_count(const hssbem_report *report, hssbem_finding kind);
 
-/* Finding `index` of a kind. Any output may be NULL, and the lists belong to the report. Errors: ARGUMENT. */
+/* These describe finding number `index` of a kind. Any output may be NULL, and the lists belong to the report.
+ * Errors: ARGUMENT. */
 hssbem_status hssbem_report_get_finding(const hssbem_report *report, hssbem_finding kind, size_t index,
                                         double position[3], double *size);
 hssbem_status hssbem_report_get_triangles(const hssbem_report *report, hssbem_finding kind, size_t index, size_t *count,
@@ -54,15 +57,16 @@ hssbem_status hssbem_report_get_triangles(const hssbem_report *report, hssbem_fi
 hssbem_status hssbem_report_get_vertices(const hssbem_report *report, hssbem_finding kind, size_t index, size_t *count,
                                          const uint32_t **vertices);
 
-/* The distinct vertices that triangles use, and the box around them (around all, if there is no triangle).
- * Errors: ARGUMENT. */
+/* These give the count of distinct vertices that triangles use, and the box around them (around all vertices, if there
+ * is no triangle). Errors: ARGUMENT. */
 size_t hssbem_report_vertex_count(const hssbem_report *report);
 hssbem_status hssbem_report_get_bounds(const hssbem_report *report, double low[3], double high[3]);
 
 double hssbem_report_area(const hssbem_report *report);
-/* That of the material, without cavities, whichever way the triangles are wound. An estimate if there are faults. */
+/* Returns the volume of the material, without cavities, whichever way the triangles are wound. It is an estimate if
+ * there are faults. */
 double hssbem_report_volume(const hssbem_report *report);
-/* In degrees. */
+/* Returns the smallest angle of any triangle, in degrees. */
 double hssbem_report_smallest_angle(const hssbem_report *report);
 
 #ifdef __cplusplus

@@ -21,8 +21,8 @@ typedef enum hssbem_status {
     HSSBEM_ERROR_IO = 11            /* the system refused a read or a write */
 } hssbem_status;
 
-/* The cause of the last failure on this thread and, where there is one, the cure. Never NULL. The text is the
- * library's, and lasts until the next call on this thread that fails or is not frame-safe. Frame-safe. */
+/* Returns the cause of the last failure on this thread and, where there is one, the cure. The text is never NULL,
+ * belongs to the library, and lasts until the next call on this thread that fails or is not frame-safe. Frame-safe. */
 const char *hssbem_error_message(void);
 
 /* Returns the name of a status, such as "HSSBEM_ERROR_ARGUMENT", or "unknown status" for any other number. The text is

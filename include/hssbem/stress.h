@@ -10,11 +10,11 @@
 extern "C" {
 #endif
 
-/* One number for each: the size of its shear, scaled to equal a simple tension. Errors: ARGUMENT. */
+/* Writes one number for each stress: the size of its shear, scaled to equal a simple tension. Errors: ARGUMENT. */
 hssbem_status hssbem_stress_get_von_mises(size_t count, const double *stress, double *von_mises);
 
-/* Three values for each, the largest first. `directions`, which may be NULL, gets three unit vectors for each, in the
- * same order and right-handed. It serves strains too. Errors: ARGUMENT. */
+/* Writes the three principal values of each stress, the largest first. `directions`, which may be NULL, gets three unit
+ * vectors for each, in the same order and right-handed. The call serves strains too. Errors: ARGUMENT. */
 hssbem_status hssbem_stress_get_principal(size_t count, const double *stress, double *values, double *directions);
 
 #ifdef __cplusplus

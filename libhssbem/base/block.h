@@ -31,7 +31,7 @@ typedef struct block_corner {
     size_t columns; /* a multiple of COLUMN_STEP */
 } block_corner;
 
-/* With r for the part of a vector along a block's rows, and c for that along its columns: */
+/* In these formulas, r marks the part of a vector along a block's rows, and c the part along its columns. */
 typedef enum step_kind {
     STEP_ERASE,      /* y_r = 0 */
     STEP_REPLACE,    /* y_r = a x_c */
@@ -62,8 +62,8 @@ typedef struct block_kernels {
 
 HSB_DECLARE_TARGETS(block_kernels, hsb_block_kernels);
 
-/* How many columns must stay in single precision, if rounding may move each column, times its weight, by this much.
- * NULL weights are ones. */
+/* Returns how many columns must stay in single precision, if rounding may move each column, times its weight, by this
+ * much. NULL weights are ones. */
 size_t hsb_block_float_columns(matrix entries, const double *weights, double allowed_error);
 
 /* Fills a block whose memory is zero. */

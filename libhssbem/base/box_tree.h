@@ -11,7 +11,7 @@
 typedef struct box_node {
     box bounds;
     uint32_t first; /* a leaf's first slot, or the first of two children, which follow their parent */
-    uint32_t count; /* of a leaf's slots; 0 in other nodes */
+    uint32_t count; /* the number of a leaf's slots; 0 in other nodes */
 } box_node;
 
 typedef struct box_tree {
@@ -47,7 +47,8 @@ typedef bool (*box_pair_visitor)(void *context, uint32_t first, uint32_t second)
 
 bool hsb_box_tree_visit_overlaps(const box_tree *tree, box region, box_visitor visit, void *context);
 
-/* The pairs of an item of each tree whose boxes overlap. If the trees are one, each pair of different items once. */
+/* Visits the pairs of an item of each tree whose boxes overlap. If the trees are one, it visits each pair of different
+ * items once. */
 bool hsb_box_tree_visit_pairs(const box_tree *first, const box_tree *second, box_pair_visitor visit, void *context);
 
 #endif

@@ -10,10 +10,10 @@
  * Errors: CANCELLED, BAD_MESH (A is not positive definite). */
 hssbem_status hsb_eliminate(matrix a, matrix b, matrix c, const thread_pool *pool);
 
-/* Overwrites a positive definite matrix with its L. Errors: the same. */
+/* Overwrites a positive definite matrix with its L. Errors: those of hsb_eliminate. */
 hssbem_status hsb_factor_definite(matrix a, const thread_pool *pool);
 
-/* Overwrites a positive definite matrix with its inverse. Errors: the same. */
+/* Overwrites a positive definite matrix with its inverse. Errors: those of hsb_eliminate. */
 hssbem_status hsb_invert_definite(matrix a, const thread_pool *pool);
 
 #endif

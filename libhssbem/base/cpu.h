@@ -5,7 +5,7 @@
 #ifndef HSB_BASE_CPU_H
 #define HSB_BASE_CPU_H
 
-/* In rising order: a machine that runs one runs those before it. */
+/* The targets are in rising order: a machine that runs one runs those before it. */
 #if defined(__x86_64__)
 typedef enum cpu_target { CPU_PLAIN, CPU_AVX2, CPU_AVX512 } cpu_target;
 #define HSB_DECLARE_TARGETS(type, name) extern const type name##_plain, name##_avx2, name##_avx512
@@ -21,7 +21,8 @@ typedef enum cpu_target { CPU_PLAIN } cpu_target;
 #define HSB_FOR_TARGET(name, target) ((void)(target), &name##_plain)
 #endif
 
-/* The best that this machine runs, or a lesser one that HSSBEM_KERNELS names. Ask once, not in a frame. */
+/* Returns the best target that this machine runs, or a lesser one that HSSBEM_KERNELS names. Ask once, not in a
+ * frame. */
 cpu_target hsb_cpu_target(void);
 
 const char *hsb_cpu_target_name(cpu_target target);

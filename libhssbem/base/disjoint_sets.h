@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 
-/* NULL if memory runs out. */
+/* Returns `parents` for items that are each in a set of their own, or NULL if memory runs out. */
 static inline uint32_t *sets_allocate(arena *owner, size_t count)
 {
     uint32_t *const parents = HSB_ALLOCATE(owner, count, uint32_t);
@@ -16,7 +16,7 @@ static inline uint32_t *sets_allocate(arena *owner, size_t count)
     return parents;
 }
 
-/* The lowest item of its set. */
+/* Returns the lowest item in this item's set. */
 static inline uint32_t sets_find(uint32_t *parents, uint32_t item)
 {
     while (parents[item] != item) {

@@ -41,7 +41,7 @@ typedef struct float_block_kernels {
      *     [a b]   becomes   [a - b d^-1 c    b d^-1]
      *     [c d]             [    - d^-1 c      d^-1]
      *
-     * except that row i of the lower part belongs to the unknown order[i]. False if d is singular. */
+     * except that row i of the lower part belongs to the unknown order[i]. Returns false if d is singular. */
     bool (*eliminate)(const block *a, size_t first, uint8_t *order);
 } float_block_kernels;
 

@@ -15,8 +15,8 @@ typedef struct groups {
 /* Puts item i into group keys[i], or into none if that is HSB_NONE. Errors: MEMORY. */
 hssbem_status hsb_group(size_t count, const uint32_t *keys, size_t group_count, arena *owner, groups *sorted);
 
-/* The same, but groups that have been merged as base/disjoint_sets.h's `parents` go into the lowest of them. The keys
- * are changed to that. */
+/* Works as hsb_group does, but groups that have been merged as base/disjoint_sets.h's `parents` go into the lowest of
+ * them. The keys are changed to that. */
 hssbem_status hsb_group_by_set(size_t count, uint32_t *keys, size_t group_count, uint32_t *parents, arena *owner,
                                groups *sorted);
 

@@ -1,5 +1,5 @@
-/* BLAS and LAPACK on matrix views. Never for a frame, nor for a parallel task: BLAS has threads of its own.
- * A symmetric matrix is read from, and written to, its lower triangle. */
+/* BLAS and LAPACK on matrix views. Neither a frame nor a parallel task may call these: BLAS has threads of its own. A
+ * symmetric matrix is read from, and written to, its lower triangle. */
 #ifndef HSB_BASE_LAPACK_H
 #define HSB_BASE_LAPACK_H
 
@@ -28,10 +28,10 @@ void hsb_solve_lower(matrix_side side, matrix lower, orientation of_lower, matri
 /* b = alpha op(lower) b from the left, or alpha b op(lower) from the right. */
 void hsb_multiply_lower(double alpha, matrix_side side, matrix lower, orientation of_lower, matrix b);
 
-/* Overwrites a with L, where a = L L'. False if a is not positive definite. */
+/* Overwrites a with L, where a = L L'. Returns false if a is not positive definite. */
 bool hsb_cholesky(matrix a);
 
-/* The same for a semidefinite a, in the order of the largest pivots, and only while L's diagonal stays above the
+/* Factors a semidefinite a likewise, in the order of the largest pivots, and only while L's diagonal stays above the
  * threshold. Row i of L is row order[i] of a. L has `rank` columns, and the upper triangle is left as it was.
  * Errors: MEMORY. */
 hssbem_status hsb_pivoted_cholesky(matrix a, double threshold, size_t *order, size_t *rank);

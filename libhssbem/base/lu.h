@@ -1,4 +1,4 @@
-/* LU factors that serve many solves, by LAPACK. Never for a frame, nor for a parallel task. */
+/* LU factors that serve many solves, by LAPACK. Neither a frame nor a parallel task may call these. */
 #ifndef HSB_BASE_LU_H
 #define HSB_BASE_LU_H
 

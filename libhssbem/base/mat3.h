@@ -36,7 +36,7 @@ static inline void mat3_add_dyad(mat3 *a, vec3 x, vec3 y)
     a->columns[2] = vec3_add_scaled(a->columns[2], y.z, x);
 }
 
-/* The transpose of the inverse. */
+/* Returns the transpose of the inverse. */
 static inline mat3 mat3_dual(const mat3 *a)
 {
     const vec3 *const c = a->columns;

@@ -38,13 +38,13 @@ static inline matrix matrix_columns(matrix a, size_t first, size_t count)
     return matrix_block(a, 0, first, a.rows, count);
 }
 
-/* A matrix of zeros. Check the arena before using it. */
+/* Allocates a matrix of zeros. Check the arena before using it. */
 static inline matrix matrix_allocate(arena *owner, size_t rows, size_t columns)
 {
     return matrix_view(HSB_ALLOCATE(owner, rows * columns, double), rows, columns);
 }
 
-/* The sum of the squares of its entries. */
+/* Returns the sum of the squares of the entries. */
 double hsb_matrix_square(matrix a);
 void hsb_matrix_zero(matrix a);
 void hsb_matrix_copy(matrix from, matrix to);

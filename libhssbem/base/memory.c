@@ -19,7 +19,7 @@
 
 enum { CACHE_LINE = 64, SMALLEST_PAGE = 4096 };
 
-/* All NULL if the host has set none. */
+/* All members are NULL if the host has set no allocator. */
 typedef struct host_allocator {
     hssbem_allocate_callback allocate;
     hssbem_release_callback release;

@@ -13,7 +13,7 @@ typedef struct arena {
     size_t refused_bytes; /* nonzero once an allocation has failed */
 } arena;
 
-/* Zeroed memory, aligned to a cache line, or NULL. A run of calls needs only one check, by hsb_arena_status. */
+/* Returns zeroed memory, aligned to a cache line, or NULL. A run of calls needs only one check, by hsb_arena_status. */
 void *hsb_arena_allocate(arena *owner, size_t count, size_t size);
 #define HSB_ALLOCATE(owner, count, type) ((type *)hsb_arena_allocate(owner, count, sizeof(type)))
 
@@ -31,7 +31,7 @@ void hsb_arena_free(arena *owner);
 
 void hsb_arena_describe_failure(const arena *owner);
 
-/* HSSBEM_ERROR_MEMORY, with its message, if any allocation has failed. */
+/* Returns HSSBEM_ERROR_MEMORY, with its message, if any allocation has failed. */
 static inline hssbem_status hsb_arena_status(const arena *owner)
 {
     if (owner->refused_bytes == 0) {

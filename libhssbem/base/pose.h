@@ -5,13 +5,13 @@
 #include "base/vec3.h"
 #include "hssbem/status.h"
 
-/* Of unit length. */
+/* A quaternion stands for a rotation, and has unit length. */
 typedef struct quaternion {
     double w;
     vec3 v;
 } quaternion;
 
-/* It takes x to position + rotation x. */
+/* A pose takes x to position + rotation x. */
 typedef struct pose {
     vec3 position;
     quaternion rotation;
@@ -27,7 +27,7 @@ static inline quaternion quaternion_inverse(quaternion q)
     return (quaternion){q.w, vec3_scale(-1, q.v)};
 }
 
-/* First b, then a. */
+/* Returns the rotation by b and then by a. */
 static inline quaternion quaternion_product(quaternion a, quaternion b)
 {
     return (quaternion){a.w * b.w - vec3_dot(a.v, b.v),
@@ -40,7 +40,7 @@ static inline vec3 quaternion_rotate(quaternion q, vec3 a)
     return vec3_add(vec3_add_scaled(a, q.w, twice), vec3_cross(q.v, twice));
 }
 
-/* The rotation about a vector, by its length. */
+/* Returns the rotation about a vector, by its length. */
 static inline quaternion quaternion_of_turn(vec3 turn)
 {
     const double half_angle = vec3_length(turn) / 2;
@@ -57,28 +57,28 @@ static inline vec3 pose_undo(const pose *placed, vec3 point)
     return quaternion_rotate(quaternion_inverse(placed->rotation), vec3_sub(point, placed->position));
 }
 
-/* The same motion, for positions that count from a centre. */
+/* Returns the same motion, for positions that count from a centre. */
 static inline pose pose_about(const pose *placed, vec3 centre)
 {
     return (pose){vec3_sub(pose_apply(placed, centre), centre), placed->rotation};
 }
 
-/* First the inner, then the outer. */
+/* Returns the pose that applies the inner one first, and then the outer. */
 static inline pose pose_compose(const pose *outer, const pose *inner)
 {
     return (pose){pose_apply(outer, inner->position), quaternion_product(outer->rotation, inner->rotation)};
 }
 
-/* The axis times the angle of the shortest turn from one rotation to another, in world coordinates. */
+/* Returns the axis times the angle of the shortest turn from one rotation to another, in world coordinates. */
 vec3 hsb_turn_between(quaternion from, quaternion to);
 
-/* A fraction of the way, along a straight line and the shortest turn. At 1 it is exactly `to`. */
+/* Returns the pose at a fraction of the way, along a straight line and the shortest turn. At 1 it is exactly `to`. */
 pose hsb_pose_between(const pose *from, const pose *to, double fraction);
 
 /* Checks a caller's pose. A NULL rotation is none. Errors: ARGUMENT. */
 hssbem_status hsb_load_pose(const double position[3], const double rotation_wxyz[4], pose *loaded);
 
-/* Either array may be NULL. */
+/* Writes a pose for a caller. Either array may be NULL. */
 void hsb_store_pose(const pose *placed, double position[3], double rotation_wxyz[4]);
 
 #endif

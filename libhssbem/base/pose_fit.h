@@ -4,7 +4,7 @@
 
 #include "base/mat3.h"
 
-/* It starts as {0}. */
+/* A fit starts as {0}. */
 typedef struct pose_fit {
     double count;
     vec3 origins[2]; /* the first pair, from which the sums count so that they do not cancel */
@@ -24,7 +24,7 @@ static inline void pose_fit_add(pose_fit *fit, vec3 from, vec3 to)
     mat3_add_dyad(&fit->moments, pair[1], pair[0]);
 }
 
-/* By least squares. Where the points leave the rotation open, it is the least one. */
+/* Returns the pose that fits by least squares. Where the points leave the rotation open, it takes the smallest one. */
 pose hsb_fitted_pose(const pose_fit *fit);
 
 #endif

@@ -18,7 +18,7 @@ static inline void *hsb_reference_add(reference_count *references)
     return references->handle;
 }
 
-/* True for the last owner, who then frees the handle. */
+/* Returns true for the last owner, who then frees the handle. */
 static inline bool hsb_reference_remove(reference_count *references)
 {
     return atomic_fetch_sub_explicit(&references->others, 1, memory_order_acq_rel) == 0;

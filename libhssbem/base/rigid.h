@@ -40,7 +40,7 @@ static inline void screw_add_scaled(screw *sum, double factor, screw a)
     }
 }
 
-/* The stiffness of a rigid body on springs. None is {0}. */
+/* The stiffness of a rigid body on springs. With no springs it is {0}. */
 typedef struct rigid_stiffness {
     screw columns[RIGID_COUNT];
 } rigid_stiffness;
@@ -57,13 +57,13 @@ typedef struct rigid_modes {
     double stiffnesses[RIGID_COUNT];
 } rigid_modes;
 
-/* For points within a distance of about 1 from the origin. */
+/* Finds the principal motions. The springs' points must lie within a distance of about 1 from the origin. */
 rigid_modes hsb_rigid_modes(const rigid_stiffness *stiffness);
 
-/* The same test, without the modes and many times faster. */
+/* Tells whether no motion is free, many times faster than finding the modes does. */
 bool hsb_rigid_is_held(const rigid_stiffness *stiffness);
 
-/* The motion under a load, leaving out the free motions. */
+/* Returns the motion under a load, leaving out the free motions. */
 screw hsb_rigid_response(const rigid_modes *modes, screw load);
 
 #endif

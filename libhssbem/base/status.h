@@ -31,7 +31,7 @@ void hsb_set_message(const char *format, ...) __attribute__((format(printf, 1, 2
 
 /* Refuses `count` items of `width` numbers each if they are NULL, NaN or infinite. `name` says what one item is. */
 hssbem_status hsb_check_finite(const char *name, size_t count, size_t width, const double *values);
-/* The same, and beyond 1e100 too, for numbers that are multiplied together. */
+/* Refuses what hsb_check_finite does, and values beyond 1e100 too. It is for numbers that are multiplied together. */
 hssbem_status hsb_check_load(const char *name, size_t count, size_t width, const double *values);
 
 /* Refuses a number unless it lies between 1e-100 and 1e100, so that it can be multiplied and divided by. */

@@ -1,4 +1,4 @@
-/* What long work runs on: threads, and someone to report to. */
+/* The thread pool that long work runs on, and its reports of progress. */
 #ifndef HSB_BASE_THREAD_POOL_H
 #define HSB_BASE_THREAD_POOL_H
 
@@ -12,14 +12,14 @@ typedef struct thread_pool {
     void *parallel_context;
     hssbem_progress_callback progress;
     void *progress_context;
-    double start; /* the stretch of the whole that this piece of work is */
+    double start; /* this stage covers the progress from start to start + span */
     double span;
 } thread_pool;
 
 /* Runs task(job, i) for each i below count. A task must not call BLAS, and its result must not depend on the order. */
 void hsb_parallel_for(const thread_pool *pool, size_t count, hssbem_task task, void *job);
 
-/* The same pool, for the stage between two fractions of its present work. */
+/* Returns the same pool, for the stage between two fractions of its present work. */
 thread_pool hsb_pool_stage(const thread_pool *pool, double from, double to);
 
 /* Tells what fraction of the present work is done. Errors: CANCELLED. */

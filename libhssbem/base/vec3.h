@@ -7,7 +7,7 @@
 
 #define HSB_PI 3.14159265358979323846
 
-/* An array of them has the layout of an xyz array. */
+/* An array of vec3 has the layout of an xyz array. */
 typedef struct vec3 {
     double x, y, z;
 } vec3;
@@ -24,7 +24,7 @@ static inline void vec3_store(vec3 a, double xyz[3])
     xyz[2] = a.z;
 }
 
-/* For an output that may be NULL. */
+/* Stores the vector unless the output is NULL. */
 static inline void vec3_store_if_wanted(vec3 a, double *xyz)
 {
     if (xyz != NULL) {
@@ -90,7 +90,7 @@ static inline vec3 vec3_unit(vec3 a)
     return length > 0 ? vec3_scale(1 / length, a) : a;
 }
 
-/* Some unit vector that is square to a unit vector. */
+/* Returns some unit vector that is square to a unit vector. */
 static inline vec3 vec3_unit_across(vec3 a)
 {
     const double sign = copysign(1, a.z);
@@ -98,7 +98,7 @@ static inline vec3 vec3_unit_across(vec3 a)
     return (vec3){1 + sign * a.x * ratio, sign * a.y * ratio, -sign * a.x};
 }
 
-/* The normal of a triangle, as long as its area. */
+/* Returns the normal of a triangle, as long as its area. */
 static inline vec3 vec3_area_normal(vec3 a, vec3 b, vec3 c)
 {
     return vec3_scale(0.5, vec3_cross(vec3_sub(b, a), vec3_sub(c, a)));

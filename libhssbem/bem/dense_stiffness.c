@@ -6,7 +6,7 @@
 #include "base/status.h"
 #include "bem/galerkin.h"
 
-/* Of the progress, on a mesh of a few thousand triangles. */
+/* Assembly takes this share of the progress, on a mesh of a few thousand triangles. */
 static const double assembly_share = 0.15;
 
 typedef struct dense_system {

@@ -1,4 +1,5 @@
-/* The stiffness of a solid as a dense matrix. */
+/* The stiffness of a solid as a dense matrix. It is the discrete Steklov-Poincaré operator, which maps displacements of
+ * the boundary (Dirichlet data) to nodal forces (Neumann data). */
 #ifndef HSB_BEM_DENSE_STIFFNESS_H
 #define HSB_BEM_DENSE_STIFFNESS_H
 

@@ -23,7 +23,7 @@ typedef struct assembly {
     const patch *rows;
     const patch *columns;
     const galerkin_block *block;
-    /* Of the column panel at hand. */
+    /* The next members describe the column panel at hand. */
     size_t column;
     size_t corner_count; /* those among the columns' vertices */
     size_t corners[3];

@@ -3,7 +3,8 @@
  *     [ V    B ] [ -t ]   [  0 ]      with a constant traction t on each panel,
  *     [ B'  -D ] [  u ] = [ -f ]      and a displacement u and a force f at each vertex.
  *
- * Eliminating the tractions leaves the stiffness S = D + B' V^-1 B. */
+ * Eliminating the tractions leaves the stiffness S = D + B' V^-1 B, the symmetric Steklov-Poincaré operator. V is the
+ * single-layer operator, and D the hypersingular one. */
 #ifndef HSB_BEM_GALERKIN_H
 #define HSB_BEM_GALERKIN_H
 
@@ -21,7 +22,7 @@ typedef struct galerkin_block {
 void hsb_galerkin_block(const pair_kernels *kernels, double poisson, const patch *rows, const patch *columns,
                         const galerkin_block *block);
 
-/* The work of that for each pair of panels, in flops at the pace of plain code. */
+/* Filling a block costs this many flops for each pair of panels, at the pace of plain code. */
 enum { GALERKIN_FLOPS_PER_PAIR = 1000 };
 
 #endif

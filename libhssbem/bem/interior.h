@@ -1,5 +1,5 @@
-/* The fields inside a material, from the displacements and the nodal forces on its boundary, for a shear modulus of 1
- * and any Poisson ratio up to 0.5. Nothing here calls BLAS. */
+/* The fields inside a material, from the displacements (Dirichlet data) and the nodal forces (Neumann data) on its
+ * boundary, for a shear modulus of 1 and any Poisson ratio up to 0.5. Nothing here calls BLAS. */
 #ifndef HSB_BEM_INTERIOR_H
 #define HSB_BEM_INTERIOR_H
 
@@ -8,16 +8,16 @@
 #include "mesh/mesh.h"
 
 /* The boundary is closed, its normals point out of the material, and it lies about the origin, as in a part's own
- * frame. Errors: MEMORY. */
+ * coordinates. Errors: MEMORY. */
 hssbem_status hsb_wall_create(const surface *boundary, double poisson, arena *owner, wall *made);
 
-/* From 1 to BATCH_POINTS points. The last fills the lanes that are left. */
+/* Makes a batch of 1 to BATCH_POINTS points. The last point fills the lanes that are left. */
 point_batch hsb_point_batch(size_t count, const vec3 *points);
 
-/* Each has a row for each component at each point, and is skipped if its data is NULL. */
+/* Each block has a row for each component at each point, and is skipped if its data is NULL. */
 typedef struct interior_blocks {
     matrix of_displacements; /* xyz columns for each vertex */
-    matrix of_forces;        /* the same */
+    matrix of_forces;        /* xyz columns for each vertex */
     matrix of_weight;        /* xyz of the force on a unit volume */
 } interior_blocks;
 

@@ -17,10 +17,12 @@ typedef struct patch {
     panel_group *groups; /* the same panels */
 } patch;
 
-/* Completes patches whose vertices are set, in order, to cover the surface. All else in them is 0. Errors: MEMORY. */
+/* Completes patches whose vertices are set, in order, to cover the surface. Their other members must be 0.
+ * Errors: MEMORY. */
 hssbem_status hsb_fill_patches(const surface *shape, size_t count, patch *patches, arena *owner);
 
-/* The place among the patch's vertices of a panel's corner. It is vertex_count or more for a vertex of another. */
+/* Returns the place among the patch's vertices of a panel's corner. It is vertex_count or more for a vertex of another
+ * patch. */
 static inline size_t patch_vertex(const patch *piece, const panel *face, size_t corner)
 {
     return face->vertices[corner] - piece->first_vertex;

@@ -5,7 +5,7 @@
 #include "bem/patch.h"
 #include "kernel/point_forces.h"
 
-/* The columns that distant point forces would have in the Galerkin system, added to `columns`. */
+/* Adds to `columns` those that distant point forces would have in the Galerkin system. */
 void hsb_add_force_columns(const force_kernels *kernels, double poisson, const patch *piece, force_set sources,
                            matrix columns);
 
@@ -13,10 +13,10 @@ void hsb_add_force_columns(const force_kernels *kernels, double poisson, const p
  * Poisson ratio nears 0.5, an even pressure. */
 enum { FIRST_ROTATION = 3, PRESSURE_FIELD = 6, SOFT_FIELD_COUNT = 7 };
 
-/* Fills columns that are all zeros. */
+/* Writes those fields into columns that are all zeros. */
 void hsb_soft_fields(const surface *shape, const patch *piece, matrix fields);
 
-/* Fills zeros with the sizes of the system's diagonal entries, to within a small factor. */
+/* Fills an array of zeros with the sizes of the system's diagonal entries, to within a small factor. */
 void hsb_estimate_diagonal(const patch *piece, double *diagonal);
 
 #endif

@@ -9,7 +9,7 @@
  * Errors: ARGUMENT (the meshes are far apart), MEMORY. */
 hssbem_status hsb_bind(const survey *coarse, vec3 origin, const surface *fine, arena *scratch, skin_block *blocks);
 
-/* The frames that a vertex follows, and the mean of their places under the same weights. */
+/* The local transforms that a vertex follows, and the mean of their places under the same weights. */
 typedef struct skin_tie {
     uint32_t frames[3];
     double weights[3];
@@ -22,7 +22,7 @@ void hsb_bind_vertex(skin_block *blocks, size_t vertex, vec3 position, const ski
  * split. With NULL for the triangles' normals they follow the winding. */
 void hsb_find_vertex_normals(const surface *shape, const vec3 *triangle_normals, vec3 *normals);
 
-/* Its length does not matter. */
+/* Sets the normal of a vertex at rest. The normal's length does not matter. */
 void hsb_bind_normal(skin_block *blocks, size_t vertex, vec3 normal);
 
 #endif

@@ -1,4 +1,4 @@
-/* The frames of field/skin.h for a mesh inside a model.
+/* The local transforms of field/skin.h for a mesh inside a model.
  *
  * Some of its vertices, as far apart as the field is smooth, become posts. A probe reads the displacement at each post,
  * and at a small tetrahedron near it for the gradient. Every vertex follows the three nearest posts. So the cost of the
@@ -14,7 +14,7 @@ typedef struct cage {
     size_t count;
     const struct cage_post *posts;
     vec3 origin;
-    hssbem_probe *probe; /* for the caller to destroy, even after a failure */
+    hssbem_probe *probe; /* the caller destroys it, even after a failure */
     vec3 *displacements;
 } cage;
 
@@ -22,7 +22,7 @@ typedef struct cage {
 hssbem_status hsb_cage_create(const hssbem_model *model, const surface *fine, arena *scratch, arena *owner, cage *made,
                               skin_block *blocks);
 
-/* A frame for each post. Errors: those of the probe. Frame-safe. */
+/* Writes a local transform for each post. Errors: those of the probe. Frame-safe. */
 hssbem_status hsb_cage_fit(const cage *around, hssbem_body *body, float *frames);
 
 #endif

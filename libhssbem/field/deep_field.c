@@ -152,7 +152,8 @@ hssbem_status hsb_deep_field_create(const medium *in, size_t count, const vec3 *
     return status;
 }
 
-/* The part of a state that needs no integrals. Displacements are in the caller's units, over the medium's frame. */
+/* The part of a state that needs no integrals. Displacements are in the caller's units, over the medium's own
+ * coordinates. */
 typedef struct linear_field {
     screw motion;
     tensor stress;

@@ -14,7 +14,7 @@ enum { MAX_SAMPLES = 128 }; /* vertices; enough to tell the size of a field, and
 typedef struct deep_field {
     const medium *in;
     size_t count;
-    const vec3 *points; /* in the medium's own frame */
+    const vec3 *points; /* in the medium's own coordinates */
     double negligible;  /* what one tile may leave out, beside the mean size of the field */
 
     wavelet_basis sources;
@@ -29,12 +29,13 @@ typedef struct deep_field {
     tile_matrix stresses;
 } deep_field;
 
-/* It refers to the medium, to the points, of which there is at least one, and to itself. Errors: MEMORY. */
+/* The field keeps pointers to the medium, to the points, of which there is at least one, and to itself.
+ * Errors: MEMORY. */
 hssbem_status hsb_deep_field_create(const medium *in, size_t count, const vec3 *points, double tolerance,
                                     bool with_stresses, arena *owner, deep_field *made);
 
-/* At each point, for the medium's present state. `typical` is the mean norm of the stress at the samples. Frame-safe.
- */
+/* These write the field at each point, for the medium's present state. `typical` is the mean norm of the stress at the
+ * samples. Frame-safe. */
 void hsb_deep_displacements(const deep_field *field, vec3 *displacements);
 void hsb_deep_stresses(const deep_field *field, double typical, tensor *stresses);
 

@@ -8,15 +8,15 @@
 #include "field/frames.h"
 
 struct hssbem_display {
-    hssbem_mesh *coarse; /* with the method, it tells which bodies fit */
+    hssbem_mesh *coarse; /* this and the method tell which bodies fit */
     hssbem_method method;
     size_t node_count;
     size_t vertex_count;
     frame_fits fits;
-    cage inner; /* in their place, if the mesh lies inside */
+    cage inner; /* it replaces the fits if the mesh lies inside */
     skin_block *blocks;
     cpu_target target;
-    vec3 *displacements; /* room for the work of a call */
+    vec3 *displacements; /* workspace for a call */
     float *frames;
     arena memory;
 };

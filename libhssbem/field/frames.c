@@ -1,4 +1,4 @@
-/* The weights that fit a frame to the nodes around each vertex. */
+/* The weights that fit a local transform to the nodes around each vertex. */
 #include "field/frames.h"
 
 #include "base/small_eigen.h"

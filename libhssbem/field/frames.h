@@ -1,4 +1,4 @@
-/* The frames of field/skin.h, at the vertices of a model's surface, from the displacements of its nodes.
+/* The local transforms of field/skin.h, at the vertices of a model's surface, from the displacements of its nodes.
  *
  * Two tangents are fitted by least squares to the nodes around each vertex, and the normal stays of unit length and
  * square to them. Any rigid motion is then met exactly. Only nodes that are joined to the vertex take part, so nothing
@@ -36,14 +36,14 @@ typedef struct frame_fits {
     vec3 origin; /* the centre of the surface */
     size_t count;
     frame_fit *fits;
-    frame_term *terms; /* of each fit in turn */
+    frame_term *terms; /* the terms of each fit in turn */
 } frame_fits;
 
 /* The surface must bound solids. Errors: MEMORY. */
 hssbem_status hsb_frame_fits_create(const survey *coarse, node_layout layout, arena *owner, frame_fits *made);
 
 typedef struct frame_kernel {
-    /* It reads one number past the last displacement. `frames` has room for a frame for each vertex; those that the
+    /* The fit reads one number past the last displacement. `transforms` holds one for each vertex; those that the
      * welded surface does not use are left alone. */
     void (*fit)(const frame_fits *fits, const vec3 *displacements, float *frames);
 } frame_kernel;

@@ -1,4 +1,5 @@
-/* Fitting the frames to the displacements. It works in doubles, since tangents are small differences of them. */
+/* Fitting the local transforms to the displacements. It works in doubles, since tangents are small differences of
+ * them. */
 #include "base/vector/vector.h"
 #include "field/frames.h"
 #include "field/skin.h"

@@ -1,7 +1,8 @@
 /* The displacement at a material point as a weighted sum of those at the points of its part.
  *
- * Somigliana's identity gives it as  a . displacements + b . forces.  The forces are S displacements, with S the
- * stiffness, which is symmetric. So the weights are a + S b, and S b are the forces that hold the surface at b. */
+ * Somigliana's identity gives it as a . displacements + b . forces. The forces are S displacements, with S the
+ * stiffness (the Steklov-Poincaré operator), which is symmetric. So the weights are a + S b, and S b are the forces
+ * that hold the surface at b. */
 #ifndef HSB_FIELD_LANDMARK_ROWS_H
 #define HSB_FIELD_LANDMARK_ROWS_H
 
@@ -10,15 +11,16 @@
 
 typedef struct landmark_rows {
     uint32_t part;
-    uint32_t nearest_point; /* of the part */
-    vec3 position;          /* in the part's frame */
+    uint32_t nearest_point; /* among the part's points */
+    vec3 position;          /* in the part's own coordinates */
     size_t count;
     uint32_t *points;
-    mat3 *weights; /* for each of those; column k is for the displacement along axis k */
+    mat3 *weights; /* for each of the points; column k is for the displacement along axis k */
 } landmark_rows;
 
-/* They are exact for rigid motions, and in a part of one material for all linear fields. They leave out what gravity
- * and the pressure in cavities add. `body` is a new one of the model, and is left with conditions. Errors: MEMORY. */
+/* Finds the rows for a location. They are exact for rigid motions, and in a part of one material for all linear fields.
+ * They leave out what gravity and the pressure in cavities add. `body` is a new body of the model, and is left with
+ * conditions. Errors: MEMORY. */
 hssbem_status hsb_landmark_rows(const media *all, const location *at, hssbem_body *body, arena *owner,
                                 landmark_rows *made);
 

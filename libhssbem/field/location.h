@@ -9,19 +9,19 @@
 #include "field/media.h"
 #include "mesh/queries.h"
 
-/* In the medium's own frame. */
+/* A location is in the medium's own coordinates. */
 typedef struct location {
     uint32_t medium; /* the one that holds the point, or else the nearest */
-    bool is_inside;  /* or on its boundary */
+    bool is_inside;  /* true on the boundary too */
     vec3 position;
     surface_point nearest;
-    double spacing; /* of the vertices there */
+    double spacing; /* between the vertices near it */
 } location;
 
 /* Errors: ARGUMENT (the point is too far away for its distance to be a number). */
 hssbem_status hsb_locate(const media *all, vec3 position, location *found);
 
-/* Farther out than a coarse mesh can be from the surface that it stands for. */
+/* Tells whether a point lies farther out than a coarse mesh can be from the surface that it stands for. */
 static inline bool location_is_far_outside(const location *point)
 {
     return !point->is_inside && point->nearest.distance > point->spacing;
@@ -32,10 +32,11 @@ typedef struct deep_point {
     double depth;
 } deep_point;
 
-/* The closest place that is well under the surface, or as far under it as the medium's thickness allows. */
+/* Returns the closest place that is well under the surface, or as far under it as the medium's thickness allows. */
 deep_point hsb_sink(const medium *in, const location *from);
 
-/* The weights add up to 1. A point that is outside gets its nearest point on the boundary. */
+/* A footing is a blend of a triangle's corners and a deep point. The weights add up to 1. A point that is outside gets
+ * its nearest point on the boundary. */
 typedef struct footing {
     uint32_t corners[3];
     double weights[3];
@@ -45,7 +46,7 @@ typedef struct footing {
 
 footing hsb_find_footing(const medium *in, const location *point);
 
-/* The point that it stands for. */
+/* Returns the point that a footing stands for. */
 static inline vec3 footing_position(const medium *in, const footing *of)
 {
     vec3 sum = vec3_scale(of->deep_weight, of->deep);

@@ -17,14 +17,14 @@ typedef struct recovery_term {
 } recovery_term;
 
 typedef struct recovery {
-    const uint32_t *first_terms; /* of each vertex; the first is its own */
+    const uint32_t *first_terms; /* where each vertex's terms start, with its own first */
     recovery_term *terms;
 } recovery;
 
 /* Errors: MEMORY. */
 hssbem_status hsb_recovery_create(const medium *in, arena *owner, recovery *made);
 
-/* For the medium's present state. Frame-safe. */
+/* Returns the stress at a vertex, for the medium's present state. Frame-safe. */
 tensor hsb_recover_stress(const recovery *fits, const medium *in, size_t vertex);
 
 #endif

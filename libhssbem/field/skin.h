@@ -6,12 +6,12 @@
  *     sum b_j (y_j + F_j (p - x_j) / 2 + F_j (x - p)).
  *
  * With half the gradient, this is exact for quadratic motions, so the coarse edges leave no creases to speak of. It
- * equals F q + c, where q = x - p / 2 is constant, and [F c] is the blend of the frames [F_j, y_j - F_j x_j / 2].
- * Normals are turned by the cofactors of F, which is continuous. In q and x_j, lengths count from the centre of the
+ * equals F q + c, where q = x - p / 2 is constant, and [F c] is the blend of the local transforms [F_j, y_j - F_j x_j /
+ * 2]. Normals are turned by the cofactors of F, which is continuous. In q and x_j, lengths count from the centre of the
  * surface.
  *
- * A frame is one cache line, and all of them stay in cache, so points are taken in the caller's order, however poor:
- * all other reads and writes are then sequential. */
+ * A transform is one cache line, and all of them stay in cache, so points are taken in the caller's order, however
+ * poor: all other reads and writes are then sequential. */
 #ifndef HSB_FIELD_SKIN_H
 #define HSB_FIELD_SKIN_H
 
@@ -26,7 +26,7 @@ enum {
 };
 
 typedef struct skin_block {
-    uint32_t frames[3][SKIN_BLOCK]; /* where each starts, in floats */
+    uint32_t frames[3][SKIN_BLOCK]; /* where each transform starts, in floats */
     float weights[3][SKIN_BLOCK];
     float levers[3][SKIN_BLOCK]; /* q */
     float normals[3][SKIN_BLOCK];
@@ -34,7 +34,7 @@ typedef struct skin_block {
 
 /* Three floats for each point. */
 typedef struct strided_floats {
-    float *data;   /* or NULL */
+    float *data;   /* NULL if this output is not wanted */
     size_t stride; /* in floats */
 } strided_floats;
 

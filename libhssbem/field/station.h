@@ -1,4 +1,4 @@
-/* The points of a probe that lie in one medium. */
+/* The subdomain probes. Each holds the points of a probe that lie in one medium. */
 #ifndef HSB_FIELD_STATION_H
 #define HSB_FIELD_STATION_H
 
@@ -25,8 +25,8 @@ typedef struct station {
 hssbem_status hsb_station_fill(const hssbem_model *model, const location *locations, bool with_stresses, arena *owner,
                                station *made);
 
-/* These write the entries of the station's points in an array for the whole probe, in world coordinates, for the
- * medium's present state. Frame-safe. */
+/* These write the entries of the subdomain probe's points in an array for the whole probe, in world coordinates, for
+ * the medium's present state. Frame-safe. */
 void hsb_station_displacements(const station *at, double *xyz);
 void hsb_station_stresses(const station *at, double *stresses);
 void hsb_station_strains(const station *at, double *strains);

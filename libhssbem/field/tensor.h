@@ -6,7 +6,7 @@
 
 enum { TENSOR_SIZE = 6 };
 
-/* Symmetric: xx yy zz xy yz xz. */
+/* A tensor is symmetric, with the entries xx yy zz xy yz xz. */
 typedef struct tensor {
     double at[TENSOR_SIZE];
 } tensor;

@@ -25,7 +25,7 @@ typedef struct tiler {
     const array_kernels *arrays;
     size_t tile_floats;
     tile_row *rows;
-    tile_label *found; /* room for a label for each column */
+    tile_label *found; /* workspace, with a label for each column */
     arena *scratch;
     arena *owner;
 } tiler;

@@ -17,7 +17,7 @@ enum {
 
 typedef struct tile_label {
     uint32_t column;
-    float norm; /* of its entries, which count in steps of norm / INT16_MAX */
+    float norm; /* the norm of its entries, which count in steps of norm / INT16_MAX */
 } tile_label;
 
 /* The tiles of one cluster. Each has the layout of an influence for each component. */
@@ -28,7 +28,7 @@ typedef struct tile_row {
 } tile_row;
 
 typedef struct tile_kernels {
-    /* From values to wavelets, in a basis that keeps SOURCE_KEPT. Each slot has `width` floats, a multiple of
+    /* Transforms values to wavelets, in a basis that keeps SOURCE_KEPT. Each slot has `width` floats, a multiple of
      * ITEM_STEP. */
     void (*transform)(const wavelet_basis *basis, size_t width, float *items);
     /* y += x a, for `count` rows of BATCH_POINTS. `a` is a square quarter of a mix, or of its transpose. */
@@ -41,7 +41,7 @@ HSB_DECLARE_TARGETS(tile_kernels, hsb_tile_kernels);
 
 typedef struct tile_matrix {
     inner_field field;
-    const wavelet_basis *points; /* it keeps BATCH_POINTS */
+    const wavelet_basis *points; /* a basis that keeps BATCH_POINTS */
     const tile_row *rows;        /* for each cluster */
     float *results;              /* for each cluster, BATCH_POINTS for each component */
     const tile_kernels *kernels;
@@ -50,7 +50,8 @@ typedef struct tile_matrix {
 typedef struct tile_source {
     size_t column_count;
     const float *negligible; /* for each column: a root mean square over the points that does not matter */
-    /* The influences of all columns on the points in the slots from `first_slot` on. They last until the next call. */
+    /* Returns the influences of all columns on the points in the slots from `first_slot` on. They last until the next
+     * call. */
     const influence *(*evaluate)(void *context, size_t first_slot);
     void *context;
 } tile_source;

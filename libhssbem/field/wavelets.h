@@ -20,7 +20,7 @@ typedef struct wavelet_basis {
     const float *mixes;
 } wavelet_basis;
 
-/* The values at a point count as times its weight. NULL weights are ones; otherwise spare slots have none.
+/* The values at a point are multiplied by its weight. NULL weights are ones; otherwise spare slots have none.
  * Errors: MEMORY. */
 hssbem_status hsb_wavelets_create(size_t count, const vec3 *points, const double *weights, size_t kept, arena *owner,
                                   wavelet_basis *made);
@@ -35,7 +35,8 @@ static inline size_t wavelet_mix_offset(const wavelet_basis *basis, const cluste
     return 4 * basis->kept * (wavelet_first_slot(basis, node) - basis->kept);
 }
 
-/* An orthogonal matrix of the size 2 kept, row after row. The first half of the rows give what the cluster keeps. */
+/* Returns an orthogonal matrix of the size 2 kept, row after row. The first half of the rows give what the cluster
+ * keeps. */
 static inline const float *wavelet_mix(const wavelet_basis *basis, const cluster *node)
 {
     return basis->mixes + wavelet_mix_offset(basis, node);

@@ -22,7 +22,7 @@ hssbem_status hsb_cluster_geometry(const cluster_tree *tree, const vec3 *points,
 /* Whether the gap between two clusters is wide, beside their size. */
 bool hsb_clusters_lie_apart(const cluster_geometry *geometry, size_t a, size_t b);
 
-/* Which of two clusters, 0 or 1, to split: the larger, unless it is a leaf. They are not both leaves. */
+/* Returns which of two clusters, 0 or 1, to split: the larger, unless it is a leaf. They are not both leaves. */
 size_t hsb_cluster_to_split(const cluster_geometry *geometry, size_t a, size_t b);
 
 #endif

@@ -11,7 +11,7 @@ typedef struct block_weights {
     matrix sides[2]; /* a symmetric form has only the first */
 } block_weights;
 
-/* Fills one for each cluster. Errors: MEMORY. */
+/* Fills the weights of each cluster. Errors: MEMORY. */
 hssbem_status hsb_block_weights(const hss_matrix *a, arena *owner, block_weights *weights);
 
 #endif

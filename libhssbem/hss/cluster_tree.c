@@ -6,7 +6,7 @@
 
 #include "base/status.h"
 
-/* Directions to try: the axes, face diagonals and body diagonals of a cube, in the cluster's own frame. */
+/* Directions to try: the axes, face diagonals and body diagonals of a cube, along the cluster's own axes. */
 static const double directions[][3] = {{1, 0, 0}, {0, 1, 0},  {0, 0, 1}, {1, 1, 0},  {1, -1, 0}, {1, 0, 1},  {1, 0, -1},
                                        {0, 1, 1}, {0, 1, -1}, {1, 1, 1}, {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
 enum {

@@ -37,7 +37,7 @@ hssbem_status hsb_cluster_tree_build(size_t count, const vec3 *points, const boo
 /* Whether a tree from outside is one over this many points, and shallow enough to walk by recursion. */
 bool hsb_cluster_tree_is_valid(const cluster_tree *tree, size_t point_count);
 
-/* The tree below a cluster, with its clusters and points numbered from 0. Errors: MEMORY. */
+/* Copies the tree below a cluster, with its clusters and points numbered from 0. Errors: MEMORY. */
 hssbem_status hsb_cluster_subtree(const cluster_tree *tree, size_t root, arena *owner, cluster_tree *subtree);
 
 #endif

@@ -4,7 +4,7 @@
 #include "base/status.h"
 #include "hss/deflation.h"
 
-/* Returns the rows of a padded vector. With a side, it also rounds the vectors into it. */
+/* Returns the rows of a padded vector. If `rounded` is not NULL, it also rounds the vectors into that block. */
 static size_t pad(const cluster_tree *tree, matrix vectors, const block *side)
 {
     size_t row = 0;

@@ -1,4 +1,4 @@
-/* The room for the exact singular pairs of a matrix, and the product with them. */
+/* The storage for the exact singular pairs of a matrix, and the product with them. */
 #include "hss/deflation.h"
 
 #include "base/float_block.h"

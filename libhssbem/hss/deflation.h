@@ -27,7 +27,7 @@ typedef struct deflation {
 hssbem_status hsb_deflate(matrix a, const cluster_tree *tree, const singular_pairs *softest, size_t nullity,
                           const singular_pairs *outlying, arena *owner, deflation *exact);
 
-/* One whose data are zero, for a count that may come from a file. Errors: MEMORY, CORRUPT. */
+/* Allocates a deflation whose data are zero, for a count that may come from a file. Errors: MEMORY, CORRUPT. */
 hssbem_status hsb_deflation_allocate(size_t padded_rows, size_t pair_count, arena *owner, deflation *exact);
 
 /* y = A x, for padded vectors. It overwrites x, and does not allocate. */

@@ -7,11 +7,11 @@
 
 typedef struct direct_cluster direct_cluster;
 
-/* The largest Frobenius norm of a leaf's diagonal block, beside which a pivot is judged. */
+/* Returns the largest Frobenius norm of a leaf's diagonal block, beside which a pivot is judged. */
 double hsb_largest_leaf(const hss_matrix *a);
 
-/* Factors for each cluster, in the arena. They need the matrix's bases and couplings.
- * Errors: MEMORY, ARGUMENT (singular). */
+/* Finds the factors of each cluster, in the arena. They need the matrix's bases and couplings. Errors: MEMORY, ARGUMENT
+ * (singular). */
 hssbem_status hsb_direct_factor(const hss_matrix *a, arena *owner, const direct_cluster **factors);
 
 /* b = a^-1 b. Errors: MEMORY. */

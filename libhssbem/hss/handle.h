@@ -15,7 +15,7 @@ struct hssbem_hss {
     const uint32_t *order; /* the caller's point at each place */
     double unit;           /* the matrix is this times the form, so that squares neither overflow nor vanish */
     hss_matrix form;
-    const direct_cluster *factors; /* or NULL */
+    const direct_cluster *factors; /* NULL until the matrix is factored */
     arena factor_memory;
     arena memory;
 };

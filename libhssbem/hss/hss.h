@@ -13,20 +13,20 @@ enum {
     RANK_STEP = 4 /* the product takes this many columns at once, so the compressor keeps a multiple of it */
 };
 
-/* U, which spans a cluster's block row, or V, which spans its block column. */
+/* A cluster has two spaces: U spans its block row, and V spans its block column. */
 typedef enum hss_side { HSS_ROWS, HSS_COLUMNS } hss_side;
 
 typedef struct hss_node {
-    /* For each side. It has a row for each row of a leaf, or for each column of the two children's bases, and no
-     * columns at the root. */
+    /* There is a basis for each space. It has a row for each row of a leaf, or for each column of the two children's
+     * bases, and no columns at the root. */
     matrix bases[2];
     /* The singular value that goes with each column of the bases, falling. Only hsb_hss_compress sets them. */
     double *weights[2];
-    matrix diagonal;     /* of a leaf */
-    matrix couplings[2]; /* of a parent: B_ab and B_ba */
+    matrix diagonal;     /* only a leaf has one */
+    matrix couplings[2]; /* only a parent has them: B_ab and B_ba */
 } hss_node;
 
-/* In a symmetric one the column side aliases the row side, and couplings[1] is not stored. */
+/* In a symmetric matrix the column side aliases the row side, and couplings[1] is not stored. */
 typedef struct hss_matrix {
     cluster_tree tree;
     bool symmetric;
@@ -43,7 +43,7 @@ static inline size_t hss_rank(const hss_matrix *a, size_t cluster_index, size_t 
     return a->nodes[cluster_index].bases[side].columns;
 }
 
-/* The rows of a parent's basis that belong to its child 0 or 1. */
+/* Returns the rows of a parent's basis that belong to its child 0 or 1. */
 static inline matrix hss_transfer(const hss_matrix *a, size_t parent, size_t child, size_t side)
 {
     const uint32_t *const children = a->tree.clusters[parent].children;
@@ -51,18 +51,18 @@ static inline matrix hss_transfer(const hss_matrix *a, size_t parent, size_t chi
                        hss_rank(a, children[child], side));
 }
 
-/* A cluster's rows of a matrix that has rows for all points. */
+/* Returns a cluster's rows of a matrix that has rows for all points. */
 static inline matrix cluster_rows(const cluster *node, matrix all)
 {
     return matrix_rows(all, ROWS_PER_POINT * (size_t)node->first, ROWS_PER_POINT * (size_t)node->count);
 }
 
-/* A dense matrix as the HSS form that has one leaf. It shares the entries. Errors: MEMORY. */
+/* Wraps a dense matrix as the HSS form that has one leaf. It shares the entries. Errors: MEMORY. */
 hssbem_status hsb_hss_from_dense(matrix dense, bool symmetric, arena *owner, hss_matrix *wrapped);
 
 /* y = a x, by BLAS. Errors: MEMORY. */
 hssbem_status hsb_hss_multiply(const hss_matrix *a, matrix x, matrix y);
-/* The same, leaving in the arena what reaches each cluster from outside it, in its row basis. */
+/* Multiplies likewise, and leaves in the arena what reaches each cluster from outside it, in its row basis. */
 hssbem_status hsb_hss_multiply_in(const hss_matrix *a, matrix x, matrix y, arena *owner, matrix **outputs);
 
 /* a = T a T', where T has a 3x3 block for each point, stored by rows. The bases do not stay orthonormal. */
@@ -72,7 +72,7 @@ void hsb_hss_transform(hss_matrix *a, const double *blocks);
 hssbem_status hsb_hss_subtract(hss_matrix *a, matrix u, matrix middle, arena *owner);
 hssbem_status hsb_hss_downdate(hss_matrix *a, matrix u, arena *owner);
 
-/* The diagonal block of the points from `first` on, which are those of the root's second child if it has one. It
+/* Gives the diagonal block of the points from `first` on, which are those of the root's second child if it has one. It
  * shares the entries. Errors: MEMORY. */
 hssbem_status hsb_hss_last_block(const hss_matrix *a, size_t first, arena *owner, hss_matrix *block);
 
@@ -80,7 +80,7 @@ hssbem_status hsb_hss_last_block(const hss_matrix *a, size_t first, arena *owner
  * go on to split its leaves. Diagonal blocks have both triangles filled.
  *
  * The result has orthonormal bases without the singular values below the threshold. It shares the tree, and is
- * otherwise in the arena. * Errors: MEMORY, CANCELLED. */
+ * otherwise in the arena. Errors: MEMORY, CANCELLED. */
 hssbem_status hsb_hss_compress(const hss_matrix *loose, const cluster_tree *tree, double threshold,
                                const thread_pool *pool, arena *owner, hss_matrix *compressed);
 

@@ -5,7 +5,7 @@
 #include "base/block.h"
 #include "hss/hss.h"
 
-/* With the tree, the next two say where everything lies in the array. */
+/* The tree and the next two structs say where everything lies in the array. */
 typedef struct cluster_shape {
     uint16_t ranks[2]; /* for each side; multiples of RANK_STEP */
     uint16_t basis_floats[2];
@@ -23,9 +23,9 @@ typedef struct link_shape {
 
 typedef struct packed_cluster {
     uint32_t first_row;         /* in a padded vector */
-    uint32_t first_coefficient; /* in a vector with room for each cluster's ranks */
+    uint32_t first_coefficient; /* in a vector that holds each cluster's ranks */
     uint32_t first_use;
-    block bases[2];     /* of a leaf */
+    block bases[2];     /* only a leaf has them */
     block transfers[2]; /* the cluster's rows of its parent's bases */
 } packed_cluster;
 
@@ -37,7 +37,7 @@ typedef struct link_use {
     block entries;
 } link_use;
 
-/* Its vectors are padded: each leaf starts on a new panel. */
+/* The vectors of a packed matrix are padded: each leaf starts on a new panel. */
 typedef struct packed_hss {
     cluster_tree tree;
     bool symmetric;

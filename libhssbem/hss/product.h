@@ -1,11 +1,12 @@
-/* The product of a packed matrix with a vector, pruned to the leaves that matter. Only taking one allocates. */
+/* The product of a packed matrix with a vector, pruned to the leaves that matter. Only hsb_product_allocate
+ * allocates. */
 #ifndef HSB_HSS_PRODUCT_H
 #define HSB_HSS_PRODUCT_H
 
 #include "hss/leaf_set.h"
 
-/* In order: x into the leaves' bases, up the tree, zeros, across far links, down the tree, into y, across near links.
- */
+/* The phases take, in order: x into the leaves' bases, up the tree, zeros, across far links, down the tree, into y,
+ * across near links. */
 enum { GATHER, ASCEND, ERASE, CROSS_FAR, DESCEND, SPREAD, CROSS_NEAR, PHASE_COUNT };
 
 typedef struct step_list {
@@ -18,13 +19,13 @@ typedef struct hss_product {
     const packed_hss *of;
     const block_kernels *kernels;
     step_list phases[PHASE_COUNT];
-    bool *sends; /* for each cluster, while it is being aimed: whether it does so across a far link */
+    bool *sends; /* for each cluster, during planning: whether it sends across a far link */
     bool *receives;
     float *inputs;
     float *outputs;
 } hss_product;
 
-/* Check the arena before using it. */
+/* Allocates the state for products. Check the arena before using it. */
 hss_product hsb_product_allocate(const packed_hss *of, cpu_target target, arena *owner);
 
 /* Plans the products that follow. They read x on the sources, as if it were zero elsewhere, and write y on the targets.
@@ -34,7 +35,7 @@ void hsb_product_plan(hss_product *product, const leaf_set *sources, const leaf_
 /* y = a x, for padded vectors. */
 void hsb_product(const hss_product *product, const float *x, float *y);
 
-/* The bytes of the matrix that such a product reads. */
+/* Returns the bytes of the matrix that such a product reads. */
 size_t hsb_product_byte_count(const hss_product *product);
 
 #endif

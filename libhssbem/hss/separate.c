@@ -7,7 +7,7 @@
 #include "hss/admissible.h"
 #include "hss/basis.h"
 
-/* For each side of a cluster, in its old basis. */
+/* A cluster has a far field for each space, in its old basis. */
 typedef struct far_field {
     matrix grams[2];       /* of its far blocks and those above it, in the lower triangle */
     matrix projections[2]; /* onto the new basis */

@@ -9,16 +9,16 @@
 
 #include "hss/hss.h"
 
-/* The block between two clusters. A near one is between leaves, in full. A far one is  U entries V'. */
+/* The block between two clusters. A near coupling is between leaves, in full. A far one is U entries V'. */
 typedef struct hss_link {
     uint32_t clusters[2]; /* of its rows and of its columns */
     bool is_near;
     matrix entries;
 } hss_link;
 
-/* A symmetric one has a link for only one of two blocks that mirror each other. */
+/* A symmetric matrix has a link for only one of two blocks that mirror each other. */
 typedef struct separated_hss {
-    hss_matrix bases; /* and their weights; it has no other blocks */
+    hss_matrix bases; /* it holds only the bases and their weights */
     size_t link_count;
     hss_link *links;
 } separated_hss;

@@ -4,14 +4,14 @@
 
 #include "hss/hss.h"
 
-/* The tree whose root has these two as its children, or the one of them that is not empty. Errors: MEMORY. */
+/* Makes the tree whose root has these two as its children, or the one of them that is not empty. Errors: MEMORY. */
 hssbem_status hsb_cluster_tree_join(const cluster_tree *first, const cluster_tree *second, arena *owner,
                                     cluster_tree *joined);
 
-/* Closes up the other rows, in place. */
+/* Removes a run of rows and closes up the others, in place. */
 matrix hsb_remove_rows(matrix a, size_t first, size_t count);
 
-/* As many columns of a as `columns` has. Errors: MEMORY. */
+/* Fills `columns` with the columns of a from `first` on. Errors: MEMORY. */
 hssbem_status hsb_hss_copy_columns(const hss_matrix *a, size_t first, matrix columns);
 
 /* For the run h of x.rows rows from `first` on, and the other rows o, replaces a by

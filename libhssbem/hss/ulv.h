@@ -22,7 +22,7 @@ typedef struct ulv_cluster {
     size_t size;
     size_t kept;         /* they come first */
     size_t first_row;    /* of a leaf, in a padded vector */
-    size_t first_place;  /* in a vector with room for each cluster's unknowns */
+    size_t first_place;  /* in a vector that holds each cluster's unknowns */
     size_t parent_place; /* where the kept ones lie in such a vector, among the parent's */
     block left;          /* L' */
     block right;         /* R */
@@ -74,7 +74,7 @@ hssbem_status hsb_ulv_solver_allocate(const ulv_factors *of, cpu_target target, 
 /* Replaces the block of K at a point. Setting it to what it was costs the update nothing. */
 void hsb_ulv_set(ulv_solver *solver, size_t point, const point_matrix *k);
 
-/* Refactors the clusters above the blocks that changed. False if M + K is singular. */
+/* Refactors the clusters above the blocks that changed. Returns false if M + K is singular. */
 bool hsb_ulv_update(ulv_solver *solver);
 
 /* x = (M + K)^-1 b, after an update. */

@@ -1,4 +1,4 @@
-/* Integrals over a panel in closed form, seen from a point in each lane. For vector sources.
+/* Integrals over a panel in closed form, seen from a point in each lane. Only vector sources include this.
  *
  * With r = y - x, each is an integral over y, without the factor 1/(4 pi). They lose digits as the square of the
  * distance in panel sizes. The point may lie on the panel, edges included, but not on a corner. */

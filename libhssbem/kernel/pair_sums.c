@@ -21,7 +21,7 @@ VECTOR_INLINE void spread_over_hats(vdouble value, unsigned point, vdouble layer
     layer[2] += hsb_short_rule.hats[2][point] * value;
 }
 
-/* For panels of unit area, and without the 4 pi. */
+/* The sums are for panels of unit area, and without the 4 pi. */
 VECTOR_INLINE lane_integrals sum_far_lanes(const panel *one, const panel_group *others, size_t first)
 {
     const double least_square = 1e-100; /* a panel may meet itself here, and its sums are then thrown away */

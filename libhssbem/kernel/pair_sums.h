@@ -29,7 +29,7 @@ typedef struct panel_part {
 } panel_part;
 
 typedef struct pair_kernels {
-    /* The short rule on both panels. The first of each pair is `one`. */
+    /* Sums the short rule on both panels. The first of each pair is `one`. */
     void (*sum_far)(const panel *one, const panel_group *others, pair_integrals sums[GROUP_SIZE]);
     /* Adds a rule on a part of the first panel, with closed forms on the second. */
     void (*add_near)(const panel *first, const panel_part *part, const quadrature_rule *rule, const panel *second,

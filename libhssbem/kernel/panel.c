@@ -1,7 +1,7 @@
 /* The geometry of a panel. */
 #include "kernel/panel.h"
 
-/* Of the size of the coordinates: rounding, with room for the poor normal of a sliver. */
+/* This fraction of the size of the coordinates covers rounding, with a margin for the poor normal of a sliver. */
 static const double relative_flatness = 1e-13;
 
 panel hsb_panel(const surface *shape, size_t triangle_index)

@@ -25,9 +25,9 @@ typedef struct panel_moments {
 } panel_moments;
 
 typedef struct force_kernels {
-    /* The work that each force of one set does on the field of each of another. */
+    /* Finds the work that each force of one set does on the field of each of another. */
     void (*interact)(double poisson, force_set rows, force_set columns, matrix work);
-    /* For up to GROUP_SIZE forces, which lie several radii from the panel. */
+    /* Finds the moments of up to GROUP_SIZE forces, which lie several radii from the panel. */
     void (*integrate)(double poisson, const panel *face, force_set sources, panel_moments moments[GROUP_SIZE]);
 } force_kernels;
 

@@ -28,7 +28,7 @@ VECTOR_INLINE lane_matrix single_layer(const panel *face, const panel_view *view
                           {dyads[5], dyads[4], own + dyads[2]}}};
 }
 
-/* In units of k, as the single layer is. */
+/* The double layer is in units of k, as the single layer is. */
 VECTOR_INLINE lane_matrix double_layer(const panel *face, const panel_view *view, double poisson, vvec3 x)
 {
     lane_matrix sum = {0};

@@ -18,7 +18,7 @@ extern const quadrature_rule hsb_short_rule;
 extern const quadrature_rule hsb_triangle_rule;
 /* Gauss and Legendre's rule on the edge from the first corner to the second. */
 extern const quadrature_rule hsb_edge_rule;
-/* The same after the substitution t = u^4, for a logarithm at the first corner. */
+/* The edge's rule after the substitution t = u^4, for a logarithm at the first corner. */
 extern const quadrature_rule hsb_graded_edge_rule;
 
 static inline vec3 rule_hats(const quadrature_rule *rule, unsigned point)

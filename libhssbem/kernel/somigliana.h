@@ -1,5 +1,5 @@
 /* Somigliana's identity, for a shear modulus of 1: what each vertex of a closed surface adds to the displacement or the
- * stress at a batch of points inside it. One copy for each instruction set. */
+ * stress at a batch of points inside it. There is one copy for each instruction set. */
 #ifndef HSB_KERNEL_SOMIGLIANA_H
 #define HSB_KERNEL_SOMIGLIANA_H
 
@@ -10,7 +10,7 @@
 
 enum { BATCH_POINTS = 16 }; /* as many as the widest vectors hold */
 
-/* Each is the number of its components. Those of stress are xx yy zz xy yz xz. */
+/* The value of each field is the number of its components. Those of stress are xx yy zz xy yz xz. */
 typedef enum inner_field { INNER_DISPLACEMENT = 3, INNER_STRESS = 6 } inner_field;
 
 typedef struct point_batch {

@@ -1,4 +1,5 @@
-/* Moments of r = y - x over a panel, by Gauss points, seen from a point x in each lane. For vector sources.
+/* Moments of r = y - x over a panel, by Gauss points, seen from a point x in each lane. Only vector sources include
+ * this.
  *
  * A panel is cut in four until its pieces are far enough from the points. Unlike closed forms, that serves tractions
  * that vary over the panel, and loses no digits in single precision. */
@@ -16,7 +17,8 @@ enum { DYAD_COUNT = 6, TRIAD_COUNT = 10, MAX_CUTS = 12 };
 /* Distances, in radii of a piece, beyond which the rules of 7 and of 3 points are good to about 1e-4. */
 static const float near_radii = 2.5F;
 static const float far_radii = 12;
-/* In a frame of unit size, single precision cannot tell the parts of a smaller piece apart, and would cut them all. */
+/* In coordinates of unit size, single precision cannot tell the parts of a smaller piece apart, and would cut them
+ * all. */
 static const float min_radius = 1e-6F;
 
 /* The axes of each entry of a symmetric tensor, and the entry for any axes. */
@@ -27,8 +29,8 @@ static const uint8_t triad_factors[TRIAD_COUNT][2] = {{0, 0}, {0, 1}, {0, 2}, {1
 static const uint8_t triad_entry[DYAD_COUNT][3] = {{0, 1, 2}, {3, 4, 5}, {6, 7, 8}, {1, 3, 9}, {9, 5, 7}, {2, 9, 6}};
 
 typedef struct moments {
-    /* Times the hat function of each corner. For displacement r r / |r|^3 and then 1 / |r|^3; for stress
-     * r r r / |r|^5. */
+    /* These moments are weighted by the hat function of each corner. For displacement they are of r r / |r|^3 and then
+     * 1 / |r|^3; for stress r r r / |r|^5. */
     vfloat by_corner[3][TRIAD_COUNT];
     vfloat plain[DYAD_COUNT]; /* for displacement r / |r|; for stress r r / |r|^3 */
 } moments;

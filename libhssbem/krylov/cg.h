@@ -20,13 +20,13 @@ typedef struct cg {
     size_t size; /* a multiple of ARRAY_STEP */
     float *solution;
     float *residual;
-    float *direction; /* of the next step; the caller may replace it */
+    float *direction; /* the next step's direction; the caller may replace it */
     float *image;
     float *correction;
     float residual_energy; /* r' M^-1 r, which estimates the energy of the error */
 } cg;
 
-/* With room for this many unknowns. Check the arena before using it. */
+/* Allocates a solver with a capacity of this many unknowns. Check the arena before using it. */
 cg hsb_cg_allocate(size_t capacity, cpu_target target, arena *owner);
 
 /* Starts from the solution and the residual that the caller has put there. */

@@ -11,7 +11,7 @@
 #include "base/array_kernels.h"
 #include "krylov/hessenberg.h"
 
-enum { GMRES_MAX_STEPS = 32 }; /* between restarts */
+enum { GMRES_MAX_STEPS = 32 }; /* the most steps between restarts */
 
 typedef struct gmres_system {
     void (*multiply)(void *context, const float *x, float *y);     /* y = A x */
@@ -30,7 +30,7 @@ typedef struct gmres {
     hessenberg least_squares;
 } gmres;
 
-/* For vectors of this size, a multiple of ARRAY_STEP. Check the arena before using it. */
+/* Allocates a solver for vectors of this size, a multiple of ARRAY_STEP. Check the arena before using it. */
 void hsb_gmres_allocate(size_t size, cpu_target target, arena *owner, gmres *solver);
 
 /* Starts from x = 0, given M^-1 b. */
@@ -43,7 +43,7 @@ static inline bool gmres_can_step(const gmres *solver)
 
 void hsb_gmres_step(gmres *solver, const gmres_system *system);
 
-/* How x has changed since the last call, or since the start. */
+/* Writes how x has changed since the last call, or since the start. */
 void hsb_gmres_collect(gmres *solver, float *change);
 
 #endif

@@ -14,14 +14,14 @@ typedef struct hessenberg {
     double *change;
 } hessenberg;
 
-/* Check the arena before using it. */
+/* Allocates a problem of up to this many columns. Check the arena before using it. */
 hessenberg hsb_hessenberg_allocate(size_t most_columns, arena *owner);
 
 /* Takes in a column that the caller has filled down to the diagonal, and that has `below` under it. Returns the least
  * residual. */
 double hsb_hessenberg_add(const hessenberg *problem, size_t index, double below);
 
-/* How y has changed since the last call. */
+/* Returns how y has changed since the last call. */
 const double *hsb_hessenberg_collect(const hessenberg *problem, size_t column_count);
 
 #endif

@@ -28,7 +28,7 @@ hssbem_status hsb_find_adjacency(const surface *shape, arena *owner, adjacency *
     HSB_TRY(hsb_arena_status(owner));
     memset(highest, 0xff, shape->vertex_count * sizeof *highest);
 
-    /* An edge is linked at its lower vertex. */
+    /* An edge is handled at its lower vertex. */
     for (uint32_t v = 0; v < shape->vertex_count; v++) {
         for (uint32_t i = leaving.first[v]; i < leaving.first[v + 1]; i++) {
             const uint32_t t = leaving.members[i] / 3;

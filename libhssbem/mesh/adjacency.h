@@ -53,7 +53,7 @@ static inline bool side_is_paired(const adjacency *links, uint32_t side)
     return links->twins[side] != side && links->twins[links->twins[side]] == side;
 }
 
-/* True for one side of each edge: a ring rises through its sides, and falls back once. */
+/* Returns true for one side of each edge: a ring rises through its sides, and falls back once. */
 static inline bool side_stands_for_edge(const adjacency *links, uint32_t side)
 {
     return links->twins[side] <= side;

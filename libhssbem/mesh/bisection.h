@@ -25,7 +25,7 @@ typedef struct bisection {
 
     size_t first_new_vertex;
     size_t most_triangles;
-    vec3 *vertices; /* those of the shape */
+    vec3 *vertices; /* the shape's own arrays, writable */
     triangle *triangles;
     uint32_t *twins;
 } bisection;
@@ -33,7 +33,7 @@ typedef struct bisection {
 /* The surface is one that hsb_find_solids accepts, and may have seams. Errors: MEMORY. */
 hssbem_status hsb_bisection_start(const surface *shape, size_t most_triangles, arena *owner, bisection *started);
 
-/* Splits a triangle, and the larger ones nearby that must go first. False if there is no room for all of them. */
+/* Splits a triangle, and the larger ones nearby that must go first. Returns false if they would exceed the capacity. */
 bool hsb_bisect(bisection *work, size_t triangle_index);
 
 #endif

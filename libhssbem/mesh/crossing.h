@@ -9,14 +9,14 @@
 #include "base/box_tree.h"
 #include "mesh/mesh.h"
 
-/* Whether its corners lie on a line. */
+/* Tells whether a triangle's corners lie on a line. */
 bool hsb_triangle_is_degenerate(const vec3 *vertices, triangle corners);
 
 /* Whether two triangles have a point in common besides the vertices, and the edge, that they share by number. Neither
  * may be degenerate. Copies of one triangle cross. */
 bool hsb_triangles_cross(const vec3 *vertices, triangle a, triangle b);
 
-/* A box tree of the triangles, each widened by its margin. It serves mesh/queries.h too. Errors: MEMORY. */
+/* Builds a box tree of the triangles, each widened by its margin. It serves mesh/queries.h too. Errors: MEMORY. */
 hssbem_status hsb_crossing_tree_build(const surface *welded, arena *owner, box_tree *tree);
 
 /* Visits each pair of triangles that cross, the lower number first. Degenerate triangles cross nothing. */

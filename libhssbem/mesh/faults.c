@@ -60,7 +60,7 @@ static hssbem_status find_duplicates(const survey *found, arena *scratch, findin
     return HSSBEM_OK;
 }
 
-/* `numbers` has room for three for each side. */
+/* `numbers` has a capacity of three for each side. */
 static void add_hole(const surface *shape, size_t count, const uint32_t *sides, uint32_t *numbers, finding_list *list)
 {
     finding hole = {.triangle_count = count, .vertex_count = 2 * count};

@@ -15,7 +15,7 @@ typedef struct finding {
     size_t first_number; /* in its list: its triangles, then its vertices */
 } finding;
 
-/* Findings of one kind. An empty list is {owner, most}. */
+/* Findings of one kind. An empty list is {owner, max_count}. */
 typedef struct finding_list {
     arena *owner;
     size_t most;
@@ -27,10 +27,10 @@ typedef struct finding_list {
     uint32_t *numbers;
 } finding_list;
 
-/* Copies the numbers. False once the list has its most, or if memory runs out, which its owner then tells. */
+/* Copies the numbers. Returns false once the list is full, or if memory runs out, which its owner then tells. */
 bool hsb_add_finding(finding_list *list, finding added, const uint32_t *triangles, const uint32_t *vertices);
 
-/* A finding that is a whole component. */
+/* Adds a finding that is a whole component. */
 bool hsb_add_component(finding_list *list, const survey *found, size_t number, double size);
 
 static inline const uint32_t *finding_triangles(const finding_list *list, size_t index)
@@ -46,13 +46,14 @@ static inline const uint32_t *finding_vertices(const finding_list *list, size_t 
 /* Fills a list for each kind of fault, or only up to the first list that is not empty. Errors: MEMORY. */
 hssbem_status hsb_find_faults(const survey *found, bool stop_at_first, finding_list lists[FAULT_KINDS]);
 
-/* Where an edge of one triangle pierces the other or, if they only touch or overlap, a point of one near the other. */
+/* Returns where an edge of one triangle pierces the other or, if they only touch or overlap, a point of one near the
+ * other. */
 vec3 hsb_crossing_point(const surface *shape, const uint32_t pair[2]);
 
 /* Refuses a surface for the first of its faults, if it has any, or for having no triangle. Errors: BAD_MESH. */
 hssbem_status hsb_refuse_faults(size_t triangle_count, const finding_list lists[FAULT_KINDS]);
 
-/* The cavities must have been found. Errors: MEMORY. */
+/* Lists the thin places. The survey's cavities must have been found. Errors: MEMORY. */
 hssbem_status hsb_find_thin_places(const survey *found, arena *scratch, finding_list *list);
 
 #endif

@@ -7,26 +7,26 @@
 #include "base/vec3.h"
 #include "hssbem/mesh.h"
 
-/* Far above any scan, and low enough that three times as many fit in 32 bits. */
+/* These limits are far above any scan, and low enough that three times as many fit in 32 bits. */
 enum { MESH_MAX_VERTICES = 100000000, MESH_MAX_TRIANGLES = 100000000 };
 
 typedef struct triangle {
     uint32_t corners[3];
 } triangle;
 
-/* Whether it repeats a corner. */
+/* Tells whether a triangle repeats a corner. */
 static inline bool triangle_is_collapsed(triangle t)
 {
     return t.corners[0] == t.corners[1] || t.corners[1] == t.corners[2] || t.corners[2] == t.corners[0];
 }
 
-/* The same triangle, facing the other way. */
+/* Returns the same triangle, facing the other way. */
 static inline triangle triangle_turned(triangle t)
 {
     return (triangle){{t.corners[0], t.corners[2], t.corners[1]}};
 }
 
-/* The same triangle, where all vertices are numbered higher by an offset, modulo 2^32. */
+/* Returns the same triangle, where all vertices are numbered higher by an offset, modulo 2^32. */
 static inline triangle triangle_shifted(triangle t, uint32_t offset)
 {
     return (triangle){{t.corners[0] + offset, t.corners[1] + offset, t.corners[2] + offset}};
@@ -63,7 +63,7 @@ static inline vec3 surface_centroid(const surface *shape, size_t triangle_index)
     return vec3_scale(1.0 / 3, vec3_add(two, surface_corner(shape, triangle_index, 2)));
 }
 
-/* In radians. */
+/* Returns the angle at a corner, in radians. */
 static inline double surface_angle(const surface *shape, size_t triangle_index, size_t corner)
 {
     const vec3 tip = surface_corner(shape, triangle_index, corner);
@@ -83,7 +83,7 @@ static inline double surface_longest_edge(const surface *shape, size_t triangle_
     return sqrt(longest);
 }
 
-/* A mesh with a checked copy of the surface. */
+/* Creates a mesh with a checked copy of the surface. */
 hssbem_status hsb_mesh_from_surface(const surface *shape, hssbem_mesh **mesh);
 
 /* Refuses, before any work, to make a mesh past the limit. The count is a double so that it cannot overflow. */
@@ -100,7 +100,7 @@ typedef struct plane {
 /* Checks a caller's plane. Errors: ARGUMENT. */
 hssbem_status hsb_load_plane(const double point[3], const double normal[3], plane *loaded);
 
-/* Another owner's handle to the same mesh, for hssbem_mesh_destroy. */
+/* Returns another owner's handle to the same mesh, for hssbem_mesh_destroy. */
 hssbem_mesh *hsb_mesh_share(const hssbem_mesh *mesh);
 
 #endif

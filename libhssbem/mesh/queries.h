@@ -28,8 +28,8 @@ static inline box surface_triangle_box(const surface *shape, size_t triangle_ind
 /* The triangle may be degenerate. `weights` gets those of its corners. */
 vec3 hsb_closest_on_triangle(vec3 point, vec3 a, vec3 b, vec3 c, double weights[3]);
 
-/* Where the line origin + t direction meets the plane of a triangle: `distance` is t. It passes through the triangle
- * if no weight is negative. False if they are parallel. */
+/* Finds where the line origin + t direction meets the plane of a triangle: `distance` is t. It passes through the
+ * triangle if no weight is negative. Returns false if they are parallel. */
 bool hsb_line_meets_plane(const surface *shape, uint32_t triangle_index, vec3 origin, vec3 direction,
                           surface_point *meeting);
 
@@ -39,20 +39,21 @@ double hsb_try_closest(const surface *shape, uint32_t triangle_index, vec3 point
 double hsb_try_hit(const surface *shape, uint32_t triangle_index, vec3 origin, vec3 direction, double reach,
                    surface_point *best);
 
-/* A box tree of the triangles. Errors: MEMORY. */
+/* Builds a box tree of the triangles. Errors: MEMORY. */
 hssbem_status hsb_surface_tree_build(const surface *shape, arena *owner, box_tree *tree);
-/* After the vertices have moved. */
+/* Refits the tree after the vertices have moved. */
 void hsb_surface_tree_refit(const surface *shape, box_tree *tree);
 
-/* The closest point within a distance, which may be HUGE_VAL. A short one makes the search faster. */
+/* Returns the closest point within a distance, which may be HUGE_VAL. A short one makes the search faster. */
 surface_point hsb_closest_point(const surface *shape, const box_tree *tree, vec3 point, double within);
 
-/* The same, among the triangles that a filter admits. */
+/* The next call finds the closest point among the triangles that a filter admits. */
 typedef bool (*triangle_filter)(const void *context, uint32_t triangle_index);
 surface_point hsb_closest_point_among(const surface *shape, const box_tree *tree, vec3 point, double within,
                                       triangle_filter admits, const void *context);
 
-/* The first hit of origin + t direction, for t from 0 to `within`, on any triangle but `skipped` (or HSB_NONE). */
+/* Returns the first hit of origin + t direction, for t from 0 to `within`, on any triangle but `skipped` (or
+ * HSB_NONE). */
 surface_point hsb_cast_ray(const surface *shape, const box_tree *tree, vec3 origin, vec3 direction, double within,
                            uint32_t skipped);
 

@@ -19,7 +19,7 @@ struct hssbem_report {
     arena memory;
 };
 
-/* In degrees. */
+/* Returns a triangle's smallest angle, in degrees. */
 static double smallest_angle(const surface *shape, size_t t)
 {
     return fmin(surface_angle(shape, t, 0), fmin(surface_angle(shape, t, 1), surface_angle(shape, t, 2))) * 180 /

@@ -37,7 +37,7 @@ static size_t flood(survey *found, uint32_t number, uint32_t *queue, component *
     return count;
 }
 
-/* Also settles the winding: that of most of the area or, where agreement means nothing, each triangle's own. */
+/* Also chooses the winding: that of most of the area or, where agreement means nothing, each triangle's own. */
 static void measure(survey *found, size_t count, const uint32_t *triangles, component *part)
 {
     const surface *const shape = &found->welded;

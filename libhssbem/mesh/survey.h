@@ -26,19 +26,19 @@ typedef struct survey {
     size_t component_count;
     component *components;
     uint32_t *component_of; /* for each triangle; HSB_NONE if it is collapsed */
-    groups triangles_of;    /* each component */
+    groups triangles_of;    /* the triangles of each component */
     bool *turned;           /* for each triangle: whether it is wound against its component */
 } survey;
 
 /* Errors: MEMORY. */
 hssbem_status hsb_survey(const surface *shape, arena *owner, survey *found);
-/* The same without the tree, which takes most of the time. */
+/* Surveys a surface without building the tree, which takes most of the time. */
 hssbem_status hsb_survey_components(const surface *shape, arena *owner, survey *found);
 
 /* Finds which components are cavities, and of what. Until then none is. Errors: MEMORY. */
 hssbem_status hsb_find_cavities(survey *found, arena *scratch);
 
-/* Whether it can have an inside. */
+/* Tells whether a component can have an inside. */
 static inline bool component_is_shell(const component *part)
 {
     return part->closed && part->manifold && !part->one_sided;
@@ -52,7 +52,7 @@ static inline bool survey_faces_inwards(const survey *found, size_t triangle_ind
     return found->turned[triangle_index] ^ (part->volume < 0) ^ (part->solid != number);
 }
 
-/* Of unit length. */
+/* Returns a triangle's unit normal, which points out of the material. */
 static inline vec3 survey_outward_normal(const survey *found, size_t triangle_index)
 {
     const vec3 normal = vec3_unit(surface_area_normal(&found->welded, triangle_index));

@@ -4,15 +4,16 @@
 
 #include "mesh/mesh.h"
 
-/* For each point, the lowest number of a point with exactly the same coordinates. NULL if memory runs out. */
+/* Returns, for each point, the lowest number of a point with exactly the same coordinates. The result is NULL if memory
+ * runs out. */
 uint32_t *hsb_first_copies(size_t count, const vec3 *points, arena *owner);
 
-/* The same vertices and triangles, under the same numbers, but each triangle uses the first copy of its corners.
+/* Gives the same vertices and triangles, under the same numbers, but each triangle uses the first copy of its corners.
  * `first_copies` may be NULL. Errors: MEMORY. */
 hssbem_status hsb_weld(const surface *shape, arena *owner, surface *welded, const uint32_t **first_copies);
 
-/* The same triangles on the vertices that they use, which keep their order. `new_numbers`, which may be NULL, gets
- * HSB_NONE for the others. Errors: MEMORY. */
+/* Gives the same triangles on the vertices that they use, which keep their order. `new_numbers`, which may be NULL,
+ * gets HSB_NONE for the others. Errors: MEMORY. */
 hssbem_status hsb_drop_unused_vertices(const surface *shape, arena *owner, surface *compact,
                                        const uint32_t **new_numbers);
 

@@ -29,7 +29,8 @@ typedef struct hidden_shell {
 } hidden_shell;
 
 typedef struct hidden_surfaces {
-    /* All shells, one after the other, in the part's own frame. Each is welded, and its normals point outwards. */
+    /* All shells, one after the other, in the part's own coordinates. Each is welded, and its normals point
+     * outwards. */
     surface shape;
     size_t shell_count;
     const hidden_shell *shells;
@@ -53,7 +54,7 @@ static inline size_t hidden_state_size(const hidden_surfaces *hidden)
     return size_round_up(6 * hidden->shape.vertex_count, ARRAY_STEP);
 }
 
-/* The floats that hsb_hidden_state works in. */
+/* Returns the floats of workspace that hsb_hidden_state needs. */
 static inline size_t hidden_room_size(const hidden_surfaces *hidden)
 {
     return hidden->rank + hidden_state_size(hidden);
@@ -63,24 +64,24 @@ static inline size_t hidden_room_size(const hidden_surfaces *hidden)
 typedef struct part_loads {
     const vec3 *forces;        /* for each point; only those of the free points are read */
     const vec3 *displacements; /* for each point; only those of the anchors are read */
-    screw rigid_motion;        /* the share of the displacements that strains nothing, over the part's own frame */
-    double shear_modulus;      /* of the main material */
-    vec3 weight;               /* of a unit volume of it */
-    const double *pressures;   /* in each of the part's cavities, in the order of the shells; NULL if all are 0 */
+    screw rigid_motion;      /* the share of the displacements that strains nothing, over the part's own coordinates */
+    double shear_modulus;    /* of the main material */
+    vec3 weight;             /* of a unit volume of the main material */
+    const double *pressures; /* in each of the part's cavities, in the order of the shells; NULL if all are 0 */
 } part_loads;
 
-/* For each hidden vertex of a part that has some: its displacement, with the rigid motion, and the nodal force on the
- * material outside its shell, a cavity's pressure included. The force on the material inside is the opposite. Both are
- * in the caller's units. The cost follows the count of loaded points. Frame-safe. */
+/* Writes, for each hidden vertex of a part that has some, its displacement, with the rigid motion, and the nodal force
+ * on the material outside its shell, a cavity's pressure included. The force on the material inside is the opposite.
+ * Both are in the caller's units. The cost follows the count of loaded points. Frame-safe. */
 void hsb_hidden_state(const model_part *part, const part_loads *loads, float *room, vec3 *displacements, vec3 *forces);
 
 typedef struct shell_place {
     size_t part;
     size_t shell;
-    size_t load_case; /* of a cavity */
+    size_t load_case; /* only a cavity has one */
 } shell_place;
 
-/* Finds a cavity, or an inclusion, by its number in the model. False if there is none. Frame-safe. */
+/* Finds a cavity, or an inclusion, by its number in the model. Returns false if there is none. Frame-safe. */
 bool hsb_find_shell(const hssbem_model *model, bool is_cavity, size_t number, shell_place *place);
 
 /* Saves or loads the hidden surfaces of a part whose points are counted. Even a load that fails may give it some. */

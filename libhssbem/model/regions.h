@@ -1,4 +1,5 @@
-/* The regions of a part, each of which has a rotation of its own when the part bends far. All is in the part's frame.
+/* The regions of a part, each of which has a rotation of its own in the corotated model. Everything is in the part's
+ * own coordinates.
  *
  * A region's rotation follows from the linear answer, through a few drivers: the amounts of the softest modes, the
  * motions of the groups of anchors, and the amounts of the load cases. */
@@ -71,7 +72,7 @@ static inline size_t driver_count(size_t group_count, size_t case_count)
 /* Gives the regions with the largest scores their excess over the next one's, as weights. It spoils the scores. */
 region_blend hsb_blend_of_scores(size_t region_count, double *scores);
 
-/* The blend of a point inside the part. It visits every point of the surface. */
+/* Returns the blend of a point inside the part. It visits every point of the surface. */
 region_blend hsb_blend_inside(const model_part *part, const region_set *set, vec3 position);
 
 void hsb_archive_regions(archive *file, const model_part *part, size_t case_count, region_set *set);

@@ -16,7 +16,7 @@ static inline double angular_frequency(const hssbem_model *model, mode_place pla
     return sqrt(part->galerkin->facts[place.mode].square * shear / model->settings.density) / part->size;
 }
 
-/* The displacement of a point of the mode's part, for an amount of 1. */
+/* Returns the displacement of a point of the mode's part, for an amount of 1. */
 static inline vec3 mode_displacement(const galerkin_operator *data, size_t mode, size_t point)
 {
     const float *const at = data->modes + mode_offset(data, mode, data->compliance.point_rows[point]);
@@ -26,7 +26,7 @@ static inline vec3 mode_displacement(const galerkin_operator *data, size_t mode,
 /* Lists the modes of a model whose parts have their operators. Errors: MEMORY, CORRUPT. */
 hssbem_status hsb_model_list_modes(hssbem_model *model);
 
-/* Errors: ARGUMENT, UNSUPPORTED. */
+/* Checks a caller's count of modes against the model. Errors: ARGUMENT, UNSUPPORTED. */
 hssbem_status hsb_check_mode_count(const hssbem_model *model, size_t count);
 
 #endif

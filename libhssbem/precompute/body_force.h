@@ -20,21 +20,21 @@ static inline double bulk_modulus(relative_material material)
     return 2 * material.shear_modulus * (1 + material.poisson) / (3 * (1 - 2 * material.poisson));
 }
 
-/* With a column for each body force. The nodal loads that stand for one, on a solid of stiffness S, are
- * S displacements - forces. */
+/* Each matrix has a column for each body force. The nodal loads that stand for one, on a solid of stiffness S, are S
+ * displacements - forces. */
 typedef struct carrying_fields {
     matrix displacements;
     matrix bulges;   /* the share of those that makes up for their curvature between the vertices */
-    matrix forces;   /* of their tractions */
+    matrix forces;   /* the nodal forces of their tractions */
     matrix energies; /* the work of each one's stress on each one's strain, over the volume */
     screw resultants[RIGID_COUNT];
 } carrying_fields;
 
-/* For a solid of one material, with normals that point out of it. Errors: MEMORY. */
+/* Finds the fields for a solid of one material, with normals that point out of it. Errors: MEMORY. */
 hssbem_status hsb_carry_body_forces(const surface *boundary, relative_material material, arena *owner,
                                     carrying_fields *fields);
 
-/* The patterns at some points, and then zeros up to `rows`. Check the arena before using it. */
+/* Allocates columns with the patterns at some points, and then zeros up to `rows`. Check the arena before using it. */
 matrix hsb_rigid_columns(size_t count, const vec3 *points, size_t rows, arena *owner);
 
 static inline vec3 matrix_vector(matrix a, size_t point, size_t column)

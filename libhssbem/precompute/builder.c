@@ -72,7 +72,7 @@ hssbem_status hssbem_builder_get_material(const hssbem_builder *builder, double 
     return HSSBEM_OK;
 }
 
-/* Of a vertex that a triangle uses. */
+/* Returns the flag of a vertex, which some triangle must use. */
 static bool *fixed_flag(const hssbem_builder *builder, size_t vertex)
 {
     const solid_vertex place = builder->solids.places[vertex];

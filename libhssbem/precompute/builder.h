@@ -21,10 +21,10 @@ struct hssbem_builder {
     bool **fixed;       /* for each solid, for each of its vertices */
     size_t added_count; /* the last vertices of the mesh, which refining a region made */
     vertex_pair *added_parents;
-    arena mesh_memory; /* for all of the above */
+    arena mesh_memory; /* it holds all of the above */
 
     model_settings settings;
-    struct inclusion_list *inclusions; /* or NULL */
+    struct inclusion_list *inclusions; /* NULL if there are none */
     bone_vertices bones[MAX_BONES];
     thread_pool pool;
     size_t memory_limit;
@@ -35,7 +35,7 @@ struct hssbem_builder {
 /* Finds the solids of the builder's mesh, with no anchors. Errors: BAD_MESH, MEMORY. */
 hssbem_status hsb_builder_find_solids(hssbem_builder *builder);
 
-/* Errors: ARGUMENT. */
+/* Replaces the settings if the new ones are valid. Errors: ARGUMENT. */
 hssbem_status hsb_builder_change(hssbem_builder *builder, const model_settings *settings);
 
 /* Whether a vertex of a solid, or a triangle if they are the nodes, is an anchor. */

@@ -5,7 +5,7 @@
 #include "bem/galerkin.h"
 #include "precompute/springs.h"
 
-/* Of the flops, with twice as many triangles as vertices. */
+/* The stiffness takes this share of the flops, with twice as many triangles as vertices. */
 static const double stiffness_share = 0.9;
 /* A panel on the border of a patch is integrated for its neighbours too. */
 static const double panels_per_triangle = 1.3;

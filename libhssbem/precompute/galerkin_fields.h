@@ -9,9 +9,9 @@ typedef struct field_work {
     const part_job *job;
     const model_part *part;
     solid_response *response; /* its compliance is scaled already */
-    const double *transforms; /* that scale it: 3x3 for each point, by rows */
+    const double *transforms; /* they scale the compliance: 3x3 for each point, by rows */
     matrix loads;             /* of the modes of vibration, not scaled, if the job has any */
-    double *squares;          /* of their frequencies */
+    double *squares;          /* the squares of those modes' frequencies */
     galerkin_operator *made;
     arena *scratch;
     arena *owner;
@@ -20,11 +20,11 @@ typedef struct field_work {
     matrix answers; /* to the load cases */
 } field_work;
 
-/* Finds all of them, and takes the modes that are too soft for single precision out of the compliance.
+/* Finds all the fields, and takes the modes that are too soft for single precision out of the compliance.
  * Errors: MEMORY. */
 hssbem_status hsb_find_fields(field_work *work);
 
-/* Lays them out for the compliance, once that is packed. Errors: MEMORY. */
+/* Lays the fields out for the compliance, once that is packed. Errors: MEMORY. */
 hssbem_status hsb_store_fields(const field_work *work);
 
 /* Copies the columns of `from` into padded vectors that are interleaved. */

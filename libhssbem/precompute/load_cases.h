@@ -5,7 +5,7 @@
 #include "precompute/body_force.h"
 #include "precompute/response.h"
 
-/* The diagonal entry of the stiffness in a row. */
+/* Returns the diagonal entry of the stiffness in a row. */
 static inline double row_stiffness(const double *vertex_stiffness, size_t row)
 {
     return vertex_stiffness[3 * row + row % 3];

@@ -4,7 +4,8 @@
 
 #include "hssbem/status.h"
 
-/* The bytes that this process can still get: the least that the machine, its control group and its limits leave. */
+/* Returns the bytes that this process can still get: the least that the machine, its control group and its limits
+ * leave. */
 double hsb_available_memory(void);
 
 /* Times a small product of matrices. Errors: MEMORY. */

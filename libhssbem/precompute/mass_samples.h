@@ -6,7 +6,8 @@
 
 enum { CHUNK_POINTS = 32 }; /* taken at once: enough rows for BLAS, and few enough that the blocks stay small */
 
-/* Three rows for each point, times the root of the mass that it stands for. So X' X is the mass matrix of X. */
+/* The samples have three rows for each point, times the root of the mass that it stands for. So X' X is the mass matrix
+ * of X. */
 typedef struct mass_samples {
     matrix shapes;
     matrix motions; /* the rigid ones that the anchors leave free */
@@ -18,7 +19,7 @@ hssbem_status hsb_sample_mass(const part_job *job, const model_part *part, const
                               matrix answers, size_t point_count, const thread_pool *pool, arena *owner,
                               mass_samples *samples);
 
-/* The displacements at a point under each of the part's free motions, times a factor. */
+/* Writes the displacements at a point under each of the part's free motions, times a factor. */
 void hsb_write_free_motions(const model_part *part, vec3 point, double factor, matrix rows);
 
 #endif

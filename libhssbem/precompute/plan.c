@@ -2,7 +2,7 @@
 #include "base/status.h"
 #include "precompute/builder.h"
 
-/* The solid's vertices in a frame of its own, in which they lie within a distance of 1 from the origin. */
+/* The solid's vertices in coordinates of its own, in which they lie within a distance of 1 from the origin. */
 static void normalize(const surface *boundary, model_part *part, vec3 *vertices)
 {
     const vec3 origin = boundary->vertices[0];

@@ -20,7 +20,7 @@ hssbem_status hsb_group_anchors(const part_job *job, const model_part *part, are
 hssbem_status hsb_blend_regions(const model_part *part, const anchor_groups *anchors, const double *areas,
                                 matrix drivers, arena *scratch, arena *owner, region_set *set);
 
-/* The whole set. Errors: MEMORY. */
+/* Builds the whole set of regions. Errors: MEMORY. */
 hssbem_status hsb_build_regions(const part_job *job, const model_part *part, const anchor_groups *anchors,
                                 matrix drivers, arena *scratch, arena *owner, region_set *set);
 

@@ -1,5 +1,5 @@
-/* How a solid answers loads, before that is compressed. All is in the part's own frame, for a shear modulus and a
- * density of 1 in its main material. */
+/* How a solid answers loads, before that is compressed. Everything is in the part's own coordinates, for a shear
+ * modulus and a density of 1 in its main material. */
 #ifndef HSB_PRECOMPUTE_RESPONSE_H
 #define HSB_PRECOMPUTE_RESPONSE_H
 
@@ -8,13 +8,15 @@
 
 typedef struct hidden_response {
     hidden_surfaces surfaces; /* only the shape, the shells and their meshes, which belong to the builder */
-    /* A column for each of the fields: the state under a load case, or for each unit of a field's work with a load. */
+    /* There is a column for each of the fields: the state under a load case, or for each unit of a field's work with a
+     * load. */
     matrix states;
 } hidden_response;
 
 typedef struct solid_response {
-    /* Between the points of the job's boundary, with the inclusions eliminated. Without anchors it is relieved: a load
-     * that is out of balance is met by the solid's inertia, and leaves its centre of mass at rest. */
+    /* This is the compliance between the points of the job's boundary, with the inclusions eliminated. Without anchors
+     * it is relieved: a load that is out of balance is met by the solid's inertia, and leaves its centre of mass at
+     * rest. */
     loose_compliance loose;
     mass_properties bulk;
 
@@ -26,13 +28,13 @@ typedef struct solid_response {
     /* Each column is like a product with the compliance: displacements of free points, and minus the forces on anchors.
      * The first case_count are the answers to the load cases. The others tell the state of the hidden surfaces. */
     matrix fields;
-    hidden_response *hidden; /* or NULL */
+    hidden_response *hidden; /* NULL if the part has no hidden surfaces */
 } solid_response;
 
-/* Quick, even for millions of triangles. Errors: MEMORY. */
+/* Predicts the cost of hsb_find_response. It is quick, even for millions of triangles. Errors: MEMORY. */
 hssbem_status hsb_predict_response(const part_job *job, const model_part *part, route_cost *cost);
 
-/* The result is in the arena. Errors: MEMORY, CANCELLED, BAD_MESH. */
+/* Finds the response of a part. The result is in the arena. Errors: MEMORY, CANCELLED, BAD_MESH. */
 hssbem_status hsb_find_response(const part_job *job, const model_part *part, const thread_pool *pool, arena *owner,
                                 solid_response *response);
 

@@ -1,15 +1,17 @@
 /* The routes from a solid to its compliance, for a shear modulus of 1.
  *
- * With the stiffness S, free vertices f and anchors a, the compliance is the symmetric map from (forces on f,
- * displacements of a) to (displacements of f, minus the forces on a). Both routes get it by holding the anchors with
- * springs k that are far stiffer than the body: with X = (S + k)^-1 its blocks are X_ff, X_fa k and k X_aa k - k. */
+ * With the stiffness S (the Steklov-Poincaré operator), free vertices f (Neumann) and anchors a (Dirichlet), the
+ * compliance is the symmetric map from (forces on f, displacements of a) to (displacements of f, minus the forces on
+ * a). Both routes get it by holding the anchors with springs k that are far stiffer than the body: with X = (S + k)^-1
+ * its blocks are X_ff, X_fa k and k X_aa k - k. */
 #ifndef HSB_PRECOMPUTE_ROUTE_H
 #define HSB_PRECOMPUTE_ROUTE_H
 
 #include "hss/hss.h"
 #include "mesh/mesh.h"
 
-/* How much stiffer than the body an anchor's spring is. Its give, and the rounding in k X k - k, are both 1e-8. */
+/* An anchor's spring is this much stiffer than the body. Its compliance, and the rounding in k X k - k, are both
+ * 1e-8. */
 #define ANCHOR_SPRING_RATIO 1e8
 
 /* At 0.5 the single-layer operator is singular. This moves answers by at most 0.03%. */
@@ -26,8 +28,8 @@ typedef struct compliance_problem {
     cluster_tree tree; /* leaves have up to 16 or 32 vertices; the anchors lie under the root's second child */
     size_t free_count; /* the vertices from here on are anchors; there may be none, or nothing else */
     size_t hidden_count; /* the last of the free vertices, which have a subtree that the result keeps apart too */
-    /* They stop the rigid motions that the anchors leave. A spring about as stiff as the body is there is added to
-     * each. */
+    /* The supports stop the rigid motions that the anchors leave. A spring about as stiff as the body is there is added
+     * to each. */
     rigid_stops supports;
     /* Weak springs on an outer shell that has no anchor, without which it cannot be reduced apart from its cavities. */
     rigid_stops props;
@@ -53,9 +55,9 @@ typedef struct route_cost {
 } route_cost;
 
 typedef struct compliance_route {
-    /* Quick, even for millions of triangles. Errors: MEMORY. */
+    /* Predicts the cost of a run. It is quick, even for millions of triangles. Errors: MEMORY. */
     hssbem_status (*predict)(const compliance_problem *problem, route_cost *cost);
-    /* The result is in the arena. Errors: MEMORY, CANCELLED, BAD_MESH. */
+    /* Finds the compliance. The result is in the arena. Errors: MEMORY, CANCELLED, BAD_MESH. */
     hssbem_status (*run)(const compliance_problem *problem, const thread_pool *pool, arena *owner,
                          loose_compliance *result);
 } compliance_route;

@@ -52,7 +52,7 @@ static hssbem_status project_out(matrix basis, matrix x, arena *scratch)
     return HSSBEM_OK;
 }
 
-/* For each row, the root of the area of its point. */
+/* Writes, for each row, the root of the area of its point. */
 static void find_weights(const surface *boundary, double *weights)
 {
     for (size_t t = 0; t < boundary->triangle_count; t++) {

@@ -1,4 +1,4 @@
-/* The lowest modes of vibration of a part, in its own frame, for a shear modulus and a density of 1. */
+/* The lowest modes of vibration of a part, in its own coordinates, for a shear modulus and a density of 1. */
 #ifndef HSB_PRECOMPUTE_VIBRATION_H
 #define HSB_PRECOMPUTE_VIBRATION_H
 
@@ -13,7 +13,7 @@
 hssbem_status hsb_vibration_modes(const part_job *job, const model_part *part, const solid_response *response,
                                   const thread_pool *pool, matrix forces, double *squares);
 
-/* What that costs, besides the response. */
+/* Returns what finding the modes costs, besides the response. */
 route_cost hsb_vibration_cost(const model_part *part, const route_cost *response, size_t mode_count);
 
 #endif

@@ -9,25 +9,27 @@
 
 enum { PATH_SIZE = 4096 }; /* Linux's PATH_MAX */
 
-/* Seconds from an arbitrary start. It never runs backwards. */
+/* Returns the seconds from an arbitrary start. The clock never runs backwards. */
 double hsb_system_seconds(void);
 
-/* A hint: large matrices otherwise spend much of their time in page faults and TLB misses. */
+/* Hints that the memory should lie in huge pages. Large matrices otherwise spend much of their time in page faults and
+ * TLB misses. */
 void hsb_prefer_huge_pages(char *memory, size_t byte_count);
 
 void hsb_describe_errno(int error, size_t size, char *text);
 
-/* The length of a path up to and including its last separator. */
+/* Returns the length of a path up to and including its last separator. */
 size_t hsb_folder_length(const char *path);
 
-/* A descriptor, or -1. It does not wait for the writer of a pipe. */
+/* Returns a descriptor, or -1. It does not wait for the writer of a pipe. */
 int hsb_open_to_read(const char *path);
 
 /* Whether the path names a device, a pipe or a folder, which cannot be replaced but may be opened to write. */
 bool hsb_is_special(const char *path);
 FILE *hsb_open_special(const char *path);
 
-/* The file that writing to a path would reach through symbolic links. It need not exist. Fails if it is read-only. */
+/* Finds the file that writing to a path would reach through symbolic links. It need not exist. Fails if it is
+ * read-only. */
 bool hsb_find_writable(const char *path, char target[PATH_SIZE]);
 
 /* Creates the file that is to take the place of `target`. Fails with EEXIST if there is one at the path. */

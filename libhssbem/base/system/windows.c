@@ -118,7 +118,7 @@ bool hsb_find_writable(const char *path, char target[PATH_SIZE])
     return fits;
 }
 
-/* It takes the permissions that its folder hands down. */
+/* The new file takes the permissions that its folder hands down. */
 FILE *hsb_create_successor(const char *path, const char *target)
 {
     (void)target;

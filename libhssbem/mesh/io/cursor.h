@@ -26,7 +26,7 @@ typedef struct word {
     size_t length;
 } word;
 
-/* How much of a word a message quotes, for "%.*s". */
+/* Returns how much of a word a message quotes, for "%.*s". */
 static inline int word_width(word quoted)
 {
     enum { LONGEST_QUOTE = 40 };
@@ -97,7 +97,7 @@ static inline void hsb_skip_line(cursor *in)
     in->at = c;
 }
 
-/* Moves to the next word, on whatever line. False at the end. */
+/* Moves to the next word, on whatever line. Returns false at the end. */
 static inline bool hsb_skip_space(cursor *in)
 {
     for (;;) {
@@ -113,7 +113,7 @@ static inline bool hsb_skip_space(cursor *in)
     }
 }
 
-/* The next word on this line, which is empty if there is none. */
+/* Returns the next word on this line, which is empty if there is none. */
 static inline word hsb_read_word(cursor *in)
 {
     if (hsb_at_line_end(in)) {

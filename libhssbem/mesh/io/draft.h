@@ -46,13 +46,13 @@ typedef struct draft {
     list corners;          /* uint32_t, of the cell that is being read */
     size_t first_number;   /* what the file calls its first vertex */
     size_t vertices_named; /* one more than the highest index so far */
-    cursor highest_index;  /* where that stood */
+    cursor highest_index;  /* where that index stood in the file */
 } draft;
 
-/* Makes room for `count` more items. False on failure. */
+/* Reserves capacity for `count` more items. Returns false on failure. */
 bool hsb_list_reserve(draft *mesh, list *items, size_t count, size_t item_size);
 
-/* The place for one more item, or NULL on failure. */
+/* Returns the place for one more item, or NULL on failure. */
 static inline void *list_append(draft *mesh, list *items, size_t item_size)
 {
     if (items->count == items->capacity && !hsb_list_reserve(mesh, items, 1, item_size)) {
@@ -61,11 +61,11 @@ static inline void *list_append(draft *mesh, list *items, size_t item_size)
     return (char *)items->items + item_size * items->count++;
 }
 
-/* Zeroed memory that lasts as long as the draft, or NULL if anything has failed. */
+/* Returns zeroed memory that lasts as long as the draft, or NULL if anything has failed. */
 void *hsb_draft_take(draft *mesh, size_t count, size_t size);
 
 void hsb_add_vertex(draft *mesh, vec3 position);
-/* Three numbers, on this line or in the cursor's encoding. */
+/* These read three numbers, on this line or in the cursor's encoding. */
 vec3 hsb_parse_point(cursor *in);
 vec3 hsb_read_point(cursor *in, number_type type);
 
@@ -88,7 +88,8 @@ void hsb_end_cell(draft *mesh, cell_kind kind);
 /* Checks the indices and leaves only vertices and triangles: the boundary of the volume cells, if there are any. */
 void hsb_finish_draft(draft *mesh);
 
-/* Steps of that. The first adds the faces that belong to one volume cell only, turned outwards. */
+/* These are steps of hsb_finish_draft. The first adds the faces that belong to one volume cell only, turned
+ * outwards. */
 void hsb_add_volume_boundary(draft *mesh);
 void hsb_triangulate_fans(draft *mesh);
 

@@ -47,7 +47,7 @@ static inline void put_doubles(FILE *stream, size_t count, const double *values,
     }
 }
 
-/* Each triangle as the count 3, in so many bytes, and its corners in 32 bits. */
+/* Writes each triangle as the count 3, in so many bytes, and its corners in 32 bits. */
 static inline void put_triangles(FILE *stream, const surface *shape, size_t count_size, encoding order)
 {
     for (size_t t = 0; t < shape->triangle_count; t++) {

@@ -6,7 +6,7 @@
 
 #include "mesh/io/cursor.h"
 
-enum { MAX_DIGITS = 18 }; /* that always fit in an int64_t */
+enum { MAX_DIGITS = 18 }; /* this many digits always fit in an int64_t */
 
 typedef enum number_type { INT8, UINT8, INT16, UINT16, INT32, UINT32, INT64, UINT64, FLOAT32, FLOAT64 } number_type;
 
@@ -37,7 +37,7 @@ static inline const char *scan_digits(const char *c, uint64_t *value)
     return c;
 }
 
-/* The next number on this line, correctly rounded. An integer may also end at a slash. */
+/* These parse the next number on this line, correctly rounded. An integer may also end at a slash. */
 double hsb_parse_real(cursor *in);
 int64_t hsb_parse_integer(cursor *in);
 
@@ -114,7 +114,7 @@ void hsb_skip_numbers(cursor *in, size_t count, number_type type);
 /* Returns the count if the rest of the file could hold so many items, each of `width` numbers. Otherwise it fails. */
 size_t hsb_believe_count(cursor *in, size_t count, size_t width, number_type type, const char *items);
 
-/* The type that PLY or VTK calls by this name. It fails if there is none. */
+/* Returns the type that PLY or VTK calls by this name. It fails if there is none. */
 number_type hsb_number_type(cursor *in, word name);
 
 #endif

@@ -42,7 +42,7 @@ static inline uint32_t *find_slot(const welder *table, const vec3 *vertices, vec
     }
 }
 
-/* Makes room for so many vertices in all. */
+/* Reserves capacity for so many vertices in all. */
 static void grow_table(draft *mesh, welder *table, size_t vertex_count)
 {
     hsb_arena_drop(&mesh->memory, table->slots);

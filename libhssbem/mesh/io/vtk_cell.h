@@ -17,7 +17,7 @@ typedef struct vtk_array {
 typedef struct vtk_cells {
     size_t count;
     number_type index_type;
-    size_t first_vertex; /* that the index 0 stands for */
+    size_t first_vertex; /* the vertex that the index 0 stands for */
     vtk_array *ends;     /* where each cell's indices end; with NULL, their count comes before them */
     vtk_array *types;    /* with NULL, all cells are of the common type */
     size_t common_type;

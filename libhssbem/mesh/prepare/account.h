@@ -1,4 +1,5 @@
-/* What a preparation did, and how well. Places and lengths are in the scan's frame until the account is published. */
+/* What a preparation did, and how well. Places and lengths are in the scan's own coordinates until the account is
+ * published. */
 #ifndef HSB_MESH_PREPARE_ACCOUNT_H
 #define HSB_MESH_PREPARE_ACCOUNT_H
 
@@ -33,13 +34,13 @@ typedef struct outcome {
     size_t cut_handles;
     size_t triangle_count;
     size_t solid_count;
-    double edge_length; /* of equal triangles of the same number and area */
+    double edge_length; /* the edge of equal triangles of the same number and area */
     double smallest_angle;
     vec3 sharpest_place;
     double volume_change;
     double mean_distance;
     deviation lost;   /* the point of the scan that lies farthest outside it */
-    deviation filled; /* and inside */
+    deviation filled; /* the point that lies farthest inside */
 } outcome;
 
 /* Work is done around the origin at a size of about 1: world = centre + unit * local. */
@@ -61,7 +62,7 @@ typedef struct account {
     outcome result;
 } account;
 
-/* The promises of hssbem/preparation.h. */
+/* These check the promises of hssbem/preparation.h. */
 static inline bool outcome_misses_count(const outcome *result, size_t wanted_count)
 {
     return fabs((double)result->triangle_count / (double)wanted_count - 1) > 0.15;

@@ -32,7 +32,7 @@ size_t hsb_soup_drop_collapsed(soup *mesh)
     return before - mesh->triangle_count;
 }
 
-/* Welds the scan and moves it into its frame. */
+/* Welds the scan and moves it into its own coordinates. */
 static hssbem_status start_soup(const surface *raw, soup *mesh, account *done)
 {
     surface used;

@@ -29,7 +29,7 @@ static uint8_t edge_between(unsigned a, unsigned b)
     return (uint8_t)(3 * (a & b) + ((a ^ b) >> 1));
 }
 
-/* Links each edge to the next of its loop. Where a face is ambiguous, the material is joined across it. */
+/* Joins each edge to the next of its loop. Where a face is ambiguous, the material is joined across it. */
 static void draw_loops(unsigned inside, uint8_t next[EDGES])
 {
     memset(next, NO_EDGE, EDGES);

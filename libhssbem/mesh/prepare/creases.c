@@ -4,10 +4,12 @@
 
 /* The cosine of 40 degrees: of the least bend across a crease, and of the most along one. */
 static const double SHARP = 0.766;
-/* In sizes: a face is flat if, this far from the crease, the scan is within the next of its plane. */
+/* Both are multiples of the size. A face is flat if, this far from the crease, the scan is within the next of its
+ * plane. */
 static const double FLAT_WIDTH = 0.35;
 static const double FLAT_HEIGHT = 0.04;
-/* In sizes. A longer crease needs only one flat face: the other may be the narrow side of a plate. */
+/* A crease that is longer than this multiple of the size needs only one flat face: the other may be the narrow side of
+ * a plate. */
 static const double LONG_CREASE = 4;
 
 mobility hsb_vertex_mobility(const editable *mesh, uint32_t vertex, uint32_t along[2])

@@ -7,11 +7,11 @@
 /* The sine of 10 degrees. A collapse may leave angles down to that, or a little below what there was. */
 static const double PASSABLE_QUALITY = 0.17;
 static const double PASSABLE_LOSS = 0.7;
-/* In sizes. A shorter edge is the base of a needle. */
+/* An edge that is shorter than this multiple of its size is the base of a needle. */
 static const double TINY_EDGE = 0.25;
-/* In sizes. Creases that are closer merge, since no fair triangle fits between them. */
+/* Creases merge if they are closer than this multiple of the size, since no fair triangle fits between them. */
 static const double NARROWEST_FACE = 0.15;
-/* In sizes. A flip that moves the surface less needs no look at the scan. */
+/* A flip that moves the surface by less than this multiple of the size needs no look at the scan. */
 static const double SLIGHT_MOVE = 0.06;
 /* The cosine of 30 degrees. An edge that is bent more may run across a ridge of the scan instead of along it. */
 static const double BENT = 0.866;
@@ -174,7 +174,7 @@ static double distance_from_scan(const editable *mesh, vec3 point, vec3 normal, 
     return hsb_project_on_scan(mesh->reference, point, normal, within, &foot) ? vec3_distance(point, foot) : within;
 }
 
-/* In sizes, how much closer to the scan a flip would bring the surface. */
+/* Returns, as a multiple of the size, how much closer to the scan a flip would bring the surface. */
 static double flip_gain(const editable *mesh, uint32_t side)
 {
     const uint32_t twin = mesh->twins[side];

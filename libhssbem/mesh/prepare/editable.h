@@ -9,11 +9,11 @@
 #include "mesh/queries.h"
 
 typedef struct vertex_state {
-    uint32_t side; /* one that starts here; HSB_NONE in a gap */
+    uint32_t side; /* a side that starts here; HSB_NONE in a gap */
     uint32_t stamp;
     int crowding; /* 1 or -1 if another wall was in the way of an edit, and this one should give way outwards or in */
     double size;  /* the length that its edges should have */
-    double lift;  /* how far outside the scan it should lie, to leave room for another wall */
+    double lift;  /* how far outside the scan it should lie, to leave a gap for another wall */
 } vertex_state;
 
 typedef struct facet {
@@ -21,7 +21,7 @@ typedef struct facet {
     double quality; /* the sine of the smallest angle */
 } facet;
 
-/* The least that an edit may make: a hundred times what mesh/crossing.h calls degenerate. */
+/* No edit may make a triangle of lower quality. It is a hundred times what mesh/crossing.h calls degenerate. */
 #define MIN_QUALITY 1e-6
 
 /* The boxes of the triangles that there were when the mesh was last compacted. They grow with each edit. */
@@ -54,7 +54,7 @@ typedef struct editable {
 hssbem_status hsb_editable_create(const surface *start, const scan *reference, double size, editable *mesh);
 void hsb_editable_free(editable *mesh);
 
-/* Makes room for this many more triangles, and as many vertices. Errors: MEMORY. */
+/* Reserves capacity for this many more triangles, and as many vertices. Errors: MEMORY. */
 hssbem_status hsb_editable_reserve(editable *mesh, size_t count);
 
 /* Closes the gaps, which renumbers everything, and indexes the triangles anew. Errors: MEMORY. */
@@ -66,10 +66,10 @@ void hsb_editable_remove(editable *mesh, uint32_t t);
 
 facet hsb_facet_of(vec3 a, vec3 b, vec3 c);
 
-/* The sum of the area normals around a vertex. `area`, which may be NULL, gets the sum of the areas. */
+/* Returns the sum of the area normals around a vertex. `area`, which may be NULL, gets the sum of the areas. */
 vec3 hsb_vertex_area_normal(const editable *mesh, uint32_t vertex, double *area);
 
-/* The side from one vertex to another, or HSB_NONE. */
+/* Returns the side from one vertex to another, or HSB_NONE. */
 uint32_t hsb_find_side(const editable *mesh, uint32_t from, uint32_t to);
 
 /* New triangles that are to replace old ones with the same rim. */
@@ -82,10 +82,10 @@ typedef struct proposal {
     box old_bounds;
 } proposal;
 
-/* A triangle that the new ones would cross, one of the old if they cross each other, or HSB_NONE. */
+/* Returns a triangle that the new ones would cross, one of the old if they cross each other, or HSB_NONE. */
 uint32_t hsb_find_obstacle(const editable *mesh, const proposal *edit);
 
-/* Valid until the mesh grows; a true surface only while it has no gaps. */
+/* The view is valid until the mesh grows. It is a true surface only while it has no gaps. */
 static inline surface editable_surface(const editable *mesh)
 {
     return (surface){mesh->vertex_count, mesh->triangle_count, mesh->positions, mesh->triangles};
@@ -113,13 +113,13 @@ static inline uint32_t head_of(const editable *mesh, uint32_t side)
     return tail_of(mesh, side_next(side));
 }
 
-/* The next side that starts at the same vertex, anticlockwise. */
+/* Returns the next side that starts at the same vertex, anticlockwise. */
 static inline uint32_t turn_left(const editable *mesh, uint32_t side)
 {
     return mesh->twins[side_previous(side)];
 }
 
-/* The same, but HSB_NONE once it is back at the vertex's own side. */
+/* Works as turn_left does, but returns HSB_NONE once it is back at the vertex's own side. */
 static inline uint32_t next_spoke(const editable *mesh, uint32_t side)
 {
     const uint32_t next = turn_left(mesh, side);
@@ -136,7 +136,7 @@ static inline double side_length(const editable *mesh, uint32_t side)
     return vec3_length(side_vector(mesh, side));
 }
 
-/* The length that a side should have. */
+/* Returns the length that a side should have. */
 static inline double side_size(const editable *mesh, uint32_t side)
 {
     return 0.5 * (mesh->states[tail_of(mesh, side)].size + mesh->states[head_of(mesh, side)].size);

@@ -2,11 +2,11 @@
 #include "base/status.h"
 #include "mesh/prepare/remesh.h"
 
-/* In sizes: the most that one sweep moves a vertex. */
+/* One sweep moves a vertex by at most this multiple of its size. */
 static const double MAX_OFFSET = 0.2;
-/* In standard deviations of the scan about the triangles. */
+/* This range is in standard deviations of the scan about the triangles. */
 static const double SMOOTHING_RANGE = 2.5;
-/* In sizes: the spread that flat triangles leave on a smooth organ. */
+/* Flat triangles leave a spread of this multiple of their size on a smooth organ. */
 static const double CLEAN_SPREAD = 0.02;
 
 static void offset_vertex(editable *mesh, uint32_t vertex, double offset)

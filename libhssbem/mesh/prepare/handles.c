@@ -3,7 +3,7 @@
 #include "base/status.h"
 #include "mesh/prepare/remesh.h"
 
-/* In sizes. A ring of well-formed edges is 3 long. */
+/* A ring is narrow below this multiple of the size. A ring of well-formed edges is 3 long. */
 static const double NARROW_RING = 1.8;
 /* How far a bank is drawn back, as a fraction of the way to its neighbours. */
 static const double RETREAT = 0.25;
@@ -24,7 +24,7 @@ static bool is_on_ring(const ring *neck, uint32_t side)
     return false;
 }
 
-/* Floods from both banks by turns, so that a ring around a small patch costs little. */
+/* Floods from both banks by turns, so that a ring around a small area costs little. */
 static bool banks_are_joined(const editable *mesh, const ring *neck, uint32_t *queue, uint8_t *bank_of)
 {
     size_t count = 0;

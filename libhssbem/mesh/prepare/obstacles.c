@@ -58,7 +58,7 @@ static inline bool lies_beside(const vec3 *positions, triangle a, vec3 normal, t
     return sides == 1 || sides == 2;
 }
 
-/* The normals are at hand, and settle most pairs for a tenth of the cost of the full test. */
+/* The normals are at hand, and decide most pairs for a tenth of the cost of the full test. */
 static bool crosses(const obstacle_search *search, size_t i, triangle other, vec3 other_normal)
 {
     const vec3 *const positions = search->mesh->positions;

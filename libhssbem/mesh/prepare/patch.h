@@ -20,12 +20,12 @@ typedef struct patch {
     bool creased_spokes[MAX_RIM]; /* from the apex to rim[i] */
     size_t old_count;
     uint32_t old[MAX_RIM + 2];
-    double old_quality; /* the least */
+    double old_quality; /* that of the worst old triangle */
     vec3 position;      /* of the apex */
     facet facets[MAX_RIM];
 } patch;
 
-/* Each is false if the edit would not leave a manifold. A split needs room for two more triangles. */
+/* Each returns false if the edit would not leave a manifold. A split needs capacity for two more triangles. */
 bool hsb_patch_for_move(const editable *mesh, uint32_t vertex, patch *edit);
 bool hsb_patch_for_collapse(editable *mesh, uint32_t side, patch *edit);
 bool hsb_patch_for_flip(const editable *mesh, uint32_t side, patch *edit);

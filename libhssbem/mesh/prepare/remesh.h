@@ -16,10 +16,10 @@
 typedef struct remesh_goal {
     size_t triangle_count;
     double volume;
-    double size; /* of an even mesh */
+    double size; /* the edge length of an even mesh */
 } remesh_goal;
 
-/* Leaves the mesh compact. */
+/* Remeshes towards the goal, and leaves the mesh compact. */
 hssbem_status hsb_remesh(editable *mesh, const remesh_goal *goal, size_t *cut_handles);
 
 /* Marks the sharp edges that are long and have flat faces at this size, which noise and voxel steps have not. */
@@ -36,7 +36,7 @@ hssbem_status hsb_choose_sizes(editable *mesh, double triangle_count);
 
 /* Splits until no edge is too long. Compact the mesh before any other edit. */
 hssbem_status hsb_split_long_edges(editable *mesh);
-/* One sweep each. */
+/* Each of these makes one sweep over the mesh. */
 void hsb_collapse_short_edges(editable *mesh);
 void hsb_flip_edges(editable *mesh);
 void hsb_relax_vertices(editable *mesh);

@@ -13,20 +13,20 @@ typedef struct scan {
     double volume; /* which counts overlaps twice */
 } scan;
 
-/* Fills the account's frame and repairs. Errors: BAD_MESH (it encloses nothing), MEMORY. */
+/* Fills the account's scaling and repairs. Errors: BAD_MESH (it encloses nothing), MEMORY. */
 hssbem_status hsb_clean_scan(const surface *raw, arena *owner, scan *clean, account *done);
 
 /* Adds to windings[shell_of[t]] how often each shell winds around a point. With NULL, all count as shell 0. */
 void hsb_add_windings(const scan *clean, const uint32_t *shell_of, vec3 point, int *windings);
 
-/* The closest point of the scan that does not face away from a unit normal, so that the two walls of a sheet or of a
- * cleft are not confused. False if there is none within the distance. */
+/* Finds the closest point of the scan that does not face away from a unit normal, so that the two walls of a sheet or
+ * of a cleft are not confused. Returns false if there is none within the distance. */
 bool hsb_project_on_scan(const scan *clean, vec3 point, vec3 normal, double within, vec3 *foot);
 
 /* Fills in how far the scan's surface lies from another. Errors: MEMORY. */
 hssbem_status hsb_measure_distances(const scan *clean, const surface *prepared, arena *scratch, outcome *result);
 
-/* The edge of equilateral triangles that cover an area. */
+/* Returns the edge of equilateral triangles that cover an area. */
 static inline double equilateral_edge(double area, double triangle_count)
 {
     return sqrt(4 / sqrt(3) * area / triangle_count);

@@ -34,7 +34,7 @@ static inline void soup_turn(soup *mesh, size_t triangle_index)
     mesh->marks[triangle_index] ^= MARK_TURNED;
 }
 
-/* Makes room for this many triangles in all. */
+/* Reserves capacity for this many triangles in all. */
 hssbem_status hsb_soup_reserve(soup *mesh, size_t triangle_count);
 
 /* Drops the triangles that repeat a corner, and returns their number. */
@@ -49,7 +49,7 @@ hssbem_status hsb_drop_repeats(soup *mesh, adjacency *links, repair_log *repairs
  * vertex on a rim to the next, in the direction in which a cap must run, and is HSB_NONE elsewhere. */
 hssbem_status hsb_separate_sheets(soup *mesh, const adjacency *links, uint32_t **rim_next, repair_log *repairs);
 
-/* Uses up `rim_next`. */
+/* Caps each hole, and overwrites `rim_next`. */
 hssbem_status hsb_cap_holes(soup *mesh, uint32_t *rim_next);
 
 /* Drops the shells that enclose next to nothing, which may be all. */

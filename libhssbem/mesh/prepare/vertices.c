@@ -5,12 +5,14 @@
 
 /* The sine of 19 degrees. The last, small moves may use up some of the margin that the others left. */
 static const double NUDGED_QUALITY = 0.326;
-/* In sizes: how far a crowded vertex gives way in a sweep and in all, and a move that is not worth its checks. */
+/* These multiples of the size are how far a crowded vertex gives way in a sweep and in all, and a move that is not
+ * worth its checks. */
 static const double LIFT_STEP = 0.06;
 static const double MAX_LIFT = 0.3;
 static const double IDLE_MOVE = 0.01;
 
-/* In sizes for each unit of sharpness, which is 0 on a plane, 0.3 on a square edge and 1 on a knife edge. */
+/* The stand-off is this multiple of the size for each unit of sharpness, which is 0 on a plane, 0.3 on a square edge
+ * and 1 on a knife edge. */
 static const double STAND_OFF = 3;
 
 /* Moves the vertex of a patch, or failing that half as far. */

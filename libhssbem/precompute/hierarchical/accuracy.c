@@ -69,7 +69,7 @@ double hsb_loosening(size_t kind, size_t vertex_count)
 
 bool hsb_accuracy_suffices(const route_accuracy *used, const route_accuracy *needed)
 {
-    /* The gains above leave this much room. */
+    /* The gains above leave this margin. */
     return used->thresholds[DISPLACEMENTS] < 1.6 * needed->thresholds[DISPLACEMENTS] &&
            used->medium.accuracy < 20 * needed->medium.accuracy;
 }

@@ -18,12 +18,12 @@ route_accuracy hsb_route_accuracy(const compliance_problem *problem, double soft
 
 bool hsb_accuracy_suffices(const route_accuracy *used, const route_accuracy *needed);
 
-/* From the solid's size against its mean thickness. It misses thin necks and small anchors. */
+/* Guesses the softness from the solid's size against its mean thickness. It misses thin necks and small anchors. */
 double hsb_guess_softness(const compliance_problem *problem);
 
 double hsb_measure_softness(const compliance_problem *problem, const hss_matrix *compliance);
 
-/* What the threshold for one kind of unknown is multiplied by, in a cluster of this many vertices. */
+/* Returns what the threshold for one kind of unknown is multiplied by, in a cluster of this many vertices. */
 double hsb_loosening(size_t kind, size_t vertex_count);
 
 #endif

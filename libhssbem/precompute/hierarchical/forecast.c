@@ -6,7 +6,7 @@
 #include "base/status.h"
 #include "precompute/hierarchical/system.h"
 
-/* For each digit of the threshold. */
+/* A cluster keeps this rank for each edge that leaves it, and for each digit of the threshold. */
 static const double rank_per_edge[2] = {1.25, 0.95};
 static const double min_rank = 10;
 
@@ -77,7 +77,7 @@ static void guess_cluster(const forecast *model, size_t index)
                                                           model->guesses[node->children[1]].after[kind];
         const double digits = -log10(hsb_loosening(kind, node->count) * model->accuracy->thresholds[kind]);
         const double rank = digits * (rank_per_edge[kind] * guess->cut + min_rank);
-        /* It levels off as it nears all that there is. */
+        /* The rank levels off as it nears the count of unknowns. */
         guess->after[kind] = rank * guess->before[kind] / pow(pow(rank, 4) + pow(guess->before[kind], 4), 0.25);
     }
 }

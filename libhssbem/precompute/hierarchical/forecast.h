@@ -4,8 +4,8 @@
 
 #include "precompute/hierarchical/accuracy.h"
 
-/* For the top of the problem's tree that the route works on. It also fills in the share of the time that goes to each
- * cluster. Errors: MEMORY. */
+/* Predicts the cost for the top of the problem's tree that the route works on. It also fills in the share of the time
+ * that goes to each cluster. Errors: MEMORY. */
 hssbem_status hsb_forecast(const compliance_problem *problem, const cluster_tree *tree, const route_accuracy *accuracy,
                            double *shares, route_cost *cost);
 

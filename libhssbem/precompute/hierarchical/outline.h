@@ -14,7 +14,7 @@ enum { OUTLINE_POINTS = 192, FORCES_PER_POINT = 4 };
 typedef struct far_medium {
     const force_kernels *kernels;
     double poisson;
-    double accuracy;       /* relative, of those fields */
+    double accuracy;       /* the relative accuracy of those fields */
     double reach_in_radii; /* of a cluster */
     size_t point_count;    /* how many points of an outline may carry forces */
 } far_medium;
@@ -39,11 +39,11 @@ void hsb_outline_join(const far_medium *medium, const outline *first, const outl
 
 bool hsb_outlines_are_near(const outline *a, const outline *b);
 
-/* Forces on a cluster, from which those that carry its far field can be chosen. Errors: MEMORY. */
+/* Makes forces on a cluster, from which those that carry its far field can be chosen. Errors: MEMORY. */
 hssbem_status hsb_inner_forces(const far_medium *medium, const outline *shape, arena *owner, force_set *made);
 
-/* Forces on the clusters far from one, whose fields on it are about equal, and of about unit energy at the nearest.
- * Errors: MEMORY. */
+/* Makes forces on the clusters that are far from this one. Their fields on it are about equal, and of about unit energy
+ * at the nearest. Errors: MEMORY. */
 hssbem_status hsb_outer_forces(const far_medium *medium, const outline *shape, size_t far_count,
                                const outline *const *far, arena *owner, force_set *made);
 

@@ -10,7 +10,7 @@
  * weighted columns' Gram matrix to the sketch's. */
 void hsb_add_to_sketch(matrix columns, const double *weights, uint64_t *seed, matrix sketch);
 
-/* An orthonormal basis that spans the kept columns, and leaves out of the wide matrix, which is overwritten, only
+/* Finds an orthonormal basis that spans the kept columns, and leaves out of the wide matrix, which is overwritten, only
  * singular values below about the threshold. That must be at least 1e-7 of the largest. Errors: MEMORY. */
 hssbem_status hsb_dominant_range(matrix kept, matrix wide, double threshold, arena *owner, matrix *basis);
 

@@ -15,7 +15,7 @@ static const double smooth_field_gain = 2;
 static const double softness_leap = 1e4;
 enum { MAX_PASSES = 3 };
 
-/* Of the progress that is left: for a pass, and of that for reducing. */
+/* A pass takes the first share of the progress that is left, and reducing takes the second share of a pass. */
 static const double pass_share = 0.97;
 static const double reducing_share = 0.97;
 

@@ -19,7 +19,7 @@ typedef struct fitting {
     matrix columns;  /* what is left of the columns to fit */
     matrix amounts;  /* of the rows of W in them */
     size_t *order;
-    double *spare; /* room for a column of K, or for the inner forces */
+    double *spare; /* workspace for a column of K, or for the inner forces */
 } fitting;
 
 static void reorder_rows(const fitting *work, matrix a)

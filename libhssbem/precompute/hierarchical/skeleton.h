@@ -15,10 +15,10 @@ typedef struct skeleton {
 hssbem_status hsb_fit_skeleton(const far_medium *medium, const outline *shape, force_set outer, matrix columns,
                                arena *owner, skeleton *fitted);
 
-/* The columns that far forces have in the cluster's rows. Errors: MEMORY. */
+/* Fills the columns that far forces have in the cluster's rows. Errors: MEMORY. */
 hssbem_status hsb_skeleton_columns(const far_medium *medium, const skeleton *rows, force_set sources, matrix columns);
 
-/* The block of the system between two clusters that are far from each other. Errors: MEMORY. */
+/* Fills the block of the system between two clusters that are far from each other. Errors: MEMORY. */
 hssbem_status hsb_far_block(const far_medium *medium, const skeleton *rows, const skeleton *columns, matrix block);
 
 #endif

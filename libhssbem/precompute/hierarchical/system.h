@@ -16,17 +16,17 @@ enum { BATCH_ENTRIES = 12000000 };
 
 typedef struct system_cluster {
     bool active;
-    const patch *piece; /* of a leaf */
+    const patch *piece; /* only a leaf has one */
     outline shape;
     arena memory;     /* for all below, until the cluster is merged into its parent */
     size_t counts[2]; /* of unknowns of each kind */
     double *weights;  /* how large each unknown is when the body has about unit energy there */
     matrix soft_fields;
-    /* Until it is reduced. */
+    /* These hold until the cluster is reduced. */
     matrix diagonal;
     force_set outer;
     matrix outer_columns;
-    /* From then on; its diagonal block is then diag(I, -I). */
+    /* This holds once the cluster is reduced. Its diagonal block is then diag(I, -I). */
     skeleton far_field;
 } system_cluster;
 
@@ -48,13 +48,13 @@ static inline size_t unknown_count(const system_cluster *node)
     return node->counts[TRACTIONS] + node->counts[DISPLACEMENTS];
 }
 
-/* The rows of one kind, of a matrix that has a row for each of a cluster's unknowns. */
+/* Returns the rows of one kind, of a matrix that has a row for each of a cluster's unknowns. */
 static inline matrix rows_of_kind(const system_cluster *node, size_t kind, matrix all)
 {
     return matrix_rows(all, kind * node->counts[TRACTIONS], node->counts[kind]);
 }
 
-/* The same for a block between two clusters. */
+/* Returns the rows and columns of one kind each, of a block between two clusters. */
 static inline matrix part_of_block(const system_cluster *rows, size_t row_kind, const system_cluster *columns,
                                    size_t column_kind, matrix block)
 {
@@ -62,7 +62,7 @@ static inline matrix part_of_block(const system_cluster *rows, size_t row_kind, 
                           columns->counts[column_kind]);
 }
 
-/* The link that is stored with the rows of one cluster. Its data is NULL if there is none. */
+/* Returns the link that is stored with the rows of one cluster. Its data is NULL if there is none. */
 static inline matrix stored_link(const reduced_system *system, size_t rows, size_t columns)
 {
     return matrix_view(system->links[rows * system->tree.cluster_count + columns],

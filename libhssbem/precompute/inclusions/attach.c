@@ -20,7 +20,7 @@
 static const double compliance_threshold = 2e-3;
 static const double reading_threshold = 0.2;
 
-/* Of the progress. */
+/* Assembly takes this share of the progress. */
 static const double assembly_share = 0.4;
 
 /* The stiffness of a point is judged with about this many around it held. */

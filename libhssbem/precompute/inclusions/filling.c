@@ -20,7 +20,7 @@ static bool bounds(const hidden_surfaces *hidden, size_t s, size_t inclusion)
     return s == inclusion || hidden->shells[s].parent == inclusion;
 }
 
-/* It has only the counts. */
+/* Returns a surface that has only its counts set. */
 static surface measure_region(const hidden_surfaces *hidden, size_t inclusion)
 {
     surface counts = {0};

@@ -15,7 +15,7 @@ hssbem_status hsb_hollow_out(const part_job *job, const model_part *part, arena 
 hssbem_status hsb_attach_inclusions(const compliance_problem *problem, const thread_pool *pool, arena *owner,
                                     solid_response *response);
 
-/* The cost of the route with that of attaching. Errors: MEMORY. */
+/* Adds the cost of attaching to that of the route. Errors: MEMORY. */
 hssbem_status hsb_add_attaching_cost(const compliance_problem *problem, const hidden_surfaces *hidden,
                                      route_cost *cost);
 

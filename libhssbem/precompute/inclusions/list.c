@@ -72,7 +72,7 @@ static hssbem_status take_shape(const model_settings *settings, const hssbem_mes
     return HSSBEM_OK;
 }
 
-/* It is never 0, which stands for none. */
+/* The hash is never 0, which stands for no inclusions. */
 static uint64_t extend_hash(uint64_t hash, const surface *shape, given_material material)
 {
     hash = XXH3_64bits_withSeed(shape->vertices, shape->vertex_count * sizeof(vec3), hash);

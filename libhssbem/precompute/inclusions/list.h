@@ -12,7 +12,7 @@ typedef struct given_material {
     double density; /* 0 takes that of the material around it */
 } given_material;
 
-/* The newest of them, which leads to the others. */
+/* A list is its newest entry, which leads to the earlier ones. */
 typedef struct inclusion_list {
     struct inclusion_list *earlier;
     hssbem_mesh *mesh;
@@ -40,7 +40,7 @@ static inline const char *listed_kind(const inclusion_list *listed)
  * Errors: BAD_MESH, with where; MEMORY. */
 hssbem_status hsb_place_inclusion(const solid_set *solids, arena *scratch, inclusion_list *newest);
 
-/* Accepts NULL. */
+/* Frees every entry. The list may be NULL. */
 void hsb_free_inclusions(inclusion_list *list);
 
 #endif

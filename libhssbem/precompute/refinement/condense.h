@@ -5,7 +5,7 @@
 #include "precompute/refinement/level.h"
 #include "precompute/response.h"
 
-/* The memory that the call below takes. */
+/* Returns the memory that hsb_condense needs. */
 double hsb_condensing_bytes(const level *given, const level *fine);
 
 /* Replaces the compliance, by a dense one, and the fields. They are in the arena. Errors: MEMORY, CANCELLED. */

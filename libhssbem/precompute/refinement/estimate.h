@@ -11,7 +11,7 @@ typedef struct mesh_error {
     double *triangle_missed;
 } mesh_error;
 
-/* The result is in the arena, with what was needed to find it. Errors: MEMORY. */
+/* Estimates the error of a level. The result is in the arena, with what was needed to find it. Errors: MEMORY. */
 hssbem_status hsb_estimate_error(const level *given, const level *at, const soft_shapes *shapes, arena *owner,
                                  mesh_error *error);
 

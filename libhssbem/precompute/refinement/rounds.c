@@ -7,18 +7,18 @@
 #include "precompute/refinement/condense.h"
 #include "precompute/refinement/estimate.h"
 
-/* A round aims at this share of the goal, since one that just misses costs more than one that overshoots. */
+/* A round plans for this share of the goal, since one that just misses costs more than one that overshoots. */
 static const double aim = 0.7;
 /* Bounds on a round's triangles over the last one's. More are badly placed, and fewer make for many rounds. Only the
  * cap or the memory can press a round down to the last bound, below which it is not worth a solve. */
 static const double max_growth = 2.5;
 static const double usual_least_growth = 1.3;
 static const double min_growth = 1.05;
-/* Leaves room for the hierarchical route's second pass. */
+/* Leaves memory for the hierarchical route's second pass. */
 static const double memory_margin = 1.5;
 /* An estimate needs no tighter tolerance than this. */
 static const double round_tolerance = 0.01;
-/* Of the progress that is left, for each step. */
+/* Each step takes this share of the progress that is left. */
 static const double step_share = 0.4;
 
 typedef struct refinement {
@@ -76,7 +76,7 @@ static hssbem_status check_memory(const refinement *work, level *next, bool *fit
     return HSSBEM_OK;
 }
 
-/* Moves on to a finer level, if there is room for one within the limits on triangles and on memory. */
+/* Moves on to a finer level, if one fits within the limits on triangles and on memory. */
 static hssbem_status split(refinement *work, bool *moved)
 {
     const model_settings *const settings = work->given.job.settings;

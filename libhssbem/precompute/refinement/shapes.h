@@ -10,13 +10,13 @@ enum { MAX_SOFT_SHAPES = 6 };
 
 typedef struct soft_shapes {
     size_t count;
-    /* A column for each, with xyz for each point. Both are zero at the anchors. */
+    /* These have a column for each shape, with xyz for each point. Both are zero at the anchors. */
     matrix tractions; /* orthonormal over the surface, and in balance as far as the solid can move freely */
     matrix displacements;
     double works[MAX_SOFT_SHAPES]; /* of each traction on its displacement, falling */
 } soft_shapes;
 
-/* The result is in the arena, with what was needed to find it. Errors: MEMORY, BAD_MESH. */
+/* Finds the softest shapes. The result is in the arena, with what was needed to find it. Errors: MEMORY, BAD_MESH. */
 hssbem_status hsb_find_soft_shapes(const surface *boundary, const model_part *part, const hss_matrix *compliance,
                                    arena *owner, soft_shapes *found);
 
