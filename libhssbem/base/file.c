@@ -25,7 +25,7 @@ static hssbem_status system_failure(const char *verb, const char *path, int erro
     return error == ENOENT || error == ENOTDIR ? HSSBEM_ERROR_NOT_FOUND : HSSBEM_ERROR_IO;
 }
 
-static hssbem_status read_open_file(int file, const char *path, size_t most_bytes, size_t wanted, arena *owner,
+static hssbem_status read_open_file(int file, const char *path, size_t max_bytes, size_t wanted, arena *owner,
                                     file_contents *contents)
 {
     struct stat about;
@@ -36,9 +36,9 @@ static hssbem_status read_open_file(int file, const char *path, size_t most_byte
         return HSB_FAIL(HSSBEM_ERROR_IO, "cannot read %s: it is a %s, not a file", path,
                         S_ISDIR(about.st_mode) ? "folder" : "device or a pipe");
     }
-    if ((uintmax_t)about.st_size > most_bytes) {
+    if ((uintmax_t)about.st_size > max_bytes) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "cannot read %s: its %jd bytes are past the limit of %zu", path,
-                        (intmax_t)about.st_size, most_bytes);
+                        (intmax_t)about.st_size, max_bytes);
     }
     const size_t size = size_min((size_t)about.st_size, wanted);
     char *const bytes = HSB_ALLOCATE(owner, size + 1, char);
@@ -55,21 +55,21 @@ static hssbem_status read_open_file(int file, const char *path, size_t most_byte
     return HSSBEM_OK;
 }
 
-static hssbem_status read_named_file(const char *path, size_t most_bytes, size_t wanted, arena *owner,
+static hssbem_status read_named_file(const char *path, size_t max_bytes, size_t wanted, arena *owner,
                                      file_contents *contents)
 {
     const int file = hsb_open_to_read(path);
     if (file < 0) {
         return system_failure("read", path, errno);
     }
-    const hssbem_status status = read_open_file(file, path, most_bytes, wanted, owner, contents);
+    const hssbem_status status = read_open_file(file, path, max_bytes, wanted, owner, contents);
     close(file);
     return status;
 }
 
-hssbem_status hsb_read_file(const char *path, size_t most_bytes, arena *owner, file_contents *contents)
+hssbem_status hsb_read_file(const char *path, size_t max_bytes, arena *owner, file_contents *contents)
 {
-    return read_named_file(path, most_bytes, SIZE_MAX, owner, contents);
+    return read_named_file(path, max_bytes, SIZE_MAX, owner, contents);
 }
 
 hssbem_status hsb_read_file_start(const char *path, size_t size, arena *owner, file_contents *contents)

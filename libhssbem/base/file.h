@@ -12,8 +12,8 @@ typedef struct file_contents {
     size_t size;
 } file_contents;
 
-/* Reads a regular file into the arena. Errors: NOT_FOUND, IO, CAPACITY (more than most_bytes), MEMORY. */
-hssbem_status hsb_read_file(const char *path, size_t most_bytes, arena *owner, file_contents *contents);
+/* Reads a regular file into the arena. Errors: NOT_FOUND, IO, CAPACITY (more than max_bytes), MEMORY. */
+hssbem_status hsb_read_file(const char *path, size_t max_bytes, arena *owner, file_contents *contents);
 
 /* Reads no more than the first `size` bytes. Errors: NOT_FOUND, IO, MEMORY. */
 hssbem_status hsb_read_file_start(const char *path, size_t size, arena *owner, file_contents *contents);

@@ -62,16 +62,16 @@ void hsb_gram(double alpha, matrix a, orientation of_a, double beta, matrix c)
 }
 
 /* With a = T + T' for a triangular T, the sum is (x T) x' + x (x T)'. */
-void hsb_add_congruent(matrix x, matrix a, matrix room, matrix c)
+void hsb_add_congruent(matrix x, matrix a, matrix workspace, matrix c)
 {
     const double one = 1;
     for (size_t i = 0; i < a.rows; i++) {
         *matrix_at(a, i, i) /= 2;
     }
-    hsb_matrix_copy(x, room);
-    hsb_multiply_lower(1, FROM_RIGHT, a, AS_IS, room);
-    dsyr2k_("L", "N", INT(c.rows), INT(x.columns), &one, room.data, STRIDE(room), x.data, STRIDE(x), &one, c.data,
-            STRIDE(c), 1, 1);
+    hsb_matrix_copy(x, workspace);
+    hsb_multiply_lower(1, FROM_RIGHT, a, AS_IS, workspace);
+    dsyr2k_("L", "N", INT(c.rows), INT(x.columns), &one, workspace.data, STRIDE(workspace), x.data, STRIDE(x), &one,
+            c.data, STRIDE(c), 1, 1);
     for (size_t i = 0; i < a.rows; i++) {
         *matrix_at(a, i, i) *= 2;
     }
@@ -104,10 +104,10 @@ hssbem_status hsb_pivoted_cholesky(matrix a, double threshold, size_t *order, si
     double *const work = HSB_ALLOCATE(&scratch, 2 * a.rows, double);
     const hssbem_status status = hsb_arena_status(&scratch);
     if (status == HSSBEM_OK) {
-        const double least_pivot = threshold * threshold;
+        const double min_pivot = threshold * threshold;
         int found = 0;
         int info = 0; /* reports only that the rank is not full */
-        dpstrf_("L", INT(a.rows), a.data, STRIDE(a), pivots, &found, &least_pivot, work, &info, 1);
+        dpstrf_("L", INT(a.rows), a.data, STRIDE(a), pivots, &found, &min_pivot, work, &info, 1);
         for (size_t i = 0; i < a.rows; i++) {
             order[i] = (size_t)pivots[i] - 1;
         }

@@ -19,8 +19,8 @@ void hsb_multiply(double alpha, matrix a, orientation of_a, matrix b, orientatio
 /* c = alpha op(a) op(a)' + beta c */
 void hsb_gram(double alpha, matrix a, orientation of_a, double beta, matrix c);
 
-/* c += x a x', for a symmetric a. `room` has the shape of x. */
-void hsb_add_congruent(matrix x, matrix a, matrix room, matrix c);
+/* c += x a x', for a symmetric a. `workspace` has the shape of x. */
+void hsb_add_congruent(matrix x, matrix a, matrix workspace, matrix c);
 
 /* b = op(lower)^-1 b from the left, or b op(lower)^-1 from the right. The size of `lower` is taken from b. */
 void hsb_solve_lower(matrix_side side, matrix lower, orientation of_lower, matrix b);

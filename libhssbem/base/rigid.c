@@ -22,7 +22,7 @@ void hsb_rigid_add_pin(rigid_stiffness *sum, vec3 point)
     }
 }
 
-static double least_that_holds(const rigid_stiffness *stiffness)
+static double min_holding_stiffness(const rigid_stiffness *stiffness)
 {
     double trace = 0;
     for (size_t k = 0; k < RIGID_COUNT; k++) {
@@ -37,7 +37,7 @@ rigid_modes hsb_rigid_modes(const rigid_stiffness *stiffness)
     rigid_modes modes = {0};
     hsb_small_eigen(matrix_view((double *)&copy, RIGID_COUNT, RIGID_COUNT), modes.stiffnesses,
                     matrix_view((double *)&modes.motions, RIGID_COUNT, RIGID_COUNT));
-    while (modes.free_count < RIGID_COUNT && modes.stiffnesses[modes.free_count] <= least_that_holds(stiffness)) {
+    while (modes.free_count < RIGID_COUNT && modes.stiffnesses[modes.free_count] <= min_holding_stiffness(stiffness)) {
         modes.free_count++;
     }
     return modes;
@@ -46,7 +46,7 @@ rigid_modes hsb_rigid_modes(const rigid_stiffness *stiffness)
 /* All eigenvalues are above a bound just if elimination on the matrix, less that bound, meets only positive pivots. */
 bool hsb_rigid_is_held(const rigid_stiffness *stiffness)
 {
-    const double bound = least_that_holds(stiffness);
+    const double bound = min_holding_stiffness(stiffness);
     rigid_stiffness rest = *stiffness;
     for (size_t k = 0; k < RIGID_COUNT; k++) {
         const double pivot = rest.columns[k].at[k] - bound;

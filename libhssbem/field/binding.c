@@ -126,7 +126,7 @@ void hsb_bind_vertex(skin_block *blocks, size_t vertex, vec3 position, const ski
     skin_block *const block = &blocks[vertex / SKIN_BLOCK];
     const size_t lane = vertex % SKIN_BLOCK;
     for (size_t k = 0; k < 3; k++) {
-        block->frames[k][lane] = tie->frames[k] * FRAME_FLOATS;
+        block->transforms[k][lane] = tie->transforms[k] * TRANSFORM_FLOATS;
     }
     set_lane(block->weights, lane, vec3_load(tie->weights));
     set_lane(block->levers, lane, vec3_add_scaled(vec3_sub(position, tie->foot), 0.5, vec3_sub(tie->foot, origin)));
@@ -140,9 +140,9 @@ static void fill_blocks(const binder *work, const vec3 *coarse_normals, vec3 ori
         skin_tie tie = {.foot = foot->position};
         vec3 coarse_normal = {0, 0, 0};
         for (size_t k = 0; k < 3; k++) {
-            tie.frames[k] = work->coarse->welded.triangles[foot->triangle].corners[k];
+            tie.transforms[k] = work->coarse->welded.triangles[foot->triangle].corners[k];
             tie.weights[k] = foot->weights[k];
-            coarse_normal = vec3_add_scaled(coarse_normal, foot->weights[k], coarse_normals[tie.frames[k]]);
+            coarse_normal = vec3_add_scaled(coarse_normal, foot->weights[k], coarse_normals[tie.transforms[k]]);
         }
         hsb_bind_vertex(blocks, v, work->fine.vertices[first], &tie, origin);
         hsb_bind_normal(blocks, v, has_normal(work, first) ? work->normals[first] : coarse_normal);

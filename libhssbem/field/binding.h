@@ -11,7 +11,7 @@ hssbem_status hsb_bind(const survey *coarse, vec3 origin, const surface *fine, a
 
 /* The local transforms that a vertex follows, and the mean of their places under the same weights. */
 typedef struct skin_tie {
-    uint32_t frames[3];
+    uint32_t transforms[3];
     double weights[3];
     vec3 foot;
 } skin_tie;

@@ -121,7 +121,7 @@ static double try_post(void *context, uint32_t post, double reach)
 /* Shepard's weights, which fall to 0 at the distance of the fourth post, so that none jumps where posts change over. */
 static skin_tie tie_vertex(const cager *work, const box_tree *posts, size_t vertex)
 {
-    const double least_weight = 1e-12; /* for a vertex that is equally far from all four */
+    const double min_weight = 1e-12; /* for a vertex that is equally far from all four */
     neighbourhood found = {work->posts,
                            work->fine->vertices[vertex],
                            part_of(work, vertex),
@@ -134,12 +134,12 @@ static skin_tie tie_vertex(const cager *work, const box_tree *posts, size_t vert
         const double nearness = found.squares[0] == 0 ? k == 0
                                                       : sqrt(found.squares[0] / found.squares[k]) -
                                                             sqrt(found.squares[0] / found.squares[NEIGHBOURS - 1]);
-        tie.frames[k] = found.nearest[k];
-        total += tie.weights[k] = nearness * nearness + (k == 0 ? least_weight : 0);
+        tie.transforms[k] = found.nearest[k];
+        total += tie.weights[k] = nearness * nearness + (k == 0 ? min_weight : 0);
     }
     for (size_t k = 0; k < 3; k++) {
         tie.weights[k] /= total;
-        tie.foot = vec3_add_scaled(tie.foot, tie.weights[k], work->posts[tie.frames[k]].position);
+        tie.foot = vec3_add_scaled(tie.foot, tie.weights[k], work->posts[tie.transforms[k]].position);
     }
     return tie;
 }
@@ -191,7 +191,7 @@ hssbem_status hsb_cage_create(const hssbem_model *model, const surface *fine, ar
     return hssbem_probe_create_for_displacements(model, POST_POINTS * work.count, (double *)work.probed, &made->probe);
 }
 
-hssbem_status hsb_cage_fit(const cage *around, hssbem_body *body, float *frames)
+hssbem_status hsb_cage_fit(const cage *around, hssbem_body *body, float *transforms)
 {
     HSB_TRY(hssbem_probe_get_displacements(around->probe, body, POST_POINTS * around->count,
                                            (double *)around->displacements));
@@ -205,7 +205,7 @@ hssbem_status hsb_cage_fit(const cage *around, hssbem_body *body, float *frames)
             for (size_t k = 0; k < STAR_POINTS; k++) {
                 row = vec3_add_scaled(row, slope * vec3_component(displacements[1 + k], i), star[k]);
             }
-            float *const entries = frames + FRAME_FLOATS * p + 4 * i;
+            float *const entries = transforms + TRANSFORM_FLOATS * p + 4 * i;
             for (size_t k = 0; k < 3; k++) {
                 entries[k] = (float)vec3_component(row, k);
             }

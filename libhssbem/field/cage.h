@@ -23,6 +23,6 @@ hssbem_status hsb_cage_create(const hssbem_model *model, const surface *fine, ar
                               skin_block *blocks);
 
 /* Writes a local transform for each post. Errors: those of the probe. Frame-safe. */
-hssbem_status hsb_cage_fit(const cage *around, hssbem_body *body, float *frames);
+hssbem_status hsb_cage_fit(const cage *around, hssbem_body *body, float *transforms);
 
 #endif

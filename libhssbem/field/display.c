@@ -5,19 +5,19 @@
 #include "base/status.h"
 #include "field/binding.h"
 #include "field/cage.h"
-#include "field/frames.h"
+#include "field/local_transforms.h"
 
 struct hssbem_display {
     hssbem_mesh *coarse; /* this and the method tell which bodies fit */
     hssbem_method method;
     size_t node_count;
     size_t vertex_count;
-    frame_fits fits;
+    transform_fits fits;
     cage inner; /* it replaces the fits if the mesh lies inside */
     skin_block *blocks;
     cpu_target target;
     vec3 *displacements; /* workspace for a call */
-    float *frames;
+    float *transforms;
     arena memory;
 };
 
@@ -25,13 +25,13 @@ static hssbem_status bind_to_surface(const surface *fine, arena *scratch, hssbem
 {
     arena *const memory = &display->memory;
     display->displacements = HSB_ALLOCATE(memory, display->node_count + 1, vec3);
-    display->frames = HSB_ALLOCATE(memory, display->coarse->surface.vertex_count * FRAME_FLOATS, float);
+    display->transforms = HSB_ALLOCATE(memory, display->coarse->surface.vertex_count * TRANSFORM_FLOATS, float);
     HSB_TRY(hsb_arena_status(memory));
     survey coarse;
     HSB_TRY(hsb_survey(&display->coarse->surface, scratch, &coarse));
     HSB_TRY(hsb_find_cavities(&coarse, scratch));
     const node_layout layout = display->method == HSSBEM_METHOD_COLLOCATION ? NODES_AT_CENTRES : NODES_AT_VERTICES;
-    HSB_TRY(hsb_frame_fits_create(&coarse, layout, memory, &display->fits));
+    HSB_TRY(hsb_transform_fits_create(&coarse, layout, memory, &display->fits));
     return hsb_bind(&coarse, display->fits.origin, fine, scratch, display->blocks);
 }
 
@@ -45,7 +45,7 @@ static hssbem_status bind_display(const hssbem_model *model, const surface *fine
         return bind_to_surface(fine, scratch, display);
     }
     HSB_TRY(hsb_cage_create(model, fine, scratch, memory, &display->inner, display->blocks));
-    display->frames = HSB_ALLOCATE(memory, display->inner.count * FRAME_FLOATS, float);
+    display->transforms = HSB_ALLOCATE(memory, display->inner.count * TRANSFORM_FLOATS, float);
     return hsb_arena_status(memory);
 }
 
@@ -154,7 +154,8 @@ static hssbem_status load_stride(size_t bytes, size_t *floats)
 static hssbem_status fit_surface(const hssbem_display *display, hssbem_body *body)
 {
     HSB_TRY(hssbem_body_get_displacements(body, display->node_count, (double *)display->displacements));
-    HSB_FOR_TARGET(hsb_frame_kernel, display->target)->fit(&display->fits, display->displacements, display->frames);
+    HSB_FOR_TARGET(hsb_transform_kernel, display->target)
+        ->fit(&display->fits, display->displacements, display->transforms);
     return HSSBEM_OK;
 }
 
@@ -172,10 +173,10 @@ hssbem_status hssbem_display_get_vertices(hssbem_display *display, hssbem_body *
     if (hssbem_model_mesh(model) != display->coarse || hssbem_model_method(model) != display->method) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the body is of another model than the display was bound to");
     }
-    HSB_TRY(display->inner.probe != NULL ? hsb_cage_fit(&display->inner, body, display->frames)
+    HSB_TRY(display->inner.probe != NULL ? hsb_cage_fit(&display->inner, body, display->transforms)
                                          : fit_surface(display, body));
     HSB_FOR_TARGET(hsb_skin_kernel, display->target)
-        ->move(display->frames, display->blocks, vertex_count, (strided_floats){positions, strides[0]},
+        ->move(display->transforms, display->blocks, vertex_count, (strided_floats){positions, strides[0]},
                (strided_floats){normals, strides[1]});
     return HSSBEM_OK;
 }

@@ -3,7 +3,7 @@
 
 #include "base/groups.h"
 #include "base/status.h"
-#include "field/station.h"
+#include "field/subdomain_probes.h"
 
 enum { MAX_POINTS = 1000000 }; /* they would take tens of gigabytes; a finer mesh is carried by a display */
 
@@ -13,8 +13,8 @@ struct hssbem_probe {
     bool has_stresses;
     uint8_t *is_inside;
     media all;
-    size_t station_count;
-    station *stations;
+    size_t subdomain_count;
+    subdomain_probe *subdomains;
     arena memory;
 };
 
@@ -23,7 +23,7 @@ static hssbem_status fill_probe(const vec3 *points, arena *scratch, hssbem_probe
     arena *const memory = &probe->memory;
     HSB_TRY(hsb_media_create(probe->model, scratch, memory, &probe->all));
     probe->is_inside = HSB_ALLOCATE(memory, probe->count, uint8_t);
-    probe->stations = HSB_ALLOCATE(memory, probe->all.count, station);
+    probe->subdomains = HSB_ALLOCATE(memory, probe->all.count, subdomain_probe);
     location *const locations = HSB_ALLOCATE(scratch, probe->count, location);
     uint32_t *const holders = HSB_ALLOCATE(scratch, probe->count, uint32_t);
     HSB_TRY(hsb_arena_status(memory));
@@ -38,10 +38,11 @@ static hssbem_status fill_probe(const vec3 *points, arena *scratch, hssbem_probe
     for (size_t m = 0; m < probe->all.count; m++) {
         const size_t count = sorted.first[m + 1] - sorted.first[m];
         if (count > 0) {
-            station *const made = &probe->stations[probe->station_count++];
-            *made = (station){.in = &probe->all.at[m], .count = count, .points = sorted.members + sorted.first[m]};
+            subdomain_probe *const made = &probe->subdomains[probe->subdomain_count++];
+            *made =
+                (subdomain_probe){.in = &probe->all.at[m], .count = count, .points = sorted.members + sorted.first[m]};
             probe->all.at[m].is_watched = true;
-            HSB_TRY(hsb_station_fill(probe->model, locations, probe->has_stresses, memory, made));
+            HSB_TRY(hsb_subdomain_fill(probe->model, locations, probe->has_stresses, memory, made));
         }
     }
     hsb_arena_commit(memory);
@@ -128,15 +129,15 @@ hssbem_status hssbem_probe_get_inside(const hssbem_probe *probe, size_t count, u
 }
 
 static hssbem_status read_field(hssbem_probe *probe, hssbem_body *body, size_t count,
-                                void (*find)(const station *, double *), double *values)
+                                void (*find)(const subdomain_probe *, double *), double *values)
 {
     HSB_TRY(hsb_check_same_model(probe->model, body, "a probe"));
     HSB_TRY(check_array(probe, count, values));
-    if (find != hsb_station_displacements && !probe->has_stresses) {
+    if (find != hsb_subdomain_displacements && !probe->has_stresses) {
         return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED, "this probe is for displacements only: use hssbem_probe_create");
     }
     hsb_media_read(&probe->all, body);
-    for (const station *at = probe->stations; at < probe->stations + probe->station_count; at++) {
+    for (const subdomain_probe *at = probe->subdomains; at < probe->subdomains + probe->subdomain_count; at++) {
         find(at, values);
     }
     return HSSBEM_OK;
@@ -146,19 +147,19 @@ hssbem_status hssbem_probe_get_displacements(hssbem_probe *probe, hssbem_body *b
 {
     HSB_REQUIRE(probe);
     HSB_REQUIRE(body);
-    return read_field(probe, body, count, hsb_station_displacements, xyz);
+    return read_field(probe, body, count, hsb_subdomain_displacements, xyz);
 }
 
 hssbem_status hssbem_probe_get_stresses(hssbem_probe *probe, hssbem_body *body, size_t count, double *stress)
 {
     HSB_REQUIRE(probe);
     HSB_REQUIRE(body);
-    return read_field(probe, body, count, hsb_station_stresses, stress);
+    return read_field(probe, body, count, hsb_subdomain_stresses, stress);
 }
 
 hssbem_status hssbem_probe_get_strains(hssbem_probe *probe, hssbem_body *body, size_t count, double *strain)
 {
     HSB_REQUIRE(probe);
     HSB_REQUIRE(body);
-    return read_field(probe, body, count, hsb_station_strains, strain);
+    return read_field(probe, body, count, hsb_subdomain_strains, strain);
 }

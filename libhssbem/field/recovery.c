@@ -58,10 +58,10 @@ typedef struct ring {
     double fold; /* 0 where it is flat */
 } ring;
 
-static ring find_ring(const medium *in, const adjacency *links, uint32_t vertex)
+static ring find_ring(const medium *in, const adjacency *neighbours, uint32_t vertex)
 {
-    const uint32_t *const first = &links->first_leaving[vertex];
-    ring made = {vertex, first[1] - first[0], links->leaving + first[0], 0,
+    const uint32_t *const first = &neighbours->first_leaving[vertex];
+    ring made = {vertex, first[1] - first[0], neighbours->leaving + first[0], 0,
                  fmax(1 - vec3_length(in->normals[vertex]) / in->areas[vertex], 0)};
     for (size_t i = 0; i < made.count; i++) {
         made.area += in->areas[side_end(&in->boundary, made.sides[i])] / (double)made.count;
@@ -139,11 +139,11 @@ static void fit_vertex(const medium *in, const ring *around, recovery_term *term
 
 static hssbem_status fit_vertices(const medium *in, arena *scratch, uint32_t *first_terms, recovery_term *terms)
 {
-    adjacency links;
-    HSB_TRY(hsb_find_adjacency(&in->boundary, scratch, &links));
+    adjacency neighbours;
+    HSB_TRY(hsb_find_adjacency(&in->boundary, scratch, &neighbours));
     for (uint32_t v = 0; v < in->boundary.vertex_count; v++) {
-        first_terms[v + 1] = links.first_leaving[v + 1] + v + 1;
-        const ring around = find_ring(in, &links, v);
+        first_terms[v + 1] = neighbours.first_leaving[v + 1] + v + 1;
+        const ring around = find_ring(in, &neighbours, v);
         fit_vertex(in, &around, terms + first_terms[v]);
     }
     return HSSBEM_OK;

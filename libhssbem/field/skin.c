@@ -1,4 +1,5 @@
-/* The skinning kernel. Frames are blended whole, a point at a time, and then transposed so that each lane is a point.
+/* The skinning kernel. Transforms are blended whole, a point at a time, and then transposed so that each lane is a
+ * point.
  */
 #include "field/skin.h"
 
@@ -13,15 +14,16 @@ typedef struct moved_points {
     vfloat rows[6];
 } moved_points;
 
-VECTOR_INLINE vfloat blend(const float *frames, const skin_block *block, size_t point)
+VECTOR_INLINE vfloat blend(const float *transforms, const skin_block *block, size_t point)
 {
-    return block->weights[0][point] * vfloat_load(frames + block->frames[0][point]) +
-           block->weights[1][point] * vfloat_load(frames + block->frames[1][point]) +
-           block->weights[2][point] * vfloat_load(frames + block->frames[2][point]);
+    return block->weights[0][point] * vfloat_load(transforms + block->transforms[0][point]) +
+           block->weights[1][point] * vfloat_load(transforms + block->transforms[1][point]) +
+           block->weights[2][point] * vfloat_load(transforms + block->transforms[2][point]);
 }
 
-/* A row of a frame is a quad. */
-VECTOR_INLINE void blend_frames(const float *frames, const skin_block *block, size_t first, vfloat frame[3][4])
+/* A row of a transform is a quad. */
+VECTOR_INLINE void blend_transforms(const float *transforms, const skin_block *block, size_t first,
+                                    vfloat transform[3][4])
 {
 #pragma GCC unroll 16
     for (size_t row = 0; row < 3; row += QUADS) {
@@ -30,29 +32,29 @@ VECTOR_INLINE void blend_frames(const float *frames, const skin_block *block, si
             vfloat blends[QUADS];
 #pragma GCC unroll 16
             for (size_t quad = 0; quad < QUADS; quad++) {
-                blends[quad] = blend(frames + 4 * row, block, first + 4 * quad + k);
+                blends[quad] = blend(transforms + 4 * row, block, first + 4 * quad + k);
             }
             vfloat_transpose_quads(blends);
 #pragma GCC unroll 16
             for (size_t quad = 0; quad < QUADS; quad++) {
                 if (row + quad < 3) {
-                    frame[row + quad][k] = blends[quad];
+                    transform[row + quad][k] = blends[quad];
                 }
             }
         }
     }
 #pragma GCC unroll 16
     for (size_t row = 0; row < 3; row++) {
-        vfloat_transpose_in_quads(frame[row]);
+        vfloat_transpose_in_quads(transform[row]);
     }
 }
 
-VECTOR_INLINE moved_points move_points(const float *frames, const skin_block *blocks, size_t point)
+VECTOR_INLINE moved_points move_points(const float *transforms, const skin_block *blocks, size_t point)
 {
     const skin_block *const block = &blocks[point / SKIN_BLOCK];
     const size_t first = point % SKIN_BLOCK;
     vfloat f[3][4];
-    blend_frames(frames, block, first, f);
+    blend_transforms(transforms, block, first, f);
     moved_points moved;
     vfloat *const normal = moved.rows + 3;
 #pragma GCC unroll 16
@@ -116,13 +118,13 @@ __attribute__((noinline)) static void write_interleaved(const vfloat rows[6], fl
 }
 
 /* One loop serves all layouts, so that equal points are rounded alike. */
-static void move(const float *frames, const skin_block *blocks, size_t count, strided_floats positions,
+static void move(const float *transforms, const skin_block *blocks, size_t count, strided_floats positions,
                  strided_floats normals)
 {
     const bool interleaved =
         positions.data != NULL && normals.data == positions.data + 3 && normals.stride == positions.stride;
     for (size_t first = 0; first < count; first += FLOAT_LANES) {
-        const moved_points moved = move_points(frames, blocks, first);
+        const moved_points moved = move_points(transforms, blocks, first);
         if (interleaved && first + FLOAT_LANES <= count) {
             write_interleaved(moved.rows, positions.data + first * positions.stride, positions.stride);
         } else {

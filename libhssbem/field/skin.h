@@ -21,12 +21,12 @@
 #include "base/cpu.h"
 
 enum {
-    FRAME_FLOATS = 16, /* the three rows of [F c], and padding */
-    SKIN_BLOCK = 16    /* points; as many as the widest vectors hold */
+    TRANSFORM_FLOATS = 16, /* the three rows of [F c], and padding */
+    SKIN_BLOCK = 16        /* points; as many as the widest vectors hold */
 };
 
 typedef struct skin_block {
-    uint32_t frames[3][SKIN_BLOCK]; /* where each transform starts, in floats */
+    uint32_t transforms[3][SKIN_BLOCK]; /* where each transform starts, in floats */
     float weights[3][SKIN_BLOCK];
     float levers[3][SKIN_BLOCK]; /* q */
     float normals[3][SKIN_BLOCK];
@@ -39,7 +39,7 @@ typedef struct strided_floats {
 } strided_floats;
 
 typedef struct skin_kernel {
-    void (*move)(const float *frames, const skin_block *blocks, size_t count, strided_floats positions,
+    void (*move)(const float *transforms, const skin_block *blocks, size_t count, strided_floats positions,
                  strided_floats normals);
 } skin_kernel;
 

@@ -80,7 +80,7 @@ VECTOR_INLINE void add_chosen(inner_field field, const tile_row *row, size_t cou
 }
 
 /* The tiles are chosen first, without a branch, since no predictor could guess them. */
-static void add_tiles(const tile_row *row, inner_field field, const float *columns, float least_norm, float *y)
+static void add_tiles(const tile_row *row, inner_field field, const float *columns, float min_norm, float *y)
 {
     enum { RUN = 512 };
     for (size_t first = 0; first < row->count; first += RUN) {
@@ -89,7 +89,7 @@ static void add_tiles(const tile_row *row, inner_field field, const float *colum
         const size_t end = size_min(first + RUN, row->count);
         for (size_t n = first; n < end; n++) {
             chosen[count] = (uint32_t)n;
-            count += row->labels[n].norm * columns[(size_t)COLUMN_FLOATS * row->labels[n].column + 3] > least_norm;
+            count += row->labels[n].norm * columns[(size_t)COLUMN_FLOATS * row->labels[n].column + 3] > min_norm;
         }
         if (field == INNER_STRESS) {
             add_chosen(INNER_STRESS, row, count, chosen, columns, y);

@@ -40,7 +40,7 @@ static float norm_of_unit_values(const cluster *node)
     return sqrtf((float)size_round_up(node->count, BATCH_POINTS));
 }
 
-static hssbem_status take_draft(const tiler *work, size_t count, draft *made)
+static hssbem_status allocate_draft(const tiler *work, size_t count, draft *made)
 {
     *made = (draft){0, HSB_ALLOCATE(work->scratch, count, tile_label),
                     HSB_ALLOCATE(work->scratch, count * work->tile_floats, float)};
@@ -56,7 +56,7 @@ static hssbem_status draft_leaf(const tiler *work, const cluster *node, draft *m
         work->found[count] = (tile_label){column, norm_of(work, all + column * work->tile_floats)};
         count += work->found[count].norm > faint * source->negligible[column] * norm_of_unit_values(node);
     }
-    HSB_TRY(take_draft(work, count, made));
+    HSB_TRY(allocate_draft(work, count, made));
     for (; made->count < count; made->count++) {
         const tile_label label = made->labels[made->count] = work->found[made->count];
         memcpy(made->entries + made->count * work->tile_floats, all + label.column * work->tile_floats,
@@ -100,7 +100,7 @@ static void raise_tiles(const tiler *work, const cluster *node, const draft chil
 }
 
 /* Rounds the tiles that stay with a cluster, and frees its draft. */
-static hssbem_status settle(const tiler *work, size_t index, const draft *tiles)
+static hssbem_status store_tiles(const tiler *work, size_t index, const draft *tiles)
 {
     const float unit = norm_of_unit_values(&work->made->points->tree.clusters[index]);
     size_t count = 0;
@@ -135,10 +135,10 @@ static hssbem_status draft_cluster(const tiler *work, size_t index, draft *made)
     draft children[2];
     HSB_TRY(draft_cluster(work, node->children[0], &children[0]));
     HSB_TRY(draft_cluster(work, node->children[1], &children[1]));
-    HSB_TRY(take_draft(work, size_min(children[0].count, children[1].count), made));
+    HSB_TRY(allocate_draft(work, size_min(children[0].count, children[1].count), made));
     raise_tiles(work, node, children, made);
-    HSB_TRY(settle(work, node->children[0], &children[0]));
-    return settle(work, node->children[1], &children[1]);
+    HSB_TRY(store_tiles(work, node->children[0], &children[0]));
+    return store_tiles(work, node->children[1], &children[1]);
 }
 
 static hssbem_status find_tiles(const tiler *work)
@@ -147,7 +147,7 @@ static hssbem_status find_tiles(const tiler *work)
     HSB_TRY(hsb_arena_status(work->scratch));
     draft root;
     HSB_TRY(draft_cluster(work, 0, &root));
-    return settle(work, 0, &root);
+    return store_tiles(work, 0, &root);
 }
 
 hssbem_status hsb_tiles_create(const wavelet_basis *points, inner_field field, const tile_source *source, arena *owner,

@@ -34,7 +34,7 @@ typedef struct tile_kernels {
     /* y += x a, for `count` rows of BATCH_POINTS. `a` is a square quarter of a mix, or of its transpose. */
     void (*add_mixed)(size_t count, const float *x, const float *a, float *y);
     /* Adds to each component the products of the tiles that have at least this norm. */
-    void (*add_tiles)(const tile_row *row, inner_field field, const float *columns, float least_norm, float *y);
+    void (*add_tiles)(const tile_row *row, inner_field field, const float *columns, float min_norm, float *y);
 } tile_kernels;
 
 HSB_DECLARE_TARGETS(tile_kernels, hsb_tile_kernels);

@@ -6,9 +6,9 @@
 
 static const double noise_floor = 3e-8; /* twice the root of double precision's epsilon */
 
-hssbem_status hsb_choose_basis(matrix gram, double threshold, size_t side, arena *owner, hss_node *node)
+hssbem_status hsb_choose_basis(matrix gram, double threshold, size_t space, arena *owner, hss_node *node)
 {
-    double *const values = node->weights[side] = HSB_ALLOCATE(owner, gram.rows, double);
+    double *const values = node->weights[space] = HSB_ALLOCATE(owner, gram.rows, double);
     HSB_TRY(hsb_arena_status(owner));
     size_t rank = 0;
     if (gram.columns > 0) {
@@ -19,14 +19,14 @@ hssbem_status hsb_choose_basis(matrix gram, double threshold, size_t side, arena
         rank += values[j] > fmax(threshold, noise_floor * values[0]);
     }
     gram.columns = size_min(size_round_up(rank, RANK_STEP), gram.columns);
-    node->bases[side] = matrix_allocate(owner, gram.rows, gram.columns);
+    node->bases[space] = matrix_allocate(owner, gram.rows, gram.columns);
     HSB_TRY(hsb_arena_status(owner));
-    hsb_matrix_copy(gram, node->bases[side]);
+    hsb_matrix_copy(gram, node->bases[space]);
     return HSSBEM_OK;
 }
 
 void hsb_mirror_basis(const hss_matrix *a, hss_node *node)
 {
-    node->bases[HSS_COLUMNS] = node->bases[hss_side_count(a) - 1];
-    node->weights[HSS_COLUMNS] = node->weights[hss_side_count(a) - 1];
+    node->bases[HSS_COLUMNS] = node->bases[hss_space_count(a) - 1];
+    node->weights[HSS_COLUMNS] = node->weights[hss_space_count(a) - 1];
 }

@@ -22,41 +22,41 @@ static hssbem_status condense(arena *owner, matrix *a)
 }
 
 /* A short matrix with the Gram matrix of a cluster's basis, from those of its children. */
-static hssbem_status condense_basis(const hss_matrix *a, size_t c, size_t side, arena *owner, block_weights *bases)
+static hssbem_status condense_basis(const hss_matrix *a, size_t c, size_t space, arena *owner, block_weights *bases)
 {
     const cluster *const node = &a->tree.clusters[c];
-    const matrix basis = a->nodes[c].bases[side];
-    matrix *const stacked = &bases[c].sides[side];
+    const matrix basis = a->nodes[c].bases[space];
+    matrix *const stacked = &bases[c].spaces[space];
     if (cluster_is_leaf(node)) {
         *stacked = matrix_allocate(owner, basis.rows, basis.columns);
         HSB_TRY(hsb_arena_status(owner));
         hsb_matrix_copy(basis, *stacked);
         return condense(owner, stacked);
     }
-    const matrix below[2] = {bases[node->children[0]].sides[side], bases[node->children[1]].sides[side]};
+    const matrix below[2] = {bases[node->children[0]].spaces[space], bases[node->children[1]].spaces[space]};
     *stacked = matrix_allocate(owner, below[0].rows + below[1].rows, basis.columns);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t k = 0; k < 2; k++) {
-        hsb_multiply(1, below[k], AS_IS, hss_transfer(a, c, k, side), AS_IS, 0,
+        hsb_multiply(1, below[k], AS_IS, hss_transfer(a, c, k, space), AS_IS, 0,
                      matrix_rows(*stacked, k * below[0].rows, below[k].rows));
     }
     return condense(owner, stacked);
 }
 
 /* A child's block row holds its coupling to its sibling, and its share of its parent's block row. */
-static hssbem_status weigh_child(const hss_matrix *a, size_t parent, size_t k, size_t side,
+static hssbem_status weigh_child(const hss_matrix *a, size_t parent, size_t k, size_t space,
                                  const block_weights *sibling_bases, arena *owner, block_weights *weights)
 {
     const size_t c = a->tree.clusters[parent].children[k];
-    const matrix across = sibling_bases->sides[a->symmetric ? 0 : 1 - side];
-    const matrix above = weights[parent].sides[side];
-    matrix *const stacked = &weights[c].sides[side];
-    *stacked = matrix_allocate(owner, across.rows + above.rows, hss_rank(a, c, side));
+    const matrix across = sibling_bases->spaces[a->symmetric ? 0 : 1 - space];
+    const matrix above = weights[parent].spaces[space];
+    matrix *const stacked = &weights[c].spaces[space];
+    *stacked = matrix_allocate(owner, across.rows + above.rows, hss_rank(a, c, space));
     HSB_TRY(hsb_arena_status(owner));
-    const bool is_mirrored = a->symmetric ? k == 1 : side == HSS_COLUMNS;
+    const bool is_mirrored = a->symmetric ? k == 1 : space == HSS_COLUMNS;
     hsb_multiply(1, across, AS_IS, a->nodes[parent].couplings[is_mirrored ? 1 - k : k],
                  is_mirrored ? AS_IS : TRANSPOSED, 0, matrix_rows(*stacked, 0, across.rows));
-    hsb_multiply(1, above, AS_IS, hss_transfer(a, parent, k, side), TRANSPOSED, 0,
+    hsb_multiply(1, above, AS_IS, hss_transfer(a, parent, k, space), TRANSPOSED, 0,
                  matrix_rows(*stacked, across.rows, above.rows));
     return condense(owner, stacked);
 }
@@ -65,8 +65,8 @@ hssbem_status hsb_block_weights(const hss_matrix *a, arena *owner, block_weights
 {
     /* Each cluster's entry holds its condensed bases until its parent replaces them. */
     for (size_t c = a->tree.cluster_count; c-- > 0;) {
-        for (size_t side = 0; side < hss_side_count(a); side++) {
-            HSB_TRY(condense_basis(a, c, side, owner, weights));
+        for (size_t space = 0; space < hss_space_count(a); space++) {
+            HSB_TRY(condense_basis(a, c, space, owner, weights));
         }
     }
     for (size_t c = 0; c < a->tree.cluster_count; c++) {
@@ -75,13 +75,13 @@ hssbem_status hsb_block_weights(const hss_matrix *a, arena *owner, block_weights
             continue;
         }
         const block_weights bases[2] = {weights[node->children[0]], weights[node->children[1]]};
-        for (size_t side = 0; side < hss_side_count(a); side++) {
-            HSB_TRY(weigh_child(a, c, 0, side, &bases[1], owner, weights));
-            HSB_TRY(weigh_child(a, c, 1, side, &bases[0], owner, weights));
+        for (size_t space = 0; space < hss_space_count(a); space++) {
+            HSB_TRY(weigh_child(a, c, 0, space, &bases[1], owner, weights));
+            HSB_TRY(weigh_child(a, c, 1, space, &bases[0], owner, weights));
         }
-        for (size_t side = 0; side < hss_side_count(a); side++) {
-            hsb_arena_drop(owner, bases[0].sides[side].data);
-            hsb_arena_drop(owner, bases[1].sides[side].data);
+        for (size_t space = 0; space < hss_space_count(a); space++) {
+            hsb_arena_drop(owner, bases[0].spaces[space].data);
+            hsb_arena_drop(owner, bases[1].spaces[space].data);
         }
     }
     return HSSBEM_OK;

@@ -8,7 +8,7 @@
 #include "hss/hss.h"
 
 typedef struct block_weights {
-    matrix sides[2]; /* a symmetric form has only the first */
+    matrix spaces[2]; /* a symmetric form has only the first */
 } block_weights;
 
 /* Fills the weights of each cluster. Errors: MEMORY. */

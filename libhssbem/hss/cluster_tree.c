@@ -60,7 +60,7 @@ static vec3 longest_offset(const dissection *work, const cluster *node, vec3 ori
 }
 
 /* Axes that turn with the cluster: its length, its width and its thickness. */
-static void find_frame(const dissection *work, const cluster *node, vec3 axes[3])
+static void find_axes(const dissection *work, const cluster *node, vec3 axes[3])
 {
     const vec3 zero = {0, 0, 0};
     const vec3 start = work->points[work->order[node->first]];
@@ -78,7 +78,7 @@ static void bisect(const dissection *work, const cluster *node, uint32_t split)
     const size_t middle = split * samples / node->count;
     const size_t reach = size_min(samples / 5, size_min(middle, samples - middle) - 1);
     vec3 axes[3];
-    find_frame(work, node, axes);
+    find_axes(work, node, axes);
     vec3 best = axes[0];
     double thickest = 0;
     for (size_t d = 0; d < DIRECTION_COUNT; d++) {

@@ -65,8 +65,8 @@ static hssbem_status start_leaf(const compression *job, place at, arena *scratch
         HSB_TRY(hsb_arena_status(scratch));
         hsb_matrix_transpose(matrix_columns(loose->diagonal, first, size), rows[HSS_COLUMNS].near);
     }
-    for (size_t side = 0; side < hss_side_count(job->loose); side++) {
-        rows[side].far = matrix_rows(loose->bases[side], first, size);
+    for (size_t space = 0; space < hss_space_count(job->loose); space++) {
+        rows[space].far = matrix_rows(loose->bases[space], first, size);
     }
     return HSSBEM_OK;
 }
@@ -92,13 +92,13 @@ static hssbem_status couple(const compression *job, place at, size_t k, const bl
 }
 
 /* The children's block rows, one above the other. */
-static hssbem_status stack(const compression *job, place at, size_t side, const block_row *const children[2],
+static hssbem_status stack(const compression *job, place at, size_t space, const block_row *const children[2],
                            arena *scratch, block_row *row)
 {
     const bool in_leaf = cluster_is_leaf(at.loose_node);
     const size_t size = children[0]->far.rows + children[1]->far.rows;
     row->near = matrix_allocate(scratch, size, in_leaf ? children[0]->near.columns : 0);
-    row->far = matrix_allocate(scratch, size, hss_rank(job->loose, at.loose_index, side));
+    row->far = matrix_allocate(scratch, size, hss_rank(job->loose, at.loose_index, space));
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t k = 0; k < 2; k++) {
         const size_t first = k * children[0]->far.rows;
@@ -107,16 +107,16 @@ static hssbem_status stack(const compression *job, place at, size_t side, const 
             hsb_matrix_copy(children[k]->near, matrix_rows(row->near, first, far.rows));
             hsb_matrix_copy(children[k]->far, far);
         } else {
-            hsb_multiply(1, children[k]->far, AS_IS, hss_transfer(job->loose, at.loose_index, k, side), AS_IS, 0, far);
+            hsb_multiply(1, children[k]->far, AS_IS, hss_transfer(job->loose, at.loose_index, k, space), AS_IS, 0, far);
         }
     }
     return HSSBEM_OK;
 }
 
-static hssbem_status find_gram(const compression *job, place at, size_t side, const block_row *row, arena *scratch,
+static hssbem_status find_gram(const compression *job, place at, size_t space, const block_row *row, arena *scratch,
                                matrix *gram)
 {
-    const matrix weight = job->weights[at.loose_index].sides[side];
+    const matrix weight = job->weights[at.loose_index].spaces[space];
     *gram = matrix_allocate(scratch, row->far.rows, row->far.rows);
     const matrix weighted = matrix_allocate(scratch, row->far.rows, weight.rows);
     HSB_TRY(hsb_arena_status(scratch));
@@ -131,20 +131,20 @@ static hssbem_status find_gram(const compression *job, place at, size_t side, co
     return HSSBEM_OK;
 }
 
-static hssbem_status choose_basis(const compression *job, place at, size_t side, const block_row *row, arena *scratch)
+static hssbem_status choose_basis(const compression *job, place at, size_t space, const block_row *row, arena *scratch)
 {
     matrix gram = {.rows = row->far.rows}; /* at the root it has no columns */
     if (at.node->parent != HSB_NONE) {
-        HSB_TRY(find_gram(job, at, side, row, scratch, &gram));
+        HSB_TRY(find_gram(job, at, space, row, scratch, &gram));
     }
-    return hsb_choose_basis(gram, job->threshold, side, job->owner, &job->result->nodes[at.index]);
+    return hsb_choose_basis(gram, job->threshold, space, job->owner, &job->result->nodes[at.index]);
 }
 
 /* The block row in the cluster's new basis. `children` are NULL at a leaf. */
-static hssbem_status project(const compression *job, place at, size_t side, const block_row *row,
+static hssbem_status project(const compression *job, place at, size_t space, const block_row *row,
                              const block_row *const children[2], arena *owner, block_row *projected)
 {
-    const matrix basis = job->result->nodes[at.index].bases[side];
+    const matrix basis = job->result->nodes[at.index].bases[space];
     const bool stays_in_leaf = cluster_is_leaf(at.loose_node) && at.node->count < at.loose_node->count;
     projected->far = matrix_allocate(owner, basis.columns, row->far.columns);
     projected->near = matrix_allocate(owner, basis.columns, stays_in_leaf ? row->near.columns : 0);
@@ -161,7 +161,7 @@ static hssbem_status project(const compression *job, place at, size_t side, cons
         return HSSBEM_OK;
     }
     for (size_t k = 0; k < 2; k++) {
-        hsb_multiply(1, children[k]->basis, AS_IS, hss_transfer(job->result, at.index, k, side), AS_IS, 0,
+        hsb_multiply(1, children[k]->basis, AS_IS, hss_transfer(job->result, at.index, k, space), AS_IS, 0,
                      matrix_rows(projected->basis, k * children[0]->basis.rows, children[k]->basis.rows));
     }
     return HSSBEM_OK;
@@ -171,7 +171,7 @@ static hssbem_status compress_subtree(compression *job, place at, arena *owner, 
 
 static hssbem_status compress_cluster(compression *job, place at, arena *scratch, arena *owner, block_row projected[2])
 {
-    const size_t side_count = hss_side_count(job->loose);
+    const size_t space_count = hss_space_count(job->loose);
     const bool is_leaf = cluster_is_leaf(at.node);
     block_row rows[2] = {0};
     block_row below[2][2] = {0};
@@ -182,14 +182,14 @@ static hssbem_status compress_cluster(compression *job, place at, arena *scratch
         const size_t loose_child = cluster_is_leaf(at.loose_node) ? at.loose_index : at.loose_node->children[k];
         HSB_TRY(compress_subtree(job, place_at(job, at.node->children[k], loose_child), scratch, below[k]));
     }
-    for (size_t side = 0; side < side_count; side++) {
-        const block_row *const children[2] = {&below[0][side], &below[1][side]};
+    for (size_t space = 0; space < space_count; space++) {
+        const block_row *const children[2] = {&below[0][space], &below[1][space]};
         if (!is_leaf) {
-            HSB_TRY(couple(job, at, side, &below[side][HSS_ROWS], &below[1 - side][side_count - 1], scratch));
-            HSB_TRY(stack(job, at, side, children, scratch, &rows[side]));
+            HSB_TRY(couple(job, at, space, &below[space][HSS_ROWS], &below[1 - space][space_count - 1], scratch));
+            HSB_TRY(stack(job, at, space, children, scratch, &rows[space]));
         }
-        HSB_TRY(choose_basis(job, at, side, &rows[side], scratch));
-        HSB_TRY(project(job, at, side, &rows[side], children, owner, &projected[side]));
+        HSB_TRY(choose_basis(job, at, space, &rows[space], scratch));
+        HSB_TRY(project(job, at, space, &rows[space], children, owner, &projected[space]));
     }
     hsb_mirror_basis(job->result, &job->result->nodes[at.index]);
     job->work_done += work_of(at.node);

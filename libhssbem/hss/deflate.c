@@ -5,13 +5,13 @@
 #include "hss/deflation.h"
 
 /* Returns the rows of a padded vector. If `rounded` is not NULL, it also rounds the vectors into that block. */
-static size_t pad(const cluster_tree *tree, matrix vectors, const block *side)
+static size_t pad(const cluster_tree *tree, matrix vectors, const block *rounded)
 {
     size_t row = 0;
     for (size_t c = 0; c < tree->cluster_count; c++) {
         const cluster *const node = &tree->clusters[c];
-        if (cluster_is_leaf(node) && side != NULL) {
-            const block rows = float_block_from(side, row, 0);
+        if (cluster_is_leaf(node) && rounded != NULL) {
+            const block rows = float_block_from(rounded, row, 0);
             hsb_block_fill(cluster_rows(node, vectors), &rows);
         }
         row += cluster_is_leaf(node) ? size_round_up(ROWS_PER_POINT * (size_t)node->count, PANEL_ROWS) : 0;

@@ -23,7 +23,7 @@ struct direct_cluster {
 static const double min_pivot_roundings = 16;
 
 /* c = op(a) op(b), in the arena. After a failed allocation it does nothing, so a run of them needs one check. */
-static matrix take_product(matrix a, orientation of_a, matrix b, orientation of_b, arena *owner)
+static matrix allocate_product(matrix a, orientation of_a, matrix b, orientation of_b, arena *owner)
 {
     const matrix c = matrix_allocate(owner, of_a == AS_IS ? a.rows : a.columns, of_b == AS_IS ? b.columns : b.rows);
     if (owner->refused_bytes == 0) {
@@ -55,7 +55,7 @@ static hssbem_status merge(const hss_matrix *a, const direct_cluster *factors, s
     for (size_t k = 0; k < 2; k++) {
         const direct_cluster *const child = &factors[children[k]];
         const matrix columns = matrix_columns(diagonal, k * factors[children[0]].kept.columns, child->kept.columns);
-        const matrix basis = take_product(child->kept, TRANSPOSED, child->basis, AS_IS, scratch);
+        const matrix basis = allocate_product(child->kept, TRANSPOSED, child->basis, AS_IS, scratch);
         HSB_TRY(hsb_arena_status(scratch));
         hsb_multiply(1, child->kept_rows, AS_IS, child->kept, AS_IS, 0, child_rows(a, c, k, columns));
         add_coupled(a, c, 1 - k, 1, basis, TRANSPOSED, child_rows(a, c, 1 - k, columns));
@@ -74,7 +74,7 @@ static hssbem_status complete(matrix columns, arena *owner, matrix *square)
     return hsb_orthonormalize(*square);
 }
 
-static hssbem_status factor_cluster(const hss_matrix *a, size_t c, double least_pivot, arena *scratch, arena *owner,
+static hssbem_status factor_cluster(const hss_matrix *a, size_t c, double min_pivot, arena *scratch, arena *owner,
                                     direct_cluster *factors)
 {
     direct_cluster *const own = &factors[c];
@@ -96,16 +96,16 @@ static hssbem_status factor_cluster(const hss_matrix *a, size_t c, double least_
     HSB_TRY(hsb_arena_status(owner));
     hsb_matrix_copy(matrix_columns(square, rank, solved_count), own->complement);
 
-    const matrix equations = take_product(diagonal, TRANSPOSED, own->complement, AS_IS, scratch);
+    const matrix equations = allocate_product(diagonal, TRANSPOSED, own->complement, AS_IS, scratch);
     HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(complete(equations, owner, &square));
     own->solved = matrix_columns(square, 0, solved_count);
     own->kept = matrix_columns(square, solved_count, rank);
-    own->lower = take_product(equations, TRANSPOSED, own->solved, AS_IS, owner);
-    own->kept_rows = take_product(row_basis, TRANSPOSED, diagonal, AS_IS, owner);
+    own->lower = allocate_product(equations, TRANSPOSED, own->solved, AS_IS, owner);
+    own->kept_rows = allocate_product(row_basis, TRANSPOSED, diagonal, AS_IS, owner);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t i = 0; i < solved_count; i++) {
-        if (!(fabs(*matrix_at(own->lower, i, i)) > least_pivot)) {
+        if (!(fabs(*matrix_at(own->lower, i, i)) > min_pivot)) {
             return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the matrix is singular: add to its diagonal");
         }
     }
@@ -125,10 +125,10 @@ hssbem_status hsb_direct_factor(const hss_matrix *a, arena *owner, const direct_
 {
     direct_cluster *const made = HSB_ALLOCATE(owner, a->tree.cluster_count, direct_cluster);
     hssbem_status status = hsb_arena_status(owner);
-    const double least_pivot = min_pivot_roundings * DBL_EPSILON * hsb_largest_leaf(a);
+    const double min_pivot = min_pivot_roundings * DBL_EPSILON * hsb_largest_leaf(a);
     for (size_t c = a->tree.cluster_count; status == HSSBEM_OK && c-- > 0;) {
         arena scratch = {0};
-        status = factor_cluster(a, c, least_pivot, &scratch, owner, made);
+        status = factor_cluster(a, c, min_pivot, &scratch, owner, made);
         hsb_arena_free(&scratch);
     }
     *factors = made;
@@ -155,8 +155,8 @@ static hssbem_status ascend(const hss_matrix *a, const direct_cluster *own, size
         add_coupled(a, c, k, -1, states[node->children[1 - k]].sent, AS_IS, child_rows(a, c, k, x));
         hsb_multiply(1, hss_transfer(a, c, k, HSS_COLUMNS), TRANSPOSED, states[node->children[k]].sent, AS_IS, 1, sent);
     }
-    const matrix left = take_product(a->nodes[c].bases[HSS_ROWS], TRANSPOSED, x, AS_IS, scratch);
-    const matrix solved = take_product(own->complement, TRANSPOSED, x, AS_IS, scratch);
+    const matrix left = allocate_product(a->nodes[c].bases[HSS_ROWS], TRANSPOSED, x, AS_IS, scratch);
+    const matrix solved = allocate_product(own->complement, TRANSPOSED, x, AS_IS, scratch);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_solve_lower(FROM_LEFT, own->lower, AS_IS, solved);
     hsb_multiply(1, own->solved, AS_IS, solved, AS_IS, 0, x);

@@ -100,7 +100,7 @@ static hssbem_status compress(const request *job, arena *scratch, hssbem_hss *hs
     HSB_TRY(make_tree(job, hss, &tree));
     HSB_TRY(read_entries(job, hss, dense));
     HSB_TRY(hsb_hss_from_dense(dense, job->symmetric, scratch, &loose));
-    /* Each cluster loses up to the threshold on either side, and the squares of the losses on one side add up. */
+    /* Each cluster loses up to the threshold in either space, and the squares of the losses in one space add up. */
     const double threshold = job->tolerance * estimate_norm(dense, x, y) / (2 * sqrt((double)tree.cluster_count));
     return hsb_hss_compress(&loose, &tree, threshold, &(thread_pool){0}, &hss->memory, &hss->form);
 }

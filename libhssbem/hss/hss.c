@@ -109,8 +109,8 @@ void hsb_hss_transform(hss_matrix *a, const double *blocks)
             const double *const own = blocks + 9 * (size_t)node->first;
             transform_rows(own, a->nodes[c].diagonal);
             transform_columns(a->nodes[c].diagonal, own);
-            for (size_t side = 0; side < hss_side_count(a); side++) {
-                transform_rows(own, a->nodes[c].bases[side]);
+            for (size_t space = 0; space < hss_space_count(a); space++) {
+                transform_rows(own, a->nodes[c].bases[space]);
             }
         }
     }

@@ -14,7 +14,7 @@ enum {
 };
 
 /* A cluster has two spaces: U spans its block row, and V spans its block column. */
-typedef enum hss_side { HSS_ROWS, HSS_COLUMNS } hss_side;
+typedef enum hss_space { HSS_ROWS, HSS_COLUMNS } hss_space;
 
 typedef struct hss_node {
     /* There is a basis for each space. It has a row for each row of a leaf, or for each column of the two children's
@@ -26,29 +26,29 @@ typedef struct hss_node {
     matrix couplings[2]; /* only a parent has them: B_ab and B_ba */
 } hss_node;
 
-/* In a symmetric matrix the column side aliases the row side, and couplings[1] is not stored. */
+/* In a symmetric matrix the column space aliases the row space, and couplings[1] is not stored. */
 typedef struct hss_matrix {
     cluster_tree tree;
     bool symmetric;
     hss_node *nodes; /* for each cluster */
 } hss_matrix;
 
-static inline size_t hss_side_count(const hss_matrix *a)
+static inline size_t hss_space_count(const hss_matrix *a)
 {
     return a->symmetric ? 1 : 2;
 }
 
-static inline size_t hss_rank(const hss_matrix *a, size_t cluster_index, size_t side)
+static inline size_t hss_rank(const hss_matrix *a, size_t cluster_index, size_t space)
 {
-    return a->nodes[cluster_index].bases[side].columns;
+    return a->nodes[cluster_index].bases[space].columns;
 }
 
 /* Returns the rows of a parent's basis that belong to its child 0 or 1. */
-static inline matrix hss_transfer(const hss_matrix *a, size_t parent, size_t child, size_t side)
+static inline matrix hss_transfer(const hss_matrix *a, size_t parent, size_t child, size_t space)
 {
     const uint32_t *const children = a->tree.clusters[parent].children;
-    return matrix_rows(a->nodes[parent].bases[side], child * hss_rank(a, children[0], side),
-                       hss_rank(a, children[child], side));
+    return matrix_rows(a->nodes[parent].bases[space], child * hss_rank(a, children[0], space),
+                       hss_rank(a, children[child], space));
 }
 
 /* Returns a cluster's rows of a matrix that has rows for all points. */

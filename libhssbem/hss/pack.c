@@ -7,21 +7,21 @@
 #include "hss/separate.h"
 
 /* Shares of the threshold, for errors that add in squares: of the HSS form, of rounding a column to half precision,
- * and of cutting a far link down to a corner. A row of the matrix has dozens of links. */
+ * and of cutting a far coupling down to a corner. A row of the matrix has dozens of couplings. */
 static const double compression_share = 0.5;
 static const double rounding_share = 0.35;
 static const double corner_share = 0.2;
 
 /* A cluster's rows of its parent's basis, and none at the root. */
-static matrix transfer_of(const hss_matrix *a, size_t c, size_t side)
+static matrix transfer_of(const hss_matrix *a, size_t c, size_t space)
 {
     const uint32_t parent = a->tree.clusters[c].parent;
-    return c > 0 ? hss_transfer(a, parent, a->tree.clusters[parent].children[1] == c, side) : (matrix){0};
+    return c > 0 ? hss_transfer(a, parent, a->tree.clusters[parent].children[1] == c, space) : (matrix){0};
 }
 
-static matrix leaf_basis_of(const hss_matrix *a, size_t c, size_t side)
+static matrix leaf_basis_of(const hss_matrix *a, size_t c, size_t space)
 {
-    return cluster_is_leaf(&a->tree.clusters[c]) ? a->nodes[c].bases[side] : (matrix){0};
+    return cluster_is_leaf(&a->tree.clusters[c]) ? a->nodes[c].bases[space] : (matrix){0};
 }
 
 static cluster_shape shape_cluster(const hss_matrix *a, size_t c, double threshold)
@@ -29,12 +29,12 @@ static cluster_shape shape_cluster(const hss_matrix *a, size_t c, double thresho
     const hss_node *const parent = &a->nodes[c > 0 ? a->tree.clusters[c].parent : 0];
     const double allowed = rounding_share * threshold;
     cluster_shape shape;
-    for (size_t side = 0; side < 2; side++) {
-        shape.ranks[side] = (uint16_t)size_round_up(hss_rank(a, c, side), RANK_STEP);
-        shape.basis_floats[side] =
-            (uint16_t)hsb_block_float_columns(leaf_basis_of(a, c, side), a->nodes[c].weights[side], allowed);
-        shape.transfer_floats[side] =
-            (uint16_t)hsb_block_float_columns(transfer_of(a, c, side), parent->weights[side], allowed);
+    for (size_t space = 0; space < 2; space++) {
+        shape.ranks[space] = (uint16_t)size_round_up(hss_rank(a, c, space), RANK_STEP);
+        shape.basis_floats[space] =
+            (uint16_t)hsb_block_float_columns(leaf_basis_of(a, c, space), a->nodes[c].weights[space], allowed);
+        shape.transfer_floats[space] =
+            (uint16_t)hsb_block_float_columns(transfer_of(a, c, space), parent->weights[space], allowed);
     }
     return shape;
 }
@@ -58,42 +58,42 @@ static matrix find_corner(matrix entries, double allowed)
     return best;
 }
 
-/* Near links come last. Each kind is in the order of its columns, in which a product takes them. */
-static int compare_links(const void *a, const void *b)
+/* Near couplings come last. Each kind is in the order of its columns, in which a product takes them. */
+static int compare_couplings(const void *a, const void *b)
 {
-    const hss_link *const p = a;
-    const hss_link *const q = b;
-    const size_t side = p->clusters[HSS_COLUMNS] != q->clusters[HSS_COLUMNS] ? HSS_COLUMNS : HSS_ROWS;
-    return p->is_near != q->is_near ? p->is_near - q->is_near : p->clusters[side] > q->clusters[side] ? 1 : -1;
+    const hss_coupling *const p = a;
+    const hss_coupling *const q = b;
+    const size_t space = p->clusters[HSS_COLUMNS] != q->clusters[HSS_COLUMNS] ? HSS_COLUMNS : HSS_ROWS;
+    return p->is_near != q->is_near ? p->is_near - q->is_near : p->clusters[space] > q->clusters[space] ? 1 : -1;
 }
 
-/* Cuts the links down, and drops those of which nothing is left. */
-static void trim_links(separated_hss *a, double threshold)
+/* Cuts the couplings down, and drops those of which nothing is left. */
+static void trim_couplings(separated_hss *a, double threshold)
 {
     size_t kept = 0;
-    for (size_t k = 0; k < a->link_count; k++) {
-        hss_link link = a->links[k];
-        const matrix corner = find_corner(link.entries, corner_share * threshold);
-        link.entries = link.is_near ? link.entries : corner;
+    for (size_t k = 0; k < a->coupling_count; k++) {
+        hss_coupling coupling = a->couplings[k];
+        const matrix corner = find_corner(coupling.entries, corner_share * threshold);
+        coupling.entries = coupling.is_near ? coupling.entries : corner;
         if (corner.rows * corner.columns > 0) {
-            a->links[kept++] = link;
+            a->couplings[kept++] = coupling;
         }
     }
-    a->link_count = kept;
-    qsort(a->links, kept, sizeof(hss_link), compare_links);
+    a->coupling_count = kept;
+    qsort(a->couplings, kept, sizeof(hss_coupling), compare_couplings);
 }
 
-static link_shape shape_link(const hss_link *link, double threshold)
+static coupling_shape shape_coupling(const hss_coupling *coupling, double threshold)
 {
-    const size_t columns = size_round_up(link->entries.columns, COLUMN_STEP);
-    const size_t floats = hsb_block_float_columns(link->entries, NULL, rounding_share * threshold);
+    const size_t columns = size_round_up(coupling->entries.columns, COLUMN_STEP);
+    const size_t floats = hsb_block_float_columns(coupling->entries, NULL, rounding_share * threshold);
     /* Rounding only some columns of a diagonal block would break its symmetry. */
-    const bool is_diagonal = link->clusters[0] == link->clusters[1];
-    return (link_shape){{link->clusters[0], link->clusters[1]},
-                        link->is_near,
-                        (uint16_t)size_divide_up(link->entries.rows, PANEL_ROWS),
-                        (uint16_t)columns,
-                        (uint16_t)(is_diagonal && floats > 0 ? columns : floats)};
+    const bool is_diagonal = coupling->clusters[0] == coupling->clusters[1];
+    return (coupling_shape){{coupling->clusters[0], coupling->clusters[1]},
+                            coupling->is_near,
+                            (uint16_t)size_divide_up(coupling->entries.rows, PANEL_ROWS),
+                            (uint16_t)columns,
+                            (uint16_t)(is_diagonal && floats > 0 ? columns : floats)};
 }
 
 static hssbem_status round_into(const separated_hss *a, double threshold, arena *owner, packed_hss *packed)
@@ -102,29 +102,29 @@ static hssbem_status round_into(const separated_hss *a, double threshold, arena 
     const size_t count = bases->tree.cluster_count;
     cluster *const clusters = HSB_ALLOCATE(owner, count, cluster);
     cluster_shape *const shapes = HSB_ALLOCATE(owner, count, cluster_shape);
-    link_shape *const links = HSB_ALLOCATE(owner, a->link_count, link_shape);
+    coupling_shape *const couplings = HSB_ALLOCATE(owner, a->coupling_count, coupling_shape);
     HSB_TRY(hsb_arena_status(owner));
     memcpy(clusters, bases->tree.clusters, count * sizeof(cluster));
     for (size_t c = 0; c < count; c++) {
         shapes[c] = shape_cluster(bases, c, threshold);
     }
-    for (size_t k = 0; k < a->link_count; k++) {
-        links[k] = shape_link(&a->links[k], threshold);
+    for (size_t k = 0; k < a->coupling_count; k++) {
+        couplings[k] = shape_coupling(&a->couplings[k], threshold);
     }
     *packed = (packed_hss){.tree = {count, clusters},
                            .symmetric = bases->symmetric,
                            .shapes = shapes,
-                           .link_count = a->link_count,
-                           .links = links};
+                           .coupling_count = a->coupling_count,
+                           .couplings = couplings};
     HSB_TRY(hsb_packed_open(packed, owner));
     for (size_t c = 0; c < count; c++) {
-        for (size_t side = 0; side < hss_side_count(bases); side++) {
-            hsb_block_fill(leaf_basis_of(bases, c, side), &packed->clusters[c].bases[side]);
-            hsb_block_fill(transfer_of(bases, c, side), &packed->clusters[c].transfers[side]);
+        for (size_t space = 0; space < hss_space_count(bases); space++) {
+            hsb_block_fill(leaf_basis_of(bases, c, space), &packed->clusters[c].bases[space]);
+            hsb_block_fill(transfer_of(bases, c, space), &packed->clusters[c].transfers[space]);
         }
     }
-    for (size_t k = 0; k < a->link_count; k++) {
-        hsb_block_fill(a->links[k].entries, &packed->link_blocks[k]);
+    for (size_t k = 0; k < a->coupling_count; k++) {
+        hsb_block_fill(a->couplings[k].entries, &packed->coupling_blocks[k]);
     }
     return HSSBEM_OK;
 }
@@ -142,7 +142,7 @@ hssbem_status hsb_hss_pack(const hss_matrix *loose, const cluster_tree *tree, co
         status = hsb_hss_separate(&compressed, points, threshold, &stages[1], &scratch, &separated);
     }
     if (status == HSSBEM_OK) {
-        trim_links(&separated, threshold);
+        trim_couplings(&separated, threshold);
         status = round_into(&separated, threshold, owner, packed);
     }
     hsb_arena_free(&scratch);

@@ -18,26 +18,26 @@ static bool cluster_is_valid(const packed_hss *packed, size_t c)
     const cluster_shape *const shape = &packed->shapes[c];
     bool is_valid = (!cluster_is_leaf(node) || node->count <= MAX_LEAF_POINTS) &&
                     (!packed->symmetric || shape->ranks[0] == shape->ranks[1]);
-    for (size_t side = 0; side < 2; side++) {
+    for (size_t space = 0; space < 2; space++) {
         is_valid &=
-            columns_are_valid(shape->ranks[side], shape->basis_floats[side]) &&
-            columns_are_valid(c > 0 ? packed->shapes[node->parent].ranks[side] : 0, shape->transfer_floats[side]);
+            columns_are_valid(shape->ranks[space], shape->basis_floats[space]) &&
+            columns_are_valid(c > 0 ? packed->shapes[node->parent].ranks[space] : 0, shape->transfer_floats[space]);
     }
     return is_valid;
 }
 
-static bool link_is_valid(const packed_hss *packed, const link_shape *link)
+static bool coupling_is_valid(const packed_hss *packed, const coupling_shape *coupling)
 {
-    const size_t sizes[2] = {PANEL_ROWS * (size_t)link->panels, link->columns};
-    for (size_t side = 0; side < 2; side++) {
-        const size_t c = link->clusters[side];
-        if (c >= packed->tree.cluster_count || (link->is_near && !cluster_is_leaf(&packed->tree.clusters[c])) ||
-            sizes[side] > (link->is_near ? padded_leaf_rows(&packed->tree.clusters[c])
-                                         : size_round_up(packed->shapes[c].ranks[side], PANEL_ROWS))) {
+    const size_t sizes[2] = {PANEL_ROWS * (size_t)coupling->panels, coupling->columns};
+    for (size_t space = 0; space < 2; space++) {
+        const size_t c = coupling->clusters[space];
+        if (c >= packed->tree.cluster_count || (coupling->is_near && !cluster_is_leaf(&packed->tree.clusters[c])) ||
+            sizes[space] > (coupling->is_near ? padded_leaf_rows(&packed->tree.clusters[c])
+                                              : size_round_up(packed->shapes[c].ranks[space], PANEL_ROWS))) {
             return false;
         }
     }
-    return columns_are_valid(link->columns, link->float_columns);
+    return columns_are_valid(coupling->columns, coupling->float_columns);
 }
 
 static bool shapes_are_valid(const packed_hss *packed)
@@ -46,8 +46,8 @@ static bool shapes_are_valid(const packed_hss *packed)
     for (size_t c = 0; c < packed->tree.cluster_count; c++) {
         are_valid &= cluster_is_valid(packed, c);
     }
-    for (size_t k = 0; k < packed->link_count; k++) {
-        are_valid &= link_is_valid(packed, &packed->links[k]);
+    for (size_t k = 0; k < packed->coupling_count; k++) {
+        are_valid &= coupling_is_valid(packed, &packed->couplings[k]);
     }
     return are_valid;
 }
@@ -68,19 +68,19 @@ static size_t lay_out(const packed_hss *packed, void *data)
         const cluster *const node = &packed->tree.clusters[c];
         const cluster_shape *const shape = &packed->shapes[c];
         packed_cluster *const own = &packed->clusters[c];
-        for (size_t side = 0; side < (packed->symmetric ? 1 : 2); side++) {
-            own->transfers[side] = own->transfers[HSS_COLUMNS] =
-                next_block(data, &offset, shape->ranks[side], c > 0 ? packed->shapes[node->parent].ranks[side] : 0,
-                           shape->transfer_floats[side]);
-            own->bases[side] = own->bases[HSS_COLUMNS] =
-                next_block(data, &offset, cluster_is_leaf(node) ? padded_leaf_rows(node) : 0, shape->ranks[side],
-                           shape->basis_floats[side]);
+        for (size_t space = 0; space < (packed->symmetric ? 1 : 2); space++) {
+            own->transfers[space] = own->transfers[HSS_COLUMNS] =
+                next_block(data, &offset, shape->ranks[space], c > 0 ? packed->shapes[node->parent].ranks[space] : 0,
+                           shape->transfer_floats[space]);
+            own->bases[space] = own->bases[HSS_COLUMNS] =
+                next_block(data, &offset, cluster_is_leaf(node) ? padded_leaf_rows(node) : 0, shape->ranks[space],
+                           shape->basis_floats[space]);
         }
     }
-    for (size_t k = 0; k < packed->link_count; k++) {
-        const link_shape *const link = &packed->links[k];
-        packed->link_blocks[k] =
-            next_block(data, &offset, PANEL_ROWS * (size_t)link->panels, link->columns, link->float_columns);
+    for (size_t k = 0; k < packed->coupling_count; k++) {
+        const coupling_shape *const coupling = &packed->couplings[k];
+        packed->coupling_blocks[k] = next_block(data, &offset, PANEL_ROWS * (size_t)coupling->panels, coupling->columns,
+                                                coupling->float_columns);
     }
     return offset;
 }
@@ -106,28 +106,28 @@ static void place_vectors(packed_hss *packed)
     packed->clusters[packed->tree.cluster_count].first_coefficient = (uint32_t)packed->coefficient_count;
 }
 
-/* The first side whose cluster is a source of the link. */
-static size_t first_source(const packed_hss *packed, const link_shape *link)
+/* The first space whose cluster is a source of the coupling. */
+static size_t first_source(const packed_hss *packed, const coupling_shape *coupling)
 {
-    return packed->symmetric && link->clusters[0] != link->clusters[1] ? HSS_ROWS : HSS_COLUMNS;
+    return packed->symmetric && coupling->clusters[0] != coupling->clusters[1] ? HSS_ROWS : HSS_COLUMNS;
 }
 
 /* A counting sort, which fills each cluster's run from its end. */
 static void list_uses(const packed_hss *packed)
 {
-    for (size_t k = 0; k < packed->link_count; k++) {
-        for (size_t side = first_source(packed, &packed->links[k]); side < 2; side++) {
-            packed->clusters[packed->links[k].clusters[side]].first_use++;
+    for (size_t k = 0; k < packed->coupling_count; k++) {
+        for (size_t space = first_source(packed, &packed->couplings[k]); space < 2; space++) {
+            packed->clusters[packed->couplings[k].clusters[space]].first_use++;
         }
     }
     for (size_t c = 0; c < packed->tree.cluster_count; c++) {
         packed->clusters[c + 1].first_use += packed->clusters[c].first_use;
     }
-    for (size_t k = packed->link_count; k-- > 0;) {
-        const link_shape *const link = &packed->links[k];
-        for (size_t side = first_source(packed, link); side < 2; side++) {
-            packed->uses[--packed->clusters[link->clusters[side]].first_use] =
-                (link_use){link->clusters[1 - side], link->is_near != 0, side == HSS_ROWS, packed->link_blocks[k]};
+    for (size_t k = packed->coupling_count; k-- > 0;) {
+        const coupling_shape *const coupling = &packed->couplings[k];
+        for (size_t space = first_source(packed, coupling); space < 2; space++) {
+            packed->uses[--packed->clusters[coupling->clusters[space]].first_use] = (coupling_use){
+                coupling->clusters[1 - space], coupling->is_near != 0, space == HSS_ROWS, packed->coupling_blocks[k]};
         }
     }
 }
@@ -135,8 +135,8 @@ static void list_uses(const packed_hss *packed)
 hssbem_status hsb_packed_open(packed_hss *packed, arena *owner)
 {
     packed->clusters = HSB_ALLOCATE(owner, packed->tree.cluster_count + 1, packed_cluster);
-    packed->link_blocks = HSB_ALLOCATE(owner, packed->link_count, block);
-    packed->uses = HSB_ALLOCATE(owner, (packed->symmetric ? 2 : 1) * packed->link_count, link_use);
+    packed->coupling_blocks = HSB_ALLOCATE(owner, packed->coupling_count, block);
+    packed->uses = HSB_ALLOCATE(owner, (packed->symmetric ? 2 : 1) * packed->coupling_count, coupling_use);
     packed->point_rows = HSB_ALLOCATE(owner, packed->tree.clusters[0].count, uint32_t);
     packed->point_leaves = HSB_ALLOCATE(owner, packed->tree.clusters[0].count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));

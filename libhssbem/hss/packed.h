@@ -7,19 +7,19 @@
 
 /* The tree and the next two structs say where everything lies in the array. */
 typedef struct cluster_shape {
-    uint16_t ranks[2]; /* for each side; multiples of RANK_STEP */
+    uint16_t ranks[2]; /* for each space; multiples of RANK_STEP */
     uint16_t basis_floats[2];
     uint16_t transfer_floats[2];
 } cluster_shape;
 
-/* A far link keeps only the top left corner that matters. */
-typedef struct link_shape {
+/* A far coupling keeps only the top left corner that matters. */
+typedef struct coupling_shape {
     uint32_t clusters[2];
     uint16_t is_near;
     uint16_t panels;
     uint16_t columns;
     uint16_t float_columns;
-} link_shape;
+} coupling_shape;
 
 typedef struct packed_cluster {
     uint32_t first_row;         /* in a padded vector */
@@ -29,27 +29,27 @@ typedef struct packed_cluster {
     block transfers[2]; /* the cluster's rows of its parent's bases */
 } packed_cluster;
 
-/* A link, as seen from a cluster whose part of x it multiplies. */
-typedef struct link_use {
+/* A coupling, as seen from a cluster whose part of x it multiplies. */
+typedef struct coupling_use {
     uint32_t target; /* a cluster */
     bool is_near;
     bool is_transposed;
     block entries;
-} link_use;
+} coupling_use;
 
 /* The vectors of a packed matrix are padded: each leaf starts on a new panel. */
 typedef struct packed_hss {
     cluster_tree tree;
     bool symmetric;
     const cluster_shape *shapes;
-    size_t link_count;
-    const link_shape *links;
+    size_t coupling_count;
+    const coupling_shape *couplings;
     void *data;
     size_t byte_count;
 
-    block *link_blocks;
+    block *coupling_blocks;
     packed_cluster *clusters; /* and one more, for the ends of the runs */
-    link_use *uses;           /* cluster after cluster */
+    coupling_use *uses;       /* cluster after cluster */
     uint32_t *point_rows;     /* the first of each point's rows in a padded vector */
     uint32_t *point_leaves;   /* the leaf of each point */
     size_t padded_rows;

@@ -1,11 +1,11 @@
 /* A product is a list of steps on blocks, so that the tree is walked once for all the products of a solve. */
 #include "hss/product.h"
 
-typedef struct aim {
+typedef struct product_plan {
     hss_product *product;
     const bool *sources;
     const bool *targets;
-} aim;
+} product_plan;
 
 hss_product hsb_product_allocate(const packed_hss *of, cpu_target target, arena *owner)
 {
@@ -18,7 +18,7 @@ hss_product hsb_product_allocate(const packed_hss *of, cpu_target target, arena 
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         const bool crosses = phase == CROSS_FAR || phase == CROSS_NEAR;
         made.phases[phase].steps =
-            HSB_ALLOCATE(owner, crosses ? of->link_count : 2 * of->tree.cluster_count, block_step);
+            HSB_ALLOCATE(owner, crosses ? of->coupling_count : 2 * of->tree.cluster_count, block_step);
     }
     return made;
 }
@@ -44,13 +44,13 @@ static block_step erasure_of_coefficients(const packed_cluster *node)
     return erasure(node->first_coefficient, node[1].first_coefficient - node->first_coefficient);
 }
 
-static void add_links(const aim *at, uint32_t source)
+static void add_couplings(const product_plan *at, uint32_t source)
 {
     hss_product *const product = at->product;
     const packed_cluster *const clusters = product->of->clusters;
     const bool may_return = product->of->symmetric && is_in(at->targets, source);
-    const link_use *const end = product->of->uses + clusters[source + 1].first_use;
-    for (const link_use *use = product->of->uses + clusters[source].first_use; use < end; use++) {
+    const coupling_use *const end = product->of->uses + clusters[source + 1].first_use;
+    for (const coupling_use *use = product->of->uses + clusters[source].first_use; use < end; use++) {
         if (!is_in(at->targets, use->target)) {
             continue;
         }
@@ -69,12 +69,12 @@ static void add_links(const aim *at, uint32_t source)
 }
 
 /* Visits a cluster that holds sources. Its coefficients are needed if it, or a cluster above it, sends them. */
-static void ascend(const aim *at, uint32_t c, bool is_needed)
+static void ascend(const product_plan *at, uint32_t c, bool is_needed)
 {
     hss_product *const product = at->product;
     const cluster *const node = &product->of->tree.clusters[c];
     const packed_cluster *const own = &product->of->clusters[c];
-    add_links(at, c);
+    add_couplings(at, c);
     is_needed |= product->sends[c];
     product->sends[c] = false;
     if (is_needed) {
@@ -98,7 +98,7 @@ static void ascend(const aim *at, uint32_t c, bool is_needed)
 }
 
 /* Visits a cluster that holds targets. `above` is its parent, if anything has reached that. */
-static void descend(const aim *at, uint32_t c, const packed_cluster *above)
+static void descend(const product_plan *at, uint32_t c, const packed_cluster *above)
 {
     hss_product *const product = at->product;
     const cluster *const node = &product->of->tree.clusters[c];
@@ -127,7 +127,7 @@ static void descend(const aim *at, uint32_t c, const packed_cluster *above)
 
 void hsb_product_plan(hss_product *product, const leaf_set *sources, const leaf_set *targets)
 {
-    const aim at = {product, sources != NULL ? sources->holds : NULL, targets != NULL ? targets->holds : NULL};
+    const product_plan at = {product, sources != NULL ? sources->holds : NULL, targets != NULL ? targets->holds : NULL};
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         product->phases[phase].count = 0;
     }

@@ -5,8 +5,8 @@
 
 #include "hss/leaf_set.h"
 
-/* The phases take, in order: x into the leaves' bases, up the tree, zeros, across far links, down the tree, into y,
- * across near links. */
+/* The phases take, in order: x into the leaves' bases, up the tree, zeros, across far couplings, down the tree, into y,
+ * across near couplings. */
 enum { GATHER, ASCEND, ERASE, CROSS_FAR, DESCEND, SPREAD, CROSS_NEAR, PHASE_COUNT };
 
 typedef struct step_list {
@@ -19,7 +19,7 @@ typedef struct hss_product {
     const packed_hss *of;
     const block_kernels *kernels;
     step_list phases[PHASE_COUNT];
-    bool *sends; /* for each cluster, during planning: whether it sends across a far link */
+    bool *sends; /* for each cluster, during planning: whether it sends across a far coupling */
     bool *receives;
     float *inputs;
     float *outputs;

@@ -19,14 +19,14 @@ typedef struct separation {
     double threshold;
     far_field *fields;
     arena *owner;
-    separated_hss *result; /* it has links only in the second walk; the first counts them */
+    separated_hss *result; /* it has couplings only in the second walk; the first counts them */
     arena scratch;
 } separation;
 
-/* A symmetric form keeps all on its row side. */
-static size_t kept_side(const separation *job, size_t side)
+/* A symmetric form keeps all on its row space. */
+static size_t kept_space(const separation *job, size_t space)
 {
-    return job->old->symmetric ? HSS_ROWS : side;
+    return job->old->symmetric ? HSS_ROWS : space;
 }
 
 /* left entries right' */
@@ -42,47 +42,49 @@ static hssbem_status transform(separation *job, matrix left, matrix entries, mat
     return HSSBEM_OK;
 }
 
-/* Takes a link whose entries are in the old bases. */
-static hssbem_status add_link(separation *job, hss_link link)
+/* Takes a coupling whose entries are in the old bases. */
+static hssbem_status add_coupling(separation *job, hss_coupling coupling)
 {
-    const size_t place = job->result->link_count++;
+    const size_t place = job->result->coupling_count++;
     matrix factors[2];
-    for (size_t side = 0; side < 2; side++) {
-        const far_field *const field = &job->fields[link.clusters[side]];
-        factors[side] =
-            link.is_near ? job->old->nodes[link.clusters[side]].bases[side] : field->projections[kept_side(job, side)];
-        if (job->result->links == NULL && !link.is_near) {
-            hsb_gram(1, link.entries, side == HSS_ROWS ? AS_IS : TRANSPOSED, 1, field->grams[kept_side(job, side)]);
+    for (size_t space = 0; space < 2; space++) {
+        const far_field *const field = &job->fields[coupling.clusters[space]];
+        factors[space] = coupling.is_near ? job->old->nodes[coupling.clusters[space]].bases[space]
+                                          : field->projections[kept_space(job, space)];
+        if (job->result->couplings == NULL && !coupling.is_near) {
+            hsb_gram(1, coupling.entries, space == HSS_ROWS ? AS_IS : TRANSPOSED, 1,
+                     field->grams[kept_space(job, space)]);
         }
     }
-    if (job->result->links == NULL) {
+    if (job->result->couplings == NULL) {
         return HSSBEM_OK;
     }
-    job->result->links[place] = link;
-    return transform(job, factors[HSS_ROWS], link.entries, factors[HSS_COLUMNS], &job->result->links[place].entries);
+    job->result->couplings[place] = coupling;
+    return transform(job, factors[HSS_ROWS], coupling.entries, factors[HSS_COLUMNS],
+                     &job->result->couplings[place].entries);
 }
 
-static hssbem_status split(separation *job, hss_link link)
+static hssbem_status split(separation *job, hss_coupling coupling)
 {
     const cluster *const clusters = job->old->tree.clusters;
-    if (hsb_clusters_lie_apart(&job->geometry, link.clusters[0], link.clusters[1])) {
-        return add_link(job, link);
+    if (hsb_clusters_lie_apart(&job->geometry, coupling.clusters[0], coupling.clusters[1])) {
+        return add_coupling(job, coupling);
     }
-    if (cluster_is_leaf(&clusters[link.clusters[0]]) && cluster_is_leaf(&clusters[link.clusters[1]])) {
-        return add_link(job, (hss_link){{link.clusters[0], link.clusters[1]}, true, link.entries});
+    if (cluster_is_leaf(&clusters[coupling.clusters[0]]) && cluster_is_leaf(&clusters[coupling.clusters[1]])) {
+        return add_coupling(job, (hss_coupling){{coupling.clusters[0], coupling.clusters[1]}, true, coupling.entries});
     }
-    const size_t side = hsb_cluster_to_split(&job->geometry, link.clusters[0], link.clusters[1]);
+    const size_t space = hsb_cluster_to_split(&job->geometry, coupling.clusters[0], coupling.clusters[1]);
     for (size_t k = 0; k < 2; k++) {
-        const matrix transfer = hss_transfer(job->old, link.clusters[side], k, side);
-        hss_link half = link;
-        half.clusters[side] = clusters[link.clusters[side]].children[k];
-        half.entries = matrix_allocate(&job->scratch, side == HSS_ROWS ? transfer.rows : link.entries.rows,
-                                       side == HSS_ROWS ? link.entries.columns : transfer.rows);
+        const matrix transfer = hss_transfer(job->old, coupling.clusters[space], k, space);
+        hss_coupling half = coupling;
+        half.clusters[space] = clusters[coupling.clusters[space]].children[k];
+        half.entries = matrix_allocate(&job->scratch, space == HSS_ROWS ? transfer.rows : coupling.entries.rows,
+                                       space == HSS_ROWS ? coupling.entries.columns : transfer.rows);
         HSB_TRY(hsb_arena_status(&job->scratch));
-        if (side == HSS_ROWS) {
-            hsb_multiply(1, transfer, AS_IS, link.entries, AS_IS, 0, half.entries);
+        if (space == HSS_ROWS) {
+            hsb_multiply(1, transfer, AS_IS, coupling.entries, AS_IS, 0, half.entries);
         } else {
-            hsb_multiply(1, link.entries, AS_IS, transfer, TRANSPOSED, 0, half.entries);
+            hsb_multiply(1, coupling.entries, AS_IS, transfer, TRANSPOSED, 0, half.entries);
         }
         HSB_TRY(split(job, half));
         hsb_arena_drop(&job->scratch, half.entries.data);
@@ -93,20 +95,20 @@ static hssbem_status split(separation *job, hss_link link)
 static hssbem_status walk(separation *job, const thread_pool *pool)
 {
     const cluster_tree *const tree = &job->old->tree;
-    job->result->link_count = 0;
+    job->result->coupling_count = 0;
     for (uint32_t c = 0; c < tree->cluster_count; c++) {
         const uint32_t *const children = tree->clusters[c].children;
         const hss_node *const node = &job->old->nodes[c];
         if (cluster_is_leaf(&tree->clusters[c])) {
-            if (job->result->links != NULL) {
-                job->result->links[job->result->link_count] = (hss_link){{c, c}, true, node->diagonal};
+            if (job->result->couplings != NULL) {
+                job->result->couplings[job->result->coupling_count] = (hss_coupling){{c, c}, true, node->diagonal};
             }
-            job->result->link_count++;
+            job->result->coupling_count++;
             continue;
         }
         HSB_TRY(hsb_report(pool, (double)c / (double)tree->cluster_count));
-        for (size_t k = 0; k < hss_side_count(job->old); k++) {
-            HSB_TRY(split(job, (hss_link){{children[k], children[1 - k]}, false, node->couplings[k]}));
+        for (size_t k = 0; k < hss_space_count(job->old); k++) {
+            HSB_TRY(split(job, (hss_coupling){{children[k], children[1 - k]}, false, node->couplings[k]}));
         }
     }
     return HSSBEM_OK;
@@ -122,45 +124,45 @@ static hssbem_status add_congruent(separation *job, matrix outer, matrix inner, 
     return HSSBEM_OK;
 }
 
-static hssbem_status choose_basis(separation *job, size_t c, size_t side);
+static hssbem_status choose_basis(separation *job, size_t c, size_t space);
 
 /* The cluster's old basis, in the new bases of its children, which this chooses first. */
-static hssbem_status express_in_children(separation *job, size_t c, size_t side, matrix *basis)
+static hssbem_status express_in_children(separation *job, size_t c, size_t space, matrix *basis)
 {
     const uint32_t *const children = job->old->tree.clusters[c].children;
     matrix below[2];
     for (size_t k = 0; k < 2; k++) {
-        HSB_TRY(add_congruent(job, hss_transfer(job->old, c, k, side), job->fields[c].grams[side],
-                              job->fields[children[k]].grams[side]));
-        HSB_TRY(choose_basis(job, children[k], side));
-        below[k] = job->fields[children[k]].projections[side];
+        HSB_TRY(add_congruent(job, hss_transfer(job->old, c, k, space), job->fields[c].grams[space],
+                              job->fields[children[k]].grams[space]));
+        HSB_TRY(choose_basis(job, children[k], space));
+        below[k] = job->fields[children[k]].projections[space];
     }
-    *basis = matrix_allocate(&job->scratch, below[0].rows + below[1].rows, hss_rank(job->old, c, side));
+    *basis = matrix_allocate(&job->scratch, below[0].rows + below[1].rows, hss_rank(job->old, c, space));
     HSB_TRY(hsb_arena_status(&job->scratch));
     for (size_t k = 0; k < 2; k++) {
-        hsb_multiply(1, below[k], AS_IS, hss_transfer(job->old, c, k, side), AS_IS, 0,
+        hsb_multiply(1, below[k], AS_IS, hss_transfer(job->old, c, k, space), AS_IS, 0,
                      matrix_rows(*basis, k * below[0].rows, below[k].rows));
     }
     return HSSBEM_OK;
 }
 
-static hssbem_status choose_basis(separation *job, size_t c, size_t side)
+static hssbem_status choose_basis(separation *job, size_t c, size_t space)
 {
     far_field *const field = &job->fields[c];
     hss_node *const made = &job->result->bases.nodes[c];
-    matrix basis = job->old->nodes[c].bases[side];
+    matrix basis = job->old->nodes[c].bases[space];
     if (!cluster_is_leaf(&job->old->tree.clusters[c])) {
-        HSB_TRY(express_in_children(job, c, side, &basis));
+        HSB_TRY(express_in_children(job, c, space, &basis));
     }
     const matrix gram = matrix_allocate(&job->scratch, basis.rows, basis.rows);
     HSB_TRY(hsb_arena_status(&job->scratch));
-    HSB_TRY(add_congruent(job, basis, field->grams[side], gram));
-    hsb_arena_drop(&job->scratch, field->grams[side].data);
-    HSB_TRY(hsb_choose_basis(gram, job->threshold, side, job->owner, made));
+    HSB_TRY(add_congruent(job, basis, field->grams[space], gram));
+    hsb_arena_drop(&job->scratch, field->grams[space].data);
+    HSB_TRY(hsb_choose_basis(gram, job->threshold, space, job->owner, made));
     hsb_mirror_basis(job->old, made);
-    field->projections[side] = matrix_allocate(&job->scratch, made->bases[side].columns, basis.columns);
+    field->projections[space] = matrix_allocate(&job->scratch, made->bases[space].columns, basis.columns);
     HSB_TRY(hsb_arena_status(&job->scratch));
-    hsb_multiply(1, made->bases[side], TRANSPOSED, basis, AS_IS, 0, field->projections[side]);
+    hsb_multiply(1, made->bases[space], TRANSPOSED, basis, AS_IS, 0, field->projections[space]);
     return HSSBEM_OK;
 }
 
@@ -173,18 +175,19 @@ static hssbem_status separate(separation *job, const vec3 *points, const thread_
     job->fields = HSB_ALLOCATE(&job->scratch, count, far_field);
     HSB_TRY(hsb_cluster_geometry(&old->tree, points, &job->scratch, &job->geometry));
     for (size_t c = 0; c < count; c++) {
-        for (size_t side = 0; side < hss_side_count(old); side++) {
-            job->fields[c].grams[side] = matrix_allocate(&job->scratch, hss_rank(old, c, side), hss_rank(old, c, side));
+        for (size_t space = 0; space < hss_space_count(old); space++) {
+            job->fields[c].grams[space] =
+                matrix_allocate(&job->scratch, hss_rank(old, c, space), hss_rank(old, c, space));
         }
     }
     HSB_TRY(hsb_arena_status(&job->scratch));
 
     const thread_pool stages[2] = {hsb_pool_stage(pool, 0, 0.5), hsb_pool_stage(pool, 0.6, 1)};
     HSB_TRY(walk(job, &stages[0]));
-    for (size_t side = 0; side < hss_side_count(old); side++) {
-        HSB_TRY(choose_basis(job, 0, side));
+    for (size_t space = 0; space < hss_space_count(old); space++) {
+        HSB_TRY(choose_basis(job, 0, space));
     }
-    job->result->links = HSB_ALLOCATE(job->owner, job->result->link_count, hss_link);
+    job->result->couplings = HSB_ALLOCATE(job->owner, job->result->coupling_count, hss_coupling);
     HSB_TRY(hsb_arena_status(job->owner));
     return walk(job, &stages[1]);
 }

@@ -10,17 +10,17 @@
 #include "hss/hss.h"
 
 /* The block between two clusters. A near coupling is between leaves, in full. A far one is U entries V'. */
-typedef struct hss_link {
+typedef struct hss_coupling {
     uint32_t clusters[2]; /* of its rows and of its columns */
     bool is_near;
     matrix entries;
-} hss_link;
+} hss_coupling;
 
-/* A symmetric matrix has a link for only one of two blocks that mirror each other. */
+/* A symmetric matrix has a coupling for only one of two blocks that mirror each other. */
 typedef struct separated_hss {
     hss_matrix bases; /* it holds only the bases and their weights */
-    size_t link_count;
-    hss_link *links;
+    size_t coupling_count;
+    hss_coupling *couplings;
 } separated_hss;
 
 /* Takes a result of hsb_hss_compress, and the points of its tree. The result shares the tree and the diagonal blocks,

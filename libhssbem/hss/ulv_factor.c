@@ -94,13 +94,13 @@ static hssbem_status decouple(matrix d, matrix fixed, matrix moved, arena *scrat
  * stiffness to pivot on, so at the root it is they that move. */
 static hssbem_status split_transforms(matrix d, size_t split, bool is_root, const matrix transforms[2], arena *scratch)
 {
-    const matrix sides[2] = {[HSS_ROWS] = matrix_allocate(scratch, d.rows, d.rows), [HSS_COLUMNS] = d};
+    const matrix spaces[2] = {[HSS_ROWS] = matrix_allocate(scratch, d.rows, d.rows), [HSS_COLUMNS] = d};
     HSB_TRY(hsb_arena_status(scratch));
-    hsb_matrix_transpose(d, sides[HSS_ROWS]);
-    for (size_t side = 0; side < 2; side++) {
-        const matrix soft = matrix_columns(transforms[side], 0, split);
-        const matrix rough = matrix_columns(transforms[side], split, d.rows - split);
-        HSB_TRY(decouple(sides[side], is_root ? rough : soft, is_root ? soft : rough, scratch));
+    hsb_matrix_transpose(d, spaces[HSS_ROWS]);
+    for (size_t space = 0; space < 2; space++) {
+        const matrix soft = matrix_columns(transforms[space], 0, split);
+        const matrix rough = matrix_columns(transforms[space], split, d.rows - split);
+        HSB_TRY(decouple(spaces[space], is_root ? rough : soft, is_root ? soft : rough, scratch));
     }
     return HSSBEM_OK;
 }

@@ -22,11 +22,11 @@ typedef struct panel_view {
  * cancels, and is taken as (l gap)^2 / (R0 R1 - r0.r1), where gap is the distance to the edge's line. */
 VECTOR_INLINE vdouble edge_log(vdouble start, vdouble end, double length, vdouble dot, vdouble squared_gap)
 {
-    const double least_squared_gap = 1e-60; /* keeps E finite on the edge, where all its factors but J's are 0 */
+    const double min_squared_gap = 1e-60; /* keeps E finite on the edge, where all its factors but J's are 0 */
     const vbits64 beside = vdouble_less(dot, vdouble_all(0));
     const vdouble sum = start * end + vdouble_abs(dot);
     const vdouble perimeter = start + end + length;
-    const vdouble cross = length * length * (squared_gap + least_squared_gap * length * length);
+    const vdouble cross = length * length * (squared_gap + min_squared_gap * length * length);
     return vdouble_log_ratio(perimeter * perimeter * vdouble_choose(beside, sum, vdouble_all(1)),
                              2 * vdouble_choose(beside, cross, sum));
 }

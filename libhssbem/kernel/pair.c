@@ -144,12 +144,12 @@ static pair_integrals integrate_touching(const pair_kernels *kernels, const pane
     for (size_t k = 0; k < 6; k++) {
         sum.dyads[k] = (sum.dyads[k] + rest.dyads[k]) / 3;
     }
-    for (size_t side = 0; side < 2; side++) {
-        double *const layer = sum.layers[side];
+    for (size_t member = 0; member < 2; member++) {
+        double *const layer = sum.layers[member];
         for (size_t k = 0; k < 3; k++) {
-            layer[k] = (layer[k] + rest.layers[side][k]) / 3;
+            layer[k] = (layer[k] + rest.layers[member][k]) / 3;
         }
-        layer[shared[side]] += (layer[0] + layer[1] + layer[2]) / 2;
+        layer[shared[member]] += (layer[0] + layer[1] + layer[2]) / 2;
     }
     return sum;
 }

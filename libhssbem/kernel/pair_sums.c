@@ -24,7 +24,7 @@ VECTOR_INLINE void spread_over_hats(vdouble value, unsigned point, vdouble layer
 /* The sums are for panels of unit area, and without the 4 pi. */
 VECTOR_INLINE lane_integrals sum_far_lanes(const panel *one, const panel_group *others, size_t first)
 {
-    const double least_square = 1e-100; /* a panel may meet itself here, and its sums are then thrown away */
+    const double min_square = 1e-100; /* a panel may meet itself here, and its sums are then thrown away */
     const vvec3 normals = load_group(others->normals, first);
     const vvec3 centroids = load_group(others->points[0], first);
     vdouble heights[SHORT_RULE_POINTS]; /* of the others' points over the one */
@@ -41,7 +41,7 @@ VECTOR_INLINE lane_integrals sum_far_lanes(const panel *one, const panel_group *
 #pragma GCC unroll 7
         for (unsigned j = 0; j < SHORT_RULE_POINTS; j++) {
             const vvec3 r = vvec3_sub(load_group(others->points[j], first), x);
-            const vdouble square = least_square + r.x * r.x + r.y * r.y + r.z * r.z;
+            const vdouble square = min_square + r.x * r.x + r.y * r.y + r.z * r.z;
             const vdouble weight =
                 hsb_short_rule.weights[i] * hsb_short_rule.weights[j] / (square * vdouble_sqrt(square));
             add_dyad(vvec3_scale(weight, r), r, sum.dyads);

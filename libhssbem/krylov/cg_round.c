@@ -18,12 +18,12 @@ void hsb_cg_round(krylov_round *round)
 {
     cg state = {.system = round->system,
                 .kernels = round->kernels,
-                .size = round->room.rows,
+                .size = round->workspace.rows,
                 .solution = round->change,
                 .residual = round->residual,
-                .direction = matrix_at(round->room, 0, 0),
-                .image = matrix_at(round->room, 0, 1),
-                .correction = matrix_at(round->room, 0, 2)};
+                .direction = matrix_at(round->workspace, 0, 0),
+                .image = matrix_at(round->workspace, 0, 1),
+                .correction = matrix_at(round->workspace, 0, 2)};
     memset(state.solution, 0, state.size * sizeof(double));
     cg_start(&state);
     while (round_goes_on(round, sqrt(state.kernels->dot(state.size, state.residual, state.residual)))) {

@@ -18,12 +18,12 @@ void hsb_gmres_round(krylov_round *round)
     const krylov_system *const system = &round->system;
     const gmres_system swapped = {system->precondition, system->multiply, system->context};
     gmres solver = {.kernels = round->kernels,
-                    .size = round->room.rows,
-                    .product = matrix_at(round->room, 0, 0),
-                    .basis = matrix_at(round->room, 0, 1),
+                    .size = round->workspace.rows,
+                    .product = matrix_at(round->workspace, 0, 0),
+                    .basis = matrix_at(round->workspace, 0, 1),
                     .least_squares = round->least_squares};
     gmres_start(&solver, round->residual);
-    while (solver.step_count + GMRES_VECTORS < round->room.columns && round_goes_on(round, solver.residual)) {
+    while (solver.step_count + GMRES_VECTORS < round->workspace.columns && round_goes_on(round, solver.residual)) {
         round->steps_left--;
         gmres_step(&solver, &swapped);
     }

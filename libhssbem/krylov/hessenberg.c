@@ -4,14 +4,14 @@
 #include <math.h>
 #include <string.h>
 
-hessenberg hsb_hessenberg_allocate(size_t most_columns, arena *owner)
+hessenberg hsb_hessenberg_allocate(size_t max_columns, arena *owner)
 {
-    return (hessenberg){.columns = matrix_allocate(owner, most_columns, most_columns),
-                        .right_side = HSB_ALLOCATE(owner, most_columns + 1, double),
-                        .cosines = HSB_ALLOCATE(owner, most_columns, double),
-                        .sines = HSB_ALLOCATE(owner, most_columns, double),
-                        .collected = HSB_ALLOCATE(owner, most_columns, double),
-                        .change = HSB_ALLOCATE(owner, most_columns, double)};
+    return (hessenberg){.columns = matrix_allocate(owner, max_columns, max_columns),
+                        .right_side = HSB_ALLOCATE(owner, max_columns + 1, double),
+                        .cosines = HSB_ALLOCATE(owner, max_columns, double),
+                        .sines = HSB_ALLOCATE(owner, max_columns, double),
+                        .collected = HSB_ALLOCATE(owner, max_columns, double),
+                        .change = HSB_ALLOCATE(owner, max_columns, double)};
 }
 
 double hsb_hessenberg_add(const hessenberg *problem, size_t index, double below)

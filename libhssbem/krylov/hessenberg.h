@@ -15,7 +15,7 @@ typedef struct hessenberg {
 } hessenberg;
 
 /* Allocates a problem of up to this many columns. Check the arena before using it. */
-hessenberg hsb_hessenberg_allocate(size_t most_columns, arena *owner);
+hessenberg hsb_hessenberg_allocate(size_t max_columns, arena *owner);
 
 /* Takes in a column that the caller has filled down to the diagonal, and that has `below` under it. Returns the least
  * residual. */

@@ -69,7 +69,7 @@ static hssbem_status create(size_t size, void (*run_round)(krylov_round *), size
     double *const solution = HSB_ALLOCATE(&memory, padded, double);
     const krylov_round round = {.system = {apply_matrix, apply_preconditioner, made},
                                 .kernels = HSB_FOR_TARGET(hsb_double_kernels, hsb_cpu_target()),
-                                .room = matrix_allocate(&memory, padded, vector_count + restart),
+                                .workspace = matrix_allocate(&memory, padded, vector_count + restart),
                                 .least_squares = hsb_hessenberg_allocate(restart, &memory),
                                 .residual = HSB_ALLOCATE(&memory, padded, double),
                                 .change = HSB_ALLOCATE(&memory, padded, double)};
@@ -177,7 +177,7 @@ static double find_residual(hssbem_krylov *solver, const double *b, double unit,
     for (size_t i = 0; i < solver->size; i++) {
         residual[i] = inverse * (x_is_zero ? b[i] : b[i] - residual[i]);
     }
-    return sqrt(solver->round.kernels->dot(solver->round.room.rows, residual, residual));
+    return sqrt(solver->round.kernels->dot(solver->round.workspace.rows, residual, residual));
 }
 
 static double largest_entry(size_t size, const double *x)
@@ -203,7 +203,7 @@ static hssbem_status run_rounds(hssbem_krylov *solver, const double *b, double u
     double left = largest_entry(solver->size, solver->solution) > 0 ? find_residual(solver, b, unit, false) : whole;
     for (double before = HUGE_VAL; left < before && round_goes_on(round, left);) {
         solver->run_round(round);
-        round->kernels->combine(round->room.rows, unit, round->change, 1, solver->solution);
+        round->kernels->combine(round->workspace.rows, unit, round->change, 1, solver->solution);
         before = left;
         left = find_residual(solver, b, unit, false);
     }
@@ -220,8 +220,8 @@ static hssbem_status run_rounds(hssbem_krylov *solver, const double *b, double u
 /* After a failure the padding may hold NaN, which would spoil every later solve. */
 static void wipe(const hssbem_krylov *solver)
 {
-    const size_t bytes = solver->round.room.rows * sizeof(double);
-    hsb_matrix_zero(solver->round.room);
+    const size_t bytes = solver->round.workspace.rows * sizeof(double);
+    hsb_matrix_zero(solver->round.workspace);
     memset(solver->round.residual, 0, bytes);
     memset(solver->round.change, 0, bytes);
     memset(solver->solution, 0, bytes);

@@ -19,7 +19,7 @@ typedef struct krylov_system {
 typedef struct krylov_round {
     krylov_system system;
     const double_kernels *kernels;
-    matrix room; /* its columns are padded vectors */
+    matrix workspace; /* its columns are padded vectors */
     hessenberg least_squares;
     double *residual; /* it is overwritten */
     double *change;

@@ -17,9 +17,9 @@ typedef struct adjacency {
 /* Errors: MEMORY. */
 hssbem_status hsb_find_adjacency(const surface *shape, arena *owner, adjacency *found);
 
-static inline bool vertex_is_used(const adjacency *links, size_t vertex)
+static inline bool vertex_is_used(const adjacency *neighbours, size_t vertex)
 {
-    return links->first_leaving[vertex + 1] > links->first_leaving[vertex];
+    return neighbours->first_leaving[vertex + 1] > neighbours->first_leaving[vertex];
 }
 
 static inline uint32_t side_next(uint32_t side)
@@ -42,21 +42,21 @@ static inline uint32_t side_end(const surface *shape, uint32_t side)
     return side_start(shape, side_next(side));
 }
 
-static inline bool side_is_open(const adjacency *links, uint32_t side)
+static inline bool side_is_open(const adjacency *neighbours, uint32_t side)
 {
-    return links->twins[side] == side;
+    return neighbours->twins[side] == side;
 }
 
 /* Whether exactly two triangles share its edge. */
-static inline bool side_is_paired(const adjacency *links, uint32_t side)
+static inline bool side_is_paired(const adjacency *neighbours, uint32_t side)
 {
-    return links->twins[side] != side && links->twins[links->twins[side]] == side;
+    return neighbours->twins[side] != side && neighbours->twins[neighbours->twins[side]] == side;
 }
 
 /* Returns true for one side of each edge: a ring rises through its sides, and falls back once. */
-static inline bool side_stands_for_edge(const adjacency *links, uint32_t side)
+static inline bool side_stands_for_edge(const adjacency *neighbours, uint32_t side)
 {
-    return links->twins[side] <= side;
+    return neighbours->twins[side] <= side;
 }
 
 #endif

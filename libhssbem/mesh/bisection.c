@@ -11,25 +11,25 @@
 /* Lengths that differ by less are equal, so that rounding does not choose between them. */
 static const double distinct_ratio = 1 + 1e-6;
 
-hssbem_status hsb_bisection_start(const surface *shape, size_t most_triangles, arena *owner, bisection *started)
+hssbem_status hsb_bisection_start(const surface *shape, size_t max_triangles, arena *owner, bisection *started)
 {
     surface welded;
-    adjacency links;
+    adjacency neighbours;
     HSB_TRY(hsb_weld(shape, owner, &welded, NULL));
-    HSB_TRY(hsb_find_adjacency(&welded, owner, &links));
-    const size_t room = size_max(most_triangles, shape->triangle_count);
-    const size_t most_new_vertices = (room - shape->triangle_count) / 2;
-    *started = (bisection){.parents = HSB_ALLOCATE(owner, most_new_vertices, vertex_pair),
-                           .descents = HSB_ALLOCATE(owner, room, descent),
+    HSB_TRY(hsb_find_adjacency(&welded, owner, &neighbours));
+    const size_t capacity = size_max(max_triangles, shape->triangle_count);
+    const size_t max_new_vertices = (capacity - shape->triangle_count) / 2;
+    *started = (bisection){.parents = HSB_ALLOCATE(owner, max_new_vertices, vertex_pair),
+                           .descents = HSB_ALLOCATE(owner, capacity, descent),
                            .first_new_vertex = shape->vertex_count,
-                           .most_triangles = room,
-                           .vertices = HSB_ALLOCATE(owner, shape->vertex_count + most_new_vertices, vec3),
-                           .triangles = HSB_ALLOCATE(owner, room, triangle),
-                           .twins = HSB_ALLOCATE(owner, 3 * room, uint32_t)};
+                           .max_triangles = capacity,
+                           .vertices = HSB_ALLOCATE(owner, shape->vertex_count + max_new_vertices, vec3),
+                           .triangles = HSB_ALLOCATE(owner, capacity, triangle),
+                           .twins = HSB_ALLOCATE(owner, 3 * capacity, uint32_t)};
     HSB_TRY(hsb_arena_status(owner));
     memcpy(started->vertices, shape->vertices, shape->vertex_count * sizeof(vec3));
     memcpy(started->triangles, shape->triangles, shape->triangle_count * sizeof(triangle));
-    memcpy(started->twins, links.twins, 3 * shape->triangle_count * sizeof(uint32_t));
+    memcpy(started->twins, neighbours.twins, 3 * shape->triangle_count * sizeof(uint32_t));
     for (uint32_t t = 0; t < shape->triangle_count; t++) {
         started->descents[t].origin = t;
     }
@@ -95,7 +95,7 @@ bool hsb_bisect(bisection *work, size_t triangle_index)
 {
     const uint32_t halvings = work->descents[triangle_index].halvings;
     while (work->descents[triangle_index].halvings == halvings) {
-        if (work->shape.triangle_count + 2 > work->most_triangles) {
+        if (work->shape.triangle_count + 2 > work->max_triangles) {
             return false;
         }
         uint32_t side = longest_beside(&work->shape, 3 * (uint32_t)triangle_index);

@@ -24,14 +24,14 @@ typedef struct bisection {
     descent *descents;
 
     size_t first_new_vertex;
-    size_t most_triangles;
+    size_t max_triangles;
     vec3 *vertices; /* the shape's own arrays, writable */
     triangle *triangles;
     uint32_t *twins;
 } bisection;
 
 /* The surface is one that hsb_find_solids accepts, and may have seams. Errors: MEMORY. */
-hssbem_status hsb_bisection_start(const surface *shape, size_t most_triangles, arena *owner, bisection *started);
+hssbem_status hsb_bisection_start(const surface *shape, size_t max_triangles, arena *owner, bisection *started);
 
 /* Splits a triangle, and the larger ones nearby that must go first. Returns false if they would exceed the capacity. */
 bool hsb_bisect(bisection *work, size_t triangle_index);

@@ -105,15 +105,16 @@ static hssbem_status find_holes(const survey *found, arena *scratch, finding_lis
 static hssbem_status find_non_manifold_edges(const survey *found, arena *scratch, finding_list *list)
 {
     const surface *const shape = &found->welded;
-    const adjacency *const links = &found->links;
+    const adjacency *const neighbours = &found->links;
     uint32_t *const triangles = HSB_ALLOCATE(scratch, shape->triangle_count, uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t side = 0; side < 3 * shape->triangle_count; side++) {
-        if (side_stands_for_edge(links, side) && !side_is_open(links, side) && !side_is_paired(links, side)) {
+        if (side_stands_for_edge(neighbours, side) && !side_is_open(neighbours, side) &&
+            !side_is_paired(neighbours, side)) {
             finding edge = {side_middle(shape, side), vec3_length(side_vector(shape, side)), 0, 2, 0};
             uint32_t twin = side;
             do {
-                twin = links->twins[twin];
+                twin = neighbours->twins[twin];
                 triangles[edge.triangle_count++] = twin / 3;
             } while (twin != side);
             hsb_add_finding(list, edge, triangles, (const uint32_t[]){side_start(shape, side), side_end(shape, side)});
@@ -126,12 +127,12 @@ static hssbem_status find_non_manifold_edges(const survey *found, arena *scratch
 static hssbem_status find_pinched_vertices(const survey *found, arena *scratch, finding_list *list)
 {
     const surface *const shape = &found->welded;
-    const adjacency *const links = &found->links;
+    const adjacency *const neighbours = &found->links;
     uint32_t *const sheets = sets_allocate(scratch, 3 * shape->triangle_count);
     uint32_t *const triangles = HSB_ALLOCATE(scratch, shape->triangle_count, uint32_t);
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t side = 0; side < 3 * shape->triangle_count; side++) {
-        const uint32_t twin = links->twins[side];
+        const uint32_t twin = neighbours->twins[side];
         if (twin > side) {
             const bool run_alike = side_start(shape, side) == side_start(shape, twin);
             sets_merge(sheets, side, run_alike ? twin : side_next(twin));
@@ -140,8 +141,8 @@ static hssbem_status find_pinched_vertices(const survey *found, arena *scratch, 
     }
     for (uint32_t v = 0; v < shape->vertex_count; v++) {
         finding pinch = {.position = shape->vertices[v], .vertex_count = 1};
-        for (uint32_t i = links->first_leaving[v]; i < links->first_leaving[v + 1]; i++) {
-            const uint32_t side = links->leaving[i];
+        for (uint32_t i = neighbours->first_leaving[v]; i < neighbours->first_leaving[v + 1]; i++) {
+            const uint32_t side = neighbours->leaving[i];
             if (found->component_of[side / 3] != HSB_NONE) {
                 triangles[pinch.triangle_count++] = side / 3;
                 pinch.size += sheets[side] == side;

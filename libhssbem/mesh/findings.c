@@ -8,7 +8,7 @@
 bool hsb_add_finding(finding_list *list, finding added, const uint32_t *triangles, const uint32_t *vertices)
 {
     const size_t number_count = list->number_count + added.triangle_count + added.vertex_count;
-    if (list->count == list->most || list->owner->refused_bytes != 0) {
+    if (list->count == list->max_count || list->owner->refused_bytes != 0) {
         return false;
     }
     if (list->count == list->capacity) {
@@ -29,7 +29,7 @@ bool hsb_add_finding(finding_list *list, finding added, const uint32_t *triangle
     }
     list->number_count = number_count;
     list->findings[list->count++] = added;
-    return list->count < list->most;
+    return list->count < list->max_count;
 }
 
 bool hsb_add_component(finding_list *list, const survey *found, size_t number, double size)

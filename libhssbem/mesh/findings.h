@@ -18,7 +18,7 @@ typedef struct finding {
 /* Findings of one kind. An empty list is {owner, max_count}. */
 typedef struct finding_list {
     arena *owner;
-    size_t most;
+    size_t max_count;
     size_t count;
     size_t capacity;
     finding *findings;

@@ -80,9 +80,9 @@ static hssbem_status fill_report(const surface *shape, arena *scratch, hssbem_re
 {
     report->triangle_count = shape->triangle_count;
     for (size_t kind = 0; kind < FINDING_KINDS; kind++) {
-        report->lists[kind] = (finding_list){.owner = &report->memory, .most = SIZE_MAX};
+        report->lists[kind] = (finding_list){.owner = &report->memory, .max_count = SIZE_MAX};
     }
-    report->lists[HSSBEM_FINDING_CROSSING].most = MAX_CROSSINGS;
+    report->lists[HSSBEM_FINDING_CROSSING].max_count = MAX_CROSSINGS;
     survey found;
     HSB_TRY(hsb_survey(shape, scratch, &found));
     HSB_TRY(hsb_find_faults(&found, false, report->lists));

@@ -240,13 +240,13 @@ static uint32_t matching_vertex(const surface *shape, const box_tree *tree, vec3
 }
 
 /* Joins chosen vertices along edges. */
-static void find_patches(const hssbem_selection *selection, uint32_t *patches)
+static void find_pieces(const hssbem_selection *selection, uint32_t *pieces)
 {
     for (size_t t = 0; t < selection->welded.triangle_count; t++) {
         const uint32_t *const corners = selection->welded.triangles[t].corners;
         for (size_t k = 0; k < 3; k++) {
             if (selection->chosen[corners[k]] && selection->chosen[corners[(k + 1) % 3]]) {
-                sets_merge(patches, corners[k], corners[(k + 1) % 3]);
+                sets_merge(pieces, corners[k], corners[(k + 1) % 3]);
             }
         }
     }
@@ -258,11 +258,11 @@ static hssbem_status carry_over(hssbem_selection *to, const hssbem_selection *fr
     box_tree to_tree;
     HSB_TRY(hsb_surface_tree_build(&from->welded, scratch, &from_tree));
     HSB_TRY(hsb_surface_tree_build(&to->welded, scratch, &to_tree));
-    uint32_t *const patches = sets_allocate(scratch, from->welded.vertex_count);
+    uint32_t *const pieces = sets_allocate(scratch, from->welded.vertex_count);
     bool *const carried = HSB_ALLOCATE(scratch, from->welded.vertex_count, bool);
     double *const widths = HSB_ALLOCATE(scratch, to->welded.vertex_count, double);
     HSB_TRY(hsb_arena_status(scratch));
-    find_patches(from, patches);
+    find_pieces(from, pieces);
     for (size_t i = 0; i < 3 * to->welded.triangle_count; i++) {
         double *const width = &widths[to->welded.triangles[i / 3].corners[i % 3]];
         *width = fmax(*width, surface_longest_edge(&to->welded, i / 3));
@@ -272,11 +272,11 @@ static hssbem_status carry_over(hssbem_selection *to, const hssbem_selection *fr
             to->used[v] ? matching_vertex(&from->welded, &from_tree, to->welded.vertices[v], widths[v]) : HSB_NONE;
         if (match != HSB_NONE && from->chosen[match]) {
             to->chosen[v] = true;
-            carried[sets_find(patches, match)] = true;
+            carried[sets_find(pieces, match)] = true;
         }
     }
     for (uint32_t v = 0; v < from->welded.vertex_count; v++) {
-        if (from->chosen[v] && from->used[v] && !carried[sets_find(patches, v)]) {
+        if (from->chosen[v] && from->used[v] && !carried[sets_find(pieces, v)]) {
             const uint32_t match = matching_vertex(&to->welded, &to_tree, from->welded.vertices[v], 0);
             if (match != HSB_NONE) {
                 to->chosen[match] = true;

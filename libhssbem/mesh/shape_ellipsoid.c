@@ -207,11 +207,11 @@ static void relax(ellipsoid *shape, vec3 *placed, pull *pulls)
 static hssbem_status check_crescent(const double radii[3], double curvature, size_t triangle_count)
 {
     HSB_TRY(hsb_check_lengths("radius", radii));
-    const double most_curvature = fmin(1 / radii[1], HSB_PI / radii[0]);
-    if (!(fabs(curvature) < most_curvature)) {
+    const double max_curvature = fmin(1 / radii[1], HSB_PI / radii[0]);
+    if (!(fabs(curvature) < max_curvature)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
                         "a curvature of %g would fold the crescent: with these radii its size must be under %g",
-                        curvature, most_curvature);
+                        curvature, max_curvature);
     }
     if (triangle_count < FEWEST_TRIANGLES) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "%zu triangles are too few: ask for at least %d", triangle_count,

@@ -21,14 +21,14 @@ static size_t number_solids(const survey *whole, uint32_t *solid_of_shell, uint3
 /* Counts each solid's vertices, which keep their order. */
 static void place_vertices(const survey *whole, const uint32_t *solid_of_triangle, solid *solids, solid_vertex *places)
 {
-    const adjacency *const links = &whole->links;
+    const adjacency *const neighbours = &whole->links;
     for (size_t v = 0; v < whole->welded.vertex_count; v++) {
         if (whole->first_copies[v] != v) {
             places[v] = places[whole->first_copies[v]];
-        } else if (!vertex_is_used(links, v)) {
+        } else if (!vertex_is_used(neighbours, v)) {
             places[v] = (solid_vertex){HSB_NONE, HSB_NONE};
         } else {
-            const uint32_t s = solid_of_triangle[links->leaving[links->first_leaving[v]] / 3];
+            const uint32_t s = solid_of_triangle[neighbours->leaving[neighbours->first_leaving[v]] / 3];
             places[v] = (solid_vertex){s, (uint32_t)solids[s].boundary.vertex_count++};
         }
     }
@@ -75,7 +75,7 @@ static hssbem_status find_solids(const surface *shape, arena *scratch, arena *ow
     survey whole;
     finding_list faults[FAULT_KINDS];
     for (size_t kind = 0; kind < FAULT_KINDS; kind++) {
-        faults[kind] = (finding_list){.owner = scratch, .most = 1};
+        faults[kind] = (finding_list){.owner = scratch, .max_count = 1};
     }
     HSB_TRY(hsb_survey(shape, scratch, &whole));
     HSB_TRY(hsb_find_faults(&whole, true, faults));

@@ -7,8 +7,8 @@
 static hssbem_status subdivide(const surface *coarse, arena *scratch, hssbem_mesh **finer)
 {
     HSB_TRY(hsb_check_triangle_count(4 * (double)coarse->triangle_count));
-    adjacency links;
-    HSB_TRY(hsb_find_adjacency(coarse, scratch, &links));
+    adjacency neighbours;
+    HSB_TRY(hsb_find_adjacency(coarse, scratch, &neighbours));
     const size_t side_count = 3 * coarse->triangle_count;
     uint32_t *const middles = HSB_ALLOCATE(scratch, side_count, uint32_t);
     vec3 *const vertices = HSB_ALLOCATE(scratch, coarse->vertex_count + side_count, vec3);
@@ -19,7 +19,7 @@ static hssbem_status subdivide(const surface *coarse, arena *scratch, hssbem_mes
     uint32_t count = (uint32_t)coarse->vertex_count;
     for (uint32_t side = 0; side < side_count; side++) {
         if (middles[side] == 0) { /* no new vertex has that number */
-            for (uint32_t twin = side; middles[twin] == 0; twin = links.twins[twin]) {
+            for (uint32_t twin = side; middles[twin] == 0; twin = neighbours.twins[twin]) {
                 middles[twin] = count;
             }
             const vec3 sum = vec3_add(vertices[side_start(coarse, side)], vertices[side_end(coarse, side)]);

@@ -136,18 +136,18 @@ void hsb_archive_mesh(archive *file, size_t vertex_count, size_t triangle_count,
 
 void hsb_archive_packed(archive *file, packed_hss *packed, size_t point_count)
 {
-    uint64_t counts[4] = {packed->tree.cluster_count, packed->link_count, packed->byte_count, packed->symmetric};
+    uint64_t counts[4] = {packed->tree.cluster_count, packed->coupling_count, packed->byte_count, packed->symmetric};
     hsb_archive_record(file, "HSSM", counts, sizeof counts);
     cluster *const clusters = section(file, "TREE", packed->tree.clusters, counts[0], sizeof(cluster));
     const cluster_shape *const shapes = section(file, "SHAP", packed->shapes, counts[0], sizeof(cluster_shape));
-    const link_shape *const links = section(file, "LINK", packed->links, counts[1], sizeof(link_shape));
+    const coupling_shape *const couplings = section(file, "LINK", packed->couplings, counts[1], sizeof(coupling_shape));
     void *const data = section(file, "BLKS", packed->data, counts[2], 1);
     if (file->loading && file->status == HSSBEM_OK) {
         *packed = (packed_hss){.tree = {counts[0], clusters},
                                .symmetric = counts[3] != 0,
                                .shapes = shapes,
-                               .link_count = counts[1],
-                               .links = links,
+                               .coupling_count = counts[1],
+                               .couplings = couplings,
                                .data = data,
                                .byte_count = counts[2]};
         if (hsb_archive_check(file, hsb_cluster_tree_is_valid(&packed->tree, point_count), "a cluster tree")) {

@@ -53,14 +53,15 @@ static vec3 widen(const float xyz[3])
     return (vec3){(double)xyz[0], (double)xyz[1], (double)xyz[2]};
 }
 
-void hsb_hidden_state(const model_part *part, const part_loads *loads, float *room, vec3 *displacements, vec3 *forces)
+void hsb_hidden_state(const model_part *part, const part_loads *loads, float *workspace, vec3 *displacements,
+                      vec3 *forces)
 {
     const hidden_surfaces *const hidden = part->hidden;
     const size_t case_count = GRAVITY_CASE_COUNT + hidden->cavity_count;
     const size_t size = hidden_state_size(hidden);
     const double magnitude = magnitude_of(part, loads);
     const double shrinking = 1 / magnitude;
-    float *const readings = memset(room, 0, hidden_room_size(hidden) * sizeof(float));
+    float *const readings = memset(workspace, 0, hidden_room_size(hidden) * sizeof(float));
     float *const state = readings + hidden->rank;
     for (size_t i = 0; i < part->point_count; i++) {
         const vec3 load = vec3_scale(shrinking, load_at(part, loads, i));

@@ -73,7 +73,8 @@ typedef struct part_loads {
 /* Writes, for each hidden vertex of a part that has some, its displacement, with the rigid motion, and the nodal force
  * on the material outside its shell, a cavity's pressure included. The force on the material inside is the opposite.
  * Both are in the caller's units. The cost follows the count of loaded points. Frame-safe. */
-void hsb_hidden_state(const model_part *part, const part_loads *loads, float *room, vec3 *displacements, vec3 *forces);
+void hsb_hidden_state(const model_part *part, const part_loads *loads, float *workspace, vec3 *displacements,
+                      vec3 *forces);
 
 typedef struct shell_place {
     size_t part;

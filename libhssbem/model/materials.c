@@ -27,9 +27,9 @@ hssbem_status hsb_material_boundary(const surface *outer, const hidden_surfaces 
         *next++ = outer->triangles[t];
     }
     for (size_t s = 0; s < hidden->shell_count; s++) {
-        const hidden_shell *const side = &hidden->shells[s];
-        for (size_t t = 0; (s == shell || side->parent == shell) && t < side->triangle_count; t++) {
-            triangle face = hidden->shape.triangles[side->first_triangle + t];
+        const hidden_shell *const bounding = &hidden->shells[s];
+        for (size_t t = 0; (s == shell || bounding->parent == shell) && t < bounding->triangle_count; t++) {
+            triangle face = hidden->shape.triangles[bounding->first_triangle + t];
             for (size_t k = 0; k < 3; k++) {
                 face.corners[k] += (uint32_t)outer->vertex_count;
             }

@@ -35,10 +35,10 @@ region_blend hsb_blend_of_scores(size_t region_count, double *scores)
 
 region_blend hsb_blend_inside(const model_part *part, const region_set *set, vec3 position)
 {
-    const double least_square = 1e-20; /* keeps a point of the surface finite */
+    const double min_square = 1e-20; /* keeps a point of the surface finite */
     double scores[MAX_REGIONS] = {0};
     for (size_t point = 0; point < part->point_count; point++) {
-        const double square = vec3_squared_distance(part->points[point], position) + least_square;
+        const double square = vec3_squared_distance(part->points[point], position) + min_square;
         const double nearness = 1 / (square * square * square);
         for (size_t j = 0; j < BLEND_SIZE; j++) {
             scores[set->blends[point].regions[j]] += nearness * (double)set->blends[point].weights[j];

@@ -106,7 +106,7 @@ static void map_nodes(const hssbem_builder *builder, const hssbem_model *model, 
     }
 }
 
-static void find_sides(const hssbem_builder *builder, uint8_t *faces_inwards)
+static void find_inward_faces(const hssbem_builder *builder, uint8_t *faces_inwards)
 {
     for (const solid *piece = builder->solids.solids; piece < builder->solids.solids + builder->solids.count; piece++) {
         for (size_t t = 0; t < piece->boundary.triangle_count; t++) {
@@ -141,7 +141,7 @@ hssbem_status hsb_plan_model(const hssbem_builder *builder, size_t leaf_size, ar
     }
     map_nodes(builder, model, places, node_points);
     model->node_points = node_points;
-    find_sides(builder, faces_inwards);
+    find_inward_faces(builder, faces_inwards);
     model->faces_inwards = faces_inwards;
     HSB_TRY(hsb_model_derive(model));
     return builder->settings.bone_count > 0 ? hsb_plan_bones(builder, model, scratch, *jobs) : HSSBEM_OK;

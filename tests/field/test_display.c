@@ -132,12 +132,12 @@ END_TEST
 static double sharpest_crease(surface shape)
 {
     arena memory = {0};
-    adjacency links;
-    ASSERT_OK(hsb_find_adjacency(&shape, &memory, &links));
+    adjacency neighbours;
+    ASSERT_OK(hsb_find_adjacency(&shape, &memory, &neighbours));
     double worst = 0;
     for (size_t side = 0; side < 3 * shape.triangle_count; side++) {
         worst = worse(worst, vec3_distance(vec3_unit(surface_area_normal(&shape, side / 3)),
-                                           vec3_unit(surface_area_normal(&shape, links.twins[side] / 3))));
+                                           vec3_unit(surface_area_normal(&shape, neighbours.twins[side] / 3))));
     }
     hsb_arena_free(&memory);
     return worst;

@@ -3,7 +3,7 @@
 #include "field/skin.h"
 #include "mesh/drafts.h"
 
-enum { FRAME_COUNT = 11, BLOCK_COUNT = 3, MAX_POINTS = BLOCK_COUNT * SKIN_BLOCK, BUFFER_FLOATS = 16 * MAX_POINTS };
+enum { TRANSFORM_COUNT = 11, BLOCK_COUNT = 3, MAX_POINTS = BLOCK_COUNT * SKIN_BLOCK, BUFFER_FLOATS = 16 * MAX_POINTS };
 static const float UNTOUCHED = 77;
 
 /* The start and stride of positions, and of normals, in floats. A stride of 0 leaves them out. */
@@ -12,12 +12,12 @@ static const size_t LAYOUTS[][4] = {
     {0, 4, 0, 0}, {0, 8, 4, 8}, {0, 3, 4 * MAX_POINTS, 5},
 };
 
-static void expect_point(const float *frames, const skin_block *block, size_t lane, vec3 expected[2])
+static void expect_point(const float *transforms, const skin_block *block, size_t lane, vec3 expected[2])
 {
     double columns[4][3] = {{0}};
     for (size_t i = 0; i < 36; i++) {
         columns[i % 4][i / 4 % 3] +=
-            (double)(block->weights[i / 12][lane] * frames[block->frames[i / 12][lane] + i % 12]);
+            (double)(block->weights[i / 12][lane] * transforms[block->transforms[i / 12][lane] + i % 12]);
     }
     expected[0] = vec3_load(columns[3]);
     expected[1] = (vec3){0, 0, 0};
@@ -29,7 +29,7 @@ static void expect_point(const float *frames, const skin_block *block, size_t la
     expected[1] = vec3_unit(expected[1]);
 }
 
-static void check_layout(const skin_kernel *kernel, const float *frames, const skin_block *blocks, size_t count,
+static void check_layout(const skin_kernel *kernel, const float *transforms, const skin_block *blocks, size_t count,
                          const size_t layout[4])
 {
     float buffer[BUFFER_FLOATS];
@@ -43,11 +43,11 @@ static void check_layout(const skin_kernel *kernel, const float *frames, const s
         outputs[k] = (strided_floats){layout[2 * k + 1] > 0 ? buffer + layout[2 * k] : NULL, layout[2 * k + 1]};
         for (size_t p = 0; p < count && outputs[k].data != NULL; p++) {
             vec3 point[2];
-            expect_point(frames, &blocks[p / SKIN_BLOCK], p % SKIN_BLOCK, point);
+            expect_point(transforms, &blocks[p / SKIN_BLOCK], p % SKIN_BLOCK, point);
             vec3_store(point[k], expected + layout[2 * k] + p * outputs[k].stride);
         }
     }
-    kernel->move(frames, blocks, count, outputs[0], outputs[1]);
+    kernel->move(transforms, blocks, count, outputs[0], outputs[1]);
     size_t wrong = 0;
     for (size_t i = 0; i < BUFFER_FLOATS; i++) {
         wrong += !(fabs((double)buffer[i] - expected[i]) < 1e-5);
@@ -58,22 +58,22 @@ static void check_layout(const skin_kernel *kernel, const float *frames, const s
 START_TEST(every_kernel_writes_its_points_and_nothing_else)
 {
     uint64_t seed = 5;
-    float *const frames = TEST_ARRAY(FRAME_COUNT * FRAME_FLOATS, float);
-    for (size_t i = 0; i < FRAME_COUNT * FRAME_FLOATS; i++) {
-        frames[i] = (float)(random_signed(&seed) + (i % FRAME_FLOATS % 5 == 0 ? 3 : 0));
+    float *const transforms = TEST_ARRAY(TRANSFORM_COUNT * TRANSFORM_FLOATS, float);
+    for (size_t i = 0; i < TRANSFORM_COUNT * TRANSFORM_FLOATS; i++) {
+        transforms[i] = (float)(random_signed(&seed) + (i % TRANSFORM_FLOATS % 5 == 0 ? 3 : 0));
     }
     skin_block *const blocks = TEST_ARRAY(BLOCK_COUNT, skin_block);
     for (size_t i = 0; i < 3 * MAX_POINTS; i++) {
         skin_block *const block = &blocks[i / 3 / SKIN_BLOCK];
         const size_t lane = i / 3 % SKIN_BLOCK;
-        block->frames[i % 3][lane] = (uint32_t)(random_bits(&seed) % FRAME_COUNT) * FRAME_FLOATS;
+        block->transforms[i % 3][lane] = (uint32_t)(random_bits(&seed) % TRANSFORM_COUNT) * TRANSFORM_FLOATS;
         block->weights[i % 3][lane] = (float)(0.5 + 0.3 * random_signed(&seed));
         block->levers[i % 3][lane] = (float)random_signed(&seed);
         block->normals[i % 3][lane] = (float)random_signed(&seed);
     }
     for (cpu_target target = CPU_PLAIN; target <= hsb_cpu_target(); target++) {
         for (size_t count = 0; count <= MAX_POINTS; count++) {
-            check_layout(HSB_FOR_TARGET(hsb_skin_kernel, target), frames, blocks, count, LAYOUTS[_i]);
+            check_layout(HSB_FOR_TARGET(hsb_skin_kernel, target), transforms, blocks, count, LAYOUTS[_i]);
         }
     }
 }

@@ -27,7 +27,7 @@ bool hsb_list_reserve(draft *mesh, list *items, size_t count, size_t item_size)
     return cursor_ok(&mesh->in);
 }
 
-void *hsb_draft_take(draft *mesh, size_t count, size_t size)
+void *hsb_draft_allocate(draft *mesh, size_t count, size_t size)
 {
     if (!cursor_ok(&mesh->in)) {
         return NULL;

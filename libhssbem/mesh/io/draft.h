@@ -62,7 +62,7 @@ static inline void *list_append(draft *mesh, list *items, size_t item_size)
 }
 
 /* Returns zeroed memory that lasts as long as the draft, or NULL if anything has failed. */
-void *hsb_draft_take(draft *mesh, size_t count, size_t size);
+void *hsb_draft_allocate(draft *mesh, size_t count, size_t size);
 
 void hsb_add_vertex(draft *mesh, vec3 position);
 /* These read three numbers, on this line or in the cursor's encoding. */

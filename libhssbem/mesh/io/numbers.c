@@ -126,9 +126,9 @@ size_t hsb_real_to_size(cursor *in, double value)
 
 size_t hsb_believe_count(cursor *in, size_t count, size_t width, number_type type, const char *items)
 {
-    const size_t least_size = in->encoding == AS_TEXT ? 2 : number_size(type); /* a digit and a space */
-    const size_t room = cursor_remaining(in) + (in->encoding == AS_TEXT);
-    if (width > 0 && count > room / least_size / width) {
+    const size_t min_size = in->encoding == AS_TEXT ? 2 : number_size(type); /* a digit and a space */
+    const size_t remaining = cursor_remaining(in) + (in->encoding == AS_TEXT);
+    if (width > 0 && count > remaining / min_size / width) {
         hsb_cursor_fail(in, HSSBEM_ERROR_CORRUPT,
                         "%zu %s cannot fit in the %zu bytes that are left: the file is cut short or the count is wrong",
                         count, items, cursor_remaining(in));

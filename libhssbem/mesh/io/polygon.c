@@ -21,7 +21,7 @@ typedef struct ring {
 } ring;
 
 /* 1 if c lies to the left of the line from a to b, -1 if to the right, and 0 if on it. */
-static int side(const ring *polygon, vec3 a, vec3 b, vec3 c)
+static int turn_sign(const ring *polygon, vec3 a, vec3 b, vec3 c)
 {
     const vec3 along = vec3_sub(b, a);
     const vec3 onward = vec3_sub(c, b);
@@ -34,8 +34,8 @@ static int side(const ring *polygon, vec3 a, vec3 b, vec3 c)
 
 static bool is_convex(const ring *polygon, const corner *tip)
 {
-    return side(polygon, polygon->corners[tip->previous].position, tip->position,
-                polygon->corners[tip->next].position) > 0;
+    return turn_sign(polygon, polygon->corners[tip->previous].position, tip->position,
+                     polygon->corners[tip->next].position) > 0;
 }
 
 static bool coincide(vec3 a, vec3 b)
@@ -56,7 +56,7 @@ static bool is_ear(const ring *polygon, const corner *tip)
     const vec3 c = corners[tip->next].position;
     for (uint32_t k = corners[tip->next].next; k != tip->previous; k = corners[k].next) {
         const vec3 p = corners[k].position;
-        if (side(polygon, c, a, p) >= 0 && side(polygon, a, b, p) >= 0 && side(polygon, b, c, p) >= 0 &&
+        if (turn_sign(polygon, c, a, p) >= 0 && turn_sign(polygon, a, b, p) >= 0 && turn_sign(polygon, b, c, p) >= 0 &&
             !coincide(p, a) && !coincide(p, b) && !coincide(p, c)) {
             return false;
         }
@@ -93,10 +93,10 @@ static void clip_ears(const ring *polygon, size_t count, triangle *triangles)
     }
 }
 
-static void triangulate(draft *mesh, uint32_t count, corner *room, triangle *triangles)
+static void triangulate(draft *mesh, uint32_t count, corner *workspace, triangle *triangles)
 {
     const vec3 *const vertices = mesh->vertices.items;
-    ring polygon = {room, {0, 0, 0}};
+    ring polygon = {workspace, {0, 0, 0}};
     for (uint32_t k = 0; k < count; k++) {
         const uint32_t vertex = k < 2 ? triangles[0].corners[k] : triangles[k - 2].corners[2];
         const vec3 position = vec3_sub(vertices[vertex], vertices[triangles[0].corners[0]]);
@@ -124,9 +124,10 @@ static void triangulate(draft *mesh, uint32_t count, corner *room, triangle *tri
 void hsb_triangulate_fans(draft *mesh)
 {
     const fan *const fans = mesh->fans.items;
-    list room = {0};
-    for (size_t f = 0; f < mesh->fans.count && hsb_list_reserve(mesh, &room, fans[f].corner_count, sizeof(corner));
+    list workspace = {0};
+    for (size_t f = 0; f < mesh->fans.count && hsb_list_reserve(mesh, &workspace, fans[f].corner_count, sizeof(corner));
          f++) {
-        triangulate(mesh, fans[f].corner_count, room.items, (triangle *)mesh->triangles.items + fans[f].first_triangle);
+        triangulate(mesh, fans[f].corner_count, workspace.items,
+                    (triangle *)mesh->triangles.items + fans[f].first_triangle);
     }
 }

@@ -49,7 +49,7 @@ static void grow_table(draft *mesh, welder *table, size_t vertex_count)
     while ((size_t)1 << table->bits <= SLOTS_PER_VERTEX * vertex_count) {
         table->bits++;
     }
-    table->slots = hsb_draft_take(mesh, (size_t)1 << table->bits, sizeof(uint32_t));
+    table->slots = hsb_draft_allocate(mesh, (size_t)1 << table->bits, sizeof(uint32_t));
     const vec3 *const vertices = mesh->vertices.items;
     for (uint32_t v = 0; v < mesh->vertices.count && table->slots != NULL; v++) {
         *find_slot(table, vertices, vertices[v]) = v + 1;
@@ -98,10 +98,10 @@ static void read_binary_facets(draft *mesh)
     in->encoding = AS_LITTLE_ENDIAN;
     in->at = in->begin + TITLE_SIZE;
     const size_t count = hsb_believe_count(in, hsb_read_size(in, UINT32), FACET_SIZE, UINT8, "triangles");
-    const size_t room = cursor_remaining(in);
-    if (room > count * FACET_SIZE && room % FACET_SIZE == 0) { /* any other surplus is padding */
+    const size_t remaining = cursor_remaining(in);
+    if (remaining > count * FACET_SIZE && remaining % FACET_SIZE == 0) { /* any other surplus is padding */
         hsb_cursor_fail(in, HSSBEM_ERROR_CORRUPT, "the header counts %zu triangles, but the file holds %zu", count,
-                        room / FACET_SIZE);
+                        remaining / FACET_SIZE);
     }
     welder table = start_welding(mesh, count);
     triangle *const triangles = mesh->triangles.items;

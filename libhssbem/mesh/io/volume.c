@@ -22,13 +22,13 @@ static const struct {
 typedef struct face {
     uint32_t sorted[4]; /* its vertices; HSB_NONE comes last in a triangle */
     uint32_t cell;
-    uint32_t side;
+    uint32_t face_index;
 } face;
 
 /* Returns how many there are. A collapsed cell repeats vertices, which are left out. */
-static size_t face_vertices(const volume_cell *cell, size_t side, uint32_t vertices[4])
+static size_t face_vertices(const volume_cell *cell, size_t face_index, uint32_t vertices[4])
 {
-    const unsigned char *const corners = shapes[cell->kind].faces[side];
+    const unsigned char *const corners = shapes[cell->kind].faces[face_index];
     const size_t corner_count = corners[3] == NO_CORNER ? 3 : 4;
     size_t count = 0;
     for (size_t k = 0; k < corner_count; k++) {
@@ -42,9 +42,9 @@ static size_t face_vertices(const volume_cell *cell, size_t side, uint32_t verti
 static bool is_inside_out(const volume_cell *cell, const vec3 *positions)
 {
     double volume = 0;
-    for (size_t side = 0; side < shapes[cell->kind].face_count; side++) {
+    for (size_t face_index = 0; face_index < shapes[cell->kind].face_count; face_index++) {
         uint32_t v[4];
-        const size_t count = face_vertices(cell, side, v);
+        const size_t count = face_vertices(cell, face_index, v);
         for (size_t k = 2; k < count; k++) {
             volume += vec3_dot(vec3_sub(positions[v[0]], positions[cell->corners[0]]),
                                vec3_area_normal(positions[v[0]], positions[v[k - 1]], positions[v[k]]));
@@ -76,10 +76,10 @@ static int compare_faces(const void *a, const void *b)
     return 0;
 }
 
-static void add_outward_face(draft *mesh, const volume_cell *cell, size_t side)
+static void add_outward_face(draft *mesh, const volume_cell *cell, size_t face_index)
 {
     uint32_t vertices[4];
-    const size_t count = face_vertices(cell, side, vertices);
+    const size_t count = face_vertices(cell, face_index, vertices);
     const bool turned = is_inside_out(cell, mesh->vertices.items);
     for (size_t k = 0; k < count; k++) {
         hsb_add_corner(mesh, vertices[turned ? (count - k) % count : k]);
@@ -90,15 +90,15 @@ static void add_outward_face(draft *mesh, const volume_cell *cell, size_t side)
 void hsb_add_volume_boundary(draft *mesh)
 {
     const volume_cell *const cells = mesh->volumes.items;
-    face *const faces = hsb_draft_take(mesh, mesh->volumes.count, MAX_FACES * sizeof(face));
+    face *const faces = hsb_draft_allocate(mesh, mesh->volumes.count, MAX_FACES * sizeof(face));
     if (faces == NULL) {
         return;
     }
     size_t count = 0;
     for (uint32_t c = 0; c < mesh->volumes.count; c++) {
-        for (uint32_t side = 0; side < shapes[cells[c].kind].face_count; side++) {
-            face found = {{HSB_NONE, HSB_NONE, HSB_NONE, HSB_NONE}, c, side};
-            if (face_vertices(&cells[c], side, found.sorted) >= 3) {
+        for (uint32_t face_index = 0; face_index < shapes[cells[c].kind].face_count; face_index++) {
+            face found = {{HSB_NONE, HSB_NONE, HSB_NONE, HSB_NONE}, c, face_index};
+            if (face_vertices(&cells[c], face_index, found.sorted) >= 3) {
                 sort_four(found.sorted);
                 faces[count++] = found;
             }
@@ -113,7 +113,7 @@ void hsb_add_volume_boundary(draft *mesh)
             shared |= memcmp(cell->corners, cells[faces[next].cell].corners, sizeof cell->corners) != 0;
         }
         if (!shared) {
-            add_outward_face(mesh, cell, faces[first].side);
+            add_outward_face(mesh, cell, faces[first].face_index);
         }
     }
 }

@@ -58,7 +58,7 @@ static cursor take(byte_stream *stream, size_t count, number_type type)
     const size_t size = cursor_ok(in) ? count * number_size(type) : 0;
     const char *start = in->at;
     if (stream->packing.base64) {
-        char *const bytes = hsb_draft_take(stream->mesh, size, 1);
+        char *const bytes = hsb_draft_allocate(stream->mesh, size, 1);
         if (bytes != NULL) {
             decode_base64(stream, size, bytes);
             start = bytes;
@@ -109,7 +109,7 @@ static cursor inflate_array(byte_stream *stream, size_t byte_count)
         wrong_size(in, byte_count);
     }
     cursor packed_sizes = take(stream, block_count, stream->packing.header_type);
-    char *const bytes = hsb_draft_take(stream->mesh, byte_count, 1);
+    char *const bytes = hsb_draft_allocate(stream->mesh, byte_count, 1);
     if (bytes == NULL) {
         return *in;
     }

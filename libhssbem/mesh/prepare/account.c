@@ -29,7 +29,7 @@ __attribute__((format(printf, 2, 3))) static void say(char text[TEXT_SIZE], cons
 
 static void say_place(char text[TEXT_SIZE], const account *done, vec3 place, const char *rest)
 {
-    const vec3 world = frame_to_world(done->frame, place);
+    const vec3 world = scaling_to_world(done->scaling, place);
     say(text, " near (%.6g, %.6g, %.6g)%s\n", world.x, world.y, world.z, rest);
 }
 
@@ -65,7 +65,7 @@ static void summarize_repairs(const account *done, char text[TEXT_SIZE])
 static void summarize(const account *done, char text[TEXT_SIZE])
 {
     const outcome *const result = &done->result;
-    const double unit = done->frame.unit;
+    const double unit = done->scaling.unit;
     summarize_repairs(done, text);
     if (result->voxel_size > 0) {
         say(text,
@@ -100,13 +100,13 @@ static void warn(const account *done, char text[TEXT_SIZE])
     }
     if (outcome_loses_part(result)) {
         say(text, "A part too thin for these triangles is lost. It reached %.3g beyond the new surface,",
-            done->frame.unit * result->lost.distance);
+            done->scaling.unit * result->lost.distance);
         say_place(text, done, result->lost.place, ". Ask for more triangles to keep it.");
     }
     if (outcome_fills_cleft(result)) {
         say(text,
             "A cleft or a hollow too narrow for these triangles is filled. It reached %.3g below the new surface,",
-            done->frame.unit * result->filled.distance);
+            done->scaling.unit * result->filled.distance);
         say_place(text, done, result->filled.place, ". Ask for more triangles to keep it.");
     }
     if (outcome_misses_count(result, done->wanted_count)) {
@@ -163,12 +163,12 @@ size_t hssbem_preparation_repair_count(const hssbem_preparation *preparation, hs
 
 double hssbem_preparation_mean_distance(const hssbem_preparation *preparation)
 {
-    return preparation != NULL ? preparation->done.frame.unit * preparation->done.result.mean_distance : 0;
+    return preparation != NULL ? preparation->done.scaling.unit * preparation->done.result.mean_distance : 0;
 }
 
 double hssbem_preparation_largest_distance(const hssbem_preparation *preparation)
 {
-    return preparation != NULL ? preparation->done.frame.unit * outcome_farthest(&preparation->done.result).distance
+    return preparation != NULL ? preparation->done.scaling.unit * outcome_farthest(&preparation->done.result).distance
                                : 0;
 }
 

@@ -44,18 +44,18 @@ typedef struct outcome {
 } outcome;
 
 /* Work is done around the origin at a size of about 1: world = centre + unit * local. */
-typedef struct frame {
+typedef struct scaling {
     vec3 centre;
     double unit;
-} frame;
+} scaling;
 
-static inline vec3 frame_to_world(frame local, vec3 point)
+static inline vec3 scaling_to_world(scaling local, vec3 point)
 {
     return vec3_add_scaled(local.centre, local.unit, point);
 }
 
 typedef struct account {
-    frame frame;
+    scaling scaling;
     size_t scanned_count;
     size_t wanted_count;
     repair_log repairs;

@@ -41,8 +41,8 @@ static hssbem_status start_soup(const surface *raw, soup *mesh, account *done)
     HSB_TRY(hsb_drop_unused_vertices(raw, mesh->memory, &used, NULL));
     HSB_TRY(hsb_weld(&used, mesh->memory, &welded, &first_copies));
     const box bounds = box_of_points(used.vertex_count, used.vertices);
-    done->frame = (frame){box_centre(bounds), vec3_largest(box_size(bounds))};
-    if (!isnormal(done->frame.unit)) {
+    done->scaling = (scaling){box_centre(bounds), vec3_largest(box_size(bounds))};
+    if (!isnormal(done->scaling.unit)) {
         return refuse_empty();
     }
     mesh->vertex_count = used.vertex_count;
@@ -50,7 +50,7 @@ static hssbem_status start_soup(const surface *raw, soup *mesh, account *done)
     mesh->vertices = HSB_ALLOCATE(mesh->memory, used.vertex_count, vec3);
     HSB_TRY(hsb_soup_reserve(mesh, used.triangle_count));
     for (size_t v = 0; v < used.vertex_count; v++) {
-        mesh->vertices[v] = vec3_scale(1 / done->frame.unit, vec3_sub(used.vertices[v], done->frame.centre));
+        mesh->vertices[v] = vec3_scale(1 / done->scaling.unit, vec3_sub(used.vertices[v], done->scaling.centre));
         done->repairs.counts[HSSBEM_REPAIR_WELDED_VERTICES] += first_copies[v] != v;
     }
     memcpy(mesh->triangles, welded.triangles, used.triangle_count * sizeof(triangle));
@@ -63,14 +63,14 @@ static bool same_winding(const surface *shape, uint32_t side, uint32_t other)
     return side_start(shape, side) == side_start(shape, other);
 }
 
-hssbem_status hsb_drop_repeats(soup *mesh, adjacency *links, repair_log *repairs)
+hssbem_status hsb_drop_repeats(soup *mesh, adjacency *neighbours, repair_log *repairs)
 {
     surface shape = soup_surface(mesh);
     for (uint32_t t = 0; t < mesh->triangle_count; t++) {
         if (triangle_is_collapsed(mesh->triangles[t])) {
             continue;
         }
-        for (uint32_t other = links->twins[3 * t]; other != 3 * t; other = links->twins[other]) {
+        for (uint32_t other = neighbours->twins[3 * t]; other != 3 * t; other = neighbours->twins[other]) {
             if (side_start(&shape, side_previous(other)) == mesh->triangles[t].corners[2]) {
                 mesh->marks[t] |= same_winding(&shape, 3 * t, other) ? 0 : MARK_TWO_SIDED;
                 const uint32_t end = mesh->triangles[t].corners[0];
@@ -81,7 +81,7 @@ hssbem_status hsb_drop_repeats(soup *mesh, adjacency *links, repair_log *repairs
     const size_t dropped = hsb_soup_drop_collapsed(mesh);
     repairs->counts[HSSBEM_REPAIR_DROPPED_TRIANGLES] += dropped;
     shape = soup_surface(mesh);
-    return dropped > 0 ? hsb_find_adjacency(&shape, mesh->memory, links) : HSSBEM_OK;
+    return dropped > 0 ? hsb_find_adjacency(&shape, mesh->memory, neighbours) : HSSBEM_OK;
 }
 
 hssbem_status hsb_clean_scan(const surface *raw, arena *owner, scan *clean, account *done)
@@ -90,12 +90,12 @@ hssbem_status hsb_clean_scan(const surface *raw, arena *owner, scan *clean, acco
     soup mesh = {.memory = owner};
     HSB_TRY(start_soup(raw, &mesh, done));
     const surface welded = soup_surface(&mesh);
-    adjacency links;
+    adjacency neighbours;
     uint32_t *rim_next;
-    HSB_TRY(hsb_find_adjacency(&welded, owner, &links));
-    HSB_TRY(hsb_stitch_cracks(&mesh, &links, repairs));
-    HSB_TRY(hsb_drop_repeats(&mesh, &links, repairs));
-    HSB_TRY(hsb_separate_sheets(&mesh, &links, &rim_next, repairs));
+    HSB_TRY(hsb_find_adjacency(&welded, owner, &neighbours));
+    HSB_TRY(hsb_stitch_cracks(&mesh, &neighbours, repairs));
+    HSB_TRY(hsb_drop_repeats(&mesh, &neighbours, repairs));
+    HSB_TRY(hsb_separate_sheets(&mesh, &neighbours, &rim_next, repairs));
     HSB_TRY(hsb_cap_holes(&mesh, rim_next));
     HSB_TRY(hsb_drop_specks(&mesh, repairs));
     if (mesh.triangle_count == 0) {

@@ -1,6 +1,6 @@
 /* The sweeps that split, collapse and flip edges. */
 #include "base/status.h"
-#include "mesh/prepare/patch.h"
+#include "mesh/prepare/local_edit.h"
 #include "mesh/prepare/remesh.h"
 #include "mesh/queries.h"
 
@@ -45,11 +45,11 @@ hssbem_status hsb_split_long_edges(editable *mesh)
             if (is_live(mesh, side / 3) && mesh->twins[side] < side && is_too_long(mesh, side) &&
                 !must_wait(mesh, side)) {
                 HSB_TRY(hsb_editable_reserve(mesh, 2));
-                patch edit;
-                hsb_patch_for_split(mesh, side, &edit);
-                hsb_patch_place(mesh, &edit,
-                                vec3_add_scaled(mesh->positions[tail_of(mesh, side)], 0.5, side_vector(mesh, side)));
-                hsb_patch_commit(mesh, &edit);
+                local_edit edit;
+                hsb_edit_for_split(mesh, side, &edit);
+                hsb_edit_place(mesh, &edit,
+                               vec3_add_scaled(mesh->positions[tail_of(mesh, side)], 0.5, side_vector(mesh, side)));
+                hsb_edit_commit(mesh, &edit);
             }
         }
     } while (mesh->triangle_count > before);
@@ -58,16 +58,16 @@ hssbem_status hsb_split_long_edges(editable *mesh)
 
 /* A point between the ends, nearer to the more pointed so that tips and rims do not wear away, and moved along the
  * normal so that the volume stays. */
-static vec3 merged_position(const editable *mesh, const patch *edit)
+static vec3 merged_position(const editable *mesh, const local_edit *edit)
 {
-    const double least_sharpness = 0.05; /* about that of a smooth vertex */
+    const double min_sharpness = 0.05; /* about that of a smooth vertex */
     const vec3 start = mesh->positions[edit->ends[0]];
     const vec3 edge = vec3_sub(mesh->positions[edit->ends[1]], start);
     double sharpness[2];
     for (size_t k = 0; k < 2; k++) {
         double area;
         const vec3 normal = hsb_vertex_area_normal(mesh, edit->ends[k], &area);
-        sharpness[k] = 1 + least_sharpness - (area > 0 ? vec3_length(normal) / area : 0);
+        sharpness[k] = 1 + min_sharpness - (area > 0 ? vec3_length(normal) / area : 0);
     }
     const vec3 between = vec3_add_scaled(start, sharpness[1] / (sharpness[0] + sharpness[1]), edge);
     const surface shape = editable_surface(mesh);
@@ -82,7 +82,7 @@ static vec3 merged_position(const editable *mesh, const patch *edit)
     return fabs(lost) < limit ? vec3_add_scaled(between, lost / vec3_dot(normal, normal), normal) : between;
 }
 
-static bool collapse_to(editable *mesh, patch *edit, vec3 position)
+static bool collapse_to(editable *mesh, local_edit *edit, vec3 position)
 {
     const double size = 0.5 * (mesh->states[edit->ends[0]].size + mesh->states[edit->ends[1]].size);
     for (size_t i = 0; i < edit->count; i++) {
@@ -95,14 +95,14 @@ static bool collapse_to(editable *mesh, patch *edit, vec3 position)
             return false;
         }
     }
-    return hsb_patch_place(mesh, edit, position) >= fmin(PASSABLE_QUALITY, PASSABLE_LOSS * edit->old_quality) &&
-           hsb_patch_try(mesh, edit);
+    return hsb_edit_place(mesh, edit, position) >= fmin(PASSABLE_QUALITY, PASSABLE_LOSS * edit->old_quality) &&
+           hsb_edit_try(mesh, edit);
 }
 
 static bool collapse(editable *mesh, uint32_t side)
 {
-    patch edit;
-    if (!hsb_patch_for_collapse(mesh, side, &edit)) {
+    local_edit edit;
+    if (!hsb_edit_for_collapse(mesh, side, &edit)) {
         return false;
     }
     uint32_t along[2];
@@ -209,14 +209,14 @@ void hsb_flip_edges(editable *mesh)
             continue;
         }
         const bool is_bent = vec3_dot(mesh->facets[side / 3].normal, mesh->facets[mesh->twins[side] / 3].normal) < BENT;
-        patch edit;
-        if (!(is_bent || breaks_delaunay(mesh, side)) || !hsb_patch_for_flip(mesh, side, &edit)) {
+        local_edit edit;
+        if (!(is_bent || breaks_delaunay(mesh, side)) || !hsb_edit_for_flip(mesh, side, &edit)) {
             continue;
         }
-        const double quality = hsb_patch_place(mesh, &edit, mesh->positions[edit.apex]);
+        const double quality = hsb_edit_place(mesh, &edit, mesh->positions[edit.apex]);
         if (quality > edit.old_quality ? hsb_flip_keeps_shape(mesh, side)
                                        : quality > FAIR_QUALITY && flip_gain(mesh, side) > SLIGHT_MOVE) {
-            hsb_patch_try(mesh, &edit);
+            hsb_edit_try(mesh, &edit);
         }
     }
 }

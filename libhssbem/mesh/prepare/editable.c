@@ -127,11 +127,11 @@ hssbem_status hsb_editable_create(const surface *start, const scan *reference, d
                        .vertex_count = start->vertex_count,
                        .triangle_count = start->triangle_count,
                        .live_count = start->triangle_count};
-    adjacency links;
+    adjacency neighbours;
     HSB_TRY(hsb_editable_reserve(mesh, start->triangle_count / 8));
-    HSB_TRY(hsb_find_adjacency(start, &mesh->index.memory, &links));
+    HSB_TRY(hsb_find_adjacency(start, &mesh->index.memory, &neighbours));
     memcpy(mesh->positions, start->vertices, start->vertex_count * sizeof(vec3));
-    memcpy(mesh->twins, links.twins, 3 * start->triangle_count * sizeof(uint32_t));
+    memcpy(mesh->twins, neighbours.twins, 3 * start->triangle_count * sizeof(uint32_t));
     for (size_t v = 0; v < start->vertex_count; v++) {
         mesh->states[v] = (vertex_state){.side = HSB_NONE, .size = size};
     }

@@ -11,9 +11,9 @@ static const double CLEAN_SPREAD = 0.02;
 
 static void offset_vertex(editable *mesh, uint32_t vertex, double offset)
 {
-    const double most = MAX_OFFSET * mesh->states[vertex].size;
+    const double max_offset = MAX_OFFSET * mesh->states[vertex].size;
     const vec3 normal = vec3_unit(hsb_vertex_area_normal(mesh, vertex, NULL));
-    hsb_nudge_vertex(mesh, vertex, vec3_scale(fmin(fmax(offset, -most), most), normal));
+    hsb_nudge_vertex(mesh, vertex, vec3_scale(fmin(fmax(offset, -max_offset), max_offset), normal));
 }
 
 /* How the scan lies over the triangles around a vertex. */

@@ -157,11 +157,11 @@ static bool find_ring(const editable *mesh, uint32_t first, ring *neck)
 
 hssbem_status hsb_cut_handles(editable *mesh, size_t *count)
 {
-    const size_t room = mesh->triangle_count / 8 + CUT_VERTICES; /* more cuts wait for the next sweep */
-    const size_t end = mesh->triangle_count + room - CUT_VERTICES;
-    uint32_t *const queue = HSB_ALLOCATE(&mesh->memory, mesh->triangle_count + room, uint32_t);
-    uint8_t *const bank_of = HSB_ALLOCATE(&mesh->memory, mesh->triangle_count + room, uint8_t);
-    HSB_TRY(hsb_editable_reserve(mesh, 3 * room));
+    const size_t capacity = mesh->triangle_count / 8 + CUT_VERTICES; /* more cuts wait for the next sweep */
+    const size_t end = mesh->triangle_count + capacity - CUT_VERTICES;
+    uint32_t *const queue = HSB_ALLOCATE(&mesh->memory, mesh->triangle_count + capacity, uint32_t);
+    uint8_t *const bank_of = HSB_ALLOCATE(&mesh->memory, mesh->triangle_count + capacity, uint8_t);
+    HSB_TRY(hsb_editable_reserve(mesh, 3 * capacity));
     for (uint32_t side = 0; side < 3 * mesh->triangle_count && mesh->triangle_count < end; side++) {
         ring neck;
         if (is_live(mesh, side / 3) && mesh->twins[side] < side && find_ring(mesh, side, &neck) &&

@@ -1,6 +1,6 @@
 /* Getting rid of the last small angles. Each edit must raise the smallest angle among the triangles it replaces. */
 #include "base/status.h"
-#include "mesh/prepare/patch.h"
+#include "mesh/prepare/local_edit.h"
 #include "mesh/prepare/remesh.h"
 
 /* An edit must raise the quality by this factor, so that the polishing ends. */
@@ -13,7 +13,7 @@ typedef struct leeway {
     vec3 axes[3];
 } leeway;
 
-static leeway leeway_of(const editable *mesh, const patch *edit, bool at_any_cost)
+static leeway leeway_of(const editable *mesh, const local_edit *edit, bool at_any_cost)
 {
     uint32_t along[2];
     const mobility freedom = at_any_cost ? MOVES_FREELY : hsb_vertex_mobility(mesh, edit->ends[0], along);
@@ -31,20 +31,20 @@ static leeway leeway_of(const editable *mesh, const patch *edit, bool at_any_cos
 
 /* Climbs from a position by compass search, no further than to the goal, and makes the edit at the best step that
  * can be made. */
-static bool try_near(editable *mesh, patch *edit, vec3 start, leeway room, double goal)
+static bool try_near(editable *mesh, local_edit *edit, vec3 start, leeway freedom, double goal)
 {
     vec3 path[SEARCH_STEPS + 1] = {start};
     size_t length = 1;
-    double best = hsb_patch_place(mesh, edit, start);
+    double best = hsb_edit_place(mesh, edit, start);
     double stride = 0;
     for (size_t i = 0; i < edit->count; i++) {
         stride += 0.15 * vec3_distance(start, mesh->positions[edit->rim[i]]) / (double)edit->count;
     }
     for (size_t step = 0; step < SEARCH_STEPS && best < MIN_GAIN * goal; step++) {
         const double before = best;
-        for (size_t k = 0; k < 2 * room.count; k++) {
-            const vec3 trial = vec3_add_scaled(path[length - 1], k % 2 == 0 ? stride : -stride, room.axes[k / 2]);
-            const double quality = hsb_patch_place(mesh, edit, trial);
+        for (size_t k = 0; k < 2 * freedom.count; k++) {
+            const vec3 trial = vec3_add_scaled(path[length - 1], k % 2 == 0 ? stride : -stride, freedom.axes[k / 2]);
+            const double quality = hsb_edit_place(mesh, edit, trial);
             if (quality > best) {
                 best = quality;
                 path[length] = trial;
@@ -53,37 +53,37 @@ static bool try_near(editable *mesh, patch *edit, vec3 start, leeway room, doubl
         length += best > before;
         stride *= best > before ? 1 : 0.5;
     }
-    while (length > 0 && hsb_patch_place(mesh, edit, path[--length]) > MIN_GAIN * edit->old_quality) {
-        if (hsb_patch_try(mesh, edit)) {
+    while (length > 0 && hsb_edit_place(mesh, edit, path[--length]) > MIN_GAIN * edit->old_quality) {
+        if (hsb_edit_try(mesh, edit)) {
             return true;
         }
     }
     return false;
 }
 
-static bool try_edit(editable *mesh, patch_kind kind, uint32_t side, double goal, bool at_any_cost)
+static bool try_edit(editable *mesh, edit_kind kind, uint32_t side, double goal, bool at_any_cost)
 {
     const leeway fixed = {0};
     const vec3 tail = mesh->positions[tail_of(mesh, side)];
     const vec3 middle = vec3_add_scaled(tail, 0.5, side_vector(mesh, side));
     uint32_t along[2];
-    patch edit;
+    local_edit edit;
     switch (kind) {
-    case PATCH_FLIP:
-        return (at_any_cost || hsb_flip_keeps_shape(mesh, side)) && hsb_patch_for_flip(mesh, side, &edit) &&
+    case EDIT_FLIP:
+        return (at_any_cost || hsb_flip_keeps_shape(mesh, side)) && hsb_edit_for_flip(mesh, side, &edit) &&
                try_near(mesh, &edit, mesh->positions[edit.apex], fixed, goal);
-    case PATCH_MOVE:
-        return hsb_patch_for_move(mesh, tail_of(mesh, side), &edit) &&
+    case EDIT_MOVE:
+        return hsb_edit_for_move(mesh, tail_of(mesh, side), &edit) &&
                try_near(mesh, &edit, tail, leeway_of(mesh, &edit, at_any_cost), goal);
-    case PATCH_COLLAPSE:
+    case EDIT_COLLAPSE:
         if (!at_any_cost && (hsb_vertex_mobility(mesh, head_of(mesh, side), along) != MOVES_FREELY ||
                              side_length(mesh, side) > SHORTEST_EDGE * side_size(mesh, side))) {
             return false;
         }
-        return hsb_patch_for_collapse(mesh, side, &edit) &&
+        return hsb_edit_for_collapse(mesh, side, &edit) &&
                try_near(mesh, &edit, at_any_cost ? middle : tail, leeway_of(mesh, &edit, at_any_cost), goal);
     default:
-        hsb_patch_for_split(mesh, side, &edit);
+        hsb_edit_for_split(mesh, side, &edit);
         return try_near(mesh, &edit, middle, at_any_cost ? leeway_of(mesh, &edit, true) : fixed, goal);
     }
 }
@@ -91,7 +91,7 @@ static bool try_edit(editable *mesh, patch_kind kind, uint32_t side, double goal
 /* Tries the edits that change least first. */
 static bool improve(editable *mesh, uint32_t t, double goal, bool at_any_cost)
 {
-    static const patch_kind ORDER[] = {PATCH_FLIP, PATCH_MOVE, PATCH_COLLAPSE, PATCH_SPLIT};
+    static const edit_kind ORDER[] = {EDIT_FLIP, EDIT_MOVE, EDIT_COLLAPSE, EDIT_SPLIT};
     for (size_t i = 0; i < sizeof ORDER / sizeof *ORDER; i++) {
         for (uint32_t side = 3 * t; side < 3 * t + 3; side++) {
             if (try_edit(mesh, ORDER[i], side, goal, at_any_cost)) {

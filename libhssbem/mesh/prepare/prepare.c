@@ -31,11 +31,11 @@ static bool stop_at_once(void *context, uint32_t first, uint32_t second)
 static hssbem_status check_soundness(const scan *clean, arena *scratch, bool *sound)
 {
     const surface *const shape = &clean->shape;
-    adjacency links;
-    HSB_TRY(hsb_find_adjacency(shape, scratch, &links));
+    adjacency neighbours;
+    HSB_TRY(hsb_find_adjacency(shape, scratch, &neighbours));
     *sound = true;
     for (uint32_t side = 0; side < 3 * shape->triangle_count && *sound; side++) {
-        *sound = side_is_paired(&links, side) &&
+        *sound = side_is_paired(&neighbours, side) &&
                  (side % 3 > 0 || !hsb_triangle_is_degenerate(shape->vertices, shape->triangles[side / 3]));
     }
     *sound = *sound && hsb_visit_crossings(shape, &clean->tree, stop_at_once, NULL);
@@ -84,10 +84,10 @@ static void measure_triangles(const editable *mesh, outcome *result)
 }
 
 /* Checks the surface as a builder will see it, in the world's coordinates, and makes its mesh if it passes. */
-static hssbem_status deliver(editable *mesh, frame local, arena *scratch, candidate *made)
+static hssbem_status deliver(editable *mesh, scaling local, arena *scratch, candidate *made)
 {
     for (size_t v = 0; v < mesh->vertex_count; v++) {
-        mesh->positions[v] = frame_to_world(local, mesh->positions[v]);
+        mesh->positions[v] = scaling_to_world(local, mesh->positions[v]);
     }
     const surface shape = editable_surface(mesh);
     solid_set found;
@@ -121,7 +121,7 @@ static hssbem_status follow_route(const scan *clean, const account *done, route 
     measure_triangles(mesh, result);
     result->volume_change = hsb_enclosed_volume(&shape) / goal.volume - 1;
     HSB_TRY(hsb_measure_distances(clean, &shape, scratch, result));
-    return deliver(mesh, done->frame, scratch, made);
+    return deliver(mesh, done->scaling, scratch, made);
 }
 
 static unsigned count_misses(const outcome *result, size_t wanted_count)

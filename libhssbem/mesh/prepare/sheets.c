@@ -11,9 +11,9 @@ enum { MAX_SHEETS = 16 };
 
 typedef struct sheets {
     surface shape;
-    uint32_t *mates;   /* for each side, the one that continues its sheet, or HSB_NONE */
-    uint32_t *patches; /* sets of triangles that manifold edges join */
-    double *areas;     /* of each patch, without what is two-sided */
+    uint32_t *mates;  /* for each side, the one that continues its sheet, or HSB_NONE */
+    uint32_t *pieces; /* sets of triangles that manifold edges join */
+    double *areas;    /* of each piece, without what is two-sided */
     bool *turned;
 } sheets;
 
@@ -22,26 +22,26 @@ static bool run_alike(const sheets *split, uint32_t a, uint32_t b)
     return side_start(&split->shape, a) == side_start(&split->shape, b);
 }
 
-static double patch_area(const sheets *split, uint32_t side)
+static double piece_area(const sheets *split, uint32_t side)
 {
-    return split->areas[sets_find(split->patches, side / 3)];
+    return split->areas[sets_find(split->pieces, side / 3)];
 }
 
-/* The largest patches are joined first, so that fins and inner walls are what is left over. */
-static void pair_on_edge(sheets *split, const adjacency *links, uint32_t first_side)
+/* The largest pieces are joined first, so that fins and inner walls are what is left over. */
+static void pair_on_edge(sheets *split, const adjacency *neighbours, uint32_t first_side)
 {
     uint32_t sides[MAX_SHEETS];
     size_t count = 0;
     uint32_t side = first_side;
     do {
-        if (patch_area(split, side) > 0) {
+        if (piece_area(split, side) > 0) {
             size_t place = count++;
-            for (; place > 0 && patch_area(split, sides[place - 1]) < patch_area(split, side); place--) {
+            for (; place > 0 && piece_area(split, sides[place - 1]) < piece_area(split, side); place--) {
                 sides[place] = sides[place - 1];
             }
             sides[place] = side;
         }
-        side = links->twins[side];
+        side = neighbours->twins[side];
     } while (side != first_side && count < MAX_SHEETS);
 
     for (size_t i = 0; i < count; i++) {
@@ -60,24 +60,25 @@ static void pair_on_edge(sheets *split, const adjacency *links, uint32_t first_s
 }
 
 /* Returns the number of non-manifold edges. */
-static size_t pair_sides(sheets *split, const adjacency *links, const uint8_t *marks)
+static size_t pair_sides(sheets *split, const adjacency *neighbours, const uint8_t *marks)
 {
     const uint32_t side_count = 3 * (uint32_t)split->shape.triangle_count;
     for (uint32_t side = 0; side < side_count; side++) {
-        split->mates[side] = side_is_paired(links, side) ? links->twins[side] : HSB_NONE;
+        split->mates[side] = side_is_paired(neighbours, side) ? neighbours->twins[side] : HSB_NONE;
         if (split->mates[side] < side) {
-            sets_merge(split->patches, side / 3, split->mates[side] / 3);
+            sets_merge(split->pieces, side / 3, split->mates[side] / 3);
         }
     }
     for (uint32_t t = 0; t < split->shape.triangle_count; t++) {
         if (!(marks[t] & MARK_TWO_SIDED)) {
-            split->areas[sets_find(split->patches, t)] += vec3_length(surface_area_normal(&split->shape, t));
+            split->areas[sets_find(split->pieces, t)] += vec3_length(surface_area_normal(&split->shape, t));
         }
     }
     size_t crowded_count = 0;
     for (uint32_t side = 0; side < side_count; side++) {
-        if (side_stands_for_edge(links, side) && !side_is_open(links, side) && !side_is_paired(links, side)) {
-            pair_on_edge(split, links, side);
+        if (side_stands_for_edge(neighbours, side) && !side_is_open(neighbours, side) &&
+            !side_is_paired(neighbours, side)) {
+            pair_on_edge(split, neighbours, side);
             crowded_count++;
         }
     }
@@ -148,19 +149,19 @@ static hssbem_status split_vertices(const sheets *split, soup *mesh, arena *scra
     return HSSBEM_OK;
 }
 
-static hssbem_status separate(soup *mesh, const adjacency *links, arena *scratch, uint32_t **rim_next,
+static hssbem_status separate(soup *mesh, const adjacency *neighbours, arena *scratch, uint32_t **rim_next,
                               repair_log *repairs)
 {
     const size_t count = mesh->triangle_count;
     sheets split = {.shape = soup_surface(mesh)};
     split.mates = HSB_ALLOCATE(scratch, 3 * count, uint32_t);
-    split.patches = sets_allocate(scratch, count);
+    split.pieces = sets_allocate(scratch, count);
     split.areas = HSB_ALLOCATE(scratch, count, double);
     split.turned = HSB_ALLOCATE(scratch, count, bool);
     uint32_t *const queue = HSB_ALLOCATE(scratch, count, uint32_t);
     bool *const reached = HSB_ALLOCATE(scratch, count, bool);
     HSB_TRY(hsb_arena_status(scratch));
-    repairs->counts[HSSBEM_REPAIR_NON_MANIFOLD_EDGES] += pair_sides(&split, links, mesh->marks);
+    repairs->counts[HSSBEM_REPAIR_NON_MANIFOLD_EDGES] += pair_sides(&split, neighbours, mesh->marks);
     agree(&split, queue, reached);
     HSB_TRY(split_vertices(&split, mesh, scratch));
 
@@ -181,10 +182,10 @@ static hssbem_status separate(soup *mesh, const adjacency *links, arena *scratch
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_separate_sheets(soup *mesh, const adjacency *links, uint32_t **rim_next, repair_log *repairs)
+hssbem_status hsb_separate_sheets(soup *mesh, const adjacency *neighbours, uint32_t **rim_next, repair_log *repairs)
 {
     arena scratch = {0};
-    const hssbem_status status = separate(mesh, links, &scratch, rim_next, repairs);
+    const hssbem_status status = separate(mesh, neighbours, &scratch, rim_next, repairs);
     hsb_arena_free(&scratch);
     return status;
 }

@@ -40,14 +40,14 @@ hssbem_status hsb_soup_reserve(soup *mesh, size_t triangle_count);
 /* Drops the triangles that repeat a corner, and returns their number. */
 size_t hsb_soup_drop_collapsed(soup *mesh);
 
-/* Closes cracks whose two banks nearly coincide. `links` is kept up to date, here and in the next step. */
-hssbem_status hsb_stitch_cracks(soup *mesh, adjacency *links, repair_log *repairs);
+/* Closes cracks whose two banks nearly coincide. `neighbours` is kept up to date, here and in the next step. */
+hssbem_status hsb_stitch_cracks(soup *mesh, adjacency *neighbours, repair_log *repairs);
 
-hssbem_status hsb_drop_repeats(soup *mesh, adjacency *links, repair_log *repairs);
+hssbem_status hsb_drop_repeats(soup *mesh, adjacency *neighbours, repair_log *repairs);
 
 /* Makes manifold sheets whose triangles agree, by copying the vertices where sheets meet. `rim_next` leads from each
  * vertex on a rim to the next, in the direction in which a cap must run, and is HSB_NONE elsewhere. */
-hssbem_status hsb_separate_sheets(soup *mesh, const adjacency *links, uint32_t **rim_next, repair_log *repairs);
+hssbem_status hsb_separate_sheets(soup *mesh, const adjacency *neighbours, uint32_t **rim_next, repair_log *repairs);
 
 /* Caps each hole, and overwrites `rim_next`. */
 hssbem_status hsb_cap_holes(soup *mesh, uint32_t *rim_next);

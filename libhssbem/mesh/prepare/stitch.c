@@ -24,7 +24,7 @@ static box box_of_bank(const void *context, uint32_t item)
     return box_widen((box){point, point}, open->reaches[open->vertices[item]]);
 }
 
-static hssbem_status find_banks(soup *mesh, const adjacency *links, arena *scratch, banks *open)
+static hssbem_status find_banks(soup *mesh, const adjacency *neighbours, arena *scratch, banks *open)
 {
     const surface shape = soup_surface(mesh);
     *open = (banks){.mesh = mesh};
@@ -33,7 +33,7 @@ static hssbem_status find_banks(soup *mesh, const adjacency *links, arena *scrat
     HSB_TRY(hsb_arena_status(scratch));
     for (uint32_t side = 0; side < 3 * mesh->triangle_count; side++) {
         const uint32_t ends[2] = {side_start(&shape, side), side_end(&shape, side)};
-        for (size_t k = 0; k < 2 && side_is_open(links, side); k++) {
+        for (size_t k = 0; k < 2 && side_is_open(neighbours, side); k++) {
             const double reach = CRACK_WIDTH * vec3_distance(mesh->vertices[ends[0]], mesh->vertices[ends[1]]);
             double *const least = &open->reaches[ends[k]];
             if (*least == 0 && reach > 0) {
@@ -100,7 +100,7 @@ static bool try_junction(void *context, uint32_t item)
 }
 
 /* Splits each triangle at most once. */
-static hssbem_status split_at_junctions(const banks *open, const adjacency *links, size_t *split_count)
+static hssbem_status split_at_junctions(const banks *open, const adjacency *neighbours, size_t *split_count)
 {
     soup *const mesh = open->mesh;
     const size_t count = mesh->triangle_count;
@@ -108,7 +108,7 @@ static hssbem_status split_at_junctions(const banks *open, const adjacency *link
     for (uint32_t t = 0; t < count; t++) {
         const uint32_t *const c = mesh->triangles[t].corners;
         for (uint32_t k = 0; k < 3; k++) {
-            if (!side_is_open(links, 3 * t + k)) {
+            if (!side_is_open(neighbours, 3 * t + k)) {
                 continue;
             }
             junction search = {open, {{c[k], c[(k + 1) % 3], c[(k + 2) % 3]}}, HSB_NONE, 0.5};
@@ -126,33 +126,33 @@ static hssbem_status split_at_junctions(const banks *open, const adjacency *link
     return HSSBEM_OK;
 }
 
-static hssbem_status stitch_once(soup *mesh, adjacency *links, arena *scratch, repair_log *repairs, bool *changed)
+static hssbem_status stitch_once(soup *mesh, adjacency *neighbours, arena *scratch, repair_log *repairs, bool *changed)
 {
     banks open;
     size_t welded_count = 0;
     size_t split_count = 0;
-    HSB_TRY(find_banks(mesh, links, scratch, &open));
+    HSB_TRY(find_banks(mesh, neighbours, scratch, &open));
     if (open.count > 0) {
         HSB_TRY(weld_banks(&open, scratch, &welded_count));
     }
     if (open.count > 0 && welded_count == 0) {
-        HSB_TRY(split_at_junctions(&open, links, &split_count));
+        HSB_TRY(split_at_junctions(&open, neighbours, &split_count));
     }
     repairs->counts[HSSBEM_REPAIR_WELDED_VERTICES] += welded_count;
     repairs->counts[HSSBEM_REPAIR_DROPPED_TRIANGLES] += hsb_soup_drop_collapsed(mesh);
     *changed = welded_count + split_count > 0;
     const surface shape = soup_surface(mesh);
-    return *changed ? hsb_find_adjacency(&shape, mesh->memory, links) : HSSBEM_OK;
+    return *changed ? hsb_find_adjacency(&shape, mesh->memory, neighbours) : HSSBEM_OK;
 }
 
-hssbem_status hsb_stitch_cracks(soup *mesh, adjacency *links, repair_log *repairs)
+hssbem_status hsb_stitch_cracks(soup *mesh, adjacency *neighbours, repair_log *repairs)
 {
     enum { MAX_ROUNDS = 12 }; /* each halves the junctions on a side */
     hssbem_status status = HSSBEM_OK;
     bool changed = true;
     for (size_t round = 0; round < MAX_ROUNDS && changed && status == HSSBEM_OK; round++) {
         arena scratch = {0};
-        status = stitch_once(mesh, links, &scratch, repairs, &changed);
+        status = stitch_once(mesh, neighbours, &scratch, repairs, &changed);
         hsb_arena_free(&scratch);
     }
     return status;

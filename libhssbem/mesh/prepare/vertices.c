@@ -1,6 +1,6 @@
 /* Moving vertices along the scan, to even them out. */
 
-#include "mesh/prepare/patch.h"
+#include "mesh/prepare/local_edit.h"
 #include "mesh/prepare/remesh.h"
 
 /* The sine of 19 degrees. The last, small moves may use up some of the margin that the others left. */
@@ -15,20 +15,20 @@ static const double IDLE_MOVE = 0.01;
  * and 1 on a knife edge. */
 static const double STAND_OFF = 3;
 
-/* Moves the vertex of a patch, or failing that half as far. */
-static void move_by(editable *mesh, patch *edit, vec3 step, double least_quality)
+/* Moves the vertex of an edit, or failing that half as far. */
+static void move_by(editable *mesh, local_edit *edit, vec3 step, double min_quality)
 {
     const vec3 start = mesh->positions[edit->apex];
     for (size_t halvings = 0; halvings < 2; halvings++) {
-        const double quality = hsb_patch_place(mesh, edit, vec3_add_scaled(start, halvings == 0 ? 1 : 0.5, step));
-        if (quality >= fmin(edit->old_quality, least_quality) && hsb_patch_try(mesh, edit)) {
+        const double quality = hsb_edit_place(mesh, edit, vec3_add_scaled(start, halvings == 0 ? 1 : 0.5, step));
+        if (quality >= fmin(edit->old_quality, min_quality) && hsb_edit_try(mesh, edit)) {
             return;
         }
     }
 }
 
 /* The way to the centre of the triangles around a vertex, each weighted by its area in sizes. */
-static vec3 way_to_centre(const editable *mesh, const patch *edit)
+static vec3 way_to_centre(const editable *mesh, const local_edit *edit)
 {
     const vec3 apex = mesh->positions[edit->apex];
     vec3 moment = {0, 0, 0};
@@ -57,8 +57,8 @@ static void give_way_if_crowded(editable *mesh, uint32_t vertex)
 {
     vertex_state *const state = &mesh->states[vertex];
     if (state->crowding != 0) {
-        const double most = MAX_LIFT * state->size;
-        state->lift = fmin(fmax(state->lift + state->crowding * LIFT_STEP * state->size, -most), most);
+        const double max_lift = MAX_LIFT * state->size;
+        state->lift = fmin(fmax(state->lift + state->crowding * LIFT_STEP * state->size, -max_lift), max_lift);
         state->crowding = 0;
         hsb_release_creases(mesh, vertex);
     }
@@ -70,8 +70,8 @@ static void relax(editable *mesh, uint32_t vertex)
     give_way_if_crowded(mesh, vertex);
     uint32_t along[2];
     const mobility freedom = hsb_vertex_mobility(mesh, vertex, along);
-    patch edit;
-    if (freedom == STAYS || !hsb_patch_for_move(mesh, vertex, &edit)) {
+    local_edit edit;
+    if (freedom == STAYS || !hsb_edit_for_move(mesh, vertex, &edit)) {
         return;
     }
     double area;
@@ -106,9 +106,9 @@ void hsb_relax_vertices(editable *mesh)
 
 void hsb_nudge_vertex(editable *mesh, uint32_t vertex, vec3 step)
 {
-    patch edit;
+    local_edit edit;
     const double rounding = 1e-10 * mesh->states[vertex].size; /* so that flat faces stay exact */
-    if (vec3_length(step) > rounding && hsb_patch_for_move(mesh, vertex, &edit)) {
+    if (vec3_length(step) > rounding && hsb_edit_for_move(mesh, vertex, &edit)) {
         move_by(mesh, &edit, step, NUDGED_QUALITY);
     }
 }

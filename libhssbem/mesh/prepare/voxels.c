@@ -38,12 +38,12 @@ static void add_passage(ray_set *rays, size_t ray, double height, int step)
         rays->passages = grown;
         rays->capacity *= 2;
     }
-    uint32_t *link = &rays->lowest[ray];
-    while (*link != HSB_NONE && rays->passages[*link].height < height) {
-        link = &rays->passages[*link].next;
+    uint32_t *slot = &rays->lowest[ray];
+    while (*slot != HSB_NONE && rays->passages[*slot].height < height) {
+        slot = &rays->passages[*slot].next;
     }
-    rays->passages[rays->count] = (passage){height, *link, step};
-    *link = (uint32_t)rays->count++;
+    rays->passages[rays->count] = (passage){height, *slot, step};
+    *slot = (uint32_t)rays->count++;
 }
 
 /* The two triangles on an edge get opposite numbers for it, to the bit, so no ray slips between them. */

@@ -30,7 +30,7 @@ static void run_task(void *job, size_t index)
         return;
     }
     const system_cluster *const columns = &system->clusters[task.columns];
-    const matrix whole = rows == columns ? rows->diagonal : stored_link(system, task.rows, task.columns);
+    const matrix whole = rows == columns ? rows->diagonal : stored_coupling(system, task.rows, task.columns);
     galerkin_block block;
     for (size_t k = 0; k < 4; k++) {
         block.parts[k / 2][k % 2] = part_of_block(rows, k / 2, columns, k % 2, whole);
@@ -38,7 +38,7 @@ static void run_task(void *job, size_t index)
     hsb_galerkin_block(work->kernels, system->accuracy.medium.poisson, rows->piece, columns->piece, &block);
 }
 
-/* Adds the first of the leaves, with its links to the later ones. */
+/* Adds the first of the leaves, with its couplings to the later ones. */
 static hssbem_status add_leaf(batch *work, size_t count, const uint32_t *leaves)
 {
     reduced_system *const system = work->system;
@@ -54,7 +54,7 @@ static hssbem_status add_leaf(batch *work, size_t count, const uint32_t *leaves)
         const system_cluster *const other = &system->clusters[leaves[i]];
         if (hsb_outlines_are_near(&leaf->shape, &other->shape)) {
             const size_t size = unknown_count(leaf) * unknown_count(other);
-            hsb_replace_link(system, leaves[0], leaves[i], HSB_ALLOCATE(&system->memory, size, double));
+            hsb_replace_coupling(system, leaves[0], leaves[i], HSB_ALLOCATE(&system->memory, size, double));
             tasks[work->task_count++] = (leaf_task){leaves[0], leaves[i]};
             work->entry_count += size;
         }

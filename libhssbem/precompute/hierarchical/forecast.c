@@ -1,4 +1,4 @@
-/* A model of the reduction. A cluster keeps unknowns in proportion to the edges that leave it, and is linked to the
+/* A model of the reduction. A cluster keeps unknowns in proportion to the edges that leave it, and is coupled to the
  * clusters of its own size within its reach. The constants were fitted to counts of flops and bytes. */
 #include "precompute/hierarchical/forecast.h"
 
@@ -111,7 +111,7 @@ static void find_neighbours(const forecast *model, size_t index, size_t other, n
     }
 }
 
-/* peak_bytes is what the cluster holds in links and skeleton, once it is reduced. */
+/* peak_bytes is what the cluster holds in couplings and skeleton, once it is reduced. */
 static route_cost cluster_cost(const forecast *model, size_t index)
 {
     const cluster_guess *const guess = &model->guesses[index];
@@ -124,10 +124,10 @@ static route_cost cluster_cost(const forecast *model, size_t index)
     const double forces = near.has_far ? FORCES_PER_POINT * (double)model->accuracy->medium.point_count : 0;
     const double u = guess->before[DISPLACEMENTS];
     const double own_flops = (index > 0 ? 3.4 : 0.6) * n * n * n + 5 * u * u * u;
-    const double link_flops = r * columns * (1.6 * n + (is_leaf ? 0 : 0.3 * forces));
+    const double coupling_flops = r * columns * (1.6 * n + (is_leaf ? 0 : 0.3 * forces));
     const double skeleton_flops = forces * (3 * forces * forces + 3 * n * r);
     const double pairs = is_leaf ? panels_per_unknown * panels_per_unknown * n * (n + near.whole / 2) : 0;
-    return (route_cost){.blas_flops = own_flops + link_flops + skeleton_flops,
+    return (route_cost){.blas_flops = own_flops + coupling_flops + skeleton_flops,
                         .other_flops = GALERKIN_FLOPS_PER_PAIR * pairs + FLOPS_PER_MOVE * n * (columns + 4 * n),
                         .peak_bytes = sizeof(double) * 0.45 * r * (near.kept + forces),
                         .result_bytes = sizeof(double) * u * (guess->after[DISPLACEMENTS] + (is_leaf ? u : u / 4))};

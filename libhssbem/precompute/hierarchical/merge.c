@@ -29,39 +29,39 @@ static hssbem_status move_block(const family *kin, size_t child, size_t other, m
 {
     reduced_system *const system = kin->system;
     const size_t index = kin->child_indices[child];
-    if (!are_linked(system, index, other)) {
+    if (!are_coupled(system, index, other)) {
         const matrix block = matrix_allocate(&system->memory, unknown_count(kin->children[child]), to.columns);
         HSB_TRY(hsb_arena_status(&system->memory));
-        hsb_replace_link(system, index, other, block.data);
+        hsb_replace_coupling(system, index, other, block.data);
         HSB_TRY(hsb_far_block(&system->accuracy.medium, &kin->children[child]->far_field,
                               &system->clusters[other].far_field, block));
     }
-    const matrix reverse = stored_link(system, other, index);
+    const matrix reverse = stored_coupling(system, other, index);
     if (reverse.data == NULL) {
-        place_rows(kin, child, stored_link(system, index, other), to);
+        place_rows(kin, child, stored_coupling(system, index, other), to);
     }
     for (size_t kind = 0; reverse.data != NULL && kind < 2; kind++) {
         const size_t *const counts = kin->children[child]->counts;
         hsb_matrix_transpose(matrix_columns(reverse, kind * counts[TRACTIONS], counts[kind]),
                              matrix_rows(to, first_in_parent(kin, child, kind), counts[kind]));
     }
-    hsb_replace_link(system, index, other, NULL);
+    hsb_replace_coupling(system, index, other, NULL);
     return HSSBEM_OK;
 }
 
-static hssbem_status link_parent(const family *kin, size_t other)
+static hssbem_status couple_parent(const family *kin, size_t other)
 {
     reduced_system *const system = kin->system;
-    if (!are_linked(system, kin->child_indices[0], other) && !are_linked(system, kin->child_indices[1], other) &&
+    if (!are_coupled(system, kin->child_indices[0], other) && !are_coupled(system, kin->child_indices[1], other) &&
         !hsb_outlines_are_near(&kin->parent->shape, &system->clusters[other].shape)) {
         return HSSBEM_OK;
     }
-    const matrix link =
+    const matrix coupling =
         matrix_allocate(&system->memory, unknown_count(kin->parent), unknown_count(&system->clusters[other]));
     HSB_TRY(hsb_arena_status(&system->memory));
-    hsb_replace_link(system, kin->index, other, link.data);
-    HSB_TRY(move_block(kin, 0, other, link));
-    return move_block(kin, 1, other, link);
+    hsb_replace_coupling(system, kin->index, other, coupling.data);
+    HSB_TRY(move_block(kin, 0, other, coupling));
+    return move_block(kin, 1, other, coupling);
 }
 
 /* Fills the lower triangle. */
@@ -115,7 +115,7 @@ hssbem_status hsb_merge_children(reduced_system *system, size_t parent)
     }
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
         if (system->clusters[other].active) {
-            HSB_TRY(link_parent(&kin, other));
+            HSB_TRY(couple_parent(&kin, other));
         }
     }
     kin.parent->active = true;

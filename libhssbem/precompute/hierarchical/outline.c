@@ -41,8 +41,7 @@ static void spread_points(size_t count, outline_point *points, size_t wanted)
     }
 }
 
-static void choose_outline(const far_medium *medium, size_t count, outline_point *pool, double least_reach,
-                           outline *made)
+static void choose_outline(const far_medium *medium, size_t count, outline_point *pool, double min_reach, outline *made)
 {
     spread_points(count, pool, OUTLINE_POINTS);
     memcpy(made->points, pool, sizeof made->points);
@@ -55,7 +54,7 @@ static void choose_outline(const far_medium *medium, size_t count, outline_point
     for (size_t i = 0; i < count; i++) {
         made->radius = fmax(made->radius, vec3_distance(pool[i].position, made->centre));
     }
-    made->reach = fmax(least_reach, medium->reach_in_radii * made->radius);
+    made->reach = fmax(min_reach, medium->reach_in_radii * made->radius);
 }
 
 hssbem_status hsb_outline_patch(const far_medium *medium, const patch *piece, outline *made)

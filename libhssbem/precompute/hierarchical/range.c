@@ -30,9 +30,9 @@ void hsb_add_to_sketch(matrix columns, const double *weights, uint64_t *seed, ma
 }
 
 /* Takes from each column its part in the span of an orthonormal basis. */
-static void deflate(matrix basis, matrix columns, double *room)
+static void deflate(matrix basis, matrix columns, double *workspace)
 {
-    const matrix parts = matrix_view(room, basis.columns, columns.columns);
+    const matrix parts = matrix_view(workspace, basis.columns, columns.columns);
     hsb_multiply(1, basis, TRANSPOSED, columns, AS_IS, 0, parts);
     hsb_multiply(-1, basis, AS_IS, parts, AS_IS, 1, columns);
 }
@@ -43,11 +43,11 @@ static hssbem_status find_range(matrix kept, matrix wide, double threshold, aren
     const matrix start = matrix_allocate(scratch, size, size_min(size, kept.columns));
     const matrix gram = matrix_allocate(scratch, size, size);
     size_t *const order = HSB_ALLOCATE(scratch, size, size_t);
-    double *const room = HSB_ALLOCATE(scratch, start.columns * size_max(size, wide.columns), double);
+    double *const workspace = HSB_ALLOCATE(scratch, start.columns * size_max(size, wide.columns), double);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_matrix_copy(matrix_columns(kept, 0, start.columns), start);
     HSB_TRY(hsb_orthonormalize(start));
-    deflate(start, wide, room);
+    deflate(start, wide, workspace);
     hsb_gram(1, wide, AS_IS, 0, gram);
     size_t width = 0;
     HSB_TRY(hsb_pivoted_cholesky(gram, first_pass_margin * threshold, order, &width));
@@ -58,7 +58,7 @@ static hssbem_status find_range(matrix kept, matrix wide, double threshold, aren
             *matrix_at(factor, order[i], j) = i < j ? 0 : *matrix_at(gram, i, j);
         }
     }
-    deflate(start, factor, room); /* of the rounding, which is large in its last columns */
+    deflate(start, factor, workspace); /* of the rounding, which is large in its last columns */
     const matrix second = matrix_block(gram, 0, 0, factor.columns, factor.columns);
     hsb_gram(1, factor, TRANSPOSED, 0, second);
     size_t rank = 0;

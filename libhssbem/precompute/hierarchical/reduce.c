@@ -55,20 +55,20 @@ static hssbem_status sketch_block_row(reduction *work, matrix *sketch)
     const system_cluster *const node = work->node;
     size_t column_count = node->outer.count;
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
-        HSB_TRY(hsb_orient_link(system, work->index, other));
-        const matrix link = stored_link(system, work->index, other);
-        column_count += link.data != NULL ? link.columns : 0;
+        HSB_TRY(hsb_orient_coupling(system, work->index, other));
+        const matrix coupling = stored_coupling(system, work->index, other);
+        column_count += coupling.data != NULL ? coupling.columns : 0;
     }
-    const size_t most_rank = size_min(column_count, size_max(node->counts[TRACTIONS], node->counts[DISPLACEMENTS]));
-    const size_t width = (size_t)(sketch_width * (double)most_rank) + MIN_SKETCH_COLUMNS;
+    const size_t max_rank = size_min(column_count, size_max(node->counts[TRACTIONS], node->counts[DISPLACEMENTS]));
+    const size_t width = (size_t)(sketch_width * (double)max_rank) + MIN_SKETCH_COLUMNS;
     *sketch = matrix_allocate(&work->scratch, unknown_count(node), width);
     double *const outer_weights = HSB_ALLOCATE(&work->scratch, node->outer.count, double);
     HSB_TRY(hsb_arena_status(&work->scratch));
     uint64_t seed = work->index;
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
-        const matrix link = stored_link(system, work->index, other);
-        if (link.data != NULL) {
-            hsb_add_to_sketch(link, system->clusters[other].weights, &seed, *sketch);
+        const matrix coupling = stored_coupling(system, work->index, other);
+        if (coupling.data != NULL) {
+            hsb_add_to_sketch(coupling, system->clusters[other].weights, &seed, *sketch);
         }
     }
     for (size_t j = 0; j < node->outer.count; j++) {
@@ -117,16 +117,16 @@ static hssbem_status project(const reduction *work, matrix full, arena *owner, m
     return HSSBEM_OK;
 }
 
-static hssbem_status project_links(const reduction *work)
+static hssbem_status project_couplings(const reduction *work)
 {
     reduced_system *const system = work->system;
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
-        const matrix link = stored_link(system, work->index, other);
-        if (link.data != NULL) {
+        const matrix coupling = stored_coupling(system, work->index, other);
+        if (coupling.data != NULL) {
             HSB_TRY(hsb_report(work->pool, 0.5 + 0.5 * (double)other / (double)system->tree.cluster_count));
             matrix reduced;
-            HSB_TRY(project(work, link, &system->memory, &reduced));
-            hsb_replace_link(system, work->index, other, reduced.data);
+            HSB_TRY(project(work, coupling, &system->memory, &reduced));
+            hsb_replace_coupling(system, work->index, other, reduced.data);
         }
     }
     return HSSBEM_OK;
@@ -187,7 +187,7 @@ static hssbem_status reduce(reduction *work, arena *old_memory)
     }
     HSB_TRY(choose_bases(work));
     HSB_TRY(record_node(work));
-    HSB_TRY(project_links(work));
+    HSB_TRY(project_couplings(work));
     return renew_cluster(work, old_memory);
 }
 

@@ -38,7 +38,7 @@ static uint32_t copy_top(const compliance_problem *problem, size_t from, uint32_
     return index;
 }
 
-static hssbem_status take_top(const compliance_problem *problem, arena *owner, cluster_tree *top)
+static hssbem_status allocate_top(const compliance_problem *problem, arena *owner, cluster_tree *top)
 {
     *top = (cluster_tree){0, HSB_ALLOCATE(owner, problem->tree.cluster_count, cluster)};
     HSB_TRY(hsb_arena_status(owner));
@@ -124,13 +124,13 @@ static hssbem_status reduce_all(reduced_system *system)
 static hssbem_status fill_result(reduced_system *system)
 {
     const size_t vertex_count = system->problem->boundary.vertex_count;
-    HSB_TRY(take_top(system->problem, system->owner, &system->tree));
+    HSB_TRY(allocate_top(system->problem, system->owner, &system->tree));
     const size_t count = system->tree.cluster_count;
     *system->result = (loose_compliance){{system->tree, true, HSB_ALLOCATE(system->owner, count, hss_node)},
                                          HSB_ALLOCATE(system->owner, 9 * vertex_count, double)};
     HSB_TRY(hsb_arena_status(system->owner));
     system->clusters = HSB_ALLOCATE(&system->memory, count, system_cluster);
-    system->links = HSB_ALLOCATE(&system->memory, count * count, double *);
+    system->couplings = HSB_ALLOCATE(&system->memory, count * count, double *);
     system->springs = HSB_ALLOCATE(&system->memory, 3 * vertex_count, double);
     HSB_TRY(hsb_arena_status(&system->memory));
     return reduce_all(system);
@@ -162,7 +162,7 @@ static hssbem_status predict_in(const compliance_problem *problem, const route_a
                                 route_cost *cost)
 {
     cluster_tree top;
-    HSB_TRY(take_top(problem, scratch, &top));
+    HSB_TRY(allocate_top(problem, scratch, &top));
     double *const shares = HSB_ALLOCATE(scratch, top.cluster_count, double);
     HSB_TRY(hsb_arena_status(scratch));
     return hsb_forecast(problem, &top, accuracy, shares, cost);

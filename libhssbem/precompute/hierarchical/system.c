@@ -1,25 +1,25 @@
-/* The links and clusters of the system that is being reduced. */
+/* The couplings and clusters of the system that is being reduced. */
 #include "precompute/hierarchical/system.h"
 
 #include "base/status.h"
 
-void hsb_replace_link(reduced_system *system, size_t rows, size_t columns, double *entries)
+void hsb_replace_coupling(reduced_system *system, size_t rows, size_t columns, double *entries)
 {
-    double **const link = &system->links[rows * system->tree.cluster_count + columns];
-    double **const reverse = &system->links[columns * system->tree.cluster_count + rows];
-    hsb_arena_drop(&system->memory, *link != NULL ? *link : *reverse);
+    double **const coupling = &system->couplings[rows * system->tree.cluster_count + columns];
+    double **const reverse = &system->couplings[columns * system->tree.cluster_count + rows];
+    hsb_arena_drop(&system->memory, *coupling != NULL ? *coupling : *reverse);
     *reverse = NULL;
-    *link = entries;
+    *coupling = entries;
 }
 
-hssbem_status hsb_orient_link(reduced_system *system, size_t rows, size_t columns)
+hssbem_status hsb_orient_coupling(reduced_system *system, size_t rows, size_t columns)
 {
-    const matrix reverse = stored_link(system, columns, rows);
+    const matrix reverse = stored_coupling(system, columns, rows);
     if (reverse.data != NULL) {
-        const matrix link = matrix_allocate(&system->memory, reverse.columns, reverse.rows);
+        const matrix coupling = matrix_allocate(&system->memory, reverse.columns, reverse.rows);
         HSB_TRY(hsb_arena_status(&system->memory));
-        hsb_matrix_transpose(reverse, link);
-        hsb_replace_link(system, rows, columns, link.data);
+        hsb_matrix_transpose(reverse, coupling);
+        hsb_replace_coupling(system, rows, columns, coupling.data);
     }
     return HSSBEM_OK;
 }
@@ -31,7 +31,7 @@ hssbem_status hsb_open_cluster(reduced_system *system, size_t index)
     HSB_TRY(hsb_arena_status(&node->memory));
     size_t far_count = 0;
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
-        if (other != index && system->clusters[other].active && !are_linked(system, index, other)) {
+        if (other != index && system->clusters[other].active && !are_coupled(system, index, other)) {
             far[far_count++] = &system->clusters[other].shape;
         }
     }

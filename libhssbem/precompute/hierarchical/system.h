@@ -1,6 +1,6 @@
 /* The Galerkin system while it is being reduced, cluster by cluster, from the leaves up.
  *
- * The active clusters cover the surface. Those near each other are linked by an explicit block, and the blocks
+ * The active clusters cover the surface. Those near each other are coupled by an explicit block, and the blocks
  * between all others follow from their skeletons. A cluster's unknowns are those of positive energy, which are
  * tractions, and then those of negative energy, which are displacements with the tractions that they cause. */
 #ifndef HSB_PRECOMPUTE_HIERARCHICAL_SYSTEM_H
@@ -36,8 +36,8 @@ typedef struct reduced_system {
     route_accuracy accuracy;
     cluster_tree tree;
     system_cluster *clusters;
-    double **links;  /* for each ordered pair of clusters, of which at most one order is not NULL */
-    double *springs; /* on each row of the compliance */
+    double **couplings; /* for each ordered pair of clusters, of which at most one order is not NULL */
+    double *springs;    /* on each row of the compliance */
     arena memory;
     arena *owner;
     loose_compliance *result;
@@ -62,26 +62,26 @@ static inline matrix part_of_block(const system_cluster *rows, size_t row_kind, 
                           columns->counts[column_kind]);
 }
 
-/* Returns the link that is stored with the rows of one cluster. Its data is NULL if there is none. */
-static inline matrix stored_link(const reduced_system *system, size_t rows, size_t columns)
+/* Returns the coupling that is stored with the rows of one cluster. Its data is NULL if there is none. */
+static inline matrix stored_coupling(const reduced_system *system, size_t rows, size_t columns)
 {
-    return matrix_view(system->links[rows * system->tree.cluster_count + columns],
+    return matrix_view(system->couplings[rows * system->tree.cluster_count + columns],
                        unknown_count(&system->clusters[rows]), unknown_count(&system->clusters[columns]));
 }
 
-static inline bool are_linked(const reduced_system *system, size_t a, size_t b)
+static inline bool are_coupled(const reduced_system *system, size_t a, size_t b)
 {
-    return stored_link(system, a, b).data != NULL || stored_link(system, b, a).data != NULL;
+    return stored_coupling(system, a, b).data != NULL || stored_coupling(system, b, a).data != NULL;
 }
 
-/* Frees the link between two clusters, and puts another, which may be NULL, in its place. */
-void hsb_replace_link(reduced_system *system, size_t rows, size_t columns, double *entries);
+/* Frees the coupling between two clusters, and puts another, which may be NULL, in its place. */
+void hsb_replace_coupling(reduced_system *system, size_t rows, size_t columns, double *entries);
 
-/* Stores the link between two clusters with the rows of the first. Errors: MEMORY. */
-hssbem_status hsb_orient_link(reduced_system *system, size_t rows, size_t columns);
+/* Stores the coupling between two clusters with the rows of the first. Errors: MEMORY. */
+hssbem_status hsb_orient_coupling(reduced_system *system, size_t rows, size_t columns);
 
-/* Gives a cluster whose links are all made its outer forces, and zeros for its diagonal block, its outer columns and
- * its soft fields. Errors: MEMORY. */
+/* Gives a cluster whose couplings are all made its outer forces, and zeros for its diagonal block, its outer columns
+ * and its soft fields. Errors: MEMORY. */
 hssbem_status hsb_open_cluster(reduced_system *system, size_t index);
 
 /* Assembles some more of the leaves, which are taken in order, and tells how many. Errors: MEMORY. */

@@ -138,18 +138,18 @@ static hssbem_status add_local_stiffness(const attachment *job, size_t first_row
 static hssbem_status stiffen_points(attachment *job, matrix readings, matrix middle)
 {
     const hss_matrix *const compliance = &job->response->loose.compliance;
-    const size_t most = ROWS_PER_POINT * (size_t)NEIGHBOURHOOD;
-    const matrix room = matrix_allocate(&job->scratch, most, most);
-    const matrix half = matrix_allocate(&job->scratch, most, middle.rows);
+    const size_t max_rows = ROWS_PER_POINT * (size_t)NEIGHBOURHOOD;
+    const matrix workspace = matrix_allocate(&job->scratch, max_rows, max_rows);
+    const matrix half = matrix_allocate(&job->scratch, max_rows, middle.rows);
     HSB_TRY(hsb_arena_status(&job->scratch));
     for (size_t c = 0; c < compliance->tree.cluster_count; c++) {
         const cluster *const node = &compliance->tree.clusters[c];
         const size_t start = ROWS_PER_POINT * (size_t)node->first;
         const size_t end = start + (cluster_is_leaf(node) ? ROWS_PER_POINT * (size_t)node->count : 0);
         for (size_t row = start, size = 0; row < end; row += size) {
-            size = size_min(most, (row < job->first_row ? size_min(end, job->first_row) : end) - row);
+            size = size_min(max_rows, (row < job->first_row ? size_min(end, job->first_row) : end) - row);
             const matrix filled = matrix_block(compliance->nodes[c].diagonal, row - start, row - start, size, size);
-            const matrix local = matrix_block(room, 0, 0, size, size);
+            const matrix local = matrix_block(workspace, 0, 0, size, size);
             hsb_matrix_copy(filled, local);
             HSB_TRY(add_local_stiffness(job, row, 1, local));
             hsb_matrix_copy(filled, local);

@@ -48,8 +48,8 @@ static hssbem_status count_shells(const solid_set *solids, arena *scratch, size_
     return HSSBEM_OK;
 }
 
-static hssbem_status take_shape(const model_settings *settings, const hssbem_mesh *mesh, arena *scratch,
-                                inclusion_list *added)
+static hssbem_status arrange_shape(const model_settings *settings, const hssbem_mesh *mesh, arena *scratch,
+                                   inclusion_list *added)
 {
     solid_set solids;
     const hssbem_status status = hsb_find_solids(&mesh->surface, scratch, &solids);
@@ -91,7 +91,7 @@ static hssbem_status fill_entry(const hssbem_builder *builder, const hssbem_mesh
     if (count == MAX_SHELLS) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a model has at most %d inclusions and cavities", MAX_SHELLS);
     }
-    HSB_TRY(take_shape(&builder->settings, mesh, scratch, added));
+    HSB_TRY(arrange_shape(&builder->settings, mesh, scratch, added));
     return hsb_place_inclusion(&builder->solids, scratch, added);
 }
 

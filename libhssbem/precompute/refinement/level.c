@@ -39,7 +39,7 @@ static void split_worst(bisection *work, const split_wish *wish)
             sum += error;
             worst = fmax(worst, error);
         }
-        if (!isnormal(worst) || (sum <= wish->wanted_sum && work->shape.triangle_count >= wish->least_triangles)) {
+        if (!isnormal(worst) || (sum <= wish->wanted_sum && work->shape.triangle_count >= wish->min_triangles)) {
             return;
         }
         for (size_t t = 0; t < work->shape.triangle_count; t++) {
@@ -53,7 +53,7 @@ static void split_worst(bisection *work, const split_wish *wish)
 hssbem_status hsb_next_level(const level *last, size_t given_count, const split_wish *wish, arena *owner, level *next)
 {
     bisection work;
-    HSB_TRY(hsb_bisection_start(&last->job.boundary, wish->most_triangles, owner, &work));
+    HSB_TRY(hsb_bisection_start(&last->job.boundary, wish->max_triangles, owner, &work));
     split_worst(&work, wish);
     const surface *const shape = &work.shape;
     bool *const anchored = HSB_ALLOCATE(owner, shape->vertex_count, bool);

@@ -18,8 +18,8 @@ hssbem_status hsb_first_level(const part_job *job, const model_part *part, arena
 typedef struct split_wish {
     const double *errors; /* of each triangle */
     double wanted_sum;
-    size_t least_triangles;
-    size_t most_triangles; /* this limit overrides the other wishes */
+    size_t min_triangles;
+    size_t max_triangles; /* this limit overrides the other wishes */
 } split_wish;
 
 /* Splits the triangles that have the most error, until the sum is expected to be as wanted. A point between two anchors

@@ -44,7 +44,7 @@ static hssbem_status split_region(const region *where, bisection *work)
 }
 
 /* Gives `finer`, a copy of the builder, a mesh and a memory for it of its own, which must be freed in any case. */
-static hssbem_status take_mesh(const hssbem_builder *builder, const bisection *work, hssbem_builder *finer)
+static hssbem_status create_mesh(const hssbem_builder *builder, const bisection *work, hssbem_builder *finer)
 {
     const size_t added = work->shape.vertex_count - work->first_new_vertex;
     HSB_TRY(hsb_mesh_from_surface(&work->shape, &finer->mesh));
@@ -75,7 +75,7 @@ static hssbem_status refine_region(hssbem_builder *builder, const region *where,
     hssbem_builder finer = *builder;
     finer.mesh = NULL;
     finer.mesh_memory = (arena){0};
-    const hssbem_status status = take_mesh(builder, &work, &finer);
+    const hssbem_status status = create_mesh(builder, &work, &finer);
     hssbem_builder *const unused = status == HSSBEM_OK ? builder : &finer;
     hssbem_mesh_destroy(unused->mesh);
     hsb_arena_free(&unused->mesh_memory);

@@ -8,11 +8,11 @@
 #include "precompute/refinement/estimate.h"
 
 /* A round plans for this share of the goal, since one that just misses costs more than one that overshoots. */
-static const double aim = 0.7;
+static const double planned_share = 0.7;
 /* Bounds on a round's triangles over the last one's. More are badly placed, and fewer make for many rounds. Only the
  * cap or the memory can press a round down to the last bound, below which it is not worth a solve. */
 static const double max_growth = 2.5;
-static const double usual_least_growth = 1.3;
+static const double usual_min_growth = 1.3;
 static const double min_growth = 1.05;
 /* Leaves memory for the hierarchical route's second pass. */
 static const double memory_margin = 1.5;
@@ -81,13 +81,13 @@ static hssbem_status split(refinement *work, bool *moved)
 {
     const model_settings *const settings = work->given.job.settings;
     const double count = (double)work->latest.job.boundary.triangle_count;
-    const double goal = aim * settings->error_goal;
+    const double goal = planned_share * settings->error_goal;
     const double wanted = goal * (work->error.work + work->error.missed);
-    double most = fmin(max_growth * count, (double)settings->most_triangles);
+    double max_count = fmin(max_growth * count, (double)settings->most_triangles);
     *moved = false;
-    while (!*moved && most >= min_growth * count + 2) {
-        const split_wish wish = {work->error.triangle_missed, wanted, (size_t)(usual_least_growth * count),
-                                 (size_t)most};
+    while (!*moved && max_count >= min_growth * count + 2) {
+        const split_wish wish = {work->error.triangle_missed, wanted, (size_t)(usual_min_growth * count),
+                                 (size_t)max_count};
         level next;
         HSB_TRY(hsb_next_level(&work->latest, work->given.part.point_count, &wish, &work->memory, &next));
         if (next.part.point_count == work->latest.part.point_count) {
@@ -95,7 +95,7 @@ static hssbem_status split(refinement *work, bool *moved)
         }
         HSB_TRY(check_memory(work, &next, moved));
         work->latest = *moved ? next : work->latest;
-        most = (count + (double)next.job.boundary.triangle_count) / 2;
+        max_count = (count + (double)next.job.boundary.triangle_count) / 2;
     }
     return HSSBEM_OK;
 }

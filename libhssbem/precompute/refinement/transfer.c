@@ -14,10 +14,10 @@ static const double shortest_normal = 0.01;
 typedef struct transfer_work {
     const level *given;
     const level *fine;
-    adjacency links;  /* of the given surface */
-    groups pieces;    /* the fine triangles of each given one */
-    size_t *places;   /* for each fine point, one past its latest block */
-    transfer *result; /* up to the row at hand */
+    adjacency neighbours; /* of the given surface */
+    groups pieces;        /* the fine triangles of each given one */
+    size_t *places;       /* for each fine point, one past its latest block */
+    transfer *result;     /* up to the row at hand */
     size_t row;
 } transfer_work;
 
@@ -94,8 +94,8 @@ static void add_surplus(const transfer_work *work, const panel *face, size_t cor
 static void fill_free_row(const transfer_work *work)
 {
     const surface *const shape = &work->given->job.boundary;
-    const uint32_t *const first = work->links.leaving + work->links.first_leaving[work->row];
-    const uint32_t *const end = work->links.leaving + work->links.first_leaving[work->row + 1];
+    const uint32_t *const first = work->neighbours.leaving + work->neighbours.first_leaving[work->row];
+    const uint32_t *const end = work->neighbours.leaving + work->neighbours.first_leaving[work->row + 1];
     double area = 0;
     vec3 normal = {0, 0, 0};
     for (const uint32_t *side = first; side < end; side++) {
@@ -122,8 +122,9 @@ static void fill_free_row(const transfer_work *work)
 static void fill_anchor_row(const transfer_work *work)
 {
     const surface *const shape = &work->fine->job.boundary;
-    for (uint32_t at = work->links.first_leaving[work->row]; at < work->links.first_leaving[work->row + 1]; at++) {
-        const uint32_t side = work->links.leaving[at];
+    for (uint32_t at = work->neighbours.first_leaving[work->row]; at < work->neighbours.first_leaving[work->row + 1];
+         at++) {
+        const uint32_t side = work->neighbours.leaving[at];
         const panel face = hsb_panel(&work->given->job.boundary, side / 3);
         for (uint32_t i = 3 * work->pieces.first[side / 3]; i < 3 * work->pieces.first[side / 3 + 1]; i++) {
             const uint32_t point = shape->triangles[work->pieces.members[i / 3]].corners[i % 3];
@@ -141,7 +142,7 @@ hssbem_status hsb_find_transfer(const level *given, const level *fine, arena *ow
     const surface *const shape = &given->job.boundary;
     const size_t piece_count = fine->job.boundary.triangle_count;
     transfer_work work = {.given = given, .fine = fine, .result = found};
-    HSB_TRY(hsb_find_adjacency(shape, owner, &work.links));
+    HSB_TRY(hsb_find_adjacency(shape, owner, &work.neighbours));
     HSB_TRY(hsb_group(piece_count, fine->ancestors, shape->triangle_count, owner, &work.pieces));
     /* A triangle in n pieces has at most n + 2 points, and each of its corners may have a block for all of them. */
     *found = (transfer){HSB_ALLOCATE(owner, shape->vertex_count + 1, size_t),

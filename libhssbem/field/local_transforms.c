@@ -1,5 +1,5 @@
 /* The weights that fit a local transform to the nodes around each vertex. */
-#include "field/frames.h"
+#include "field/local_transforms.h"
 
 #include "base/small_eigen.h"
 #include "base/status.h"
@@ -10,14 +10,14 @@ static vec3 node_position(const surface *shape, node_layout layout, uint32_t nod
 }
 
 /* Nearer nodes count for more, so that a fit goes by their directions alone. */
-static double weight_of(const surface *shape, const frame_fit *fit, vec3 node)
+static double weight_of(const surface *shape, const transform_fit *fit, vec3 node)
 {
     const vec3 offset = vec3_sub(node, shape->vertices[fit->vertex]);
     return vec3_dot(offset, offset) > 0 ? 1 / vec3_dot(offset, offset) : 0;
 }
 
 /* Lists the nodes of a fit and places its centre: a vertex's own node, which comes last, or the mean of the others. */
-static void gather_nodes(const survey *coarse, node_layout layout, frame_fit *fit, frame_term *terms)
+static void gather_nodes(const survey *coarse, node_layout layout, transform_fit *fit, transform_term *terms)
 {
     const surface *const shape = &coarse->welded;
     const uint32_t *const first = &coarse->links.first_leaving[fit->vertex];
@@ -25,13 +25,13 @@ static void gather_nodes(const survey *coarse, node_layout layout, frame_fit *fi
     for (uint32_t i = first[0]; i < first[1]; i++) {
         const uint32_t side = coarse->links.leaving[i];
         const uint32_t onward = survey_faces_inwards(coarse, side / 3) ? side_previous(side) : side_next(side);
-        frame_term *const term = &terms[fit->term_count++];
+        transform_term *const term = &terms[fit->term_count++];
         term->node = layout == NODES_AT_VERTICES ? side_start(shape, onward) : side / 3;
         term->to_centre = layout == NODES_AT_VERTICES ? 0 : weight_of(shape, fit, surface_centroid(shape, side / 3));
         total += term->to_centre;
     }
     if (layout == NODES_AT_VERTICES) {
-        terms[fit->term_count++] = (frame_term){.node = fit->vertex, .to_centre = 1};
+        terms[fit->term_count++] = (transform_term){.node = fit->vertex, .to_centre = 1};
         total = 1;
     }
     vec3 offset = {0, 0, 0};
@@ -45,7 +45,7 @@ static void gather_nodes(const survey *coarse, node_layout layout, frame_fit *fi
 
 /* The tangents are the two directions in which the nodes spread most. Unlike those of the surface, they are well
  * determined on a knife edge too. */
-static void fit_tangents(const surface *shape, node_layout layout, frame_fit *fit, frame_term *terms)
+static void fit_tangents(const surface *shape, node_layout layout, transform_fit *fit, transform_term *terms)
 {
     double scatter[9] = {0};
     for (size_t i = 0; i < fit->term_count; i++) {
@@ -72,17 +72,17 @@ static void fit_tangents(const surface *shape, node_layout layout, frame_fit *fi
     fit->axes[2].direction = vec3_cross(fit->axes[0].direction, fit->axes[1].direction);
 }
 
-hssbem_status hsb_frame_fits_create(const survey *coarse, node_layout layout, arena *owner, frame_fits *made)
+hssbem_status hsb_transform_fits_create(const survey *coarse, node_layout layout, arena *owner, transform_fits *made)
 {
     const surface *const shape = &coarse->welded;
-    *made = (frame_fits){.origin = box_centre(coarse->tree.nodes[0].bounds)};
-    made->fits = HSB_ALLOCATE(owner, shape->triangle_count, frame_fit); /* a closed surface has no more vertices */
-    made->terms = HSB_ALLOCATE(owner, 4 * shape->triangle_count, frame_term);
+    *made = (transform_fits){.origin = box_centre(coarse->tree.nodes[0].bounds)};
+    made->fits = HSB_ALLOCATE(owner, shape->triangle_count, transform_fit); /* a closed surface has no more vertices */
+    made->terms = HSB_ALLOCATE(owner, 4 * shape->triangle_count, transform_term);
     HSB_TRY(hsb_arena_status(owner));
-    frame_term *terms = made->terms;
+    transform_term *terms = made->terms;
     for (uint32_t v = 0; v < shape->vertex_count; v++) {
         if (vertex_is_used(&coarse->links, v)) {
-            frame_fit *const fit = &made->fits[made->count++];
+            transform_fit *const fit = &made->fits[made->count++];
             fit->vertex = v;
             gather_nodes(coarse, layout, fit, terms);
             fit_tangents(shape, layout, fit, terms);

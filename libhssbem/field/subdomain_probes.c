@@ -1,5 +1,5 @@
 /* Fields are found along the axes of the mesh, as those of linear elasticity, and then placed in the world. */
-#include "field/station.h"
+#include "field/subdomain_probes.h"
 
 #include <string.h>
 
@@ -19,7 +19,7 @@ typedef struct point_seat {
     region_blend regions;
 } point_seat;
 
-static point_seat find_seat(const station *at, const footing *place)
+static point_seat find_seat(const subdomain_probe *at, const footing *place)
 {
     const double at_corner = 1 - 1e-9;
     const region_set *const regions = &at->part->galerkin->regions;
@@ -33,8 +33,8 @@ static point_seat find_seat(const station *at, const footing *place)
     return (point_seat){position, hsb_blend_inside(at->part, regions, position)};
 }
 
-hssbem_status hsb_station_fill(const hssbem_model *model, const location *locations, bool with_stresses, arena *owner,
-                               station *made)
+hssbem_status hsb_subdomain_fill(const hssbem_model *model, const location *locations, bool with_stresses, arena *owner,
+                                 subdomain_probe *made)
 {
     made->part = &model->parts[made->in->part];
     const size_t vertex_count = made->in->boundary.vertex_count;
@@ -71,15 +71,15 @@ hssbem_status hsb_station_fill(const hssbem_model *model, const location *locati
     return HSSBEM_OK;
 }
 
-static vec3 place_displacement(const station *at, const point_seat *seat, vec3 displacement)
+static vec3 place_displacement(const subdomain_probe *at, const point_seat *seat, vec3 displacement)
 {
     const placement *const place = at->in->state.place;
-    const warp_place bent = placement_warp(place, &seat->regions, seat->position);
+    const warp_place corotated = placement_warp(place, &seat->regions, seat->position);
     return displacement_in_world(place, vec3_scale(at->part->size, seat->position),
-                                 vec3_add(bent.offset, mat3_apply(&bent.turn, displacement)));
+                                 vec3_add(corotated.offset, mat3_apply(&corotated.turn, displacement)));
 }
 
-void hsb_station_displacements(const station *at, double *xyz)
+void hsb_subdomain_displacements(const subdomain_probe *at, double *xyz)
 {
     const bool is_plain = placement_is_plain(at->in->state.place);
     if (at->deep.count > 0) {
@@ -95,7 +95,7 @@ void hsb_station_displacements(const station *at, double *xyz)
     }
 }
 
-void hsb_station_stresses(const station *at, double *stresses)
+void hsb_subdomain_stresses(const subdomain_probe *at, double *stresses)
 {
     if (at->deep.count > 0) {
         double sum = 0;
@@ -125,9 +125,9 @@ void hsb_station_stresses(const station *at, double *stresses)
     }
 }
 
-void hsb_station_strains(const station *at, double *strains)
+void hsb_subdomain_strains(const subdomain_probe *at, double *strains)
 {
-    hsb_station_stresses(at, strains);
+    hsb_subdomain_stresses(at, strains);
     for (size_t i = 0; i < at->count; i++) {
         double *const entries = strains + (size_t)TENSOR_SIZE * at->points[i];
         tensor value;

@@ -1,26 +1,26 @@
 /* Gathering, checking and making local edits. */
-#include "mesh/prepare/patch.h"
+#include "mesh/prepare/local_edit.h"
 
 /* The cosine between the normals of a wedge of 15 degrees. No edit makes a sharper one than that, or than there was. */
 static const double SHARPEST_FOLD = -0.966;
 
-static void start_patch(const editable *mesh, patch_kind kind, uint32_t side, patch *edit)
+static void start_edit(const editable *mesh, edit_kind kind, uint32_t side, local_edit *edit)
 {
     edit->kind = kind;
     edit->apex = edit->ends[0] = tail_of(mesh, side);
-    edit->ends[1] = kind == PATCH_MOVE ? edit->apex : head_of(mesh, side);
+    edit->ends[1] = kind == EDIT_MOVE ? edit->apex : head_of(mesh, side);
     edit->count = edit->old_count = 0;
     edit->old_quality = 1;
 }
 
-static void add_old(const editable *mesh, uint32_t side, patch *edit)
+static void add_old(const editable *mesh, uint32_t side, local_edit *edit)
 {
     const double quality = mesh->facets[side / 3].quality;
     edit->old[edit->old_count++] = side / 3;
     edit->old_quality = quality < edit->old_quality ? quality : edit->old_quality;
 }
 
-static void add_rim(const editable *mesh, uint32_t side, bool creased_spoke, patch *edit)
+static void add_rim(const editable *mesh, uint32_t side, bool creased_spoke, local_edit *edit)
 {
     edit->rim[edit->count] = tail_of(mesh, side);
     edit->outer[edit->count] = mesh->twins[side];
@@ -29,7 +29,7 @@ static void add_rim(const editable *mesh, uint32_t side, bool creased_spoke, pat
 }
 
 /* Adds the triangles of the spokes from `first` up to `end`. */
-static bool add_spokes(const editable *mesh, uint32_t first, uint32_t end, patch *edit)
+static bool add_spokes(const editable *mesh, uint32_t first, uint32_t end, local_edit *edit)
 {
     uint32_t spoke = first;
     do {
@@ -43,17 +43,17 @@ static bool add_spokes(const editable *mesh, uint32_t first, uint32_t end, patch
     return true;
 }
 
-bool hsb_patch_for_move(const editable *mesh, uint32_t vertex, patch *edit)
+bool hsb_edit_for_move(const editable *mesh, uint32_t vertex, local_edit *edit)
 {
     const uint32_t side = mesh->states[vertex].side;
-    start_patch(mesh, PATCH_MOVE, side, edit);
+    start_edit(mesh, EDIT_MOVE, side, edit);
     return add_spokes(mesh, side, side, edit);
 }
 
-bool hsb_patch_for_collapse(editable *mesh, uint32_t side, patch *edit)
+bool hsb_edit_for_collapse(editable *mesh, uint32_t side, local_edit *edit)
 {
     const uint32_t sides[2] = {side, mesh->twins[side]};
-    start_patch(mesh, PATCH_COLLAPSE, side, edit);
+    start_edit(mesh, EDIT_COLLAPSE, side, edit);
     for (size_t k = 0; k < 2; k++) {
         const size_t first = edit->count;
         if (!add_spokes(mesh, turn_left(mesh, sides[k]), side_next(sides[1 - k]), edit)) {
@@ -74,10 +74,10 @@ bool hsb_patch_for_collapse(editable *mesh, uint32_t side, patch *edit)
 }
 
 /* The four sides around an edge, from its tail. */
-static void gather_quadrangle(const editable *mesh, patch_kind kind, uint32_t side, patch *edit)
+static void gather_quadrangle(const editable *mesh, edit_kind kind, uint32_t side, local_edit *edit)
 {
     const uint32_t sides[2] = {mesh->twins[side], side};
-    start_patch(mesh, kind, side, edit);
+    start_edit(mesh, kind, side, edit);
     for (size_t k = 0; k < 2; k++) {
         add_old(mesh, sides[k], edit);
         add_rim(mesh, side_next(sides[k]), mesh->creases[side], edit);
@@ -85,21 +85,21 @@ static void gather_quadrangle(const editable *mesh, patch_kind kind, uint32_t si
     }
 }
 
-bool hsb_patch_for_flip(const editable *mesh, uint32_t side, patch *edit)
+bool hsb_edit_for_flip(const editable *mesh, uint32_t side, local_edit *edit)
 {
-    gather_quadrangle(mesh, PATCH_FLIP, side, edit);
+    gather_quadrangle(mesh, EDIT_FLIP, side, edit);
     edit->apex = edit->rim[3];
     edit->count = 2;
     return hsb_find_side(mesh, edit->apex, edit->rim[1]) == HSB_NONE;
 }
 
-void hsb_patch_for_split(const editable *mesh, uint32_t side, patch *edit)
+void hsb_edit_for_split(const editable *mesh, uint32_t side, local_edit *edit)
 {
-    gather_quadrangle(mesh, PATCH_SPLIT, side, edit);
+    gather_quadrangle(mesh, EDIT_SPLIT, side, edit);
     edit->apex = (uint32_t)mesh->vertex_count;
 }
 
-double hsb_patch_place(const editable *mesh, patch *edit, vec3 position)
+double hsb_edit_place(const editable *mesh, local_edit *edit, vec3 position)
 {
     double least = 1;
     edit->position = position;
@@ -110,16 +110,16 @@ double hsb_patch_place(const editable *mesh, patch *edit, vec3 position)
     return least;
 }
 
-static triangle new_triangle(const patch *edit, size_t i)
+static triangle new_triangle(const local_edit *edit, size_t i)
 {
     return (triangle){{edit->apex, edit->rim[i], edit->rim[i + 1]}};
 }
 
 /* Whether the new triangles are degenerate or fold more sharply than is allowed. */
-static bool is_crumpled(const editable *mesh, const patch *edit)
+static bool is_crumpled(const editable *mesh, const local_edit *edit)
 {
     double sharpest = 1;
-    for (size_t i = 0; i < (edit->kind == PATCH_FLIP ? 4 : edit->count); i++) {
+    for (size_t i = 0; i < (edit->kind == EDIT_FLIP ? 4 : edit->count); i++) {
         const facet *const face = &edit->facets[i < edit->count ? i : 3 - i];
         const double outwards = vec3_dot(face->normal, mesh->facets[edit->outer[i] / 3].normal);
         const double onwards = vec3_dot(face->normal, edit->facets[i + 1 < edit->count ? i + 1 : 0].normal);
@@ -139,7 +139,7 @@ static bool is_crumpled(const editable *mesh, const patch *edit)
 }
 
 /* Asks two walls that face opposite ways to part: into the material across a cleft, and out of it across a sheet. */
-static void report_crowding(editable *mesh, const patch *edit, uint32_t obstacle)
+static void report_crowding(editable *mesh, const local_edit *edit, uint32_t obstacle)
 {
     const surface shape = editable_surface(mesh);
     double least = HUGE_VAL;
@@ -165,7 +165,7 @@ static void report_crowding(editable *mesh, const patch *edit, uint32_t obstacle
     }
 }
 
-bool hsb_patch_try(editable *mesh, const patch *edit)
+bool hsb_edit_try(editable *mesh, const local_edit *edit)
 {
     if (is_crumpled(mesh, edit)) {
         return false;
@@ -181,30 +181,30 @@ bool hsb_patch_try(editable *mesh, const patch *edit)
     const uint32_t obstacle = hsb_find_obstacle(mesh, &trial);
     mesh->positions[edit->apex] = before;
     if (obstacle == HSB_NONE) {
-        hsb_patch_commit(mesh, edit);
+        hsb_edit_commit(mesh, edit);
     } else {
         report_crowding(mesh, edit, obstacle);
     }
     return obstacle == HSB_NONE;
 }
 
-static void place_apex(editable *mesh, const patch *edit)
+static void place_apex(editable *mesh, const local_edit *edit)
 {
     const vertex_state a = mesh->states[edit->ends[0]];
     const vertex_state b = mesh->states[edit->ends[1]];
-    if (edit->kind == PATCH_COLLAPSE || edit->kind == PATCH_SPLIT) {
+    if (edit->kind == EDIT_COLLAPSE || edit->kind == EDIT_SPLIT) {
         mesh->states[edit->apex] = (vertex_state){.crowding = a.crowding != 0 ? a.crowding : b.crowding,
                                                   .size = 0.5 * (a.size + b.size),
                                                   .lift = 0.5 * (a.lift + b.lift)};
     }
-    if (edit->kind == PATCH_COLLAPSE) {
+    if (edit->kind == EDIT_COLLAPSE) {
         mesh->states[edit->ends[1]].side = HSB_NONE;
     }
-    mesh->vertex_count += edit->kind == PATCH_SPLIT;
+    mesh->vertex_count += edit->kind == EDIT_SPLIT;
     mesh->positions[edit->apex] = edit->position;
 }
 
-void hsb_patch_commit(editable *mesh, const patch *edit)
+void hsb_edit_commit(editable *mesh, const local_edit *edit)
 {
     uint32_t numbers[MAX_RIM];
     place_apex(mesh, edit);
@@ -219,10 +219,10 @@ void hsb_patch_commit(editable *mesh, const patch *edit)
     for (size_t i = 0; i < edit->count; i++) {
         const uint32_t first = 3 * numbers[i];
         join_sides(mesh, first + 1, edit->outer[i], mesh->creases[edit->outer[i]]);
-        if (edit->kind == PATCH_FLIP) {
+        if (edit->kind == EDIT_FLIP) {
             join_sides(mesh, first + 2 * (uint32_t)i, edit->outer[3 - i], mesh->creases[edit->outer[3 - i]]);
         }
-        if (edit->kind != PATCH_FLIP || i > 0) {
+        if (edit->kind != EDIT_FLIP || i > 0) {
             join_sides(mesh, first, 3 * numbers[(i > 0 ? i : edit->count) - 1] + 2, edit->creased_spokes[i]);
         }
     }

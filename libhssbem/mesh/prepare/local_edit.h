@@ -1,17 +1,17 @@
 /* One form for every local edit: the triangles inside a rim are replaced by a fan from an apex. Moving a vertex,
  * collapsing an edge and splitting one differ only in the rim. In a flip the apex is itself on the rim. */
-#ifndef HSB_MESH_PREPARE_PATCH_H
-#define HSB_MESH_PREPARE_PATCH_H
+#ifndef HSB_MESH_PREPARE_LOCAL_EDIT_H
+#define HSB_MESH_PREPARE_LOCAL_EDIT_H
 
 #include "mesh/prepare/editable.h"
 
 /* A vertex with more neighbours waits until edits around it have taken some away. */
 enum { MAX_RIM = 32 };
 
-typedef enum patch_kind { PATCH_MOVE, PATCH_COLLAPSE, PATCH_SPLIT, PATCH_FLIP } patch_kind;
+typedef enum edit_kind { EDIT_MOVE, EDIT_COLLAPSE, EDIT_SPLIT, EDIT_FLIP } edit_kind;
 
-typedef struct patch {
-    patch_kind kind;
+typedef struct local_edit {
+    edit_kind kind;
     uint32_t apex;
     uint32_t ends[2]; /* of the edge; both are the vertex in a move */
     size_t count;     /* of new triangles; triangle i is apex, rim[i], rim[i + 1] */
@@ -23,21 +23,21 @@ typedef struct patch {
     double old_quality; /* that of the worst old triangle */
     vec3 position;      /* of the apex */
     facet facets[MAX_RIM];
-} patch;
+} local_edit;
 
 /* Each returns false if the edit would not leave a manifold. A split needs capacity for two more triangles. */
-bool hsb_patch_for_move(const editable *mesh, uint32_t vertex, patch *edit);
-bool hsb_patch_for_collapse(editable *mesh, uint32_t side, patch *edit);
-bool hsb_patch_for_flip(const editable *mesh, uint32_t side, patch *edit);
-void hsb_patch_for_split(const editable *mesh, uint32_t side, patch *edit);
+bool hsb_edit_for_move(const editable *mesh, uint32_t vertex, local_edit *edit);
+bool hsb_edit_for_collapse(editable *mesh, uint32_t side, local_edit *edit);
+bool hsb_edit_for_flip(const editable *mesh, uint32_t side, local_edit *edit);
+void hsb_edit_for_split(const editable *mesh, uint32_t side, local_edit *edit);
 
 /* Places the apex, and returns the least quality of the new triangles. */
-double hsb_patch_place(const editable *mesh, patch *edit, vec3 position);
+double hsb_edit_place(const editable *mesh, local_edit *edit, vec3 position);
 
 /* Makes the edit as last placed, unless it would fold the surface or make it cross. */
-bool hsb_patch_try(editable *mesh, const patch *edit);
+bool hsb_edit_try(editable *mesh, const local_edit *edit);
 
 /* Makes the edit unchecked, for one that leaves the shape as it is. */
-void hsb_patch_commit(editable *mesh, const patch *edit);
+void hsb_edit_commit(editable *mesh, const local_edit *edit);
 
 #endif
