@@ -1,15 +1,2 @@
-/* Passing a failed status on to the caller. */
-#ifndef EXAMPLES_TRY_H
-#define EXAMPLES_TRY_H
-
-#include <hssbem.h>
-
-#define TRY(call)                                                                                                      \
-    do {                                                                                                               \
-        const hssbem_status tried = (call);                                                                            \
-        if (tried != HSSBEM_OK) {                                                                                      \
-            return tried;                                                                                              \
-        }                                                                                                              \
-    } while (0)
-
-#endif
+/* The surgery example passes failures on with the same TRY as the hssbem command. */
+#include "tools/try.h"

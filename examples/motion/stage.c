@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "cli/picture.h"
+#include "tools/picture.h"
 
 const char *picture_path(int argc, char **argv, const char *default_path)
 {

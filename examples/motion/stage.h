@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "cli/console.h"
-#include "cli/geometry.h"
+#include "tools/console.h"
+#include "tools/geometry.h"
 
 #define TISSUE_YOUNG 5000.0
 #define TISSUE_POISSON 0.45

@@ -2,8 +2,8 @@
  *
  * Nothing is known of what holds the liver, so its model has no anchors. cloud_fit.c does the fitting. operation.c
  * makes up the clouds, and knows the truth. */
-#include "cloud_fit.h"
 #include "operation.h"
+#include "tools/cloud_fit.h"
 
 enum { MODEL_TRIANGLES = 1000, TRIAL_COUNT = 10 };
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "vector.h"
+#include "tools/vector.h"
 
 enum { CLOUD_POINTS = 1000, TARGET_COUNT = 200 };
 

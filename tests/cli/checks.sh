@@ -1,8 +1,8 @@
 # shellcheck shell=sh
 # What the tests of the command share. Each runs in a scratch folder, and ends by calling finish.
 
-hssbem=${HSSBEM:-$PWD/examples/cli/hssbem}
-[ -x "$hssbem" ] || hssbem=$PWD/build/examples/cli/hssbem
+hssbem=${HSSBEM:-$PWD/tools/hssbem}
+[ -x "$hssbem" ] || hssbem=$PWD/build/tools/hssbem
 scratch=$(mktemp -d) || exit 1
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch" || exit 1

@@ -2,7 +2,7 @@
  * so this file stands in for its console. */
 #include <setjmp.h>
 
-#include "../../examples/cli/table.c" /* NOLINT(bugprone-suspicious-include): for its parser, which is static */
+#include "../../tools/table.c" /* NOLINT(bugprone-suspicious-include): for its parser, which is static */
 #include "base/memory.h"
 #include "fuzz/fuzz.h"
 

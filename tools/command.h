@@ -1,0 +1,52 @@
+/* The subcommands of hssbem, and their options. */
+#ifndef TOOLS_COMMAND_H
+#define TOOLS_COMMAND_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* With no name, it is a heading in the help. A list of them ends with one that has no help. */
+typedef struct option_entry {
+    const char *name;
+    const char *argument; /* NULL for a switch */
+    const char *help;
+} option_entry;
+
+typedef struct given_option {
+    const option_entry *entry;
+    const char *value;
+} given_option;
+
+typedef struct arguments {
+    const char *input; /* the one file that every command takes */
+    const option_entry *known;
+    size_t count;
+    given_option *options; /* in the order of the command line */
+} arguments;
+
+typedef struct command {
+    const char *name;
+    const char *synopsis;
+    const char *summary;
+    const char *example;
+    const option_entry *options;
+    void (*run)(const arguments *given);
+} command;
+
+extern const command info_command, prepare_command, build_command, solve_command, modes_command, view_command;
+
+/* Answers --help itself. words[0] is the command's name. The caller frees the options. */
+arguments parse_arguments(const command *chosen, int count, char **words);
+
+bool is_named(const given_option *option, const char *name);
+size_t count_options(const arguments *given, const char *name);
+
+/* For options that can be given once. The first returns NULL if it is missing. */
+const given_option *find_option(const arguments *given, const char *name);
+const given_option *require_option(const arguments *given, const char *name);
+
+/* The path that an option names, or NULL. Its folder is checked now, so that no long work is lost to a slip. */
+const char *output_path(const arguments *given, const char *name);
+const char *output_path_of(const arguments *given, const given_option *option);
+
+#endif

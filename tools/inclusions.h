@@ -1,0 +1,12 @@
+/* The inclusions and the cavities that the options of build name. */
+#ifndef TOOLS_INCLUSIONS_H
+#define TOOLS_INCLUSIONS_H
+
+#include <hssbem.h>
+
+#include "command.h"
+
+/* `poisson` is the ratio of an inclusion that states none. */
+void add_inclusions(const arguments *given, double metres, double poisson, hssbem_builder *builder);
+
+#endif

@@ -1,0 +1,20 @@
+/* Preparation, which build shares. */
+#ifndef TOOLS_PREPARE_H
+#define TOOLS_PREPARE_H
+
+#include <hssbem.h>
+
+#include "command.h"
+
+enum { USUAL_TRIANGLE_COUNT = 3000 }; /* holds the shape of most organs, and builds in seconds */
+
+/* Also tells the user what changed. The caller destroys the result. */
+hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count);
+
+/* Says why, if it does. */
+bool needs_preparing(const hssbem_mesh *scan, const char *name, size_t most_triangles);
+
+/* A closed surface for the inside of an organ, prepared if it needs that and --as-is allows. The caller destroys it. */
+hssbem_mesh *read_inner_surface(const arguments *given, const char *path);
+
+#endif

@@ -1,0 +1,38 @@
+/* The simulated organ: a body alone in a scene, and the switches that act on all of it. */
+#ifndef VIEW_SPECIMEN_H
+#define VIEW_SPECIMEN_H
+
+#include "tools/command.h"
+#include "tools/geometry.h"
+
+typedef struct specimen {
+    hssbem_model *model;
+    hssbem_body *body;
+    hssbem_scene *scene;
+    double size;
+    double damping_ratio;
+    vector gravity;
+    bool has_large_rotation;
+    double *displacements;
+    double *still_displacements; /* which it has stayed close to, for so long: */
+    double seconds_still;
+} specimen;
+
+specimen read_specimen(const arguments *given);
+void free_specimen(specimen *organ);
+
+/* Puts it at rest, without gravity. */
+void reset_specimen(specimen *organ);
+
+/* Each returns NULL, or why this model cannot. */
+const char *switch_gravity(specimen *organ, vector down);
+const char *switch_large_rotation(specimen *organ);
+
+/* Drops the conditions of the last step, for those of the next. */
+void clear_specimen(specimen *organ);
+void step_specimen(specimen *organ, double seconds);
+
+bool is_at_rest(const specimen *organ);
+vector largest_displacement(const specimen *organ);
+
+#endif
