@@ -83,7 +83,7 @@ AS_IF([test "x$with_glfw" != xno],
 AM_CONDITIONAL([WINDOW], [test "x$have_glfw" = xyes])
 
 m4_include([bench/rivals.m4])
-m4_include([examples/sofa/sofa.m4])
+m4_include([plugins/sofa/sofa.m4])
 
 AC_CONFIG_FILES([GNUmakefile bemdef.pc])
 AC_OUTPUT

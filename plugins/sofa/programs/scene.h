@@ -1,6 +1,6 @@
 /* A headless SOFA scene, with the plugin loaded. It keeps SOFA's headers out of the programs. */
-#ifndef EXAMPLES_SOFA_SCENE_H
-#define EXAMPLES_SOFA_SCENE_H
+#ifndef PLUGINS_SOFA_SCENE_H
+#define PLUGINS_SOFA_SCENE_H
 
 #include <map>
 #include <memory>

@@ -1,6 +1,6 @@
 /* Linear tetrahedra on a case's own surface, meshed by the tetgen program. */
-#ifndef EXAMPLES_SOFA_TETRAHEDRA_H
-#define EXAMPLES_SOFA_TETRAHEDRA_H
+#ifndef PLUGINS_SOFA_TETRAHEDRA_H
+#define PLUGINS_SOFA_TETRAHEDRA_H
 
 #include "programs/load_case.h"
 

@@ -1,6 +1,6 @@
 /* What a host's constraint solver asks of a body: how it moves under forces, and the compliance between its nodes. */
-#ifndef EXAMPLES_SOFA_ORGAN_H
-#define EXAMPLES_SOFA_ORGAN_H
+#ifndef PLUGINS_SOFA_ORGAN_H
+#define PLUGINS_SOFA_ORGAN_H
 
 #include <array>
 #include <span>

@@ -1,7 +1,7 @@
 /* The component that loads a model and gives its free motion, in the place of an ODE solver, a linear solver and a
  * force field. */
-#ifndef EXAMPLES_SOFA_SOLVER_H
-#define EXAMPLES_SOFA_SOLVER_H
+#ifndef PLUGINS_SOFA_SOLVER_H
+#define PLUGINS_SOFA_SOLVER_H
 
 #include <optional>
 #include <sofa/core/behavior/MechanicalState.h>

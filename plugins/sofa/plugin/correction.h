@@ -1,7 +1,7 @@
 /* The component that gives SOFA's constraint solver the organ's compliance, and moves the organ by the solver's
  * multipliers. */
-#ifndef EXAMPLES_SOFA_CORRECTION_H
-#define EXAMPLES_SOFA_CORRECTION_H
+#ifndef PLUGINS_SOFA_CORRECTION_H
+#define PLUGINS_SOFA_CORRECTION_H
 
 #include <numeric>
 #include <sofa/core/ConstraintParams.h>

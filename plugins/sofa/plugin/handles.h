@@ -1,6 +1,6 @@
 /* The library's handles and statuses, as C++ has them: owning pointers and exceptions. */
-#ifndef EXAMPLES_SOFA_HANDLES_H
-#define EXAMPLES_SOFA_HANDLES_H
+#ifndef PLUGINS_SOFA_HANDLES_H
+#define PLUGINS_SOFA_HANDLES_H
 
 #include <hssbem.h>
 #include <memory>

@@ -1,6 +1,6 @@
 /* The ways to put an organ in a SOFA scene that are compared. All are static and linear. */
-#ifndef EXAMPLES_SOFA_RIVALS_H
-#define EXAMPLES_SOFA_RIVALS_H
+#ifndef PLUGINS_SOFA_RIVALS_H
+#define PLUGINS_SOFA_RIVALS_H
 
 #include <functional>
 

@@ -1,6 +1,6 @@
 /* An organ with two loads, and the answers to them that other methods are measured against. */
-#ifndef EXAMPLES_SOFA_LOAD_CASE_H
-#define EXAMPLES_SOFA_LOAD_CASE_H
+#ifndef PLUGINS_SOFA_LOAD_CASE_H
+#define PLUGINS_SOFA_LOAD_CASE_H
 
 #include <filesystem>
 #include <vector>
