@@ -1,4 +1,4 @@
-/* What the examples of motion share: measures of an answer, and a picture of several answers side by side. They draw,
+/* What the studies of motion share: measures of an answer, and a picture of several answers side by side. They draw,
  * and fail, as the hssbem command does. Units are metres, kilograms and seconds. */
 #ifndef MOTION_STAGE_H
 #define MOTION_STAGE_H

@@ -1,9 +1,9 @@
 #!/bin/sh
-# Over the example's trials, targets inside a liver end at least twice as close as after rigid alignment alone.
+# Over the study's trials, targets inside a liver end at least twice as close as after rigid alignment alone.
 set -eu
 
 register() {
-    table=$(examples/registration/registration "$@")
+    table=$(bench/studies/registration/registration "$@")
     echo "$table"
     echo "$table" | awk '$1 == "mean" { gain = $NF } END { exit !(gain + 0 >= 2) }'
 }

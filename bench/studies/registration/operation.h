@@ -1,7 +1,7 @@
 /* A made-up operation for the registration: a liver is tethered, pulled about, and seen by a range camera. Units
  * are metres, pascals and newtons. */
-#ifndef EXAMPLES_OPERATION_H
-#define EXAMPLES_OPERATION_H
+#ifndef REGISTRATION_OPERATION_H
+#define REGISTRATION_OPERATION_H
 
 #include <hssbem.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #!/bin/sh
-# The examples of motion, against the elastica and a damped oscillator.
-programs=$PWD/examples/motion
-[ -x "$programs/lift" ] || programs=$PWD/build/examples/motion
+# The studies of motion, against the elastica and a damped oscillator.
+programs=$PWD/bench/studies/motion
+[ -x "$programs/lift" ] || programs=$PWD/build/bench/studies/motion
 # shellcheck source=tests/cli/checks.sh
 . "$HSSBEM_SOURCE/tests/cli/checks.sh"
 

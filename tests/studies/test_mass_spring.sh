@@ -1,7 +1,7 @@
 #!/bin/sh
-# The mass-spring example, against statics, counting and the theory of elasticity.
-program=$PWD/examples/mass_spring/mass_spring
-[ -x "$program" ] || program=$PWD/build/examples/mass_spring/mass_spring
+# The mass-spring study, against statics, counting and the theory of elasticity.
+program=$PWD/bench/studies/mass_spring/mass_spring
+[ -x "$program" ] || program=$PWD/build/bench/studies/mass_spring/mass_spring
 # shellcheck source=tests/cli/checks.sh
 . "$HSSBEM_SOURCE/tests/cli/checks.sh"
 hssbem=$program
