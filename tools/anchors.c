@@ -73,7 +73,8 @@ static double signed_volume(const hssbem_mesh *mesh)
     return volume;
 }
 
-/* The second follows the first, and is wound against it, as the wall of a cavity is. */
+/* Joins two meshes. The inner one's vertices come last, and it is wound against the outer one, as the wall of a cavity
+ * is. */
 static hssbem_mesh *joined(const hssbem_mesh *outer, const hssbem_mesh *inner)
 {
     const size_t outer_vertices = hssbem_mesh_vertex_count(outer);

@@ -6,7 +6,7 @@
 
 #include "command.h"
 
-/* An organ's surface, followed by that of each --bone inside it. */
+/* A skeleton is an organ's surface, followed by that of each --bone inside it. */
 typedef struct skeleton {
     const hssbem_mesh *outer;
     const hssbem_mesh *mesh;
@@ -17,7 +17,8 @@ typedef struct skeleton {
 skeleton read_skeleton(const arguments *given, const hssbem_mesh *outer);
 void free_skeleton(skeleton *bones);
 
-/* The builder has the skeleton's mesh, whose outer surface is the scan or was prepared from it. */
+/* Gives the anchors and bones to a builder of the skeleton's mesh, whose outer surface is the scan or was prepared from
+ * it. */
 void fix_anchors(const arguments *given, const hssbem_mesh *scan, const skeleton *bones, hssbem_builder *builder);
 
 #endif

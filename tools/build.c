@@ -13,7 +13,7 @@
 
 enum { MOST_TRIANGLES_UNASKED = 5000 }; /* a build's cost grows faster than the count */
 #define USUAL_POISSON 0.45              /* soft tissue is nearly incompressible */
-#define USUAL_ERROR 0.05                /* the library's own */
+#define USUAL_ERROR 0.05                /* This is the library's default. */
 #define SMALLEST_ORGAN 0.005            /* in metres: a small lymph node */
 #define LARGEST_ORGAN 0.7               /* longer than an aorta or a thigh bone */
 
@@ -25,7 +25,7 @@ typedef struct settings {
     hssbem_method method;
     size_t triangle_count; /* 0 if none was asked for */
     double error;          /* the goal of refinement, or 0 for none */
-    size_t most_triangles; /* 0 for the library's own cap */
+    size_t most_triangles; /* 0 keeps the library's default limit. */
 } settings;
 
 static void read_refinement(const arguments *given, settings *chosen)

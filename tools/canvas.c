@@ -18,7 +18,7 @@ struct canvas {
     sample samples[ROWS][COLUMNS];
 };
 
-/* The samples from `first` up to, but not including, `end`. */
+/* A span holds the samples from `first` up to, but not including, `end`. */
 typedef struct span {
     int first, end;
 } span;
@@ -60,7 +60,7 @@ void canvas_destroy(canvas *image)
     free(image);
 }
 
-/* Twice the signed area, on the canvas. */
+/* Returns twice the triangle's signed area on the canvas. */
 static double area_of(vector a, vector b, vector c)
 {
     return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
@@ -120,7 +120,7 @@ static unsigned char mean_level(const canvas *image, int x, int y, int channel)
 void write_pixels(unsigned width, unsigned height, int stride, const unsigned char *pixels, const char *path)
 {
     png_image file = {.version = PNG_IMAGE_VERSION, .width = width, .height = height, .format = PNG_FORMAT_RGB};
-    /* Not png_image_write_to_file, which removes whatever it fails to write to. */
+    /* png_image_write_to_file is avoided, since it removes a file that it fails to write to. */
     FILE *const stream = open_output(path);
     if (!png_image_write_to_stdio(&file, stream, 0, pixels, stride, NULL) && !ferror(stream)) {
         fail(EXIT_FILE, "cannot write %s: %s", path, file.message);

@@ -1,5 +1,6 @@
-/* Both steps match each point to the closest place on the surface, over and over. What a camera sees, nothing touches:
- * so the body is bent by the least forces on its hidden side that explain the points. */
+/* The rigid and the elastic fit both match each point to the closest place on the surface, over and over. Nothing
+ * touches the side that a camera sees, so the body is bent by the least forces on its hidden side that explain the
+ * points. */
 #include "cloud_fit.h"
 
 #include <stdbool.h>
@@ -10,18 +11,18 @@
 #include "vector.h"
 
 enum { RIGID_STEPS = 40, ELASTIC_STEPS = 20 };
-/* The shapes whose amounts are fitted: three turns, three shifts, and three forces on each hidden patch. */
+/* The fit finds the amounts of these shapes: three turns, three shifts, and three forces on each hidden patch. */
 enum { RIGID_SHAPES = 6, PATCH_COUNT = 40, SHAPE_COUNT = RIGID_SHAPES + 3 * PATCH_COUNT };
 
 /* A patch's traction, over Young's modulus and times its width, is expected to be this share of the root of the body's
  * area. Starting from less keeps the body stiff while the matches are poor. */
 static const double first_load = 4e-5;
 static const double expected_load = 1.2e-3;
-/* In median distances. Cauchy's weight falls to a half here, which leaves the noise alone and silences outliers. */
+/* Cauchy's weight falls to a half at this many median distances, which leaves the noise alone and silences outliers. */
 static const double robust_reach = 4;
-/* Of the area. If less is hidden, loads may act anywhere. */
+/* If less than this share of the area is hidden, loads may act anywhere. */
 static const double least_hidden = 0.3;
-/* Keeps a motion that the points do not fix, such as the spin of a ball, at zero. */
+/* This penalty keeps at zero a motion that the points do not fix, such as the spin of a ball. */
 static const double least_penalty = 1e-9;
 
 typedef struct match {
@@ -120,7 +121,8 @@ static hssbem_status find_matches(const fit *state)
     return HSSBEM_OK;
 }
 
-/* The amounts of the first shapes that bring each point's match closest to it along the normal, by least squares. */
+/* Finds, by least squares, the amounts of the first `count` shapes that bring each point's match closest to it along
+ * the normal. */
 static void fit_amounts(size_t count, fit *state)
 {
     double(*const system)[SHAPE_COUNT + 1] = memset(state->system, 0, count * sizeof *system);

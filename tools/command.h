@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* With no name, it is a heading in the help. A list of them ends with one that has no help. */
+/* An entry with no name is a heading in the help. A list of entries ends with one that has no help. */
 typedef struct option_entry {
     const char *name;
     const char *argument; /* NULL for a switch */
@@ -35,17 +35,18 @@ typedef struct command {
 
 extern const command info_command, prepare_command, build_command, solve_command, modes_command, view_command;
 
-/* Answers --help itself. words[0] is the command's name. The caller frees the options. */
+/* Parses a command line, and answers --help itself. words[0] is the command's name. The caller frees the options. */
 arguments parse_arguments(const command *chosen, int count, char **words);
 
 bool is_named(const given_option *option, const char *name);
 size_t count_options(const arguments *given, const char *name);
 
-/* For options that can be given once. The first returns NULL if it is missing. */
+/* These look up an option that can be given only once. find_option returns NULL if it is missing. */
 const given_option *find_option(const arguments *given, const char *name);
 const given_option *require_option(const arguments *given, const char *name);
 
-/* The path that an option names, or NULL. Its folder is checked now, so that no long work is lost to a slip. */
+/* Returns the path that an option names, or NULL. Its folder is checked now, so that a mistyped path loses no long
+ * work. */
 const char *output_path(const arguments *given, const char *name);
 const char *output_path_of(const arguments *given, const given_option *option);
 

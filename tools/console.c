@@ -1,4 +1,4 @@
-/* The standard error, and the ways out. */
+/* Writes messages and progress to the standard error, and ends the program. */
 #include "console.h"
 
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-static int progress_width; /* of what is on the terminal's last line */
+static int progress_width; /* This many characters are on the terminal's last line. */
 
 void show_progress(const char *label, double fraction)
 {

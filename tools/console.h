@@ -24,14 +24,14 @@ _Noreturn void fail_with(hssbem_status status, const char *message);
 /* Exits with success, if all that was printed has arrived. */
 _Noreturn void finish(void);
 
-/* Zeroed memory, for free. */
+/* Returns zeroed memory, which the caller frees. */
 __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 #define ALLOCATE(count, type) ((type *)allocate(count, sizeof(type)))
 
-/* A copy of the text from `start` up to `end`, for free. */
+/* Returns a copy of the text from `start` up to `end`, which the caller frees. */
 char *copy_text(const char *start, const char *end);
 
-/* A bar on the standard error, if that is a terminal. With a fraction of NaN there is only the label. */
+/* Shows a progress bar on the standard error, if that is a terminal. A fraction of NaN shows only the label. */
 void show_progress(const char *label, double fraction);
 void hide_progress(void);
 

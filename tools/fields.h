@@ -6,7 +6,7 @@
 
 enum { MOST_FIELDS = 8, TENSOR_WIDTH = 6 };
 
-/* The first is the displacement. */
+/* The first field of a set is the displacement. */
 typedef struct field_set {
     size_t vertex_count;
     size_t count;
@@ -15,18 +15,18 @@ typedef struct field_set {
     double *values[MOST_FIELDS];
 } field_set;
 
-/* Returns its values, which are zeros. */
+/* Adds a field, and returns its values, which start as zeros. */
 double *add_field(field_set *fields, const char *name, size_t width);
-/* NULL if there is none. */
+/* Returns the values of the named field, or NULL if there is none. */
 const double *find_field(const field_set *fields, const char *name);
 void free_fields(field_set *fields);
 
 /* Adds strain, stress, von_mises and principal_stress, with stresses in pascals, from a probe of these vertices. */
 void add_stresses(field_set *fields, hssbem_probe *probe, hssbem_body *body);
 
-/* The mesh as it is displaced. Only .vtk takes the fields too. */
+/* Writes the displaced mesh. Only a .vtk file holds the fields too. */
 void write_mesh_fields(const hssbem_mesh *rest, const field_set *fields, const char *path);
-/* Values between commas, under a heading: a line for each vertex, with its place at rest and all its fields. */
+/* Writes comma-separated values under a heading: a line for each vertex, with its place at rest and all its fields. */
 void write_table_fields(const hssbem_mesh *rest, const field_set *fields, const char *path);
 
 #endif

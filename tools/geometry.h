@@ -10,24 +10,24 @@ typedef struct bounds {
     vector low, high;
 } bounds;
 
-/* Around the vertices that triangles use. */
+/* Returns the bounding box of the vertices that triangles use. */
 bounds bounds_of(const hssbem_mesh *mesh);
 bounds bounds_around(bounds first, bounds second);
 double longest_side(bounds box);
 
-/* Outward normals as long as the area that each stands for, for each triangle or for each vertex. The caller frees
- * them. */
+/* These return an outward normal for each triangle or for each vertex, as long as the area that it stands for. The
+ * caller frees them. */
 double *triangle_normals(const hssbem_mesh *mesh);
 double *vertex_normals(const hssbem_mesh *mesh);
 
-/* The caller frees them. */
+/* Returns the length of each vector. The caller frees the array. */
 double *lengths_of(size_t count, const double *xyz);
 
-/* The index of the longest of some vectors. */
+/* Returns the index of the longest vector. */
 size_t longest_of(size_t count, const double *xyz);
 size_t largest_of(size_t count, const double *values);
 
-/* A copy with each vertex moved by a multiple of its displacement. The caller destroys it. */
+/* Returns a copy of the mesh with each vertex moved by a multiple of its displacement. The caller destroys it. */
 hssbem_mesh *displaced(const hssbem_mesh *mesh, double factor, const double *displacements);
 
 #endif

@@ -6,7 +6,8 @@
 enum { DIGIT_HEIGHT = 14, GAP = 3, SPACE = 5, CURVE_STEPS = 8 };
 #define PEN_RADIUS 0.8
 
-/* As in SVG, but with y upwards: M moves, L draws a line, and Q a curve, by a control point and an end. */
+/* A glyph is a path as in SVG, but with y upwards: M moves, L draws a line, and Q a curve, by a control point and an
+ * end. */
 typedef struct glyph {
     char character;
     int width;

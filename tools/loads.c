@@ -115,7 +115,7 @@ static void impose(condition kind, const table *rows, hssbem_body *body)
     }
 }
 
-/* A flag for each node, for free. */
+/* Returns a flag for each node of the model, which is set for the listed nodes. The caller frees the array. */
 static bool *flags_of(const hssbem_model *model, size_t count, const uint32_t *nodes)
 {
     bool *const flags = ALLOCATE(hssbem_model_node_count(model), bool);

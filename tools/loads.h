@@ -23,7 +23,7 @@ typedef struct load_list {
     uint32_t *anchors; /* those that still hold */
 } load_list;
 
-/* A list with no loads yet, which has noted the regions of --release. */
+/* Returns a list that has no loads yet, but has noted the regions of --release. */
 load_list start_loads(const arguments *given, pose placed, hssbem_body *body);
 void release_anchors(load_list *applied, hssbem_body *body);
 /* A force on a vertex that is still an anchor is lost. */
@@ -31,7 +31,7 @@ void apply_loads(const arguments *given, hssbem_body *body, load_list *applied);
 void point_out_loaded_anchors(const load_list *applied, const hssbem_model *model);
 void free_loads(load_list *applied);
 
-/* The outward normal of some nodes, each weighted by its area. */
+/* Returns the sum of the nodes' outward normals, each weighted by its area. */
 vector summed_normal(const hssbem_model *model, size_t count, const uint32_t *nodes);
 
 #endif

@@ -8,7 +8,7 @@
 #include "picture.h"
 #include "values.h"
 
-#define SHOWN_AMPLITUDE 0.1 /* of the organ's length: plain to see, and folds nothing */
+#define SHOWN_AMPLITUDE 0.1 /* This share of the organ's length is plain to see, and folds nothing. */
 
 void print_frequencies(const hssbem_model *model)
 {

@@ -1,4 +1,4 @@
-/* A model's frequencies, which info shares. */
+/* The listing of a model's frequencies, which hssbem modes and hssbem info share. */
 #ifndef TOOLS_MODES_H
 #define TOOLS_MODES_H
 

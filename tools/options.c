@@ -31,7 +31,7 @@ static _Noreturn void print_help(const command *chosen)
     finish();
 }
 
-/* Also finds the code that -o stands for. */
+/* Returns the table for getopt_long, and finds the code of the option that -o stands for. */
 static struct option *getopt_table(const option_entry *entries, int *output_code)
 {
     int count = 0;

@@ -12,7 +12,7 @@
 #include "console.h"
 
 static char destination[PATH_MAX];
-static char draft[PATH_MAX + NAME_MAX]; /* empty unless one is open */
+static char draft[PATH_MAX + NAME_MAX]; /* This path is empty unless a draft is open. */
 
 static void discard_draft(void)
 {
@@ -27,7 +27,8 @@ static const char *file_name(const char *path)
     return slash != NULL ? slash + 1 : path;
 }
 
-/* `old` is NULL if there is no such file. A link to it stays a link, and it keeps its permissions. */
+/* `old` describes the file to be replaced, or is NULL if there is none. A link to that file stays a link, and the file
+ * keeps its permissions. */
 static FILE *open_draft(const char *path, const struct stat *old)
 {
     static bool is_watched;
@@ -54,7 +55,7 @@ FILE *open_output(const char *path)
     struct stat old;
     const bool exists = stat(path, &old) == 0;
     FILE *stream = NULL;
-    if (strcmp(path, "/dev/stdout") == 0) { /* which may lead to a file that is not ours to replace */
+    if (strcmp(path, "/dev/stdout") == 0) { /* This path may lead to a file that is not ours to replace. */
         fflush(stdout);
         const int descriptor = dup(STDOUT_FILENO);
         stream = descriptor >= 0 ? fdopen(descriptor, "wb") : NULL;
@@ -77,7 +78,7 @@ void close_output(FILE *stream, const char *path)
     draft[0] = '\0';
 }
 
-/* The end of the name, if it has none. */
+/* Returns the path's extension, or the end of the path if it has none. */
 static const char *extension_of(const char *path)
 {
     const char *const dot = strrchr(file_name(path), '.');

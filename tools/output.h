@@ -6,18 +6,19 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* One at a time. It takes the place of the old file when it is closed, if all the writes have succeeded. */
+/* Only one output may be open at a time. It replaces the old file when it is closed, if all the writes have
+ * succeeded. */
 __attribute__((returns_nonnull)) FILE *open_output(const char *path);
 void close_output(FILE *stream, const char *path);
 
-/* In either case. */
+/* The comparison ignores the case of letters. */
 bool has_extension(const char *path, const char *extension);
 bool names_a_mesh(const char *path);
 
-/* The number of a frame that is not part of a series. */
+/* A frame that is not part of a series has this number. */
 #define ONLY_FRAME SIZE_MAX
 
-/* The name with a frame's number before its extension, as in swing_0012.vtk. The caller frees it. */
+/* Returns the path with a frame's number before its extension, as in swing_0012.vtk. The caller frees it. */
 char *frame_path(const char *path, size_t frame);
 
 /* For a .vtk name, writes NAME.vtk.series, from which ParaView takes the frames and their times. */

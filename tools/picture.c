@@ -8,7 +8,7 @@
 #include "console.h"
 #include "values.h"
 
-/* The layout, in pixels. */
+/* The layout is measured in pixels. */
 enum {
     MARGIN = 50,
     STAGE_WIDTH = 1000,
@@ -26,20 +26,20 @@ enum { VIEW_COUNT = 200 }; /* about 15 degrees apart */
 #define OBLIQUE 0.3        /* the tangent of the angle that the eye leans by, since a dent seen head-on looks flat */
 #define CREASE_COSINE 0.7  /* a triangle is shaded flat at a corner whose normal is more than 45 degrees off its own */
 
-/* Orthographic. */
+/* The camera is orthographic. */
 typedef struct camera {
     vector centre;
     vector right, down, back;
     double zoom;
 } camera;
 
-/* A triangle's normals, in the camera's axes, and its places on the colour scale. */
+/* A facet holds a triangle's normals, in the camera's axes, and its places on the colour scale. */
 typedef struct facet {
     vector normals[3];
     double shares[3];
 } facet;
 
-/* From blue through pale yellow to red; even its ends are light enough to show shading. */
+/* The scale runs from blue through pale yellow to red. Even its ends are light enough to show shading. */
 colour scale_colour(double share)
 {
     static const colour stops[] = {{0.25, 0.42, 0.76}, {0.40, 0.71, 0.84}, {0.72, 0.89, 0.76},
@@ -60,7 +60,7 @@ static colour shade_unlit(const void *face, const double weights[3])
     return scale_colour(share_at(face, weights));
 }
 
-/* Blinn-Phong, with a key light from the upper left and a weaker one at the eye. */
+/* The shading is Blinn-Phong, with a key light from the upper left and a weaker one at the eye. */
 static colour shade_lit(const void *context, const double weights[3])
 {
     static const vector key = {-0.48, -0.6, 0.64};
@@ -87,7 +87,7 @@ static vector projected(const camera *eye, vector point)
                 turned(eye, plus(point, -1, eye->centre)));
 }
 
-/* With z upwards, unless the eye is nearly on that axis. */
+/* The camera has z upwards, unless the eye is nearly on that axis. */
 static camera camera_along(vector back)
 {
     const vector up = fabs(back.z) < 0.9 ? (vector){0, 0, 1} : (vector){0, 1, 0};
@@ -95,7 +95,8 @@ static camera camera_along(vector back)
     return (camera){.right = right, .down = cross(right, back), .back = back};
 }
 
-/* Of directions spread over the sphere by the golden angle, the one that best shows both the organ and the loads. */
+/* Tries directions spread over the sphere by the golden angle, and returns the one that best shows both the organ and
+ * the loads. */
 static vector best_view(const scene *shown, const double *normals)
 {
     vector best = {0, -1, 0};
@@ -178,7 +179,7 @@ static void draw_surface(canvas *image, const scene *shown, const camera *eye, c
     free(flat_normals);
 }
 
-/* 1, 2 or 5 times a power of ten. */
+/* Returns the step between ticks, which is 1, 2 or 5 times a power of ten. */
 static double tick_step(double range)
 {
     const double least = range / MOST_TICKS;

@@ -16,7 +16,7 @@ typedef struct scene {
     vector loaded_side;    /* the unit vector that the loaded surface faces, or zero */
 } scene;
 
-/* The camera and the colour scale, which a series of pictures shares. It starts as zeros. */
+/* A framing is the camera and the colour scale that a series of pictures shares. It starts as zeros. */
 typedef struct framing {
     vector view;
     bounds seen; /* along the camera's axes */
@@ -27,10 +27,10 @@ typedef struct framing {
 void widen_framing(framing *shared, const scene *shown);
 void write_picture(const scene *shown, const framing *shared, const char *path);
 
-/* Red, green and blue at a share of the scale, from 0 to 1. */
+/* Returns red, green and blue at a share of the scale, from 0 to 1. */
 vector scale_colour(double share);
 
-/* The unit vector of --view, or zero. */
+/* Returns the unit vector of --view, or zero if that option is missing. */
 vector read_view(const arguments *given);
 
 #endif

@@ -5,13 +5,14 @@
 #include "command.h"
 #include "geometry.h"
 
-/* It takes x to  position + rotation x. */
+/* A pose takes x to  position + rotation x. */
 typedef struct pose {
     double position[3];
     double rotation_wxyz[4];
 } pose;
 
-/* DX,DY,DZ[,AX,AY,AZ,DEGREES[,CX,CY,CZ]]: a turn about an axis through a centre, or the origin, and then a shift. */
+/* Parses DX,DY,DZ[,AX,AY,AZ,DEGREES[,CX,CY,CZ]]: a turn about an axis through a centre, or the origin, and then a
+ * shift. */
 pose parse_pose(const given_option *option);
 
 vector posed(const pose *placed, vector point);

@@ -1,4 +1,4 @@
-/* Preparation, which build shares. */
+/* The repair and remeshing that hssbem prepare and hssbem build share. */
 #ifndef TOOLS_PREPARE_H
 #define TOOLS_PREPARE_H
 
@@ -8,13 +8,14 @@
 
 enum { USUAL_TRIANGLE_COUNT = 3000 }; /* holds the shape of most organs, and builds in seconds */
 
-/* Also tells the user what changed. The caller destroys the result. */
+/* Prepares the mesh, and tells the user what changed. The caller destroys the result. */
 hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count);
 
-/* Says why, if it does. */
+/* Returns whether the mesh needs preparing, and if so tells the user why. */
 bool needs_preparing(const hssbem_mesh *scan, const char *name, size_t most_triangles);
 
-/* A closed surface for the inside of an organ, prepared if it needs that and --as-is allows. The caller destroys it. */
+/* Reads a closed surface for the inside of an organ, and prepares it if it needs that and --as-is allows. The caller
+ * destroys it. */
 hssbem_mesh *read_inner_surface(const arguments *given, const char *path);
 
 #endif

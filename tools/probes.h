@@ -19,7 +19,7 @@ typedef struct probe_list {
 probe_list read_probes(const arguments *given, const hssbem_model *model);
 void free_probes(probe_list *probes);
 
-/* Writes their files, and prints what they read if the frame is summed up. */
+/* Writes the probes' files, and prints what they read if the frame is summed up. */
 void report_probes(const probe_list *probes, const frame *now);
 
 #endif

@@ -20,13 +20,13 @@
 
 bool is_region(const given_option *option, const char *prefix);
 
-/* Whether it names vertices by their numbers, which hold for one mesh only. */
+/* Returns whether the option names vertices by their numbers, which hold for one mesh only. */
 bool is_numbered_region(const given_option *option);
 
-/* The vertices of a mesh in the region, which may be none. The caller destroys the selection. */
+/* Selects the vertices of a mesh in the region, which may be none. The caller destroys the selection. */
 hssbem_selection *select_region(const given_option *option, const hssbem_mesh *mesh);
 
-/* Fails if there are none. */
+/* Fails if the selection is empty. */
 void require_vertices(const given_option *option, const hssbem_mesh *mesh, const hssbem_selection *found);
 
 #endif

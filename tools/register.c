@@ -21,7 +21,7 @@ static void check_fit(const given_option *option, hssbem_status status)
     check_option(option, status);
 }
 
-/* The inverse of the three rows of [R t], for a turn of less than 180 degrees. */
+/* Returns the inverse of the motion whose three rows are [R t]. Its turn must be less than 180 degrees. */
 static pose inverse_of(const double m[12])
 {
     const double w = sqrt(1 + m[0] + m[5] + m[10]) / 2;

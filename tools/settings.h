@@ -6,10 +6,11 @@
 
 #include "pose.h"
 
-/* Gravity, cavities, poses, large rotation, free motions and damping. Returns the body's pose. */
+/* Sets gravity, cavities, poses, large rotation, free motions and damping. Returns the body's pose. */
 pose apply_settings(const arguments *given, hssbem_body *body);
 
-/* After the settings. They are the body's only rows, three for each. Returns how many there are. */
+/* Call this after apply_settings. The landmarks are the body's only rows, three for each. Returns how many there
+ * are. */
 size_t apply_landmarks(const arguments *given, hssbem_body *body);
 
 #endif

@@ -9,9 +9,9 @@
 
 enum {
     STEPS_PER_LEG = 10, /* friction depends on the path */
-    MOST_RETRIES = 30,  /* each goes on from the one before */
+    MOST_RETRIES = 30,  /* Each retry goes on from the one before. */
     USUAL_FRAMES = 30,  /* in a second, as in a video */
-    MOST_FRAMES = 9999, /* their names have four digits */
+    MOST_FRAMES = 9999, /* The frames' names have four digits. */
     MOST_SUBSTEPS = 1000
 };
 #define LONG_WAIT 1000.0   /* in seconds: any organ has come to rest */

@@ -19,7 +19,7 @@ typedef struct frame {
 
 typedef void (*frame_visitor)(void *context, const frame *now);
 
-/* Each call gives the same frames. */
+/* Hands each frame to `visit`. Every call with the same arguments gives the same frames. */
 void simulate(const arguments *given, const hssbem_model *model, frame_visitor visit, void *context);
 
 #endif

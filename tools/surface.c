@@ -88,7 +88,8 @@ static void interpolate(const surface *outer, const hssbem_mesh *nodes, size_t w
     }
 }
 
-/* None if the vertices are the nodes. A force belongs to a node, and is not carried. */
+/* Returns the fields at the shown vertices, or none if those are the nodes. A force belongs to a node, and is not
+ * carried. */
 static field_set carried_fields(const surface *outer, const frame *now, const field_set *on_nodes)
 {
     const size_t count = hssbem_mesh_vertex_count(outer->mesh);
@@ -112,7 +113,7 @@ static field_set carried_fields(const surface *outer, const frame *now, const fi
     return fields;
 }
 
-/* The way that the first load faces or, if there is none, the way that the first tool is pushed. */
+/* Returns the direction that the first load faces or, if there is none, that in which the first tool is pushed. */
 static vector loaded_side(const frame *now)
 {
     double force[3] = {0};
@@ -126,7 +127,7 @@ static vector loaded_side(const frame *now)
     return direction_of(vector_at(force, 0));
 }
 
-/* With no path, it only widens the framing. */
+/* If the path is NULL, this only widens the framing. */
 static void draw(surface *outer, const frame *now, const field_set *on_nodes, const field_set *fields, const char *path)
 {
     const hssbem_model *const model = hssbem_body_model(now->body);

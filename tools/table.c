@@ -18,19 +18,19 @@
 #define GAPS BLANKS ",;"
 #define LINE_ENDS "#\r\n"
 
-enum { MOST_BYTES = 1 << 28, LONGEST_QUOTE = 40 }; /* millions of rows */
+enum { MOST_BYTES = 1 << 28, LONGEST_QUOTE = 40 }; /* A file of that size has millions of rows. */
 
 typedef struct line {
     const char *source;
     size_t number;
     const char *start;
-    const char *end; /* of what is not comment */
+    const char *end; /* A comment, if there is one, starts here. */
 } line;
 
-/* The columns of a table of points, if a heading names all that are needed. */
+/* A table of points is read by these names, if a heading has all that are needed. */
 static const char *const column_names[] = {"x", "y", "z", "dx", "dy", "dz"};
 typedef struct layout {
-    size_t cell_count; /* 0 if none does */
+    size_t cell_count; /* This is 0 if no heading names the columns. */
     size_t columns[sizeof column_names / sizeof *column_names];
 } layout;
 
@@ -44,7 +44,7 @@ static size_t cell_length(const char *cell)
     return strcspn(cell, GAPS LINE_ENDS);
 }
 
-/* NaN if it is not a number. */
+/* Returns the number in a cell, or NaN if it holds none. */
 static double cell_value(const char *cell)
 {
     char *end = NULL;
@@ -62,7 +62,7 @@ static bool is_heading(const line *row)
     return true;
 }
 
-/* Such as #N/A or #DIV/0!, which would pass for a comment. */
+/* Recognises errors such as #N/A or #DIV/0!, which would otherwise pass for a comment. */
 static bool is_spreadsheet_error(const char *text)
 {
     if (*text != '#') {
@@ -144,7 +144,7 @@ static void read_heading(const line *row, size_t width, layout *named)
     *named = missing == 0 ? found : *named;
 }
 
-/* The axis that a name such as z, Fz or force_z stands for, or 0. */
+/* Returns the axis that a name such as z, Fz or force_z stands for, or 0. */
 static int axis_of_name(const char *cell)
 {
     const size_t length = cell_length(cell);

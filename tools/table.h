@@ -18,10 +18,10 @@ typedef struct table {
 table read_table(const char *path, size_t width, size_t vertex_count);
 void free_table(table *rows);
 
-/* A mesh file, or a table of X Y Z, which gives a mesh without triangles. The caller destroys it. */
+/* Reads a mesh file, or a table of X Y Z, which gives a mesh without triangles. The caller destroys it. */
 hssbem_mesh *read_points(const char *path);
 
-/* Writes a vector for each vertex, in the same form. */
+/* Writes a vector for each vertex, in the form that read_table reads. */
 void write_table(const char *path, const char *quantity, const char *unit, size_t vertex_count, const double *xyz);
 
 #endif

@@ -19,9 +19,9 @@ typedef struct toolbox {
     size_t most_legs;
 } toolbox;
 
-/* The body must have all its rows. */
+/* The body must already have all its rows. */
 toolbox read_tools(const arguments *given, hssbem_body *body);
-/* Leaves an empty box. */
+/* Destroys the tools and their scene, and leaves the toolbox empty. */
 void put_away_tools(toolbox *box);
 
 /* Sends each tool to this share of its path, of which each leg is an equal part, and lets the time pass. Returns

@@ -59,7 +59,7 @@ static inline double distance_between(vector a, vector b)
     return length_of(plus(a, -1, b));
 }
 
-/* Turns a point about a centre, by a vector that is the axis times the tangent of half the angle. */
+/* Turns a point about a centre. `by` is the axis times the tangent of half the angle. */
 static inline vector turned_about(vector a, vector centre, vector by)
 {
     const vector across = cross(by, plus(a, -1, centre));

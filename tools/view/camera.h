@@ -14,14 +14,15 @@ typedef struct camera {
     double size; /* of the organ */
 } camera;
 
-/* Holds the whole mesh in a window of this width over height. With a zero `back`, it chooses a side. */
+/* Returns a camera that shows the whole mesh in a window of this width over height. If `back` is zero, it chooses a
+ * side. */
 camera camera_on(const hssbem_mesh *mesh, vector back, double aspect);
 
 vector eye_of(const camera *lens);
-/* From the eye through a place on the screen, with a length of 1 along the line of sight. */
+/* Returns the ray from the eye through a place on the screen, with a length of 1 along the line of sight. */
 vector ray_through(const camera *lens, vector place);
 
-/* The organ follows the shift. */
+/* Orbits the camera so that the organ seems to follow the shift. */
 void orbit(camera *lens, vector shift);
 void pan(camera *lens, vector shift);
 void zoom(camera *lens, double factor);

@@ -70,7 +70,7 @@ static void on_wheel(GLFWwindow *window, double sideways, double notches)
     }
 }
 
-/* Returns NULL, or why it cannot. */
+/* Carries out a key's command. Returns NULL, or the reason why it cannot. */
 static const char *obey(viewer *app, int letter)
 {
     switch (letter) {
@@ -115,7 +115,7 @@ static const char *obey(viewer *app, int letter)
     return NULL;
 }
 
-/* By character, so that the letters hold on any keyboard. */
+/* Keys are read as characters, so that the letters hold on any keyboard layout. */
 static void on_character(GLFWwindow *window, unsigned character)
 {
     viewer *const app = glfwGetWindowUserPointer(window);

@@ -1,4 +1,4 @@
-/* The chores of OpenGL. */
+/* Compiles OpenGL programs, and sets their buffers and uniforms. */
 #include "graphics.h"
 
 #include <stdio.h>

@@ -17,12 +17,12 @@ extern const char surface_vertex_shader[], surface_fragment_shader[], line_verte
 
 GLuint link_program(const char *vertex_source, const char *fragment_source);
 
-/* It is left bound to the target. */
+/* The new buffer is left bound to the target. */
 GLuint create_buffer(GLenum target, size_t size, const void *bytes);
 /* Feeds an attribute of the bound vertex array from the bound buffer. Offsets and strides are in floats. */
 void feed_attribute(GLuint attribute, GLint width, size_t stride, size_t offset);
 
-/* Uniforms of the program that is in use. */
+/* These set uniforms of the program that is in use. */
 void set_number(GLuint program, const char *name, double number);
 void set_vector(GLuint program, const char *name, vector a);
 

@@ -7,7 +7,7 @@
 #include "tools/values.h"
 
 #define USUAL_RADIUS 0.06 /* of the organ's size: a fingertip on a liver */
-#define FIRST_DEPTH 1.0   /* these four are in radii */
+#define FIRST_DEPTH 1.0   /* This and the next three are in radii of the ball. */
 #define DEEPEST 4.0
 #define NOTCH 0.25
 #define CLEARANCE 0.1

@@ -12,7 +12,7 @@ typedef struct hand {
     vector place, goal; /* of the ball's centre, or of the grasped point */
     vector force;       /* on the hand */
 
-    /* The surface as the hand found it, on which the ball glides. */
+    /* The ball glides on this copy of the surface as the hand found it. */
     hssbem_scene *found_scene;
     hssbem_body *found_body;
     double *found_displacements, *found_normals;
@@ -38,7 +38,7 @@ void aim_hand(hand *mouse, const specimen *organ, vector eye, vector ray, vector
 void push_hand(hand *mouse, double notches, vector ray);
 void let_go(hand *mouse);
 
-/* Steps the organ too. */
+/* Steps both the hand and the organ. */
 void step_hand(hand *mouse, specimen *organ, double seconds);
 
 #endif

@@ -53,7 +53,7 @@ static void send_nodes_under(const hssbem_model *model, const hssbem_mesh *mesh)
     free(triangles);
 }
 
-/* Whether its winding is against the outward normals. */
+/* Returns whether the mesh is wound against its outward normals. */
 static bool faces_in(const hssbem_mesh *mesh)
 {
     double *const outward = triangle_normals(mesh);

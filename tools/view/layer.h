@@ -14,15 +14,15 @@ typedef struct layer {
     bool faces_in;
 } layer;
 
-/* On the model's surface. Each vertex knows the three nodes that are under it. */
+/* Returns a layer on the model's surface. Each vertex knows the three nodes that are under it. */
 layer outer_layer(const hssbem_model *model, const hssbem_mesh *mesh);
 layer inner_layer(const hssbem_model *model, const hssbem_mesh *mesh);
-/* Round the origin. */
+/* Returns a sphere about the origin. */
 layer ball_layer(double radius);
 void free_layer(layer *drawn);
 
 void move_layer(layer *drawn, hssbem_body *body);
-/* Leaves out the side that is turned away, if it is see-through. */
+/* A see-through layer is drawn without the side that is turned away. */
 void draw_layer(const layer *drawn, GLuint program, vector tint, double opacity);
 
 #endif

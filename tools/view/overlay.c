@@ -11,7 +11,7 @@
 #include "viewer.h"
 
 enum { LINE_WIDTH = 8, MOST_LINES = 16384, LABEL_SIZE = 64, BAR_STEPS = 64 };
-enum { PAGE_WIDTH = 88, PAGE_HEIGHT = 48 }; /* the least that the window holds. Lengths are in heights of text. */
+enum { PAGE_WIDTH = 88, PAGE_HEIGHT = 48 }; /* The window holds at least this page. Lengths are in heights of text. */
 #define MARGIN 1.8
 #define LEADING 2.0
 #define BAR_HEIGHT 16.0
@@ -20,7 +20,7 @@ static const struct {
     colour bright, dim, lit;
 } inks = {{0.92, 0.93, 0.95}, {0.56, 0.59, 0.66}, {1.00, 0.80, 0.40}};
 
-/* Where the next word goes, in pixels. */
+/* The cursor is where the next word goes, in pixels. */
 typedef struct cursor {
     overlay *text;
     vector place;

@@ -47,7 +47,7 @@ const char surface_vertex_shader[] = GLSL(
     }
 );
 
-/* Wet tissue: a key light that wraps round and reddens as it does under skin, a cool fill, two highlights and a rim.
+/* Wet tissue has a key light that wraps round and reddens as it does under skin, a cool fill, two highlights and a rim.
  * The ball takes from each point the share of the sky that it hides. */
 const char surface_fragment_shader[] = GLSL(
     in vec3 place;

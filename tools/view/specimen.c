@@ -7,7 +7,7 @@
 #include "tools/console.h"
 #include "tools/values.h"
 
-#define USUAL_DAMPING 0.1 /* the library's own */
+#define USUAL_DAMPING 0.1 /* This is the library's default. */
 #define GRAVITY 9.81      /* in metres per second squared */
 #define STEP_BUDGET 0.01  /* in seconds: the window stays alive, however hard the step */
 #define STILL_RANGE 3e-4  /* of the organ's size: a fraction of a pixel */

@@ -14,17 +14,17 @@ typedef struct specimen {
     vector gravity;
     bool has_large_rotation;
     double *displacements;
-    double *still_displacements; /* which it has stayed close to, for so long: */
+    double *still_displacements; /* The organ has stayed close to these for seconds_still. */
     double seconds_still;
 } specimen;
 
 specimen read_specimen(const arguments *given);
 void free_specimen(specimen *organ);
 
-/* Puts it at rest, without gravity. */
+/* Puts the organ at rest, without gravity. */
 void reset_specimen(specimen *organ);
 
-/* Each returns NULL, or why this model cannot. */
+/* Each switch returns NULL, or the reason why this model cannot do it. */
 const char *switch_gravity(specimen *organ, vector down);
 const char *switch_large_rotation(specimen *organ);
 

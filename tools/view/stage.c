@@ -11,9 +11,9 @@
 enum { MODES_UNIT, MARKS_UNIT };
 enum { TEXEL_WIDTH = 4, TEXELS_PER_MODE = 2, MARK_WIDTH = 2 };
 #define NUDGE 1e-5        /* of the organ's size: for the derivative of a normal */
-#define LEAST_STRAIN 0.01 /* at the top of the scale of stress, which would otherwise magnify noise */
+#define LEAST_STRAIN 0.01 /* The scale of stress reaches at least this strain, or it would magnify noise. */
 #define VEILED 0.35       /* the opacity of a surface that shows what is inside */
-#define GLASSY 0.45       /* that of the ball, through which the dent shows */
+#define GLASSY 0.45       /* This is the opacity of the ball, through which the dent shows. */
 
 static const struct {
     colour background, tissue, anchor, inclusion, cavity, poking, grasping;
@@ -159,7 +159,7 @@ static void send_camera(GLuint program, const camera *lens, double aspect, const
     set_number(program, "ball_radius", mouse->action == HAND_POKING ? mouse->radius / lens->size : 0);
 }
 
-/* Their vertices are not nodes, so they take the whole answer, with its vibration. */
+/* The vertices of inner surfaces are not nodes, so they take the whole answer, with its vibration. */
 static void draw_inside(stage *set, const specimen *organ)
 {
     const size_t inclusion_count = hssbem_model_inclusion_count(organ->model);
@@ -185,7 +185,7 @@ static void draw_surface(stage *set, const specimen *organ)
         set_number(set->program, "top_stress", set->top_stress);
     }
     set_number(set->program, "follows_nodes", 1);
-    if (set->shows_inside) { /* its depth first, so that only its nearest sheet veils the rest */
+    if (set->shows_inside) { /* The surface's depth is drawn first, so that only its nearest sheet veils the rest. */
         glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_FALSE);
         draw_layer(&set->surface, set->program, palette.tissue, 1);
         glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);

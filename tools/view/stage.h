@@ -8,7 +8,7 @@
 
 typedef struct stage {
     bool shows_stress, shows_inside;
-    double top_stress; /* of the colour scale. It grows to hold what it is shown, until it is set to 0. */
+    double top_stress; /* The colour scale ends here. It grows to hold what it is shown, until it is set to 0. */
 
     GLuint program;
     layer surface, ball;
@@ -16,7 +16,7 @@ typedef struct stage {
     layer *inner; /* the inclusions, then the cavities; NULL until they are shown */
 
     hssbem_body *snapshot;
-    size_t mode_count; /* that the vertex shader adds */
+    size_t mode_count; /* The vertex shader adds this many modes. */
 
     hssbem_probe *probe; /* NULL until stress is shown */
     double *stresses, *von_mises;

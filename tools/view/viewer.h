@@ -20,7 +20,7 @@ typedef struct viewer {
     bool is_paused, hides_text;
     const char *remark; /* why the last key did nothing, or NULL */
     const char *picture_name;
-    double solve_seconds, frame_seconds; /* for each frame, lately */
+    double solve_seconds, frame_seconds; /* These are running means over recent frames. */
 } viewer;
 
 enum { NO_BUTTON = -1 };

@@ -30,7 +30,7 @@ static vector read_size(const arguments *given)
     return (vector){sides[0], sides[1], 0};
 }
 
-/* NULL if there is none. */
+/* Returns the scan to show, or NULL if none was given. */
 static hssbem_mesh *read_scan(const arguments *given)
 {
     const given_option *const option = find_option(given, "scan");

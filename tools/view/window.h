@@ -4,7 +4,7 @@
 
 #include "tools/command.h"
 
-/* Returns when the user closes it. */
+/* Shows the window, and returns when the user closes it. */
 void show_window(const arguments *given);
 
 #endif

@@ -7,12 +7,12 @@
 #include "fit.h"
 #include "lattice.h"
 
-enum { TIMED_RUNS = 5 }; /* of which the fastest counts */
+enum { TIMED_RUNS = 5 }; /* The fastest run counts. */
 
-static const double fitting_tolerance = 1e-9; /* so that differences give slopes */
+static const double fitting_tolerance = 1e-9; /* Finite differences need this to give slopes. */
 static const double timed_tolerance = 1e-2;   /* a tighter one moves the errors by about 0.1% */
 
-/* For each load, lists of `count` that lie one after another. */
+/* Each array holds a list of `count` entries for each load, one after another. */
 typedef struct loading {
     size_t count;
     triple *forces;

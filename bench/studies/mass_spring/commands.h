@@ -7,7 +7,7 @@
 /* These write frames and tell how the object came to rest. It has `count` points along its longest side. */
 void show_cloth(int count);
 void show_cube(int count);
-void show_mesh(const char *path, int count); /* a crescent, for NULL */
+void show_mesh(const char *path, int count); /* A NULL path gives a crescent. */
 
 /* These print tables, of the smaller sizes only if they are to be quick. */
 void report_costs(bool is_quick);

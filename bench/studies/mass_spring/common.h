@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* An array of them has the layout of an xyz array. */
+/* An array of triples has the layout of an xyz array. */
 typedef struct triple {
     double at[3];
 } triple;
@@ -58,7 +58,7 @@ static inline void check(hssbem_status status)
     }
 }
 
-/* Zeroed. */
+/* Returns zeroed memory, which the caller frees. */
 static inline void *allocate(size_t count, size_t size)
 {
     void *const memory = calloc(count > 0 ? count : 1, size);

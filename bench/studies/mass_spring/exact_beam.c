@@ -19,7 +19,7 @@ bool is_held(triple position)
     return position.at[0] < difference_step - BEAM_LENGTH / 2.0;
 }
 
-/* Of a unit square, for a unit twist. */
+/* Returns the warping function of a unit square, for a unit twist. */
 static double warping(double y, double z)
 {
     double sum = y * z;

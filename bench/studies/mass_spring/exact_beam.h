@@ -9,13 +9,13 @@ enum { BEAM_LENGTH = 5, SAMPLES_PER_TRIANGLE = 3 };
 
 typedef enum beam_load { STRETCH, BEND, TWIST, SQUEEZE, LOAD_COUNT } beam_load;
 
-/* About the origin and along x, with this many cells across. */
+/* Returns the beam's mesh, centred on the origin and along x, with this many cells across. */
 hssbem_mesh *beam_mesh(int cells);
 bool is_held(triple position);
 
 triple exact_displacement(beam_load load, double poisson, triple position);
 
-/* The tractions on a triangle, as forces at the points of a quadrature rule. */
+/* The tractions on a triangle are given as forces at the points of a quadrature rule. */
 typedef struct force_sample {
     triple weights; /* of the corners */
     triple position;

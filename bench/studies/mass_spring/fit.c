@@ -5,9 +5,9 @@ enum { MOST_ROUNDS = 60 };
 
 static const double slope_step = 1e-4;
 static const double first_damping = 1e-3;
-static const double most_damping = 1e3; /* a step that still gains nothing is at the least */
+static const double most_damping = 1e3; /* If a step this damped gains nothing, the fit is at its minimum. */
 static const double damping_ratio = 5;
-static const double least_gain = 1e-3; /* of the sum, in a round */
+static const double least_gain = 1e-3; /* A round must lower the sum by this share. */
 
 double sum_of_products(size_t count, const triple *a, const triple *b)
 {

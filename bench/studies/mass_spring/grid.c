@@ -48,7 +48,7 @@ void free_grid(const grid *g)
     free(g->points);
 }
 
-/* Whether a ray along x meets a triangle. */
+/* Returns whether a ray along x meets a triangle. */
 static bool ray_meets(const hssbem_mesh *mesh, size_t triangle, triple start, double *distance)
 {
     triple corners[3];
@@ -113,7 +113,7 @@ grid fitted_grid(const hssbem_mesh *mesh, int count)
     return g;
 }
 
-/* Corner 0 to 7 of the cell that has this lowest one. */
+/* Returns corner 0 to 7 of the cell whose lowest corner is `cell`. */
 static place corner_of(place cell, int corner)
 {
     return (place){{cell.at[0] + corner % 2, cell.at[1] + corner / 2 % 2, cell.at[2] + corner / 4}};

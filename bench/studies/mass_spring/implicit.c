@@ -8,7 +8,7 @@
 
 static const double damping_time = 0.002; /* seconds: a spring's damping over its stiffness */
 
-enum { MOST_PASSES = 8 }; /* of a step, while contacts change; one is usual */
+enum { MOST_PASSES = 8 }; /* A step repeats while its contacts change. One pass is usual. */
 
 /* For each unknown in an iteration, the library's CG takes five dot products and three sums a x + b y. */
 enum { CG_FLOPS = 5 * 2 + 3 * 3 };
@@ -76,7 +76,8 @@ static void invert_diagonal(lattice *net)
     net->flop_count += 6 * (double)net->point_count + 15 * (double)net->spring_count;
 }
 
-/* From the last answer. The pins' entries stay zero, since those of the right side and of each product are. */
+/* The solve starts from the last answer. The pins' entries stay zero, since those of the right side and of each product
+ * are. */
 static void solve(lattice *net)
 {
     invert_diagonal(net);

@@ -28,7 +28,7 @@ typedef struct mass_point {
     double mass;
     triple velocity;
     bool is_pinned;
-    bool touches;   /* the floor, to which a stiff spring of no length then ties it */
+    bool touches;   /* A stiff spring of no length ties a point that touches to the floor. */
     triple control; /* the other end of that spring */
 } mass_point;
 
@@ -53,20 +53,20 @@ typedef struct lattice {
     double flop_count;
 } lattice;
 
-/* The moduli that make a lattice isotropic. Its Poisson ratio is then 1/4. */
+/* Returns the moduli that make a lattice isotropic. Its Poisson ratio is then 1/4. */
 triple isotropic_moduli(double young);
 
-/* At rest, with no pins and no floor. */
+/* Returns a lattice at rest, with no pins and no floor. */
 lattice make_lattice(const grid *g, substance material);
 void free_lattice(const lattice *net);
 
-/* Kinetic, elastic and gravitational. */
+/* Returns the sum of the kinetic, elastic and gravitational energies. */
 double lattice_energy(const lattice *net);
 
-/* One step of Baraff and Witkin's implicit method, under gravity. */
+/* Takes one step of Baraff and Witkin's implicit method, under gravity. */
 void advance(lattice *net, double seconds);
 
-/* The small displacements of a lattice at rest under these forces. Those of the pinned points are given. */
+/* Finds the small displacements of a lattice at rest under these forces. Those of the pinned points are given. */
 void solve_static(lattice *net, const triple *forces, triple *displacements);
 
 #endif

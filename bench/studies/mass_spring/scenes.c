@@ -36,7 +36,7 @@ static void free_object(const object *o)
     free_grid(&o->places);
 }
 
-/* The lowest z of a point, or the highest for a sign of -1. */
+/* Returns the lowest z of a point, or the highest for a sign of -1. */
 static double extreme_height(const lattice *net, double sign)
 {
     double least = HUGE_VAL;

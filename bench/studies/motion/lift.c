@@ -5,7 +5,8 @@
 static const double length = 0.2;
 static const double width = 0.025;
 
-/* In units of E I / length^2. The elastica's tip turns by 2, 5, 10, 20, 30, 45, 60 and 75 degrees under them. */
+/* The loads are in units of E I / length^2. The elastica's tip turns by 2, 5, 10, 20, 30, 45, 60 and 75 degrees under
+ * them. */
 static const double loads[] = {0.0698, 0.1750, 0.3530, 0.7306, 1.163, 2.014, 3.405, 6.399};
 enum { LOAD_COUNT = sizeof loads / sizeof *loads, DRAWN_LOAD = 6 };
 

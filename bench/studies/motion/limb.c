@@ -17,7 +17,7 @@ typedef struct draft {
     uint32_t triangles[3 * (SKIN_TRIANGLES + BONE_COUNT * BONE_TRIANGLES)];
 } draft;
 
-/* A side of -1 winds it inwards, as a cavity. */
+/* A side of -1 winds the surface inwards, as a cavity. */
 static void add_ellipsoid(draft *limb, const double radii[3], size_t triangle_count, double x, int side)
 {
     hssbem_mesh *shape;

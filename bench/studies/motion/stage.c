@@ -41,7 +41,7 @@ vector mean_displacement(hssbem_body *body, const hssbem_selection *nodes)
     return mean;
 }
 
-/* Six times the volume, with this share of the displacements. Cavities are wound inwards. */
+/* Returns six times the volume, with this share of the displacements. Cavities are wound inwards. */
 static double volume_with(const hssbem_mesh *mesh, double share, const double *displacements)
 {
     double volume = 0;

@@ -4,7 +4,7 @@
 
 static const double radii[3] = {0.07, 0.035, 0.018};
 static const double curvature = 5;
-static const double gravity[3] = {0, 0, -0.5}; /* what is left of it under water */
+static const double gravity[3] = {0, 0, -0.5}; /* This much of gravity is left under water. */
 static const double lift = 0.04;
 static const double shake_height = 0.003;
 

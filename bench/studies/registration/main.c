@@ -7,7 +7,7 @@
 
 enum { MODEL_TRIANGLES = 1000, TRIAL_COUNT = 10 };
 
-static const double young = 5000; /* it cancels out */
+static const double young = 5000; /* The modulus cancels out of the fit. */
 static const double poisson = 0.45;
 static const double expected_noise = 0.001;
 
@@ -17,7 +17,7 @@ static vector transform(const double m[12], vector a)
                     m[8] * a.x + m[9] * a.y + m[10] * a.z + m[11]};
 }
 
-/* The root of the mean square, in millimetres. */
+/* Returns the root mean square error of the targets, in millimetres. */
 static double target_error(hssbem_probe *probe, hssbem_body *body, const vector *at_rest, const vector *truth)
 {
     vector moved[TARGET_COUNT];

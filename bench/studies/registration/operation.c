@@ -52,7 +52,7 @@ static vector farthest_vertex(const hssbem_mesh *mesh, vector from)
     return farthest;
 }
 
-/* A dome that thins out towards one end, with a dent under it. */
+/* The liver is a dome that thins out towards one end, with a dent under it. */
 static hssbem_mesh *generate_liver(void)
 {
     static vector vertices[SCAN_TRIANGLES / 2 + 2];

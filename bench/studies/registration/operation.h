@@ -11,7 +11,7 @@
 
 enum { CLOUD_POINTS = 1000, TARGET_COUNT = 200 };
 
-/* What lasts from one trial to the next. */
+/* A patient holds what lasts from one trial to the next. */
 typedef struct patient {
     hssbem_model *truth;
     vector centre;
@@ -21,16 +21,16 @@ typedef struct patient {
     hssbem_probe *probe;
 } patient;
 
-/* In the camera's coordinates. */
+/* A trial's points are in the camera's coordinates. */
 typedef struct trial {
     vector cloud[CLOUD_POINTS];
     vector targets[TARGET_COUNT]; /* where they really went */
 } trial;
 
-/* It has at most half as many triangles again as are asked for. */
+/* The new mesh has at most half as many triangles again as are asked for. */
 hssbem_mesh *remesh(const hssbem_mesh *scan, size_t triangle_count);
 
-/* A mesh file, or a generated liver for NULL, scaled to the length of a liver. */
+/* Reads a mesh file, or generates a liver if the path is NULL, and scales it to the length of a liver. */
 hssbem_mesh *read_scan(const char *path);
 
 void admit_patient(const hssbem_mesh *scan, patient *admitted);

@@ -80,7 +80,7 @@ class HssbemConstraintCorrection : public sofa::core::behavior::ConstraintCorrec
     void applyMotionCorrection(const ConstraintParams *params, Data<Vectors> &x, Data<Vectors> &v, Data<Vectors> &dx,
                                const Data<Vectors> &correction) override
     {
-        /* In this order, since dx can be the correction itself, which the first call leaves as it is. */
+        /* The order matters, since dx can be the correction itself, which the first call leaves as it is. */
         applyVelocityCorrection(params, v, dx, correction);
         applyPositionCorrection(params, x, dx, correction);
     }
@@ -99,7 +99,7 @@ class HssbemConstraintCorrection : public sofa::core::behavior::ConstraintCorrec
         attempt([&] { correct(*params->readV(mstate.get()), 1, correction, v, dv); });
     }
 
-    /* What LCPConstraintSolver calls in the place of the four above. */
+    /* LCPConstraintSolver calls this in the place of the four functions above. */
     void applyContactForce(const sofa::linearalgebra::BaseVector *multipliers) override
     {
         namespace id = sofa::core::vec_id::write_access;
@@ -149,7 +149,7 @@ class HssbemConstraintCorrection : public sofa::core::behavior::ConstraintCorrec
         }
     }
 
-    /* The change of velocity that impulses on the nodes make. */
+    /* Returns the change of velocity that impulses on the nodes make. */
     Vectors kick(const Vectors &impulses) const
     {
         Vectors change = m_solver->respond(impulses, Vec3d());

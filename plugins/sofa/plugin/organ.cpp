@@ -8,7 +8,7 @@ namespace sofahssbem
 namespace
 {
 
-/* A row along each axis at each node. */
+/* These rows lie along each axis at each node. */
 struct AxisRows {
     std::vector<uint32_t> nodes;
     std::vector<double> directions;

@@ -24,8 +24,8 @@ class Organ
     /* Both lists hold xyz for every node. */
     void respond(std::span<const double> forces, const std::array<double, 3> &gravity, std::span<double> displacements);
 
-    /* The symmetric matrix between these nodes, which are in rising order, with xyz for each. Contacts last for many
-     * steps, so the entries between nodes of the last call are kept. It lasts until the next call. */
+    /* Returns the symmetric compliance between these nodes, which are in rising order, with xyz for each. Contacts last
+     * for many steps, so the entries between nodes of the last call are kept. The result lasts until the next call. */
     std::span<const double> compliance(const std::vector<uint32_t> &nodes);
 
   private:

@@ -46,7 +46,7 @@ class HssbemSolver : public sofa::core::behavior::OdeSolver
         });
     }
 
-    /* Only now has the state read the outputs. */
+    /* The MechanicalObject has read this component's outputs only by the time of bwdInit. */
     void bwdInit() override
     {
         attempt([&] { find_state(); });
@@ -74,8 +74,9 @@ class HssbemSolver : public sofa::core::behavior::OdeSolver
         });
     }
 
-    /* Those of implicit Euler with no mass: the system is dt^2 K, a load is an impulse, and a solution is a change of
-     * velocity. SOFA's multipliers then mean the same here as on the bodies that this one touches. */
+    /* The integration factors are those of implicit Euler with no mass: the system is dt^2 K, a load is an impulse, and
+     * a solution is a change of velocity. SOFA's multipliers then mean the same here as on the bodies that this one
+     * touches. */
     SReal getSolutionIntegrationFactor(int outputDerivative) const override
     {
         return std::pow(time_step(), 1 - outputDerivative);
@@ -100,7 +101,7 @@ class HssbemSolver : public sofa::core::behavior::OdeSolver
         }
     }
 
-    /* These two are for work that is being attempted. */
+    /* Call the next two functions only inside attempt(). */
     Organ &organ()
     {
         return *m_organ;
@@ -119,12 +120,12 @@ class HssbemSolver : public sofa::core::behavior::OdeSolver
     }
 
   private:
-    /* Of the organ's size: mesh files often hold only six digits. */
+    /* This tolerance is a share of the organ's size. Mesh files often hold only six digits. */
     static constexpr double rest_tolerance = 1e-4;
 
     std::optional<Organ> m_organ;
     sofa::core::behavior::MechanicalState<Vec3dTypes> *m_state = nullptr;
-    double m_dt = 0; /* of the last step, which need not be the context's */
+    double m_dt = 0; /* This is the last step's length, which need not be the context's. */
 
     double time_step() const
     {

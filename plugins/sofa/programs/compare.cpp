@@ -11,7 +11,7 @@ namespace
 
 constexpr int ramp_steps = 16; /* in which a load rises to its full size */
 constexpr int slide_steps = 32;
-/* Lengths, in depths of the punch. */
+/* These lengths are in depths of the punch. */
 constexpr double solver_precision = 1e-4;
 constexpr double ball_radius = 4;
 constexpr double slide_length = 3;
@@ -73,7 +73,7 @@ void add_organ(Scene &scene, const LoadCase &subject, const Rival &rival)
     rival.add_organ(scene);
 }
 
-/* Forces alone, so the step is all free motion. */
+/* The lift has only forces, so the step is all free motion. */
 Run lift(const LoadCase &subject, const Rival &rival)
 {
     Scene scene;

@@ -24,7 +24,7 @@ Patch read_patch(const fs::path &file)
     return patch;
 }
 
-/* The numbers on the line that starts with a name. */
+/* Returns the numbers on the line that starts with a name. */
 Numbers read_value(const fs::path &file, const std::string &name)
 {
     std::ifstream lines(file);

@@ -9,13 +9,13 @@
 
 using Numbers = std::vector<double>;
 
-/* A vector at each of some nodes. */
+/* A patch holds a vector at each of some nodes. */
 struct Patch {
     std::vector<uint32_t> nodes;
     Numbers xyz;
 };
 
-/* The displacements of all vertices, and the total force on the punch. */
+/* The answers are the displacements of all vertices, and the total force on the punch. */
 struct Answers {
     Numbers lift, punch, punch_force;
 };
@@ -35,25 +35,26 @@ struct LoadCase {
 
 /* docs/sofa.md lists the folder's files. */
 LoadCase read_case(const std::filesystem::path &folder);
-/* In metres and pascals, anchored at one end, lifted at the other, and punched from +z in the middle. */
+/* The crescent is in metres and pascals. It is anchored at one end, lifted at the other, and punched from +z in the
+ * middle. */
 LoadCase crescent_case();
 
 /* Builds the case's model and saves it, unless the file holds it already. */
 sofahssbem::Owned<hssbem_model> save_model(const LoadCase &subject, const std::filesystem::path &file);
-/* Gives the displacements. */
+/* Solves the body, and returns its displacements. */
 Numbers solve(hssbem_body *body);
-/* By the library's own solver, without SOFA. */
+/* Solves the case by the library's own solver, without SOFA. */
 Answers solve_directly(const LoadCase &subject, const hssbem_model *model);
 
-/* All the numbers in a text file. */
+/* Returns all the numbers in a text file. */
 Numbers read_numbers(const std::filesystem::path &file);
-/* The sum of a list of xyz. */
+/* Returns the sum of a list of xyz. */
 Numbers total(const Numbers &xyz);
-/* a + factor b, as far as b goes. */
+/* Returns a + factor b, over the length of b. */
 Numbers combine(const Numbers &a, double factor, const Numbers &b);
 Numbers scaled(double factor, const Numbers &numbers);
 double norm(const Numbers &numbers);
-/* In the 2-norm, as far as the expected numbers go. */
+/* Returns the relative error in the 2-norm, over the length of `expected`. */
 double relative_error(const Numbers &found, const Numbers &expected);
 
 #endif

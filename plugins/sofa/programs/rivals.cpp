@@ -36,7 +36,7 @@ Attributes precompute(const LoadCase &subject, const Tetrahedra &mesh)
     std::filesystem::create_directory(folder);
     Attributes correction = {{"name", "correction"}, {"fileDir", folder}};
 
-    /* Added late, so that its thousands of solves share one factor. */
+    /* The correction is added late, so that its thousands of solves share one factor. */
     Scene scene;
     add_loop(scene, 1);
     finite_elements(subject, mesh)(scene);

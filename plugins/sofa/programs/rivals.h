@@ -11,16 +11,17 @@ struct Rival {
     std::string name;
     /* Makes the node "organ" with the MechanicalObject "state", whose first points are the surface's vertices. */
     std::function<void(Scene &)> add_organ;
-    /* Called after the first step. */
+    /* The comparison calls this after the first step. */
     std::function<void(Scene &)> keep_factor = [](Scene &) {};
 };
 
 Rival hssbem_rival(const std::string &model_file);
-/* SOFA's tetrahedra, from the usual set-up to the fastest. The dense compliance of the last is kept in the current
- * folder, and computed unless it is there. */
+/* Returns SOFA's tetrahedra, from the usual set-up to the fastest. The dense compliance of the last is kept in the
+ * current folder, and computed unless it is there. */
 std::vector<Rival> tetrahedral_rivals(const LoadCase &subject, const Tetrahedra &mesh);
 
-/* An animation loop and a constraint solver, which stops when a sweep moves the mean row by less than `precision`. */
+/* Adds an animation loop and a constraint solver, which stops when a sweep moves the mean row by less than
+ * `precision`. */
 void add_loop(Scene &scene, double precision);
 
 #endif

@@ -15,7 +15,8 @@ namespace
 namespace logging = sofa::helper::logging;
 namespace simulation = sofa::simulation;
 
-/* SOFA's start and end, and its messages: warnings are printed, errors are kept, and the rest is dropped. */
+/* The runtime starts and ends SOFA, and takes its messages: warnings are printed, errors are kept, and the rest is
+ * dropped. */
 struct Runtime : logging::MessageHandler {
     std::string errors;
 

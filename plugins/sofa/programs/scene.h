@@ -19,17 +19,17 @@ class Scene
     explicit Scene(const std::string &file);
     ~Scene();
 
-    /* Makes the node too, if it is new. */
+    /* Adds a component, and makes its node too if that is new. */
     void add(const std::string &node, const std::string &type, const Attributes &attributes = {});
     void set(const std::string &data, const std::string &value);
     std::vector<double> get(const std::string &data) const;
 
     void init();
-    /* For a component that was added, or must look round again, after the scene's init. */
+    /* Initialises a component that was added, or must find its links again, after the scene's init. */
     void init(const std::string &component);
     void step();
 
-    /* SOFA's error messages in this scene, or in the last one made. */
+    /* Returns SOFA's error messages in this scene, or in the last one made. */
     static const std::string &errors();
 
   private:
@@ -37,7 +37,7 @@ class Scene
     std::unique_ptr<Graph> m_graph;
 };
 
-/* A list as SOFA reads it. */
+/* Returns a list as the text that SOFA reads. */
 template <class List> std::string words(const List &list)
 {
     std::ostringstream text;

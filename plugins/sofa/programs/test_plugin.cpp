@@ -102,7 +102,7 @@ void test_kept_compliance(const LoadCase &subject)
            "a compliance that is updated equals one found anew");
 }
 
-/* The sample scene, with another constraint solver. */
+/* Gives the sample scene with another constraint solver. */
 std::string sample_with(const std::string &solver)
 {
     const char *const file = "other_solver.scn";
