@@ -11,11 +11,11 @@
 #include "region.h"
 #include "values.h"
 
-enum { MOST_TRIANGLES_UNASKED = 5000 }; /* a build's cost grows faster than the count */
-#define USUAL_POISSON 0.45              /* soft tissue is nearly incompressible */
-#define USUAL_ERROR 0.05                /* This is the library's default. */
-#define SMALLEST_ORGAN 0.005            /* in metres: a small lymph node */
-#define LARGEST_ORGAN 0.7               /* longer than an aorta or a thigh bone */
+enum { MAX_TRIANGLES_UNASKED = 5000 }; /* a build's cost grows faster than the count */
+#define USUAL_POISSON 0.45             /* soft tissue is nearly incompressible */
+#define USUAL_ERROR 0.05               /* This is the library's default. */
+#define SMALLEST_ORGAN 0.005           /* in metres: a small lymph node */
+#define LARGEST_ORGAN 0.7              /* longer than an aorta or a thigh bone */
 
 typedef struct settings {
     const char *path;
@@ -189,7 +189,7 @@ static void run(const arguments *given)
     point_out_absurd_size(scan, chosen.metres);
     hssbem_mesh *prepared = NULL;
     if (chosen.triangle_count > 0 ||
-        (find_option(given, "as-is") == NULL && needs_preparing(scan, "the mesh", MOST_TRIANGLES_UNASKED))) {
+        (find_option(given, "as-is") == NULL && needs_preparing(scan, "the mesh", MAX_TRIANGLES_UNASKED))) {
         prepared = prepare_mesh(scan, chosen.triangle_count > 0 ? chosen.triangle_count : USUAL_TRIANGLE_COUNT);
         puts("The model's vertices are not numbered as the file's were.");
     }

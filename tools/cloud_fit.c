@@ -21,9 +21,9 @@ static const double expected_load = 1.2e-3;
 /* Cauchy's weight falls to a half at this many median distances, which leaves the noise alone and silences outliers. */
 static const double robust_reach = 4;
 /* If less than this share of the area is hidden, loads may act anywhere. */
-static const double least_hidden = 0.3;
+static const double min_hidden = 0.3;
 /* This penalty keeps at zero a motion that the points do not fix, such as the spin of a ball. */
-static const double least_penalty = 1e-9;
+static const double min_penalty = 1e-9;
 
 typedef struct match {
     uint32_t triangle;
@@ -84,7 +84,7 @@ static hssbem_status open_fit(const hssbem_model *model, const point_cloud *clou
         }
     }
     for (size_t k = 0; k < RIGID_SHAPES; k++) {
-        state->penalties[k] = least_penalty * (k < 3 ? state->area : 1);
+        state->penalties[k] = min_penalty * (k < 3 ? state->area : 1);
     }
     return HSSBEM_OK;
 }
@@ -202,9 +202,7 @@ static void find_patches(const fit *state)
         }
     }
     for (size_t node = 0; node < state->node_count; node++) {
-        nodes[node].gap = state->areas[node] == 0               ? 0
-                          : hidden < least_hidden * state->area ? HUGE_VAL
-                                                                : nodes[node].gap;
+        nodes[node].gap = state->areas[node] == 0 ? 0 : hidden < min_hidden * state->area ? HUGE_VAL : nodes[node].gap;
     }
     for (size_t patch = 0; patch < PATCH_COUNT; patch++) {
         size_t middle = 0;

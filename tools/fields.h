@@ -4,15 +4,15 @@
 
 #include <hssbem.h>
 
-enum { MOST_FIELDS = 8, TENSOR_WIDTH = 6 };
+enum { MAX_FIELDS = 8, TENSOR_WIDTH = 6 };
 
 /* The first field of a set is the displacement. */
 typedef struct field_set {
     size_t vertex_count;
     size_t count;
-    const char *names[MOST_FIELDS];
-    size_t widths[MOST_FIELDS];
-    double *values[MOST_FIELDS];
+    const char *names[MAX_FIELDS];
+    size_t widths[MAX_FIELDS];
+    double *values[MAX_FIELDS];
 } field_set;
 
 /* Adds a field, and returns its values, which start as zeros. */

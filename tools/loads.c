@@ -10,7 +10,7 @@
 
 enum { SPRING_WIDTH = 4 }; /* a stiffness and a target */
 /* Below this, the mean of a region's unit normals points nowhere in particular. */
-#define LEAST_MEAN_NORMAL 0.02
+#define MIN_MEAN_NORMAL 0.02
 
 typedef enum condition { FORCES, DISPLACEMENTS, SPRINGS, PRESSURE, RELEASE } condition;
 typedef enum source { FROM_NUMBERS, FROM_DEPTH, FROM_FILE } source;
@@ -59,7 +59,7 @@ vector summed_normal(const hssbem_model *model, size_t count, const uint32_t *no
 static vector inward_direction(const hssbem_model *model, const table *rows, double area)
 {
     const vector sum = summed_normal(model, rows->row_count, rows->vertices);
-    if (length_of(sum) < LEAST_MEAN_NORMAL * area) {
+    if (length_of(sum) < MIN_MEAN_NORMAL * area) {
         fail(EXIT_USAGE, "the region of --push faces every way: make it smaller, or give a direction with --displace");
     }
     return scaled(-1, direction_of(sum));

@@ -20,7 +20,7 @@ enum {
     TEXT_HEIGHT = 15,
     DOT_RADIUS = 3,
     DOT_LIFT = 8, /* so that a dot shows through a scan that lies a little outside the model */
-    MOST_TICKS = 8
+    MAX_TICKS = 8
 };
 enum { VIEW_COUNT = 200 }; /* about 15 degrees apart */
 #define OBLIQUE 0.3        /* the tangent of the angle that the eye leans by, since a dent seen head-on looks flat */
@@ -182,7 +182,7 @@ static void draw_surface(canvas *image, const scene *shown, const camera *eye, c
 /* Returns the step between ticks, which is 1, 2 or 5 times a power of ten. */
 static double tick_step(double range)
 {
-    const double least = range / MOST_TICKS;
+    const double least = range / MAX_TICKS;
     const double power = pow(10, floor(log10(least)));
     return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
 }

@@ -10,7 +10,7 @@
 #include "values.h"
 
 /* A tumour, a cyst or a bone is smaller and plainer than an organ, and adds as much to a build for each triangle. */
-enum { MOST_INNER_TRIANGLES = 1500, USUAL_INNER_TRIANGLES = 600 };
+enum { MAX_INNER_TRIANGLES = 1500, USUAL_INNER_TRIANGLES = 600 };
 
 hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count)
 {
@@ -48,7 +48,7 @@ hssbem_mesh *read_inner_surface(const arguments *given, const char *path)
 {
     hssbem_mesh *scan = NULL;
     check(hssbem_mesh_read(path, &scan));
-    if (find_option(given, "as-is") != NULL || !needs_preparing(scan, path, MOST_INNER_TRIANGLES)) {
+    if (find_option(given, "as-is") != NULL || !needs_preparing(scan, path, MAX_INNER_TRIANGLES)) {
         return scan;
     }
     hssbem_mesh *const prepared = prepare_mesh(scan, USUAL_INNER_TRIANGLES);

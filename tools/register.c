@@ -11,7 +11,7 @@
 #include "table.h"
 #include "values.h"
 
-enum { FEWEST_POINTS = 6 }; /* one for each rigid motion */
+enum { MIN_POINTS = 6 }; /* one for each rigid motion */
 
 static void check_fit(const given_option *option, hssbem_status status)
 {
@@ -71,8 +71,8 @@ void register_body(const arguments *given, hssbem_body *body)
     const double noise = parse_positive(require_option(given, "noise"));
     hssbem_mesh *const points = read_points(option->value);
     const size_t count = hssbem_mesh_vertex_count(points);
-    if (count < FEWEST_POINTS) {
-        fail(EXIT_FILE, "%s: a cloud needs at least %d points", option->value, FEWEST_POINTS);
+    if (count < MIN_POINTS) {
+        fail(EXIT_FILE, "%s: a cloud needs at least %d points", option->value, MIN_POINTS);
     }
     const point_cloud cloud = {count, ALLOCATE(3 * count, double), noise};
     memcpy(cloud.xyz, hssbem_mesh_positions(points), 3 * count * sizeof(double));

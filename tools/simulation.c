@@ -9,10 +9,10 @@
 
 enum {
     STEPS_PER_LEG = 10, /* friction depends on the path */
-    MOST_RETRIES = 30,  /* Each retry goes on from the one before. */
+    MAX_RETRIES = 30,   /* Each retry goes on from the one before. */
     USUAL_FRAMES = 30,  /* in a second, as in a video */
-    MOST_FRAMES = 9999, /* The frames' names have four digits. */
-    MOST_SUBSTEPS = 1000
+    MAX_FRAMES = 9999,  /* The frames' names have four digits. */
+    MAX_SUBSTEPS = 1000
 };
 #define LONG_WAIT 1000.0   /* in seconds: any organ has come to rest */
 #define LONGEST_STEP 0.002 /* in seconds: fine for the contacts of an organ that swings at a few hertz */
@@ -35,8 +35,8 @@ static timing read_timing(const arguments *given, const hssbem_model *model)
         fail(EXIT_USAGE, "--let-go and --damping need a model that was built with --density and --modes");
     }
     const double count = frames != NULL ? (double)parse_count(frames) : ceil(USUAL_FRAMES * seconds);
-    if (count < 1 || count > MOST_FRAMES) {
-        fail(EXIT_USAGE, "a run has from 1 to %d frames, not %g: set --frames", MOST_FRAMES, count);
+    if (count < 1 || count > MAX_FRAMES) {
+        fail(EXIT_USAGE, "a run has from 1 to %d frames, not %g: set --frames", MAX_FRAMES, count);
     }
     return (timing){seconds, (size_t)count, find_option(given, "let-go") != NULL};
 }
@@ -74,7 +74,7 @@ static bool come_to_rest(const frame *now)
         step_tools(&now->tools, (double)step / (double)step_count, LONG_WAIT);
     }
     bool has_converged = false;
-    for (int attempt = 0; attempt < MOST_RETRIES && !has_converged; attempt++) {
+    for (int attempt = 0; attempt < MAX_RETRIES && !has_converged; attempt++) {
         if (now->tools.count > 0) {
             has_converged = step_tools(&now->tools, 1, LONG_WAIT);
         } else {
@@ -89,7 +89,7 @@ static bool come_to_rest(const frame *now)
 static void advance_frame(frame *now, const timing *run)
 {
     const double apart = run->seconds / (double)run->frame_count;
-    const size_t substeps = (size_t)fmin(ceil(apart / LONGEST_STEP), MOST_SUBSTEPS);
+    const size_t substeps = (size_t)fmin(ceil(apart / LONGEST_STEP), MAX_SUBSTEPS);
     for (size_t step = 1; step <= substeps; step++) {
         if (now->tools.count > 0) {
             const double share = (double)(now->number * substeps + step) / (double)(run->frame_count * substeps);

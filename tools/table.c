@@ -18,7 +18,7 @@
 #define GAPS BLANKS ",;"
 #define LINE_ENDS "#\r\n"
 
-enum { MOST_BYTES = 1 << 28, LONGEST_QUOTE = 40 }; /* A file of that size has millions of rows. */
+enum { MAX_BYTES = 1 << 28, LONGEST_QUOTE = 40 }; /* A file of that size has millions of rows. */
 
 typedef struct line {
     const char *source;
@@ -234,8 +234,8 @@ table read_table(const char *path, size_t width, size_t vertex_count)
     if (stream == NULL || fstat(fileno(stream), &about) != 0) {
         fail(EXIT_FILE, "cannot read %s: %s", path, strerror(errno));
     }
-    if (about.st_size > MOST_BYTES) {
-        fail(EXIT_TOO_LARGE, "cannot read %s: it is past the limit of %d bytes", path, MOST_BYTES);
+    if (about.st_size > MAX_BYTES) {
+        fail(EXIT_TOO_LARGE, "cannot read %s: it is past the limit of %d bytes", path, MAX_BYTES);
     }
     char *text = NULL;
     size_t capacity = 0;

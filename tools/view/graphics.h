@@ -9,7 +9,7 @@
 #include "tools/geometry.h"
 
 /* The shaders know these numbers too. */
-enum { MOST_SHADER_MODES = 16, SCALE_STOPS = 6 };
+enum { MAX_SHADER_MODES = 16, SCALE_STOPS = 6 };
 enum { POSITION_ATTRIBUTE, NORMAL_ATTRIBUTE, NODES_ATTRIBUTE, WEIGHTS_ATTRIBUTE };
 enum { LINE_ENDS_ATTRIBUTE, LINE_PEN_ATTRIBUTE };
 

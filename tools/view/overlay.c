@@ -10,7 +10,7 @@
 #include "tools/values.h"
 #include "viewer.h"
 
-enum { LINE_WIDTH = 8, MOST_LINES = 16384, LABEL_SIZE = 64, BAR_STEPS = 64 };
+enum { LINE_WIDTH = 8, MAX_LINES = 16384, LABEL_SIZE = 64, BAR_STEPS = 64 };
 enum { PAGE_WIDTH = 88, PAGE_HEIGHT = 48 }; /* The window holds at least this page. Lengths are in heights of text. */
 #define MARGIN 1.8
 #define LEADING 2.0
@@ -30,7 +30,7 @@ typedef struct cursor {
 overlay create_overlay(void)
 {
     overlay text = {.program = link_program(line_vertex_shader, line_fragment_shader),
-                    .lines = ALLOCATE(LINE_WIDTH * MOST_LINES, float)};
+                    .lines = ALLOCATE(LINE_WIDTH * MAX_LINES, float)};
     glGenVertexArrays(1, &text.array);
     glBindVertexArray(text.array);
     text.buffer = create_buffer(GL_ARRAY_BUFFER, 0, NULL);
@@ -50,7 +50,7 @@ static void add_line(void *target, vector from, vector to, double radius, colour
 {
     overlay *const text = target;
     const double line[LINE_WIDTH] = {from.x, from.y, to.x, to.y, ink.x, ink.y, ink.z, radius};
-    if (text->line_count < MOST_LINES) {
+    if (text->line_count < MAX_LINES) {
         for (size_t k = 0; k < LINE_WIDTH; k++) {
             text->lines[LINE_WIDTH * text->line_count + k] = (float)line[k];
         }
@@ -71,8 +71,8 @@ static cursor moved(cursor at, double right, double down)
 
 static void say_reading(cursor at, const char *name, double number, const char *unit)
 {
-    enum { COLUMN = 5, DIGITS = 3, MOST_DECIMALS = 6 };
-    const int decimals = number > 0 ? (int)fmin(fmax(DIGITS - 1 - floor(log10(number)), 0), MOST_DECIMALS) : 0;
+    enum { COLUMN = 5, DIGITS = 3, MAX_DECIMALS = 6 };
+    const int decimals = number > 0 ? (int)fmin(fmax(DIGITS - 1 - floor(log10(number)), 0), MAX_DECIMALS) : 0;
     char label[LABEL_SIZE];
     snprintf(label, sizeof label, "%.*f %s", decimals, number, unit);
     cursor value = moved(at, *name != '\0' ? COLUMN : 0, 0);

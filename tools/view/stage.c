@@ -10,10 +10,10 @@
 
 enum { MODES_UNIT, MARKS_UNIT };
 enum { TEXEL_WIDTH = 4, TEXELS_PER_MODE = 2, MARK_WIDTH = 2 };
-#define NUDGE 1e-5        /* of the organ's size: for the derivative of a normal */
-#define LEAST_STRAIN 0.01 /* The scale of stress reaches at least this strain, or it would magnify noise. */
-#define VEILED 0.35       /* the opacity of a surface that shows what is inside */
-#define GLASSY 0.45       /* This is the opacity of the ball, through which the dent shows. */
+#define NUDGE 1e-5      /* of the organ's size: for the derivative of a normal */
+#define MIN_STRAIN 0.01 /* The scale of stress reaches at least this strain, or it would magnify noise. */
+#define VEILED 0.35     /* the opacity of a surface that shows what is inside */
+#define GLASSY 0.45     /* This is the opacity of the ball, through which the dent shows. */
 
 static const struct {
     colour background, tissue, anchor, inclusion, cavity, poking, grasping;
@@ -46,7 +46,7 @@ static void send_modes(stage *set, const hssbem_model *model)
     GLint most_texels = 0;
     glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most_texels);
     const size_t room = (size_t)most_texels / (TEXELS_PER_MODE * node_count);
-    set->mode_count = (size_t)fmin((double)hssbem_model_mode_count(model), fmin((double)room, MOST_SHADER_MODES));
+    set->mode_count = (size_t)fmin((double)hssbem_model_mode_count(model), fmin((double)room, MAX_SHADER_MODES));
 
     const size_t count = node_count * set->mode_count * TEXELS_PER_MODE * TEXEL_WIDTH;
     const double nudge = NUDGE * longest_side(bounds_of(mesh));
@@ -123,7 +123,7 @@ static void send_stress(stage *set, const specimen *organ)
     }
     check(hssbem_probe_get_stresses(set->probe, organ->body, count, set->stresses));
     check(hssbem_stress_get_von_mises(count, set->stresses, set->von_mises));
-    set->top_stress = fmax(set->top_stress, LEAST_STRAIN * hssbem_model_young(organ->model));
+    set->top_stress = fmax(set->top_stress, MIN_STRAIN * hssbem_model_young(organ->model));
     for (size_t node = 0; node < count; node++) {
         set->marks[MARK_WIDTH * node] = (float)set->von_mises[node];
         set->top_stress = fmax(set->top_stress, set->von_mises[node]);
@@ -134,15 +134,15 @@ static void send_stress(stage *set, const specimen *organ)
 
 static void send_shape(stage *set, const specimen *organ)
 {
-    double amplitudes[MOST_SHADER_MODES];
-    float rounded[MOST_SHADER_MODES] = {0};
+    double amplitudes[MAX_SHADER_MODES];
+    float rounded[MAX_SHADER_MODES] = {0};
     check(hssbem_body_copy_answer(organ->body, set->snapshot));
     check(hssbem_body_get_mode_amplitudes(set->snapshot, set->mode_count, amplitudes));
     check(hssbem_body_remove_modes(set->snapshot, set->mode_count));
     for (size_t k = 0; k < set->mode_count; k++) {
         rounded[k] = (float)amplitudes[k];
     }
-    glUniform1fv(glGetUniformLocation(set->program, "amplitudes"), MOST_SHADER_MODES, rounded);
+    glUniform1fv(glGetUniformLocation(set->program, "amplitudes"), MAX_SHADER_MODES, rounded);
     move_layer(&set->surface, set->snapshot);
 }
 

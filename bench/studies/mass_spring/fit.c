@@ -1,13 +1,13 @@
 /* Levenberg and Marquardt's method, on the logarithms of the numbers. */
 #include "fit.h"
 
-enum { MOST_ROUNDS = 60 };
+enum { MAX_ROUNDS = 60 };
 
 static const double slope_step = 1e-4;
 static const double first_damping = 1e-3;
-static const double most_damping = 1e3; /* If a step this damped gains nothing, the fit is at its minimum. */
+static const double max_damping = 1e3; /* If a step this damped gains nothing, the fit is at its minimum. */
 static const double damping_ratio = 5;
-static const double least_gain = 1e-3; /* A round must lower the sum by this share. */
+static const double min_gain = 1e-3; /* A round must lower the sum by this share. */
 
 double sum_of_products(size_t count, const triple *a, const triple *b)
 {
@@ -47,7 +47,7 @@ triple best_fit(error_function find_errors, void *context, size_t error_count, t
     triple *const slopes = tried + error_count;
     double damping = first_damping;
     bool gains = true;
-    for (int round = 0; gains && round < MOST_ROUNDS; round++) {
+    for (int round = 0; gains && round < MAX_ROUNDS; round++) {
         find_errors(context, guess, errors);
         for (size_t k = 0; k < 3; k++) {
             find_errors(context, stepped(guess, times(slope_step, (triple){{k == 0, k == 1, k == 2}})), tried);
@@ -57,14 +57,14 @@ triple best_fit(error_function find_errors, void *context, size_t error_count, t
         }
         const double sum = sum_of_products(error_count, errors, errors);
         double new_sum = sum;
-        while (new_sum >= sum && damping < most_damping) {
+        while (new_sum >= sum && damping < max_damping) {
             const triple next = stepped(guess, damped_step(error_count, slopes, errors, damping));
             find_errors(context, next, tried);
             new_sum = sum_of_products(error_count, tried, tried);
             guess = new_sum < sum ? next : guess;
             damping *= new_sum < sum ? 1 / damping_ratio : damping_ratio;
         }
-        gains = new_sum < (1 - least_gain) * sum;
+        gains = new_sum < (1 - min_gain) * sum;
     }
     free(errors);
     return guess;

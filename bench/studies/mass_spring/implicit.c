@@ -8,7 +8,7 @@
 
 static const double damping_time = 0.002; /* seconds: a spring's damping over its stiffness */
 
-enum { MOST_PASSES = 8 }; /* A step repeats while its contacts change. One pass is usual. */
+enum { MAX_PASSES = 8 }; /* A step repeats while its contacts change. One pass is usual. */
 
 /* For each unknown in an iteration, the library's CG takes five dot products and three sums a x + b y. */
 enum { CG_FLOPS = 5 * 2 + 3 * 3 };
@@ -163,7 +163,7 @@ void advance(lattice *net, double seconds)
             net->support -= net->points[i].is_pinned ? net->right_side[i].at[2] / seconds : 0;
         }
         solve(net);
-    } while (++pass < MOST_PASSES && update_contacts(net, seconds));
+    } while (++pass < MAX_PASSES && update_contacts(net, seconds));
     for (size_t i = 0; i < net->point_count; i++) {
         net->points[i].velocity = plus(net->points[i].velocity, 1, net->answer[i]);
         net->positions[i] = plus(net->positions[i], seconds, net->points[i].velocity);

@@ -4,8 +4,8 @@
 
 enum { NEIGHBOURHOOD = 27 };
 
-static const double least_share = 0.125; /* for what sticks out of the filled cells */
-static const double floor_ratio = 100;   /* of the floor's springs to those along the edges */
+static const double min_share = 0.125; /* for what sticks out of the filled cells */
+static const double floor_ratio = 100; /* of the floor's springs to those along the edges */
 
 /* With the moduli e, f and c, the lattice has  C11 = e + 2 f + 4 c / 3  and  C12 = C44 = f + 4 c / 3. */
 triple isotropic_moduli(double young)
@@ -35,7 +35,7 @@ static size_t join(const grid *g, triple stiffnesses, spring *springs)
                 springs[count] =
                     (spring){.ends = {g->points[i], point_at(g, q)},
                              .length = sqrt(axes) * g->spacing,
-                             .stiffness = fmax(filled_share(g, p, q), least_share) * stiffnesses.at[axes - 1]};
+                             .stiffness = fmax(filled_share(g, p, q), min_share) * stiffnesses.at[axes - 1]};
             }
             count += point_at(g, q) != NO_POINT;
         }
@@ -70,7 +70,7 @@ lattice make_lattice(const grid *g, substance material)
         const place p = place_number(g, i);
         if (g->points[i] != NO_POINT) {
             net.positions[g->points[i]] = place_position(g, p);
-            net.points[g->points[i]].mass = fmax(filled_share(g, p, p), least_share) * cell_mass;
+            net.points[g->points[i]].mass = fmax(filled_share(g, p, p), min_share) * cell_mass;
         }
     }
     return net;

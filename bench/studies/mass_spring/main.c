@@ -3,7 +3,7 @@
 
 #include "commands.h"
 
-enum { DEFAULT_POINTS = 16, MOST_POINTS = 200 }; /* a cube of that many takes 8 GB */
+enum { DEFAULT_POINTS = 16, MAX_POINTS = 200 }; /* a cube of that many takes 8 GB */
 
 static const char usage[] = "usage: mass_spring cloth [POINTS]        a cloth that hangs from one edge\n"
                             "       mass_spring cube [POINTS]         a cube that falls on a floor\n"
@@ -15,7 +15,7 @@ static int read_count(const char *text)
 {
     char *end;
     const long count = strtol(text, &end, 10);
-    if (*end != '\0' || count < 2 || count > MOST_POINTS) {
+    if (*end != '\0' || count < 2 || count > MAX_POINTS) {
         fail("POINTS, the count along the longest side, is a whole number from 2 to 200");
     }
     return (int)count;

@@ -1,15 +1,15 @@
 /* The truth has another mesh and another material than the registration, and anchors that it is not told of. */
 #include "operation.h"
 
-enum { SCAN_TRIANGLES = 3000, TRUE_TRIANGLES = 1400, MOST_TRIANGLES = 2 * TRUE_TRIANGLES };
+enum { SCAN_TRIANGLES = 3000, TRUE_TRIANGLES = 1400, MAX_TRIANGLES = 2 * TRUE_TRIANGLES };
 
 static const double liver_length = 0.22;
 static const double true_young = 3000;
 static const double true_poisson = 0.48;
 static const double tether_radius = 0.03;
 static const double retractor_radius = 0.03;
-static const double least_pull = 0.015; /* how far a retractor moves a lobe */
-static const double most_pull = 0.035;
+static const double min_pull = 0.015; /* how far a retractor moves a lobe */
+static const double max_pull = 0.035;
 
 static const double seen_share = 0.3;
 static const double noise = 0.001; /* in each coordinate */
@@ -223,7 +223,7 @@ static void retract(const patient *admitted, unsigned short state[3], vector *ve
         for (size_t node = 0; node < count; node++) {
             largest = fmax(largest, sqrt(dot(vertices[node], vertices[node])));
         }
-        tractions[lobe] = scaled((least_pull + (most_pull - least_pull) * erand48(state)) / largest, direction);
+        tractions[lobe] = scaled((min_pull + (max_pull - min_pull) * erand48(state)) / largest, direction);
     }
     check(hssbem_body_set_large_rotation(body, 1));
     press(body, admitted->tips[0], tractions[0]);
@@ -249,7 +249,7 @@ static int by_score(const void *a, const void *b)
 /* The camera sees the facets that face it most squarely. */
 static void photograph(const patient *admitted, const vector *vertices, unsigned short state[3], vector *cloud)
 {
-    static facet facets[MOST_TRIANGLES];
+    static facet facets[MAX_TRIANGLES];
     const hssbem_mesh *const mesh = hssbem_model_mesh(admitted->truth);
     const vector sight = unit(plus(admitted->front, 0.2, gaussian_point(state)));
     double area = 0;
@@ -276,7 +276,7 @@ static void photograph(const patient *admitted, const vector *vertices, unsigned
 
 void operate(const patient *admitted, unsigned seed, trial *seen)
 {
-    static vector vertices[MOST_TRIANGLES];
+    static vector vertices[MAX_TRIANGLES];
     unsigned short state[3] = {(unsigned short)seed, (unsigned short)seed, (unsigned short)(40503 * seed)};
     retract(admitted, state, vertices, seen->targets);
     photograph(admitted, vertices, state, seen->cloud);
