@@ -29,16 +29,17 @@ void hssbem_grasp_destroy(hssbem_grasp *grasp);
 /* Attaches what now lies between the jaws or is pinched by them, which may be nothing, in place of what was held. It
  * then moves and turns with the tool, and its load counts in the tool's force and torque. */
 hssbem_status hssbem_grasp_attach(hssbem_grasp *grasp);
-/* So does teleporting the tool, switching it off or resetting the scene. */
+/* Lets go. So does teleporting the tool, switching it off or resetting the scene. */
 hssbem_status hssbem_grasp_release(hssbem_grasp *grasp);
 
 /* The tissue slips out at the end of a step in which it pulls harder than this. At first it is INFINITY. */
 hssbem_status hssbem_grasp_set_slip_force(hssbem_grasp *grasp, double force);
+hssbem_status hssbem_grasp_get_slip_force(const hssbem_grasp *grasp, double *force);
 
 hssbem_status hssbem_grasp_get_state(const hssbem_grasp *grasp, hssbem_grasp_state *state);
-/* Whether it holds this body. 0 for NULL. */
+/* Whether it holds this body. It is 0 for NULL. */
 int hssbem_grasp_holds(const hssbem_grasp *grasp, const hssbem_body *body);
-/* The grasp's share of the tool's force and torque in the last step. Either may be NULL. */
+/* The grasp's share of the tool's force and torque in the last step. Either output may be NULL. */
 hssbem_status hssbem_grasp_get_force(const hssbem_grasp *grasp, double force[3], double torque[3]);
 
 #ifdef __cplusplus

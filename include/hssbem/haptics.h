@@ -29,16 +29,18 @@ void hssbem_haptics_destroy(hssbem_haptics *haptics);
 /* When no step has ended for `patience` seconds, the force fades out over `fade` seconds. It comes back as slowly.
  * At first they are 0.1 and 0.2. */
 hssbem_status hssbem_haptics_set_stall(hssbem_haptics *haptics, double patience, double fade);
+/* Either output may be NULL. */
+hssbem_status hssbem_haptics_get_stall(const hssbem_haptics *haptics, double *patience, double *fade);
 
 /* One tick: takes the device's pose at a time, in seconds on any clock that never runs backwards, and gives the force
- * and the torque about its position, for the device to hold until the next tick. Either may be NULL. If the call fails
- * they are 0. */
+ * and the torque about its position, for the device to hold until the next tick. Either output may be NULL. If the call
+ * fails they are 0. */
 hssbem_status hssbem_haptics_update(hssbem_haptics *haptics, double time, const double position[3],
                                     const double rotation_wxyz[4], double force[3], double torque[3]);
 
 /* ---- In any one thread, such as the one that draws ---- */
 
-/* The proxy's pose at the newest tick, or the tool's before the first. Either may be NULL. */
+/* The proxy's pose at the newest tick, or the tool's before the first. Either output may be NULL. */
 hssbem_status hssbem_haptics_get_proxy(hssbem_haptics *haptics, double position[3], double rotation_wxyz[4]);
 
 #ifdef __cplusplus

@@ -23,15 +23,15 @@ hssbem_status hssbem_landmarks_create(const hssbem_model *model, size_t count, c
                                       hssbem_landmarks **landmarks);
 void hssbem_landmarks_destroy(hssbem_landmarks *landmarks);
 
-/* 0 for NULL. */
+/* It is 0 for NULL. */
 size_t hssbem_landmarks_count(const hssbem_landmarks *landmarks);
 
-/* Makes room in a body for the whole set and for this many other rows. Errors: ARGUMENT, MEMORY, CAPACITY. */
+/* Gives a body the capacity for the whole set and for this many other rows. Errors: ARGUMENT, MEMORY, CAPACITY. */
 hssbem_status hssbem_body_reserve_landmarks(hssbem_body *body, const hssbem_landmarks *landmarks, size_t other_rows);
 
 /* Adds three rows for each of `count` landmarks, along x, y and z, with  displacement = target - compliance * force.
  * NULL `numbers` takes the first `count` of the set. A compliance of 0 is rigid, and NULL makes them all 0. The force
- * is spread over the surface. Set the body's modulus, gravity, cavity pressures and pose first.
+ * is spread over the surface.
  * Errors: ARGUMENT, CAPACITY. Frame-safe. */
 hssbem_status hssbem_body_add_landmarks(hssbem_body *body, const hssbem_landmarks *landmarks, size_t count,
                                         const uint32_t *numbers, const double *compliances,

@@ -22,26 +22,35 @@ extern "C" {
  * up to 64. Errors: ARGUMENT (also for a vertex of another bone), CAPACITY, MEMORY. */
 hssbem_status hssbem_builder_add_bone(hssbem_builder *builder, size_t count, const uint32_t *vertices);
 
-/* For NULL, 0. Frame-safe. */
+/* It is 0 for NULL. Frame-safe. */
 size_t hssbem_model_bone_count(const hssbem_model *model);
 
-/* Makes room to release this many anchors in all, which takes 36 count^2 bytes. A count past the model's anchors stands
- * for all of them. Errors: ARGUMENT, MEMORY, CAPACITY (past 10,000), UNSUPPORTED. */
+/* Reserves the capacity to release this many anchors in all, which takes 36 count^2 bytes. A count past the model's
+ * anchors stands for all of them. Errors: ARGUMENT, MEMORY, CAPACITY (past 10,000), UNSUPPORTED. */
 hssbem_status hssbem_body_reserve_releases(hssbem_body *body, size_t count);
 
-/* Every call below is frame-safe, can fail with ARGUMENT or UNSUPPORTED, and lasts until the body is reset. */
+/* Every call below is frame-safe, can fail with ARGUMENT or UNSUPPORTED. Settings last until the body is reset, and
+ * releases until it is restarted. */
 
 /* Moves all anchors, but those of bones that are set and those with a given displacement. A piece that has no anchors
  * is put there, at rest. */
 hssbem_status hssbem_body_set_pose(hssbem_body *body, const double position[3], const double rotation_wxyz[4]);
 
+/* Either output may be NULL. */
+hssbem_status hssbem_body_get_pose(const hssbem_body *body, double position[3], double rotation_wxyz[4]);
+
 /* Moves the anchors of a bone to a pose in the world. */
 hssbem_status hssbem_body_set_bone(hssbem_body *body, size_t bone, const double position[3],
                                    const double rotation_wxyz[4]);
 
-/* Nonzero gives the regions of the body rotations of their own, so that it keeps its volume when it bends far. It is
- * off by default. UNSUPPORTED for a piece whose anchors all lie on a line. */
+/* A bone that has not been set has the body's pose. Either output may be NULL. */
+hssbem_status hssbem_body_get_bone(const hssbem_body *body, size_t bone, double position[3], double rotation_wxyz[4]);
+
+/* Nonzero, the default, gives the regions of the body rotations of their own, so that it keeps its volume when it bends
+ * far. Small loads give the linear answer. 0 is the linear model at any load, which collocation always is. A piece
+ * whose anchors all lie on a line stays linear, and asking for it there is UNSUPPORTED. */
 hssbem_status hssbem_body_set_large_rotation(hssbem_body *body, int is_on);
+hssbem_status hssbem_body_get_large_rotation(const hssbem_body *body, int *is_on);
 
 /* The rotation that the pose and large rotation gave each node in the last solve, as 3x3 numbers by rows. */
 hssbem_status hssbem_body_get_rotations(const hssbem_body *body, size_t count, const uint32_t *nodes, double *matrices);
@@ -49,6 +58,9 @@ hssbem_status hssbem_body_get_rotations(const hssbem_body *body, size_t count, c
 /* Makes free nodes of those that are anchors. UNSUPPORTED for a piece whose anchors all lie on a line.
  * Errors: CAPACITY. */
 hssbem_status hssbem_body_release_anchors(hssbem_body *body, size_t count, const uint32_t *nodes);
+/* Writes 1 for each of these nodes that is an anchor and has not been released, and 0 for the others. */
+hssbem_status hssbem_body_get_anchored(const hssbem_body *body, size_t count, const uint32_t *nodes,
+                                       uint8_t *is_anchored);
 
 #ifdef __cplusplus
 }

@@ -40,23 +40,34 @@ hssbem_status hssbem_scene_reserve_contacts(hssbem_scene *scene, size_t count);
 
 /* A body that is switched off is neither solved nor touched. */
 hssbem_status hssbem_scene_set_body_enabled(hssbem_scene *scene, hssbem_body *body, int is_enabled);
+hssbem_status hssbem_scene_get_body_enabled(const hssbem_scene *scene, const hssbem_body *body, int *is_enabled);
 
 /* At first everything collides. Giving one body twice speaks of its separate solids. */
 hssbem_status hssbem_scene_set_tool_collides(hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
                                              int collides);
 hssbem_status hssbem_scene_set_bodies_collide(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
                                               int collide);
+hssbem_status hssbem_scene_get_tool_collides(const hssbem_scene *scene, const hssbem_tool *tool,
+                                             const hssbem_body *body, int *collides);
+hssbem_status hssbem_scene_get_bodies_collide(const hssbem_scene *scene, const hssbem_body *first,
+                                              const hssbem_body *second, int *collide);
 
 /* Coulomb's coefficient for one pair. At first it is the tool's own, and 0 between bodies. */
 hssbem_status hssbem_scene_set_tool_friction(hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
                                              double friction);
 hssbem_status hssbem_scene_set_bodies_friction(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
                                                double friction);
+hssbem_status hssbem_scene_get_tool_friction(const hssbem_scene *scene, const hssbem_tool *tool,
+                                             const hssbem_body *body, double *friction);
+hssbem_status hssbem_scene_get_bodies_friction(const hssbem_scene *scene, const hssbem_body *first,
+                                               const hssbem_body *second, double *friction);
 
 /* Limits each whole step, in place of the bodies' own budgets; 0 is no limit, and the default. A step that runs out
  * keeps its best answer, and the next one goes on from there. With no limit on seconds, a replay gives the same bits.
  */
 hssbem_status hssbem_scene_set_budget(hssbem_scene *scene, double seconds, size_t iterations);
+/* Either output may be NULL. */
+hssbem_status hssbem_scene_get_budget(const hssbem_scene *scene, double *seconds, size_t *iterations);
 
 /* ---- Stepping ---- */
 
@@ -64,18 +75,18 @@ hssbem_status hssbem_scene_set_budget(hssbem_scene *scene, double seconds, size_
  * their contacts. */
 hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds);
 
-/* Resets every body, forgets all contacts, and restores all ties. The scene keeps its members and its settings. Tools
- * start the next step at the poses that they were last given. */
+/* Restarts every body, forgets all contacts, and restores all ties. The scene and its members keep their settings.
+ * Tools start the next step at the poses that they were last given. */
 void hssbem_scene_reset(hssbem_scene *scene);
 
 /* How far the last step got: its iterations, an estimate of its relative error, and whether it finished, with every
- * tool at its pose, every contact in its room, and the error within the models' tolerance. Any may be NULL. */
+ * tool at its pose, every contact in its room, and each body within its own tolerance. Any output may be NULL. */
 hssbem_status hssbem_scene_get_convergence(const hssbem_scene *scene, size_t *iterations, double *error,
                                            int *is_finished);
 
 /* ---- The contacts that carried a force in the last step ---- */
 
-/* 0 for NULL. */
+/* It is 0 for NULL. */
 size_t hssbem_scene_contact_count(const hssbem_scene *scene);
 
 /* The force acts on the contact's body, and the unit normal points into that body. Any output may be NULL. */
@@ -85,6 +96,11 @@ hssbem_status hssbem_scene_get_contact(const hssbem_scene *scene, size_t contact
  * Any output may be NULL. */
 hssbem_status hssbem_scene_get_contact_pair(const hssbem_scene *scene, size_t contact, hssbem_body **body,
                                             hssbem_tool **tool, hssbem_body **other_body);
+
+/* What those two calls give, for all contacts at once. Any array may be NULL. */
+hssbem_status hssbem_scene_get_contacts(const hssbem_scene *scene, size_t contact_count, double *positions,
+                                        double *normals, double *forces, double *pressures, int *slides,
+                                        hssbem_body **bodies, hssbem_tool **tools, hssbem_body **other_bodies);
 
 /* The pressure of all contacts on each node of a body: their normal force over the node's area at rest. */
 hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem_body *body, size_t node_count,

@@ -27,14 +27,14 @@ typedef enum hssbem_tie_state {
 hssbem_status hssbem_ties_create_ligaments(hssbem_scene *scene, hssbem_body *body, hssbem_body *other, size_t count,
                                            const uint32_t *nodes, const uint32_t *other_nodes, double young,
                                            double area, hssbem_ties **ties);
-/* The same, to fixed points. */
+/* These ligaments run from the nodes to fixed points. */
 hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, hssbem_body *body, size_t count,
                                                     const uint32_t *nodes, const double *points, double young,
                                                     double area, hssbem_ties **ties);
 
 /* Glues two bodies wherever they face each other within a distance. The meshes need not match: each node of the one
  * that is finer there is tied to a triangle of the other. The stiffness is stress per length of separation; 0 is
- * firm, which gives far less than the bodies do. */
+ * firm, which yields far less than the bodies do, whatever their moduli are or become. */
 hssbem_status hssbem_ties_create_adhesion(hssbem_scene *scene, hssbem_body *body, hssbem_body *other, double distance,
                                           double stiffness, hssbem_ties **ties);
 /* Glues each of these nodes to the place where it is. */
@@ -47,8 +47,10 @@ void hssbem_ties_destroy(hssbem_ties *ties);
 
 /* A tie breaks at the end of a step that leaves it above this stress. At first it is INFINITY. */
 hssbem_status hssbem_ties_set_strength(hssbem_ties *ties, double stress);
+hssbem_status hssbem_ties_get_strength(const hssbem_ties *ties, double *stress);
 /* Replaces the lengths at which ligaments become taut, to give them slack or tension. */
 hssbem_status hssbem_ties_set_lengths(hssbem_ties *ties, size_t tie_count, const double *lengths);
+hssbem_status hssbem_ties_get_lengths(const hssbem_ties *ties, size_t tie_count, double *lengths);
 
 /* ---- Releasing. hssbem_scene_reset undoes it all. ---- */
 
@@ -57,7 +59,7 @@ hssbem_status hssbem_ties_release(hssbem_ties *ties, size_t count, const uint32_
  * instrument has the one part 0. `released` may be NULL. */
 hssbem_status hssbem_ties_release_near(hssbem_ties *ties, const hssbem_tool *tool, size_t part, double distance,
                                        size_t *released);
-/* The same for a body's anchors. Errors: those of hssbem_body_release_anchors. */
+/* Releases a body's anchors in the same way. Errors: those of hssbem_body_release_anchors. */
 hssbem_status hssbem_body_release_anchors_near(hssbem_body *body, const hssbem_tool *tool, size_t part, double distance,
                                                size_t *released);
 /* Makes all ties intact again, unless a body has left the scene. */
@@ -65,7 +67,7 @@ hssbem_status hssbem_ties_restore(hssbem_ties *ties);
 
 /* ---- Queries ---- */
 
-/* 0 for NULL. */
+/* They are 0 for NULL. */
 size_t hssbem_ties_count(const hssbem_ties *ties);
 size_t hssbem_ties_intact_count(const hssbem_ties *ties);
 
@@ -73,7 +75,10 @@ size_t hssbem_ties_intact_count(const hssbem_ties *ties);
  * counts against its strength. Any output may be NULL. */
 hssbem_status hssbem_ties_get_tie(const hssbem_ties *ties, size_t index, hssbem_tie_state *state, double ends[6],
                                   double force[3], double *stress);
-/* The force of all on the body, and the area of those that are intact. Either may be NULL. */
+/* What that call gives, for all ties at once. Any array may be NULL. */
+hssbem_status hssbem_ties_get_ties(const hssbem_ties *ties, size_t tie_count, hssbem_tie_state *states, double *ends,
+                                   double *forces, double *stresses);
+/* The force of all on the body, and the area of those that are intact. Either output may be NULL. */
 hssbem_status hssbem_ties_get_total(const hssbem_ties *ties, double force[3], double *area);
 
 #ifdef __cplusplus

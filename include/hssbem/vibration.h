@@ -13,18 +13,21 @@
 extern "C" {
 #endif
 
-/* Those of all its pieces, which are numbered by rising frequency. Rigid motions are not among them. For NULL, 0. */
+/* Counts the modes of all its pieces, which are numbered by rising frequency. Rigid motions are not among them. It is
+ * 0 for NULL. */
 size_t hssbem_model_mode_count(const hssbem_model *model);
 
-/* Of the lowest `count` modes, undamped, and for the model's own Young's modulus. */
+/* The frequencies of the lowest `count` modes, undamped, and for the model's own Young's modulus. */
 hssbem_status hssbem_model_get_frequencies(const hssbem_model *model, size_t count, double *hertz);
 
 /* The displacement of each node in a mode, along the axes of the mesh. The longest has a length of 1. */
 hssbem_status hssbem_model_get_mode_shape(const hssbem_model *model, size_t mode, size_t node_count, double *xyz);
 
 /* Rayleigh's damping: a mode of angular frequency w has the damping ratio (mass_factor / w + stiffness_factor w) / 2.
- * By default each term gives the model's lowest mode 0.05. */
+ * By default each term gives the lowest mode 0.05, at the body's present modulus. */
 hssbem_status hssbem_body_set_damping(hssbem_body *body, double mass_factor, double stiffness_factor);
+/* Either output may be NULL. */
+hssbem_status hssbem_body_get_damping(const hssbem_body *body, double *mass_factor, double *stiffness_factor);
 
 /* Lets time pass under the present conditions, and finds the answer at the end of it, as hssbem_body_solve finds the
  * one at rest. Any step is stable, and one of 0 does nothing. A piece that nothing holds moves by its inertia or, if

@@ -29,6 +29,9 @@ void hsb_set_message(const char *format, ...) __attribute__((format(printf, 1, 2
         }                                                                                                              \
     } while (0)
 
+/* Item i, of `width` values, in an array for results that the caller may have left NULL. */
+#define HSB_ITEM(array, width, i) ((array) != NULL ? (array) + (size_t)(width) * (i) : NULL)
+
 /* Refuses `count` items of `width` numbers each if they are NULL, NaN or infinite. `name` says what one item is. */
 hssbem_status hsb_check_finite(const char *name, size_t count, size_t width, const double *values);
 /* Refuses what hsb_check_finite does, and values beyond 1e100 too. It is for numbers that are multiplied together. */

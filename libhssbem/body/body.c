@@ -1,95 +1,71 @@
-/* The life of a body, and its room. */
+/* The life of a body, and its capacity. */
 #include "body/body.h"
 
 #include <string.h>
 
 #include "base/status.h"
+#include "body/joint.h"
+#include "body/solve/pass.h"
+#include "model/hidden.h"
 
 /* Each is thousands of times what a frame can solve. */
 enum { MAX_ROWS = 10000000, MAX_TERMS = 100000000 };
 
-static const body_method *const methods[METHOD_COUNT] = {
-    [HSSBEM_METHOD_GALERKIN] = &hsb_galerkin_body,
-    [HSSBEM_METHOD_COLLOCATION] = &hsb_collocation_body,
-};
-
-hssbem_status hsb_body_require_rows(const hssbem_body *body, const char *feature)
-{
-    if (!body->method->has_rows) {
-        return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED, "%s is unsupported with collocation: use HSSBEM_METHOD_GALERKIN",
-                        feature);
-    }
-    return HSSBEM_OK;
-}
-
-static row_list take_rows(size_t rows, size_t terms, arena *owner)
-{
-    return (row_list){.rows = HSB_ALLOCATE(owner, rows, row_condition), .terms = HSB_ALLOCATE(owner, terms, row_term)};
-}
-
-static hssbem_status fill_room(const hssbem_body *body, row_room *room)
+static hssbem_status fill_workspace(const hssbem_body *body, condition_capacity capacity, body_workspace *work)
 {
     const hssbem_model *const model = body->model;
-    const room_size size = room->size;
-    const size_t terms = 3 * size.rows + size.more_terms;
-    room->rows = take_rows(size.rows, terms, &room->memory);
-    room->queried = take_rows(size.rows, 3 * size.rows, &room->memory);
-    room->forces = HSB_ALLOCATE(&room->memory, size.rows, double);
-    room->loaded = HSB_ALLOCATE(&room->memory, model->point_count + terms + 6 * size.links, uint32_t);
-    room->parts = HSB_ALLOCATE(&room->memory, model->part_count, galerkin_room);
-    HSB_TRY(hsb_arena_status(&room->memory));
-    size_t most_rows = 0;
-    for (size_t p = 0; body->method->has_rows && p < model->part_count; p++) {
-        const row_allowance allowance = {size.rows + 3 * size.links, terms + 18 * size.links};
-        room->parts[p] = hsb_galerkin_take_room(&model->parts[p], allowance, &room->memory);
-        most_rows = size_max(most_rows, galerkin_row_bound(&model->parts[p], size.rows));
+    const body_conditions *const old = body->work.row_forces != NULL ? &body->work.conditions : NULL;
+    HSB_TRY(hsb_conditions_create(model, capacity, old, &work->memory, &work->conditions));
+    work->row_forces = HSB_ALLOCATE(&work->memory, capacity.rows, double);
+    work->parts = HSB_ALLOCATE(&work->memory, model->part_count, row_arrays);
+    HSB_TRY(hsb_arena_status(&work->memory));
+    size_t max_unknowns = 0;
+    for (size_t p = 0; body->galerkin != NULL && p < model->part_count; p++) {
+        work->parts[p] = hsb_row_arrays_allocate(&model->parts[p], capacity, work->shared_capacity, &work->memory);
+        max_unknowns = size_max(max_unknowns, part_unknown_bound(&model->parts[p], capacity));
     }
-    room->workspace =
-        hsb_row_solver_allocate((row_capacity){.rows = most_rows, .sides = 1}, hsb_cpu_target(), &room->memory);
-    HSB_TRY(hsb_arena_status(&room->memory));
-    hsb_arena_commit(&room->memory);
+    work->solver =
+        hsb_row_solver_allocate((system_capacity){.rows = max_unknowns, .substructures = 1, .cones = capacity.rows},
+                                hsb_cpu_target(), &work->memory);
+    HSB_TRY(hsb_arena_status(&work->memory));
+    hsb_arena_commit(&work->memory);
     return HSSBEM_OK;
 }
 
-static void lend_room(const hssbem_body *body)
+static hssbem_status replace_workspace(hssbem_body *body, condition_capacity capacity, size_t shared_rows)
 {
-    for (size_t p = 0; body->method->has_rows && p < body->model->part_count; p++) {
-        galerkin_solver *const s = body->solvers[p];
-        s->room = body->room.parts[p];
-        s->rows.origin_count = 0;
+    body_workspace made = {.shared_capacity = shared_rows, .row_force_count = body->work.row_force_count};
+    const hssbem_status status = fill_workspace(body, capacity, &made);
+    if (status != HSSBEM_OK) {
+        hsb_arena_free(&made.memory);
+        return status;
     }
+    for (size_t i = 0; i < made.row_force_count; i++) {
+        made.row_forces[i] = body->work.row_forces[i];
+    }
+    hsb_arena_free(&body->work.memory);
+    body->work = made;
+    return HSSBEM_OK;
 }
 
 static hssbem_status fill_body(hssbem_body *body)
 {
     const hssbem_model *const model = body->model;
-    point_condition *const points = HSB_ALLOCATE(&body->memory, model->point_count, point_condition);
-    uint32_t *const slots = HSB_ALLOCATE(&body->memory, model->point_count, uint32_t);
     bool *const released = HSB_ALLOCATE(&body->memory, model->point_count, bool);
-    body->conditions = HSB_ALLOCATE(&body->memory, model->part_count, part_conditions);
-    body->solvers = HSB_ALLOCATE(&body->memory, model->part_count, void *);
-    body->answer.displacements = HSB_ALLOCATE(&body->memory, model->point_count, vec3);
-    body->answer.forces = HSB_ALLOCATE(&body->memory, model->point_count, vec3);
-    body->answer.pinned = HSB_ALLOCATE(&body->memory, model->point_count, pinned_point);
+    body->states = HSB_ALLOCATE(&body->memory, model->part_count, part_state);
+    body->solution = hsb_solution_allocate(model, &body->memory);
+    body->previous = hsb_solution_allocate(model, &body->memory);
     HSB_TRY(hsb_arena_status(&body->memory));
-    for (size_t point = 0; point < model->point_count; point++) {
-        slots[point] = HSB_NONE;
-    }
-    for (uint32_t p = 0; p < model->part_count; p++) {
+    for (size_t p = 0; p < model->part_count; p++) {
         const model_part *const part = &model->parts[p];
-        const size_t first = part->first_point;
-        part_conditions *const conditions = &body->conditions[p];
-        *conditions = (part_conditions){.part = p,
-                                        .support = {.part = part, .released = released + first},
-                                        .points = points + first,
-                                        .slots = slots + first};
-        hsb_support_update(&conditions->support);
-        HSB_TRY(body->method->create(part, &conditions->support, &body->memory, &body->solvers[p]));
+        body->states[p].support = (part_support){.part = part, .released = released + part->first_point};
+        body->states[p].pressures = HSB_ALLOCATE(&body->memory, part_cavity_count(part), double);
+        hsb_support_update(&body->states[p].support);
     }
+    HSB_TRY(body->method->create(body));
     hsb_arena_commit(&body->memory);
-    body->room.size.rows = body->method->has_rows ? model->node_count : 0;
-    HSB_TRY(fill_room(body, &body->room));
-    lend_room(body);
+    HSB_TRY(replace_workspace(body, (condition_capacity){.rows = body->galerkin != NULL ? model->node_count : 0}, 0));
+    hsb_solution_rest(&body->previous);
     hssbem_body_reset(body);
     return HSSBEM_OK;
 }
@@ -102,7 +78,7 @@ hssbem_status hssbem_body_create(const hssbem_model *model, hssbem_body **body)
     hssbem_body *const made = HSB_ALLOCATE(&memory, 1, hssbem_body);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_body){.model = hsb_model_share(model),
-                          .method = methods[model->settings.method],
+                          .method = hsb_model_method(&model->settings),
                           .references.handle = made,
                           .memory = memory};
     const hssbem_status status = fill_body(made);
@@ -114,58 +90,58 @@ hssbem_status hssbem_body_create(const hssbem_model *model, hssbem_body **body)
     return HSSBEM_OK;
 }
 
-hssbem_body *hsb_body_share(hssbem_body *body)
-{
-    return hsb_reference_add(&body->references);
-}
-
 void hssbem_body_destroy(hssbem_body *body)
 {
     if (body != NULL && hsb_reference_remove(&body->references)) {
         hssbem_model_destroy(body->model);
-        hsb_arena_free(&body->room.memory);
+        hsb_arena_free(&body->work.memory);
         hsb_arena_free(&body->release_memory);
         hsb_arena_free(&body->memory);
     }
 }
 
-hssbem_status hsb_body_reserve(hssbem_body *body, room_size size)
+hssbem_status hsb_body_join_scene(hssbem_body *body)
 {
-    HSB_TRY(hsb_body_require_rows(body, "a row"));
-    if (size.rows > MAX_ROWS || size.links > MAX_ROWS || size.more_terms > MAX_TERMS) {
+    HSB_TRY(hsb_require_galerkin(body->model, "a scene"));
+    if (body->is_in_scene) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the body is in a scene already: remove it from that one first");
+    }
+    body->is_in_scene = true;
+    hsb_reference_add(&body->references);
+    return HSSBEM_OK;
+}
+
+void hsb_body_leave_scene(hssbem_body *body)
+{
+    body->is_in_scene = false;
+    hssbem_body_destroy(body);
+}
+
+hssbem_status hsb_body_reserve(hssbem_body *body, condition_capacity capacity, size_t shared_rows)
+{
+    HSB_TRY(hsb_require_galerkin(body->model, "a row"));
+    if (capacity.rows > MAX_ROWS || shared_rows > MAX_ROWS || capacity.more_terms > MAX_TERMS) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "that is past the limit of %d rows, on %d nodes in all", MAX_ROWS,
                         MAX_TERMS);
     }
-    const row_room *const old = &body->room;
-    if (size.rows <= old->size.rows && size.more_terms <= old->size.more_terms && size.links <= old->size.links) {
+    const condition_capacity old = body->work.conditions.capacity;
+    if (capacity.rows <= old.rows && capacity.more_terms <= old.more_terms &&
+        shared_rows <= body->work.shared_capacity) {
         return HSSBEM_OK;
     }
-    if (size.rows > old->size.rows && old->size.links > 0 && body->references.others > 0) {
+    if (capacity.rows > old.rows && body->is_in_scene) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
                         "a scene has made its room for this body: reserve rows before adding it");
     }
-    row_room larger = {.size = {size_max(size.rows, old->size.rows), size_max(size.more_terms, old->size.more_terms),
-                                size_max(size.links, old->size.links)}};
-    const hssbem_status status = fill_room(body, &larger);
-    if (status != HSSBEM_OK) {
-        hsb_arena_free(&larger.memory);
-        return status;
-    }
-    body->answer.loaded_count = SIZE_MAX;
-    larger.rows = (row_list){
-        old->rows.count, memcpy(larger.rows.rows, old->rows.rows, old->rows.count * sizeof(row_condition)),
-        old->rows.term_count, memcpy(larger.rows.terms, old->rows.terms, old->rows.term_count * sizeof(row_term))};
-    memcpy(larger.forces, old->forces, body->answer.row_count * sizeof(double));
-    hsb_arena_free(&body->room.memory);
-    body->room = larger;
-    lend_room(body);
-    return HSSBEM_OK;
+    return replace_workspace(
+        body, (condition_capacity){size_max(capacity.rows, old.rows), size_max(capacity.more_terms, old.more_terms)},
+        size_max(shared_rows, body->work.shared_capacity));
 }
 
 hssbem_status hssbem_body_reserve_rows(hssbem_body *body, size_t count)
 {
     HSB_REQUIRE(body);
-    return hsb_body_reserve(body, (room_size){.rows = count});
+    return hsb_body_reserve(body, (condition_capacity){.rows = count}, 0);
 }
 
 const hssbem_model *hssbem_body_model(const hssbem_body *body)
@@ -173,21 +149,44 @@ const hssbem_model *hssbem_body_model(const hssbem_body *body)
     return body != NULL ? body->model : NULL;
 }
 
+hssbem_status hssbem_body_set_user_data(hssbem_body *body, void *data)
+{
+    HSB_REQUIRE(body);
+    body->user_data = data;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_body_get_user_data(const hssbem_body *body, void **data)
+{
+    HSB_REQUIRE(body);
+    HSB_REQUIRE(data);
+    *data = body->user_data;
+    return HSSBEM_OK;
+}
+
 void hssbem_body_clear(hssbem_body *body)
+{
+    if (body != NULL) {
+        hsb_conditions_clear(&body->work.conditions);
+        body->is_current = false;
+    }
+}
+
+void hssbem_body_restart(hssbem_body *body)
 {
     if (body == NULL) {
         return;
     }
+    hsb_solution_rest(&body->solution);
+    body->is_stepping = false;
+    body->work.row_force_count = 0;
+    hssbem_body_clear(body);
+    hsb_rows_forget(&body->work.conditions.rows);
+    hsb_body_restore_anchors(body);
     for (size_t p = 0; p < body->model->part_count; p++) {
-        part_conditions *const conditions = &body->conditions[p];
-        for (size_t i = 0; i < conditions->count; i++) {
-            conditions->slots[conditions->points[i].point] = HSB_NONE;
-        }
-        conditions->count = 0;
-        conditions->largest_displacement = conditions->largest_force = 0;
+        hsb_support_rest(&body->states[p].support);
     }
-    body->room.rows.count = body->room.rows.term_count = 0;
-    body->is_solved = false;
+    body->method->forget(body);
 }
 
 void hssbem_body_reset(hssbem_body *body)
@@ -195,19 +194,9 @@ void hssbem_body_reset(hssbem_body *body)
     if (body == NULL) {
         return;
     }
-    const size_t bytes = body->model->point_count * sizeof(vec3);
-    body->answer = (body_answer){.displacements = memset(body->answer.displacements, 0, bytes),
-                                 .forces = memset(body->answer.forces, 0, bytes),
-                                 .has_displacements = true,
-                                 .has_reactions = true,
-                                 .pinned = body->answer.pinned};
-    hssbem_body_clear(body);
-    hsb_body_restore_anchors(body);
+    hssbem_body_restart(body);
     hsb_default_settings(body->model, &body->settings);
-    body->seconds = 0;
-    body->iterations = 0;
     for (size_t p = 0; p < body->model->part_count; p++) {
-        hsb_support_rest(&body->conditions[p].support);
-        body->method->forget(body->solvers[p]);
+        memset(body->states[p].pressures, 0, part_cavity_count(&body->model->parts[p]) * sizeof(double));
     }
 }

@@ -1,103 +1,100 @@
-/* What conditions amount to: as rows, and as supports of a rigid body. */
+/* The lists of a body's conditions. */
 #include "body/conditions.h"
 
-#include "base/small_eigen.h"
+#include <string.h>
+
 #include "base/status.h"
+#include "model/galerkin.h"
 
-/* A principal stiffness below this share of the largest is rounding error. */
-static const double min_stiffness_share = 1e-13;
-
-size_t hsb_spring_rows(const point_condition *on, spring_row rows[3])
+static size_t term_capacity(condition_capacity capacity)
 {
-    const double *const k = on->stiffness;
-    double full[9] = {k[0], k[3], k[5], k[3], k[1], k[4], k[5], k[4], k[2]};
-    double values[3];
-    double vectors[9];
-    hsb_small_eigen(matrix_view(full, 3, 3), values, matrix_view(vectors, 3, 3));
-    size_t count = 0;
-    for (size_t j = 0; j < 3; j++) {
-        if (values[j] > min_stiffness_share * values[2]) {
-            const vec3 direction = vec3_load(vectors + 3 * j);
-            rows[count++] = (spring_row){direction, 1 / values[j], vec3_dot(direction, on->pull) / values[j]};
-        }
-    }
-    return count;
+    return 3 * capacity.rows + capacity.more_terms;
 }
 
-/* `back` turns a direction of the world into the part's frame. */
-static void add_line(const model_part *part, quaternion back, size_t count, const row_term *terms,
-                     rigid_stiffness *held)
+static void copy_lists(const body_conditions *from, size_t point_count, body_conditions *to)
 {
-    screw line = {0};
-    for (size_t k = 0; k < count; k++) {
-        screw_add_scaled(&line, 1,
-                         screw_of_force(part->points[terms[k].point], quaternion_rotate(back, terms[k].weight)));
+    hsb_rows_copy(&from->rows, &to->rows);
+    memcpy(to->point_rows, from->point_rows, point_count * sizeof(uint32_t));
+    memcpy(to->point_loads, from->point_loads, point_count * sizeof(uint32_t));
+    memcpy(to->loads, from->loads, (to->load_count = from->load_count) * sizeof(nodal_load));
+    memcpy(to->numbered, from->numbered, (to->numbered_count = from->numbered_count) * sizeof(numbered_row));
+    to->names_anchor = from->names_anchor;
+    to->has_unilateral = from->has_unilateral;
+    to->numbered_term_count = from->numbered_term_count;
+    memcpy(to->embedded, from->embedded, (to->embedded_count = from->embedded_count) * sizeof(embedded_row));
+    memcpy(to->case_offsets, from->case_offsets, from->embedded_count * from->case_count * sizeof(vec3));
+    memcpy(to->matrices, from->matrices, (to->matrix_count = from->matrix_count) * sizeof(mat3));
+    for (size_t i = 0; i < to->embedded_count; i++) {
+        constraint_row *const row = &to->rows.rows[to->embedded[i].row];
+        row->matrices = to->matrices + (row->matrices - from->matrices);
     }
-    hsb_rigid_add_line(held, 1, &line);
 }
 
-rigid_modes hsb_loose_motions(const part_conditions *conditions, const row_list *rows, quaternion rotation)
+hssbem_status hsb_conditions_create(const hssbem_model *model, condition_capacity capacity, const body_conditions *from,
+                                    arena *owner, body_conditions *made)
 {
-    const part_support *const support = &conditions->support;
-    const quaternion back = quaternion_inverse(quaternion_product(rotation, support->drift.rotation));
-    rigid_stiffness held = {0};
-    for (size_t k = support->freedom.free_count; k < RIGID_COUNT; k++) {
-        hsb_rigid_add_line(&held, 1, &support->freedom.motions[k]);
+    const size_t count = model->point_count;
+    size_t case_count = 0;
+    for (size_t p = 0; capacity.rows > 0 && p < model->part_count; p++) {
+        case_count = size_max(case_count, model->parts[p].galerkin->cases.count);
     }
-    size_t next_test = 8; /* a few points usually settle it */
-    for (size_t i = 0; i < conditions->count; i++) {
-        const point_condition *const on = &conditions->points[i];
-        if ((on->flags & HAS_DISPLACEMENT) != 0) {
-            hsb_rigid_add_pin(&held, support->part->points[on->point]);
-        } else if ((on->flags & HAS_SPRING) != 0) {
-            spring_row springs[3];
-            for (size_t j = 0, count = hsb_spring_rows(on, springs); j < count; j++) {
-                add_line(support->part, back, 1, &(row_term){on->point, springs[j].direction}, &held);
-            }
-        }
-        if (i == next_test) {
-            if (hsb_rigid_is_held(&held)) {
-                return (rigid_modes){0};
-            }
-            next_test *= 4;
-        }
+    *made = (body_conditions){.capacity = capacity,
+                              .rows = hsb_rows_allocate(count + capacity.rows, count + term_capacity(capacity), owner),
+                              .point_rows = HSB_ALLOCATE(owner, count, uint32_t),
+                              .loads = HSB_ALLOCATE(owner, count, nodal_load),
+                              .point_loads = HSB_ALLOCATE(owner, count, uint32_t),
+                              .numbered = HSB_ALLOCATE(owner, capacity.rows, numbered_row),
+                              .embedded = HSB_ALLOCATE(owner, capacity.rows / 3, embedded_row),
+                              .case_count = case_count,
+                              .case_offsets = HSB_ALLOCATE(owner, capacity.rows / 3 * case_count, vec3),
+                              .matrices = HSB_ALLOCATE(owner, term_capacity(capacity) / 3, mat3)};
+    HSB_TRY(hsb_arena_status(owner));
+    for (size_t point = 0; point < count; point++) {
+        made->point_rows[point] = made->point_loads[point] = HSB_NONE;
     }
-    for (const row_condition *row = rows->rows; row < rows->rows + rows->count; row++) {
-        if (row->part == conditions->part) {
-            add_line(support->part, back, row->term_count, rows->terms + row->first_term, &held);
-        }
+    if (from != NULL) {
+        copy_lists(from, count, made);
     }
-    if (hsb_rigid_is_held(&held)) {
-        return (rigid_modes){0};
-    }
-    rigid_modes loose = hsb_rigid_modes(&held);
-    loose.free_count = size_max(loose.free_count, 1);
-    return loose;
+    return HSSBEM_OK;
 }
 
-hssbem_status hsb_check_held(const hssbem_model *model, const part_conditions *conditions, const row_list *rows,
-                             quaternion rotation)
+void hsb_conditions_clear(body_conditions *conditions)
 {
-    if (conditions->support.freedom.free_count == 0) {
-        return HSSBEM_OK;
+    for (size_t i = 0; i < conditions->rows.count; i++) {
+        conditions->point_rows[conditions->rows.rows[i].terms->point] = HSB_NONE;
     }
-    const rigid_modes loose = hsb_loose_motions(conditions, rows, rotation);
-    if (loose.free_count == 0) {
-        return HSSBEM_OK;
+    for (size_t i = 0; i < conditions->load_count; i++) {
+        conditions->point_loads[conditions->loads[i].point] = HSB_NONE;
     }
-    const char *const piece = model->part_count > 1 ? "piece of the body" : "body";
-    const uint32_t node = model->point_nodes[conditions->support.part->first_point];
-    const vec3 turn = vec3_load(loose.motions[0].at + 3);
-    const vec3 axis =
-        quaternion_rotate(quaternion_product(rotation, conditions->support.drift.rotation), vec3_unit(turn));
-    const char *const cure = "anchor it, hold it by springs or displacements at three or more nodes that are not in "
-                             "line, or call hssbem_body_set_free_motions_held";
-    if (loose.free_count == 1 && vec3_length(turn) > 0.1) {
-        return HSB_FAIL(HSSBEM_ERROR_UNCONSTRAINED,
-                        "the %s that has node %u is free to spin about an axis along (%.3g, %.3g, %.3g): %s", piece,
-                        node, axis.x, axis.y, axis.z, cure);
+    hsb_rows_clear(&conditions->rows);
+    conditions->load_count = conditions->numbered_count = conditions->numbered_term_count = 0;
+    conditions->embedded_count = conditions->matrix_count = 0;
+    conditions->has_unilateral = conditions->names_anchor = false;
+}
+
+hssbem_status hsb_conditions_check_capacity(const body_conditions *conditions, size_t rows, size_t terms,
+                                            const char *cure)
+{
+    if (rows > conditions->capacity.rows - conditions->numbered_count ||
+        terms > term_capacity(conditions->capacity) - conditions->numbered_term_count) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
+                        "there is no room for %zu more rows beside the %zu that are there: call %s ahead of the frame",
+                        rows, conditions->numbered_count, cure);
     }
-    return HSB_FAIL(HSSBEM_ERROR_UNCONSTRAINED,
-                    "the %s that has node %u is free to drift or spin, in %zu of its 6 rigid motions: %s", piece, node,
-                    loose.free_count, cure);
+    return HSSBEM_OK;
+}
+
+/* The key of a row on a point is that point, so these keys start above all of those. */
+constraint_row *hsb_conditions_add_numbered(body_conditions *conditions, uint32_t identity, uint32_t direction_count,
+                                            const vec3 *directions, uint32_t term_count)
+{
+    const uint64_t key = (uint64_t)(conditions->numbered_count + 1) << 32 | identity;
+    const uint32_t index = (uint32_t)conditions->rows.count;
+    constraint_row *const row = hsb_rows_add(&conditions->rows, key, ROW_BILATERAL, direction_count, term_count);
+    for (size_t k = 0; k < direction_count; k++) {
+        row->directions[k] = directions[k];
+        conditions->numbered[conditions->numbered_count++] = (numbered_row){index, directions[k]};
+    }
+    conditions->numbered_term_count += (size_t)direction_count * term_count;
+    return row;
 }

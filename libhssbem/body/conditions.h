@@ -1,81 +1,99 @@
-/* The conditions on one part of a body, in the caller's units. Points are numbered from 0 within the part. */
+/* The conditions on a body: its rows, and the loads on its nodes. Points are numbered as in the model. */
 #ifndef HSB_BODY_CONDITIONS_H
 #define HSB_BODY_CONDITIONS_H
 
 #include "body/support.h"
+#include "constraint/rows.h"
 
-enum { HAS_SPRING = 1, HAS_FORCE = 2, HAS_DISPLACEMENT = 4 };
-
-/* All that is set on one point. Members are valid only under their flags, and a displacement excludes the others.
- * On an anchor the others do nothing until it is released. */
-typedef struct point_condition {
+/* The given forces on one point. They do nothing while its displacement is given, or while it is an anchor. */
+typedef struct nodal_load {
     uint32_t point;
-    uint32_t flags;
-    vec3 displacement;
-    vec3 force;
-    vec3 pull;           /* stiffness times target: the force of the springs at zero displacement */
-    double stiffness[6]; /* xx yy zz xy yz xz */
-} point_condition;
+    vec3 force;    /* This one keeps its direction in the world. */
+    vec3 follower; /* This one is along the axes of the mesh, and turns with the material. */
+    vec3 applied;  /* A solve sets this to what acted, in the world. */
+} nodal_load;
 
-typedef struct row_term {
-    uint32_t point;
-    vec3 weight;
-} row_term;
-
-/* the sum of weight . displacement = target - compliance * force */
-typedef struct row_condition {
-    uint32_t part;
-    size_t first_term;
-    size_t term_count;
-    double compliance;
-    double target;
-} row_condition;
-
-/* The same for a spring, along one direction. */
-typedef struct spring_row {
+/* One of the rows that the caller counts: the force of a stored row along a direction. */
+typedef struct numbered_row {
+    uint32_t row;
     vec3 direction;
-    double compliance;
-    double target;
-} spring_row;
+} numbered_row;
 
-typedef struct part_conditions {
-    uint32_t part;
-    part_support support;
-    size_t count;
-    point_condition *points;
-    uint32_t *slots; /* for each point of the part, its place in `points` or HSB_NONE */
-    /* No entry of a given displacement or target, or of a given force, is larger than these. */
-    double largest_displacement;
-    double largest_force;
-} part_conditions;
+/* A row on a material point. Each pass of a solve turns it with the material, and sets its targets. */
+typedef struct embedded_row {
+    uint32_t row;
+    uint32_t nearest_point; /* This counts within the part, and the next is in the part's own coordinates. */
+    vec3 position;
+    vec3 target;
+} embedded_row;
 
-/* The rows of all parts of a body. */
-typedef struct row_list {
-    size_t count;
-    row_condition *rows;
-    size_t term_count;
-    row_term *terms;
-} row_list;
+/* How many rows a body can hold besides one on each point. */
+typedef struct condition_capacity {
+    size_t rows;
+    size_t more_terms; /* Each direction of a row counts its terms anew, and each row brings three. */
+} condition_capacity;
 
-static inline const point_condition *condition_on(const part_conditions *conditions, size_t point)
+typedef struct body_conditions {
+    condition_capacity capacity;
+    row_store rows;
+    uint32_t *point_rows; /* For each point, the row of its springs or of its given displacement, or HSB_NONE. */
+    bool has_unilateral;
+    bool names_anchor; /* A displacement is given on one of the model's anchors. */
+
+    size_t load_count;
+    nodal_load *loads;
+    uint32_t *point_loads; /* For each point, its place among the loads, or HSB_NONE. */
+
+    size_t numbered_count;
+    numbered_row *numbered;
+    size_t numbered_term_count;
+
+    size_t embedded_count;
+    embedded_row *embedded;
+    size_t case_count;  /* No part has more load cases. */
+    vec3 *case_offsets; /* Each embedded row has that many. */
+    size_t matrix_count;
+    mat3 *matrices;
+} body_conditions;
+
+/* It starts as a copy of `from`, unless that is NULL. Errors: MEMORY. */
+hssbem_status hsb_conditions_create(const hssbem_model *model, condition_capacity capacity, const body_conditions *from,
+                                    arena *owner, body_conditions *made);
+
+/* Drops them all. The forces of the rows are remembered. */
+void hsb_conditions_clear(body_conditions *conditions);
+
+/* Fails with CAPACITY unless this many more numbered rows and terms fit. `cure` names the public call that helps. */
+hssbem_status hsb_conditions_check_capacity(const body_conditions *conditions, size_t rows, size_t terms,
+                                            const char *cure);
+
+/* Adds a row whose directions the caller counts. They are x, y and z, unless there is one. `identity` tells it from
+ * others that have had its number. */
+constraint_row *hsb_conditions_add_numbered(body_conditions *conditions, uint32_t identity, uint32_t direction_count,
+                                            const vec3 *directions, uint32_t term_count);
+
+/* The row of a point's springs or of its given displacement, or NULL. */
+static inline constraint_row *row_on_point(const body_conditions *conditions, size_t point)
 {
-    return conditions->slots[point] != HSB_NONE ? &conditions->points[conditions->slots[point]] : NULL;
+    return conditions->point_rows[point] != HSB_NONE ? &conditions->rows.rows[conditions->point_rows[point]] : NULL;
 }
 
-static inline bool spring_is_isotropic(const double stiffness[6])
+static inline bool row_gives_displacement(const constraint_row *row)
 {
-    return stiffness[0] == stiffness[1] && stiffness[0] == stiffness[2] && stiffness[3] == 0 && stiffness[4] == 0 &&
-           stiffness[5] == 0;
+    return row != NULL && row->law == ROW_NODAL && row->compliances[0] == 0;
 }
 
-/* The principal directions in which a point's springs are stiff. Returns how many there are. */
-size_t hsb_spring_rows(const point_condition *on, spring_row rows[3]);
+/* Each of a body's own rows lies on one part. */
+static inline bool part_has_point(const model_part *part, size_t point)
+{
+    return point - part->first_point < part->point_count;
+}
 
-/* The rigid motions that neither the anchors nor the conditions stop, for a body that is turned so. */
-rigid_modes hsb_loose_motions(const part_conditions *conditions, const row_list *rows, quaternion rotation);
+/* The rigid motions that neither the anchors nor the bilateral rows stop, for a body that is turned so. */
+rigid_modes hsb_loose_motions(const part_support *support, const body_conditions *conditions, quaternion rotation);
 
 /* Fails with UNCONSTRAINED, and says how the part can move, if there are any. */
-hssbem_status hsb_check_held(const hssbem_model *model, const part_conditions *conditions, const row_list *rows,
+hssbem_status hsb_check_held(const hssbem_model *model, const part_support *support, const body_conditions *conditions,
                              quaternion rotation);
 
 #endif

@@ -1,51 +1,42 @@
 /* Checking and gathering the conditions on nodes. */
+#include "base/small_eigen.h"
 #include "base/status.h"
 #include "body/body.h"
 
-/* What a stiffness that was computed in single precision can be off by, beside its trace. */
+/* A stiffness that was computed in single precision can be off by this share of its trace. */
 static const double stiffness_rounding = 1e-6;
 
-static double larger(double largest, vec3 a)
+/* A principal stiffness below this share of the largest is rounding error. */
+static const double min_stiffness_share = 1e-13;
+
+static bool is_zero(vec3 a)
 {
-    const double in_plane = fabs(a.x) > fabs(a.y) ? fabs(a.x) : fabs(a.y);
-    const double size = in_plane > fabs(a.z) ? in_plane : fabs(a.z);
-    return size > largest ? size : largest;
+    return a.x == 0 && a.y == 0 && a.z == 0;
 }
 
-typedef struct site {
-    part_conditions *part; /* NULL at a vertex that no triangle uses */
-    uint32_t point;
-    bool is_fixed; /* an anchor that can never be released */
-} site;
-
-static site site_of(const hssbem_body *body, uint32_t node)
+/* Its key is the point, so it starts from the force that the point had under a spring or a given displacement. */
+static constraint_row *add_point_row(body_conditions *conditions, uint32_t point)
 {
-    const hssbem_model *const model = body->model;
-    const uint32_t point = model->node_points[node];
-    if (point == HSB_NONE) {
-        return (site){0};
+    conditions->point_rows[point] = (uint32_t)conditions->rows.count;
+    constraint_row *const row = hsb_rows_add(&conditions->rows, point, ROW_NODAL, 3, 1);
+    row->terms[0] = (row_term){.point = point, .weight = 1};
+    return row;
+}
+
+static void make_nodal(constraint_row *row, vec3 target, double compliance)
+{
+    row->law = ROW_NODAL;
+    row->direction_count = 3;
+    row_set_isotropic(row, target, compliance);
+}
+
+static nodal_load *load_on(body_conditions *conditions, uint32_t point)
+{
+    if (conditions->point_loads[point] == HSB_NONE) {
+        conditions->point_loads[point] = (uint32_t)conditions->load_count;
+        conditions->loads[conditions->load_count++] = (nodal_load){.point = point};
     }
-    const uint32_t p = model->point_parts[point];
-    const uint32_t within = point - (uint32_t)model->parts[p].first_point;
-    return (site){&body->conditions[p], within, within >= model->parts[p].free_count && !body->method->has_rows};
-}
-
-static point_condition *condition_at(site at)
-{
-    uint32_t *const slot = &at.part->slots[at.point];
-    if (*slot == HSB_NONE) {
-        *slot = (uint32_t)at.part->count++;
-        at.part->points[*slot].point = at.point;
-        at.part->points[*slot].flags = 0;
-    }
-    return &at.part->points[*slot];
-}
-
-/* NULL where a load can move nothing. */
-static point_condition *loadable_condition(site at)
-{
-    point_condition *const on = at.part == NULL || at.is_fixed ? NULL : condition_at(at);
-    return on == NULL || (on->flags & HAS_DISPLACEMENT) != 0 ? NULL : on;
+    return &conditions->loads[conditions->point_loads[point]];
 }
 
 static hssbem_status check_list(const hssbem_body *body, size_t count, const uint32_t *nodes, const char *name,
@@ -59,27 +50,16 @@ hssbem_status hssbem_body_set_displacements(hssbem_body *body, size_t count, con
 {
     HSB_REQUIRE(body);
     HSB_TRY(check_list(body, count, nodes, "displacement", xyz));
+    body_conditions *const conditions = &body->work.conditions;
     for (size_t i = 0; i < count; i++) {
-        const site at = site_of(body, nodes[i]);
-        if (at.part != NULL) {
-            point_condition *const on = condition_at(at);
-            on->flags = HAS_DISPLACEMENT;
-            on->displacement = vec3_load(xyz + 3 * i);
-            at.part->largest_displacement = larger(at.part->largest_displacement, on->displacement);
+        const uint32_t point = body->model->node_points[nodes[i]];
+        if (point != HSB_NONE) {
+            constraint_row *const row = row_on_point(conditions, point);
+            make_nodal(row != NULL ? row : add_point_row(conditions, point), vec3_load(xyz + 3 * i), 0);
+            conditions->names_anchor |= model_point_is_anchor(body->model, point);
         }
     }
-    body->is_solved = false;
-    return HSSBEM_OK;
-}
-
-static void add_force(site at, vec3 force)
-{
-    point_condition *const on = larger(0, force) > 0 ? loadable_condition(at) : NULL;
-    if (on != NULL) {
-        on->force = (on->flags & HAS_FORCE) != 0 ? vec3_add(on->force, force) : force;
-        on->flags |= HAS_FORCE;
-        at.part->largest_force = larger(at.part->largest_force, on->force);
-    }
+    return body_changed(body);
 }
 
 hssbem_status hssbem_body_add_forces(hssbem_body *body, size_t count, const uint32_t *nodes, const double *xyz)
@@ -87,39 +67,38 @@ hssbem_status hssbem_body_add_forces(hssbem_body *body, size_t count, const uint
     HSB_REQUIRE(body);
     HSB_TRY(check_list(body, count, nodes, "force", xyz));
     for (size_t i = 0; i < count; i++) {
-        if (body->model->node_points[nodes[i]] == HSB_NONE && larger(0, vec3_load(xyz + 3 * i)) > 0) {
+        if (body->model->node_points[nodes[i]] == HSB_NONE && !is_zero(vec3_load(xyz + 3 * i))) {
             return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a force on node %u would be lost: no triangle uses that vertex",
                             nodes[i]);
         }
     }
     for (size_t i = 0; i < count; i++) {
-        add_force(site_of(body, nodes[i]), vec3_load(xyz + 3 * i));
+        if (!is_zero(vec3_load(xyz + 3 * i))) {
+            nodal_load *const load = load_on(&body->work.conditions, body->model->node_points[nodes[i]]);
+            load->force = vec3_add(load->force, vec3_load(xyz + 3 * i));
+        }
     }
-    body->is_solved = false;
-    return HSSBEM_OK;
+    return body_changed(body);
 }
 
 hssbem_status hssbem_body_add_pressure(hssbem_body *body, size_t count, const uint32_t *triangles,
                                        const double *pressures)
 {
     HSB_REQUIRE(body);
-    HSB_TRY(hsb_body_require_rows(body, "pressure"));
+    HSB_TRY(hsb_require_galerkin(body->model, "pressure"));
     const surface *const shape = &body->model->mesh->surface;
     HSB_TRY(hsb_check_indices("triangle", count, triangles, shape->triangle_count));
     HSB_TRY(hsb_check_load("pressure", count, 1, pressures));
     for (size_t i = 0; i < count; i++) {
         const vec3 normal = surface_area_normal(shape, triangles[i]);
         const vec3 force = vec3_scale(pressures[i] / (body->model->faces_inwards[triangles[i]] ? 3 : -3), normal);
-        for (size_t k = 0; k < 3 && larger(0, force) > 0; k++) {
+        for (size_t k = 0; k < 3 && !is_zero(force); k++) {
             const uint32_t node = shape->triangles[triangles[i]].corners[k];
-            const uint32_t part = body->model->point_parts[body->model->node_points[node]];
-            const site at = site_of(body, node);
-            const mat3 rotation = hsb_galerkin_next_rotation(body->solvers[part], &body->settings, at.point);
-            add_force(at, mat3_apply(&rotation, force));
+            nodal_load *const load = load_on(&body->work.conditions, body->model->node_points[node]);
+            load->follower = vec3_add(load->follower, force);
         }
     }
-    body->is_solved = false;
-    return HSSBEM_OK;
+    return body_changed(body);
 }
 
 /* Elimination meets only positive pivots in a positive semidefinite matrix that is raised a little. */
@@ -148,22 +127,51 @@ static hssbem_status check_stiffness(size_t index, const double k[9])
     return HSSBEM_OK;
 }
 
-static void add_spring(site at, double factor, const double k[9], vec3 target)
+static bool is_isotropic(const mat3 *k)
 {
-    point_condition *const on = factor * (k[0] + k[4] + k[8]) > 0 ? loadable_condition(at) : NULL;
-    if (on == NULL) {
+    const vec3 *const c = k->columns;
+    return c[0].x == c[1].y && c[0].x == c[2].z && c[1].x == 0 && c[2].x == 0 && c[2].y == 0;
+}
+
+/* Gives a row the principal directions in which springs are stiff. `pull` is their force at no displacement. */
+static void set_springs(constraint_row *row, mat3 stiffness, vec3 pull)
+{
+    if (is_isotropic(&stiffness)) {
+        const double k = stiffness.columns[0].x;
+        make_nodal(row, (vec3){pull.x / k, pull.y / k, pull.z / k}, 1 / k);
         return;
     }
-    const double added[6] = {k[0], k[4], k[8], k[1], k[5], k[2]};
-    const vec3 pull = {vec3_dot((vec3){k[0], k[1], k[2]}, target), vec3_dot((vec3){k[1], k[4], k[5]}, target),
-                       vec3_dot((vec3){k[2], k[5], k[8]}, target)};
-    const bool has_spring = (on->flags & HAS_SPRING) != 0;
-    for (size_t j = 0; j < 6; j++) {
-        on->stiffness[j] = (has_spring ? on->stiffness[j] : 0) + factor * added[j];
+    double values[3];
+    mat3 axes;
+    hsb_small_eigen(matrix_view((double *)&stiffness, 3, 3), values, matrix_view((double *)&axes, 3, 3));
+    row->law = ROW_BILATERAL;
+    row->direction_count = 0;
+    for (size_t j = 0; j < 3; j++) {
+        if (values[j] > min_stiffness_share * values[2]) {
+            row->directions[row->direction_count] = axes.columns[j];
+            row->compliances[row->direction_count] = 1 / values[j];
+            row->targets[row->direction_count++] = vec3_dot(axes.columns[j], pull) / values[j];
+        }
     }
-    on->pull = vec3_add_scaled(has_spring ? on->pull : (vec3){0, 0, 0}, factor, pull);
-    on->flags |= HAS_SPRING;
-    at.part->largest_displacement = larger(at.part->largest_displacement, target);
+}
+
+/* A given displacement leaves a spring nothing to do, and so does a vertex that no triangle uses. */
+static void add_spring(body_conditions *conditions, uint32_t point, double factor, const double k[9], vec3 target)
+{
+    if (point == HSB_NONE || !isnormal(factor * (k[0] + k[4] + k[8])) ||
+        row_gives_displacement(row_on_point(conditions, point))) {
+        return;
+    }
+    mat3 stiffness = {{vec3_scale(factor, (vec3){k[0], k[1], k[2]}), vec3_scale(factor, (vec3){k[1], k[4], k[5]}),
+                       vec3_scale(factor, (vec3){k[2], k[5], k[8]})}};
+    vec3 pull = mat3_apply(&stiffness, target);
+    constraint_row *const row = row_on_point(conditions, point);
+    for (size_t j = 0; row != NULL && j < row->direction_count; j++) {
+        const vec3 along = vec3_scale(1 / row->compliances[j], row->directions[j]);
+        mat3_add_dyad(&stiffness, along, row->directions[j]);
+        pull = vec3_add_scaled(pull, row->targets[j], along);
+    }
+    set_springs(row != NULL ? row : add_point_row(conditions, point), stiffness, pull);
 }
 
 /* `factors` has one for each node of the model, or is NULL. */
@@ -176,11 +184,10 @@ static hssbem_status add_springs(hssbem_body *body, size_t count, const uint32_t
         HSB_TRY(check_stiffness(i, stiffness + 9 * i));
     }
     for (size_t i = 0; i < count; i++) {
-        add_spring(site_of(body, nodes[i]), factors != NULL ? factors[nodes[i]] : 1, stiffness + 9 * i,
-                   vec3_load(targets + 3 * i));
+        add_spring(&body->work.conditions, body->model->node_points[nodes[i]], factors != NULL ? factors[nodes[i]] : 1,
+                   stiffness + 9 * i, vec3_load(targets + 3 * i));
     }
-    body->is_solved = false;
-    return HSSBEM_OK;
+    return body_changed(body);
 }
 
 hssbem_status hssbem_body_add_springs(hssbem_body *body, size_t count, const uint32_t *nodes, const double *stiffness,

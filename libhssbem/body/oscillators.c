@@ -25,15 +25,15 @@ void hsb_oscillator_plan(oscillator *mode, double frequency, double decay, doubl
     }
     const double velocity = mode->velocity + jump;
     mode->lag = fmin(cosine + decay * sine, 1 - min_yield);
-    mode->coasting = mode->lag * mode->amount + sine * velocity;
+    mode->free_response = mode->lag * mode->amount + sine * velocity;
     mode->velocity_per_force = frequency * frequency * sine;
-    mode->coasting_velocity = (cosine - decay * sine) * velocity - mode->velocity_per_force * mode->amount;
+    mode->free_response_velocity = (cosine - decay * sine) * velocity - mode->velocity_per_force * mode->amount;
 }
 
 void hsb_oscillator_advance(oscillator *mode, double force)
 {
-    mode->amount = (1 - mode->lag) * force + mode->coasting;
-    mode->velocity = mode->coasting_velocity + mode->velocity_per_force * force;
+    mode->amount = (1 - mode->lag) * force + mode->free_response;
+    mode->velocity = mode->free_response_velocity + mode->velocity_per_force * force;
     if (fabs(mode->amount) < min_amount && fabs(mode->velocity) < min_amount) {
         mode->amount = mode->velocity = 0;
     }

@@ -2,7 +2,7 @@
  *
  * A mode's amount is in the unit in which a force b holds it at b. A step ends at
  *
- *     amount = (1 - lag) b + coasting,
+ *     amount = (1 - lag) b + free response,
  *
  * so a solve can find the forces and the amounts together. The force that acts throughout a step is then the one that
  * the conditions need at its end, which can only take energy away: no step is too long. */
@@ -15,10 +15,10 @@ typedef struct oscillator {
     double amount;
     double velocity;
 
-    /* Of the step that is being solved. */
+    /* These belong to the step that is being solved. */
     double lag;
-    double coasting;
-    double coasting_velocity;
+    double free_response;
+    double free_response_velocity;
     double velocity_per_force;
 } oscillator;
 

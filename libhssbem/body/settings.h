@@ -5,6 +5,12 @@
 #include "base/pose.h"
 #include "model/model.h"
 
+/* A mode of angular frequency w has the damping ratio (mass / w + stiffness w) / 2. */
+typedef struct rayleigh_damping {
+    double mass;
+    double stiffness;
+} rayleigh_damping;
+
 typedef struct body_settings {
     double young;
     double density;
@@ -13,13 +19,18 @@ typedef struct body_settings {
     pose placed;
     bool bone_is_set[MAX_BONES];
     pose bones[MAX_BONES];
-    bool rotates; /* far, by regions */
+    bool has_large_rotation;
     bool holds_free_motions;
-    double mass_damping; /* Rayleigh's two factors */
-    double stiffness_damping;
+    bool has_damping; /* The caller has set it. The default follows the modulus. */
+    rayleigh_damping damping;
+    double budget_seconds;
+    size_t budget_iterations;
 } body_settings;
 
 /* Those of a new body. */
 void hsb_default_settings(const hssbem_model *model, body_settings *settings);
+
+/* The caller's, or the default for the present modulus. */
+rayleigh_damping hsb_damping(const hssbem_model *model, const body_settings *settings);
 
 #endif

@@ -50,7 +50,7 @@ void hsb_support_update(part_support *support)
 
 void hsb_support_rest(part_support *support)
 {
-    support->drift = support->settled = pose_identity();
+    support->drift = support->committed = pose_identity();
     support->velocity = support->angular_velocity = (vec3){0, 0, 0};
 }
 
@@ -73,13 +73,13 @@ void hsb_support_move(part_support *support, const screw *motion)
 vec3 hsb_support_turned(const part_support *support)
 {
     return quaternion_rotate(quaternion_inverse(support->drift.rotation),
-                             hsb_turn_between(support->settled.rotation, support->drift.rotation));
+                             hsb_turn_between(support->committed.rotation, support->drift.rotation));
 }
 
-screw hsb_support_coasting(const part_support *support, double seconds)
+screw hsb_support_free_response(const part_support *support, double seconds)
 {
     const quaternion back = quaternion_inverse(support->drift.rotation);
-    const vec3 gone = vec3_sub(pivot_under(support, &support->drift), pivot_under(support, &support->settled));
+    const vec3 gone = vec3_sub(pivot_under(support, &support->drift), pivot_under(support, &support->committed));
     const vec3 shift = quaternion_rotate(back, vec3_sub(vec3_scale(seconds, support->velocity), gone));
     const vec3 turn = vec3_scale(
         support->part->size,
@@ -93,9 +93,9 @@ screw hsb_support_coasting(const part_support *support, double seconds)
 void hsb_support_advance(part_support *support, double seconds, bool has_inertia)
 {
     const double per_second = has_inertia ? 1 / seconds : 0;
-    const vec3 gone = vec3_sub(pivot_under(support, &support->drift), pivot_under(support, &support->settled));
+    const vec3 gone = vec3_sub(pivot_under(support, &support->drift), pivot_under(support, &support->committed));
     support->velocity = vec3_scale(per_second, gone);
     support->angular_velocity =
-        vec3_scale(per_second, hsb_turn_between(support->settled.rotation, support->drift.rotation));
-    support->settled = support->drift;
+        vec3_scale(per_second, hsb_turn_between(support->committed.rotation, support->drift.rotation));
+    support->committed = support->drift;
 }

@@ -1,6 +1,6 @@
 /* What a part's anchors leave it free to do, and how far it has drifted in that freedom.
  *
- * Poses here act on positions from the part's centre, in the caller's units. Screws take positions in its own frame,
+ * Poses here act on positions from the part's centre, in the caller's units. Screws take its own coordinates,
  * and give displacements in the caller's units. */
 #ifndef HSB_BODY_SUPPORT_H
 #define HSB_BODY_SUPPORT_H
@@ -10,22 +10,28 @@
 
 typedef struct part_support {
     const model_part *part;
-    bool *released; /* for each anchor */
+    bool *released; /* One for each anchor. */
     size_t released_count;
 
-    rigid_modes freedom;          /* its free motions are the principal ones of the part's inertia */
-    double inertias[RIGID_COUNT]; /* of each of those, in the part's frame and for a density of 1 */
-    vec3 pivot;                   /* in its own frame: the centre of mass, or an anchor that holds */
+    rigid_modes freedom;          /* Its free motions are the principal ones of the part's inertia. */
+    double inertias[RIGID_COUNT]; /* One for each of those, for a density of 1. */
+    vec3 pivot;                   /* The centre of mass, or an anchor that holds. */
 
     pose drift;
-    pose settled;  /* the drift at the end of the last step */
-    vec3 velocity; /* of the pivot */
+    pose committed; /* The drift at the end of the last step. */
+    vec3 velocity;  /* That of the pivot. */
     vec3 angular_velocity;
 } part_support;
 
 static inline bool point_is_free(const part_support *support, size_t point)
 {
     return point < support->part->free_count || support->released[point - support->part->free_count];
+}
+
+/* No point from this one on is free. */
+static inline size_t support_free_end(const part_support *support)
+{
+    return support->released_count > 0 ? support->part->point_count : support->part->free_count;
 }
 
 /* Finds the freedom, after `released` has changed. */
@@ -37,11 +43,11 @@ void hsb_support_rest(part_support *support);
 /* Adds a small motion to the drift, as a true rotation. */
 void hsb_support_move(part_support *support, const screw *motion);
 
-/* How far it has turned since the last step, along the axes of its frame. */
+/* How far it has turned since the last step, along the body's axes. */
 vec3 hsb_support_turned(const part_support *support);
 
 /* The motion that is left until the part is where its velocity takes it in a step. */
-screw hsb_support_coasting(const part_support *support, double seconds);
+screw hsb_support_free_response(const part_support *support, double seconds);
 
 /* Ends a step. A part with no inertia keeps no velocity. */
 void hsb_support_advance(part_support *support, double seconds, bool has_inertia);

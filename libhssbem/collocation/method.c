@@ -1,90 +1,82 @@
-/* A part of a body under the collocation method: from the caller's conditions to the solver's, and back. */
-#include "body/method.h"
+/* The table of the collocation method: from a body's conditions to those of the solver, and back. */
 #include "base/status.h"
+#include "body/body.h"
 #include "collocation/solver.h"
 
 /* A spring is rigid long before this, in scaled units. Rounding would make a stiffer one act across its direction. */
-static const double stiffest_spring = 1e9;
+static const double max_stiffness = 1e9;
 
 typedef struct collocation_part {
     const model_part *part;
     collocation_solver solver;
-    double force_unit; /* of the last solve */
+    double force_unit; /* That of the last solve. */
 } collocation_part;
 
-static hssbem_status create(const model_part *part, part_support *support, arena *owner, void **solver)
+static hssbem_status create(hssbem_body *body)
 {
-    (void)support;
-    collocation_part *const made = HSB_ALLOCATE(owner, 1, collocation_part);
-    HSB_TRY(hsb_arena_status(owner));
-    made->part = part;
-    *solver = made;
-    return hsb_collocation_solver_allocate(part->collocation, owner, &made->solver);
-}
-
-static void forget(void *solver)
-{
-    collocation_part *const own = solver;
-    hsb_system_rest(&own->solver.system);
-}
-
-/* Sets K and K a, with no principal stiffness above `most`. */
-static void soften_spring(const point_condition *on, double most, boundary_condition *to)
-{
-    spring_row rows[3];
-    const size_t count = hsb_spring_rows(on, rows);
-    symmetric3 k = {0};
-    vec3 pull = {0};
-    for (size_t i = 0; i < count; i++) {
-        const vec3 n = rows[i].direction;
-        const vec3 along = vec3_scale(fmin(1 / rows[i].compliance, most), n);
-        k = (symmetric3){k.xx + along.x * n.x, k.yy + along.y * n.y, k.zz + along.z * n.z,
-                         k.xy + along.x * n.y, k.yz + along.y * n.z, k.xz + along.x * n.z};
-        pull = vec3_add_scaled(pull, rows[i].target, along);
+    const hssbem_model *const model = body->model;
+    body->collocation = HSB_ALLOCATE(&body->memory, model->part_count, collocation_part);
+    HSB_TRY(hsb_arena_status(&body->memory));
+    for (size_t p = 0; p < model->part_count; p++) {
+        body->collocation[p].part = &model->parts[p];
+        HSB_TRY(
+            hsb_collocation_solver_allocate(model->parts[p].collocation, &body->memory, &body->collocation[p].solver));
     }
-    to->stiffness = k;
-    to->value = pull;
+    return HSSBEM_OK;
 }
 
-static boundary_condition scale_condition(const collocation_part *own, const point_condition *on)
+static void forget(hssbem_body *body)
 {
-    const double scale = own->part->collocation->scales[on->point];
-    if ((on->flags & HAS_DISPLACEMENT) != 0) {
-        return (boundary_condition){.kind = on->point < own->part->free_count ? BOUNDARY_HELD : BOUNDARY_ANCHOR,
-                                    .value = vec3_scale(scale, on->displacement)};
+    for (size_t p = 0; p < body->model->part_count; p++) {
+        hsb_system_rest(&body->collocation[p].solver.system);
+    }
+}
+
+/* The row and the load may each be NULL. Only a given displacement acts on an anchor. */
+static boundary_condition condition_of(const collocation_part *own, size_t point, const constraint_row *row,
+                                       const nodal_load *load)
+{
+    const double scale = own->part->collocation->scales[point];
+    const bool is_anchor = point >= own->part->free_count;
+    if (row_gives_displacement(row)) {
+        return (boundary_condition){.kind = is_anchor ? BOUNDARY_ANCHOR : BOUNDARY_HELD,
+                                    .value = vec3_scale(scale, vec3_load(row->targets))};
+    }
+    if (is_anchor || (row == NULL && load == NULL)) {
+        return (boundary_condition){.kind = is_anchor ? BOUNDARY_ANCHOR : BOUNDARY_NONE};
     }
     const double force_factor = 1 / (scale * own->force_unit);
-    const double stiffness_factor = force_factor / scale;
-    boundary_condition scaled = {.kind = BOUNDARY_FORCE};
-    if ((on->flags & HAS_SPRING) != 0) {
-        const double *const k = on->stiffness;
-        scaled = (boundary_condition){BOUNDARY_SPRING, {k[0], k[1], k[2], k[3], k[4], k[5]}, on->pull};
-        if (stiffness_factor * (k[0] + k[1] + k[2]) > stiffest_spring) {
-            soften_spring(on, stiffest_spring / stiffness_factor, &scaled);
-        }
+    boundary_condition scaled = {.kind = row != NULL ? BOUNDARY_SPRING : BOUNDARY_FORCE,
+                                 .value = load != NULL ? vec3_scale(force_factor, load->force) : (vec3){0, 0, 0}};
+    for (size_t j = 0; row != NULL && j < row->direction_count; j++) {
+        const vec3 n = row->directions[j];
+        const vec3 along = vec3_scale(fmin(force_factor / (scale * row->compliances[j]), max_stiffness), n);
+        const symmetric3 k = scaled.stiffness;
+        scaled.stiffness = (symmetric3){k.xx + along.x * n.x, k.yy + along.y * n.y, k.zz + along.z * n.z,
+                                        k.xy + along.x * n.y, k.yz + along.y * n.z, k.xz + along.x * n.z};
+        scaled.value = vec3_add_scaled(scaled.value, scale * row->targets[j], along);
     }
-    if ((on->flags & HAS_FORCE) != 0) {
-        scaled.value = vec3_add(scaled.value, on->force);
-    }
-    scaled.stiffness = symmetric3_shifted(0, stiffness_factor, &scaled.stiffness);
-    scaled.value = vec3_scale(force_factor, scaled.value);
     return scaled;
 }
 
-static void impose(collocation_part *own, const part_conditions *conditions)
+static nodal_load *load_on(const body_conditions *conditions, size_t point)
 {
-    static const boundary_condition none = {.kind = BOUNDARY_NONE};
-    static const boundary_condition anchored = {.kind = BOUNDARY_ANCHOR};
+    return conditions->point_loads[point] != HSB_NONE ? &conditions->loads[conditions->point_loads[point]] : NULL;
+}
+
+static void impose(collocation_part *own, const body_conditions *conditions)
+{
     collocation_system *const system = &own->solver.system;
     for (size_t point = 0; point < own->part->point_count; point++) {
-        const uint32_t slot = conditions->slots[point];
-        if (slot != HSB_NONE && conditions->points[slot].flags != 0) {
-            const boundary_condition scaled = scale_condition(own, &conditions->points[slot]);
+        const constraint_row *const row = row_on_point(conditions, own->part->first_point + point);
+        nodal_load *const load = load_on(conditions, own->part->first_point + point);
+        if (row != NULL || load != NULL || point >= own->part->free_count ||
+            system->conditions[point].kind != BOUNDARY_NONE) {
+            const boundary_condition scaled = condition_of(own, point, row, load);
             hsb_system_set(system, point, &scaled);
-        } else if (point >= own->part->free_count) {
-            hsb_system_set(system, point, &anchored);
-        } else if (system->conditions[point].kind != BOUNDARY_NONE) {
-            hsb_system_set(system, point, &none);
+        }
+        if (load != NULL) { /* The force of a row counts the load on its point. */
+            load->applied = row == NULL ? load->force : (vec3){0, 0, 0};
         }
     }
 }
@@ -94,39 +86,49 @@ static vec3 force_on(const collocation_part *own, size_t point)
     return vec3_scale(own->force_unit * own->part->collocation->scales[point], own->solver.system.forces[point]);
 }
 
-static convergence solve(void *solver, const part_frame *frame)
+static convergence solve(hssbem_body *body, solve_budget budget)
 {
-    collocation_part *const own = solver;
-    own->force_unit = frame->force_unit;
-    impose(own, frame->conditions);
-    const convergence reached = hsb_collocation_solver_run(&own->solver, frame->tolerance, &frame->budget);
-    const collocation_system *const system = &own->solver.system;
-    for (size_t k = 0; k < system->reacting_count && system->reacting[k] < own->part->free_count; k++) {
-        frame->forces[system->reacting[k]] = force_on(own, system->reacting[k]);
+    const body_conditions *const conditions = &body->work.conditions;
+    convergence worst = convergence_exact();
+    for (collocation_part *own = body->collocation; own < body->collocation + body->model->part_count; own++) {
+        own->force_unit = body_shear_modulus(body) * own->part->size;
+        impose(own, conditions);
+        worst = worse_convergence(worst,
+                                  hsb_collocation_solver_run(&own->solver, body->model->settings.tolerance, &budget));
     }
-    return reached;
+    for (constraint_row *row = conditions->rows.rows; row < conditions->rows.rows + conditions->rows.count; row++) {
+        const collocation_part *const own = &body->collocation[body->model->point_parts[row->terms->point]];
+        row->force = force_on(own, row->terms->point - own->part->first_point);
+    }
+    return worst;
 }
 
-static void find_displacements(void *solver, vec3 *displacements)
+static void find_displacements(hssbem_body *body, body_solution *solution)
 {
-    const collocation_part *const own = solver;
-    const double *const scales = own->part->collocation->scales;
-    for (size_t point = 0; point < own->part->free_count; point++) {
-        displacements[point] = vec3_scale(1 / scales[point], own->solver.system.displacements[point]);
+    for (const collocation_part *own = body->collocation; own < body->collocation + body->model->part_count; own++) {
+        const double *const scales = own->part->collocation->scales;
+        vec3 *const displacements = solution->displacements + own->part->first_point;
+        for (size_t point = 0; point < own->part->point_count; point++) {
+            displacements[point] = point < own->part->free_count
+                                       ? vec3_scale(1 / scales[point], own->solver.system.displacements[point])
+                                       : (vec3){0, 0, 0};
+        }
     }
 }
 
-static void find_reactions(void *solver, const vec3 *displacements, vec3 *forces)
+static void find_reactions(hssbem_body *body, body_solution *solution)
 {
-    (void)displacements;
-    const collocation_part *const own = solver;
-    for (size_t point = own->part->free_count; point < own->part->point_count; point++) {
-        forces[point] = force_on(own, point);
+    for (const collocation_part *own = body->collocation; own < body->collocation + body->model->part_count; own++) {
+        for (size_t point = own->part->free_count; point < own->part->point_count; point++) {
+            solution->forces[own->part->first_point + point] = force_on(own, point);
+        }
     }
 }
 
-const body_method hsb_collocation_body = {.create = create,
-                                          .forget = forget,
-                                          .solve = solve,
-                                          .find_displacements = find_displacements,
-                                          .find_reactions = find_reactions};
+const model_method hsb_collocation_method = {.nodes_are_triangles = true,
+                                             .archive = hsb_collocation_archive,
+                                             .create = create,
+                                             .forget = forget,
+                                             .solve = solve,
+                                             .find_displacements = find_displacements,
+                                             .find_reactions = find_reactions};

@@ -17,7 +17,7 @@ static void archive_members(archive *file, const model_part *part, collocation_o
     hsb_archive_record(file, "ULVF", data->coarse.data, data->coarse.float_count * sizeof(float));
 }
 
-static void archive_operator(archive *file, model_part *part)
+void hsb_collocation_archive(archive *file, model_part *part)
 {
     collocation_operator saved = file->loading ? (collocation_operator){0} : *part->collocation;
     collocation_operator *const data = file->loading ? HSB_ALLOCATE(file->owner, 1, collocation_operator) : &saved;
@@ -30,5 +30,3 @@ static void archive_operator(archive *file, model_part *part)
     }
     archive_members(file, part, data);
 }
-
-const model_method hsb_collocation_model = {.nodes_are_triangles = true, .archive = archive_operator};

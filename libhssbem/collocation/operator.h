@@ -19,4 +19,6 @@ typedef struct collocation_operator {
     ulv_factors coarse;
 } collocation_operator;
 
+void hsb_collocation_archive(archive *file, model_part *part);
+
 #endif

@@ -17,7 +17,7 @@ static const double misfit_share = 0.05;
 /* A search ends where the slope has fallen to this share. */
 static const double slope_share = 0.25;
 
-cone_solver hsb_cones_allocate(row_capacity capacity, arena *owner)
+cone_solver hsb_cones_allocate(system_capacity capacity, arena *owner)
 {
     const size_t rows = capacity.cones > 0 ? capacity.rows : 0;
     return (cone_solver){.fits = HSB_ALLOCATE(owner, capacity.cones, cone_fit),
@@ -26,16 +26,16 @@ cone_solver hsb_cones_allocate(row_capacity capacity, arena *owner)
                          .trial = HSB_ALLOCATE(owner, rows, float),
                          .shift = HSB_ALLOCATE(owner, rows, float),
                          .weights = HSB_ALLOCATE(owner, rows, float),
-                         .modes = HSB_ALLOCATE(owner, capacity.sides, mode_rows),
-                         .rows = HSB_ALLOCATE(owner, capacity.sides * rows, const float *),
+                         .modes = HSB_ALLOCATE(owner, capacity.substructures, mode_rows),
+                         .rows = HSB_ALLOCATE(owner, capacity.substructures * rows, const float *),
                          .turned_modes = HSB_ALLOCATE(owner, 2 * capacity.cones * MAX_MODES, float),
-                         .misfit = HSB_ALLOCATE(owner, MAX_MODES * capacity.sides, double),
-                         .step = HSB_ALLOCATE(owner, MAX_MODES * capacity.sides, double)};
+                         .misfit = HSB_ALLOCATE(owner, MAX_MODES * capacity.substructures, double),
+                         .step = HSB_ALLOCATE(owner, MAX_MODES * capacity.substructures, double)};
 }
 
-void hsb_cones_start(cone_solver *c, const row_problem *problem, const preconditioner *inverse)
+void hsb_cones_start(cone_solver *c, const row_system *system, const preconditioner *inverse)
 {
-    c->problem = problem;
+    c->system = system;
     c->inverse = inverse;
     c->is_factored = false;
     c->rounds = 0;
@@ -79,8 +79,8 @@ static size_t project(cone_solver *c, const float *forces, float *correction, bo
     size_t differing = 0;
     *slides = false;
     memcpy(correction, c->trial, c->inverse->size * sizeof(float));
-    for (size_t j = 0; j < c->problem->cone_count; j++) {
-        const row_cone *const limit = &c->problem->cones[j];
+    for (size_t j = 0; j < c->system->cone_count; j++) {
+        const row_cone *const limit = &c->system->cones[j];
         const size_t i = limit->row;
         const size_t rest = limit->has_friction;
         const float trial[3] = {forces[i] + c->trial[i], forces[i + rest] + c->trial[i + rest],
@@ -94,38 +94,38 @@ static size_t project(cone_solver *c, const float *forces, float *correction, bo
 }
 
 /* Of a sliding cone's two rows of friction, only the mix that lies across the slip is stiff. */
-static float *turn_modes(const cone_fit *fit, const float **rows, float *restrict room)
+static float *turn_modes(const cone_fit *fit, const float **rows, float *restrict spare)
 {
     if (rows[0] == hsb_no_modes && rows[1] == hsb_no_modes) {
-        return room;
+        return spare;
     }
     for (size_t k = 0; k < MAX_MODES; k++) {
-        room[k] = fit->slip[0] * rows[1][k] - fit->slip[1] * rows[0][k];
+        spare[k] = fit->slip[0] * rows[1][k] - fit->slip[1] * rows[0][k];
     }
-    rows[0] = room;
-    return room + MAX_MODES;
+    rows[0] = spare;
+    return spare + MAX_MODES;
 }
 
 static void factor(cone_solver *c)
 {
     const preconditioner *const m = c->inverse;
-    memcpy(c->factored, c->fits, c->problem->cone_count * sizeof(cone_fit));
+    memcpy(c->factored, c->fits, c->system->cone_count * sizeof(cone_fit));
     memcpy(c->weights, m->weights, m->size * sizeof(float));
-    for (size_t s = 0; s < m->side_count; s++) {
+    for (size_t s = 0; s < m->substructure_count; s++) {
         c->modes[s] = m->modes[s];
         c->modes[s].rows = memcpy(c->rows + s * m->size, m->modes[s].rows, m->size * sizeof(const float *));
     }
-    float *room = c->turned_modes;
-    for (size_t j = 0; j < c->problem->cone_count; j++) {
-        const row_cone *const limit = &c->problem->cones[j];
+    float *spare = c->turned_modes;
+    for (size_t j = 0; j < c->system->cone_count; j++) {
+        const row_cone *const limit = &c->system->cones[j];
         float *const weights = c->weights + limit->row;
         if (c->fits[j].state == CONE_OPEN) {
             memset(weights, 0, (limit->has_friction ? 3U : 1U) * sizeof(float));
         } else if (c->fits[j].state == CONE_SLIDING) {
             weights[1] *= c->fits[j].across;
             weights[2] = 0;
-            for (size_t s = 0; s < m->side_count; s++) {
-                room = turn_modes(&c->fits[j], c->modes[s].rows + limit->row + 1, room);
+            for (size_t s = 0; s < m->substructure_count; s++) {
+                spare = turn_modes(&c->fits[j], c->modes[s].rows + limit->row + 1, spare);
             }
         }
     }
@@ -143,8 +143,8 @@ typedef struct slope {
 static slope slope_of_cones(const cone_solver *c, const float *forces, float length)
 {
     slope sum = {0};
-    for (size_t j = 0; j < c->problem->cone_count; j++) {
-        const size_t i = c->problem->cones[j].row;
+    for (size_t j = 0; j < c->system->cone_count; j++) {
+        const size_t i = c->system->cones[j].row;
         const float *const shift = c->shift + i;
         const float *const weights = c->inverse->weights + i;
         const float normal = forces[i] + c->trial[i] - length * weights[0] * shift[0];
@@ -152,7 +152,7 @@ static slope slope_of_cones(const cone_solver *c, const float *forces, float len
             sum.value += (double)(shift[0] * normal);
             sum.growth -= (double)(weights[0] * shift[0] * shift[0]);
         }
-        if (!c->problem->cones[j].has_friction) {
+        if (!c->system->cones[j].has_friction) {
             continue;
         }
         const float x = forces[i + 1] + c->trial[i + 1] - length * weights[1] * shift[1];
@@ -233,8 +233,8 @@ static void predict(cone_solver *c, const float *forces, const float *residual, 
         work[i] = c->trial[i] = m->weights[i] * residual[i];
     }
     if (c->is_factored) {
-        for (size_t j = 0; j < c->problem->cone_count; j++) {
-            const row_cone *const limit = &c->problem->cones[j];
+        for (size_t j = 0; j < c->system->cone_count; j++) {
+            const row_cone *const limit = &c->system->cones[j];
             limit_change(limit, c->fits[j].state == c->factored[j].state ? &c->fits[j] : &c->factored[j],
                          forces + limit->row, work + limit->row);
         }
@@ -258,10 +258,10 @@ static void balance(const cone_solver *c, float *correction, double *amounts)
     for (size_t i = 0; i < m->size; i++) {
         c->trial[i] += c->shift[i];
     }
-    for (size_t j = 0; j < c->problem->cone_count; j++) {
+    for (size_t j = 0; j < c->system->cone_count; j++) {
         cone_fit fit = c->factored[j];
         fit.bound = 0;
-        limit_change(&c->problem->cones[j], &fit, no_forces, c->shift + c->problem->cones[j].row);
+        limit_change(&c->system->cones[j], &fit, no_forces, c->shift + c->system->cones[j].row);
     }
     for (size_t i = 0; i < m->size; i++) {
         correction[i] += c->shift[i];
@@ -276,7 +276,7 @@ static double model_energy(const cone_solver *c, const float *correction, const 
     const preconditioner *const m = c->inverse;
     double energy = 0;
     for (size_t i = 0; i < m->size; i++) {
-        energy += (double)((LOCAL_COMPLIANCE + c->problem->compliances[i]) * correction[i] * correction[i]);
+        energy += (double)((LOCAL_COMPLIANCE + c->system->compliances[i]) * correction[i] * correction[i]);
     }
     for (size_t k = 0; k < m->amount_count; k++) {
         energy += m->stiffness[k] * amounts[k] * amounts[k];
@@ -288,13 +288,13 @@ static void take_out_slack(cone_solver *c, const float *forces, const float *cor
 {
     c->leaves_no_force = true;
     for (size_t i = 0; i < c->inverse->size; i++) {
-        c->slack[i] = (LOCAL_COMPLIANCE + c->problem->compliances[i]) * (c->trial[i] - correction[i]);
+        c->slack[i] = (LOCAL_COMPLIANCE + c->system->compliances[i]) * (c->trial[i] - correction[i]);
         residual[i] -= c->slack[i];
         c->leaves_no_force &= forces[i] + correction[i] == 0;
     }
     c->forced_energy = c->slack_work = 0;
-    for (size_t j = 0; j < c->problem->cone_count; j++) {
-        const row_cone *const limit = &c->problem->cones[j];
+    for (size_t j = 0; j < c->system->cone_count; j++) {
+        const row_cone *const limit = &c->system->cones[j];
         const float *const change = correction + limit->row;
         if (c->fits[j].state == CONE_OPEN) {
             const float sideways = limit->has_friction ? change[1] * change[1] + change[2] * change[2] : 0;
@@ -342,8 +342,8 @@ void hsb_cones_correct(cone_solver *c, const float *forces, float *residual, flo
 
 void hsb_cones_clip(const cone_solver *c, float *forces)
 {
-    for (size_t j = 0; j < c->problem->cone_count; j++) {
-        row_cone *const limit = &c->problem->cones[j];
+    for (size_t j = 0; j < c->system->cone_count; j++) {
+        row_cone *const limit = &c->system->cones[j];
         float *const own = forces + limit->row;
         own[0] = c->fits[j].state != CONE_OPEN && own[0] > 0 ? own[0] : 0;
         const float square = limit->has_friction ? own[1] * own[1] + own[2] * own[2] : 0;

@@ -27,51 +27,53 @@ static double smaller(double a, double b)
     return a < b ? a : b;
 }
 
-/* The energy in the share of the modes that `multiply` leaves out. */
-static double missing_energy(const modal_side *side)
+/* The energy in the share of the modes that W leaves out. */
+static double deflated_energy(const substructure *solid)
 {
     double energy = 0;
-    for (size_t k = 0; k < side->width; k++) {
-        energy += mode_is_soft(side, k) ? side->moved.at[k] * side->moved.at[k] / side->missing.at[k]
-                                        : side->missing.at[k] * side->pushed.at[k] * side->pushed.at[k];
+    for (size_t k = 0; k < solid->width; k++) {
+        energy +=
+            mode_is_soft(solid, k)
+                ? solid->modal_displacements.at[k] * solid->modal_displacements.at[k] / solid->deflated_shares.at[k]
+                : solid->deflated_shares.at[k] * solid->modal_forces.at[k] * solid->modal_forces.at[k];
     }
     return energy;
 }
 
-static deformation_size answer_size(const row_problem *problem, const error_evidence *evidence)
+static deformation_size answer_size(const row_system *system, const error_evidence *evidence)
 {
-    const double square = evidence->force_square + (double)problem->load_square;
+    const double square = evidence->force_square + (double)system->load_square;
     deformation_size size = {square, square}; /* as far as the modes tell it */
     double own = evidence->force_energy;
-    for (size_t s = 0; s < problem->side_count; s++) {
-        const modal_side *const side = &problem->sides[s];
-        own += missing_energy(side) + side->energy;
-        size.energy += side->energy;
-        size.displacement += side->displacement_square;
+    for (size_t s = 0; s < system->substructure_count; s++) {
+        const substructure *const solid = &system->substructures[s];
+        own += deflated_energy(solid) + solid->energy;
+        size.energy += solid->energy;
+        size.displacement += solid->displacement_square;
         for (size_t k = 0; k < FEW_MODES; k++) {
-            const double force = side->pushed.at[k] + side->load.at[k];
-            const double amount = force / side->stiffness.at[k];
+            const double force = solid->modal_forces.at[k] + solid->load.at[k];
+            const double amount = force / solid->stiffness.at[k];
             size.energy += force * amount;
-            size.displacement += (double)side->values[k] * amount * amount;
+            size.displacement += (double)solid->values[k] * amount * amount;
         }
     }
     /* Rows that prop up a load leave less energy than they would cause alone, and may carry little of the force. */
-    const double energy = problem->has_load ? propping_share * smaller(fabs(own), size.energy) : fabs(own);
+    const double energy = system->has_load ? propping_share * smaller(fabs(own), size.energy) : fabs(own);
     return (deformation_size){smaller(energy, max_energy_per_force * evidence->force_square),
-                              smaller(size.displacement, (double)problem->known_displacement)};
+                              smaller(size.displacement, (double)system->known_displacement)};
 }
 
-double hsb_row_error(const row_problem *problem, const preconditioner *inverse, const error_evidence *evidence)
+double hsb_row_error(const row_system *system, const preconditioner *inverse, const error_evidence *evidence)
 {
-    const deformation_size size = answer_size(problem, evidence);
+    const deformation_size size = answer_size(system, evidence);
     double displacement = (double)LOCAL_COMPLIANCE * evidence->residual_energy;
-    for (size_t s = 0; s < problem->side_count; s++) {
+    for (size_t s = 0; s < system->substructure_count; s++) {
         const double *const amounts = evidence->correction_amounts + inverse->firsts[s];
         for (size_t k = 0; k < FEW_MODES; k++) {
-            displacement += (double)problem->sides[s].values[k] * amounts[k] * amounts[k];
+            displacement += (double)system->substructures[s].values[k] * amounts[k] * amounts[k];
         }
     }
-    displacement = smaller(displacement, (double)problem->known_displacement);
+    displacement = smaller(displacement, (double)system->known_displacement);
     const double by_energy = sqrt(evidence->residual_energy / size.energy) / energy_share;
     const double by_displacement = sqrt(displacement / size.displacement) / displacement_share;
     const double slowness = smaller((double)evidence->iterations / usual_iterations, max_slowness);

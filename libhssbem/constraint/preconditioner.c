@@ -8,36 +8,36 @@ static const float work_for_most_modes = 6000;
 
 const float hsb_no_modes[MAX_MODES] = {0};
 
-preconditioner hsb_preconditioner_allocate(row_capacity capacity, cpu_target target, arena *owner)
+preconditioner hsb_preconditioner_allocate(system_capacity capacity, cpu_target target, arena *owner)
 {
-    const size_t amounts = MAX_MODES * capacity.sides;
+    const size_t amounts = MAX_MODES * capacity.substructures;
     return (preconditioner){.kernels = HSB_FOR_TARGET(hsb_mode_kernels, target),
-                            .modes = HSB_ALLOCATE(owner, capacity.sides, mode_rows),
-                            .firsts = HSB_ALLOCATE(owner, capacity.sides, size_t),
+                            .modes = HSB_ALLOCATE(owner, capacity.substructures, mode_rows),
+                            .firsts = HSB_ALLOCATE(owner, capacity.substructures, size_t),
                             .stiffness = HSB_ALLOCATE(owner, amounts, double),
                             .weights = HSB_ALLOCATE(owner, capacity.rows, float),
                             .capacitance = HSB_ALLOCATE(owner, amounts * amounts, double),
                             .work = HSB_ALLOCATE(owner, amounts, double)};
 }
 
-void hsb_preconditioner_prepare(preconditioner *m, const row_problem *problem, size_t size)
+void hsb_preconditioner_prepare(preconditioner *m, const row_system *system, size_t size)
 {
     m->size = size;
-    m->side_count = problem->side_count;
+    m->substructure_count = system->substructure_count;
     m->amount_count = 0;
     m->has_free_modes = false;
-    for (size_t s = 0; s < problem->side_count; s++) {
-        const modal_side *const side = &problem->sides[s];
-        const bool is_free = side->stiffness.at[MAX_MODES - 1] == 0; /* such modes come last */
-        const bool needs_most = is_free || (float)size * side->values[FEW_MODES] > work_for_most_modes;
+    for (size_t s = 0; s < system->substructure_count; s++) {
+        const substructure *const solid = &system->substructures[s];
+        const bool is_free = solid->stiffness.at[MAX_MODES - 1] == 0; /* such modes come last */
+        const bool needs_most = is_free || (float)size * solid->values[FEW_MODES] > work_for_most_modes;
         m->has_free_modes |= is_free;
-        m->modes[s] = (mode_rows){side->modes, size, needs_most ? MAX_MODES : side->width};
+        m->modes[s] = (mode_rows){solid->modes, size, needs_most ? MAX_MODES : solid->width};
         m->firsts[s] = m->amount_count;
-        memcpy(m->stiffness + m->amount_count, side->stiffness.at, m->modes[s].width * sizeof(double));
+        memcpy(m->stiffness + m->amount_count, solid->stiffness.at, m->modes[s].width * sizeof(double));
         m->amount_count += m->modes[s].width;
     }
     for (size_t i = 0; i < size; i++) {
-        m->weights[i] = 1 / (LOCAL_COMPLIANCE + problem->compliances[i]);
+        m->weights[i] = 1 / (LOCAL_COMPLIANCE + system->compliances[i]);
     }
 }
 
@@ -45,8 +45,8 @@ void hsb_preconditioner_factor(const preconditioner *m, const mode_rows *modes, 
 {
     const size_t count = m->amount_count;
     memset(m->capacitance, 0, count * count * sizeof(double));
-    for (size_t a = 0; a < m->side_count; a++) {
-        for (size_t b = a; b < m->side_count; b++) {
+    for (size_t a = 0; a < m->substructure_count; a++) {
+        for (size_t b = a; b < m->substructure_count; b++) {
             m->kernels->gram(&modes[a], &modes[b], weights, count,
                              m->capacitance + m->firsts[a] * count + m->firsts[b]);
         }
@@ -59,7 +59,7 @@ void hsb_preconditioner_factor(const preconditioner *m, const mode_rows *modes, 
 
 void hsb_project_modes(const preconditioner *m, const float *weights, const float *x, double *amounts)
 {
-    for (size_t s = 0; s < m->side_count; s++) {
+    for (size_t s = 0; s < m->substructure_count; s++) {
         m->kernels->project(&m->modes[s], weights, x, amounts + m->firsts[s]);
     }
 }
@@ -67,8 +67,8 @@ void hsb_project_modes(const preconditioner *m, const float *weights, const floa
 void hsb_expand_modes(const preconditioner *m, const float *weights, const float *x, double factor,
                       const double *amounts, float *z)
 {
-    for (size_t s = 0; s < m->side_count; s++) {
-        m->kernels->expand(&m->modes[s], s + 1 == m->side_count ? weights : NULL, s == 0 ? x : z, factor,
+    for (size_t s = 0; s < m->substructure_count; s++) {
+        m->kernels->expand(&m->modes[s], s + 1 == m->substructure_count ? weights : NULL, s == 0 ? x : z, factor,
                            amounts + m->firsts[s], z);
     }
 }

@@ -5,18 +5,18 @@
 
 #include "base/array_kernels.h"
 #include "base/memory.h"
-#include "constraint/rows.h"
+#include "constraint/system.h"
 
 /* Of a row's own compliance, the part that the modes leave, as a multiple of the inverse of its own stiffness. */
 #define LOCAL_COMPLIANCE 2.0F
 
-/* An array of amounts has one for each mode in use, side after side. */
+/* An array of amounts has one for each mode in use, substructure after substructure. */
 typedef struct preconditioner {
     const mode_kernels *kernels;
-    size_t size; /* of the rows, padded */
-    size_t side_count;
-    mode_rows *modes; /* of each side */
-    size_t *firsts;   /* where each side's amounts start */
+    size_t size; /* The count of equations, padded. */
+    size_t substructure_count;
+    mode_rows *modes; /* of each solid */
+    size_t *firsts;   /* Where the amounts of each start. */
     size_t amount_count;
     bool has_free_modes;
     double *stiffness;
@@ -26,12 +26,13 @@ typedef struct preconditioner {
 } preconditioner;
 
 /* Check the arena before using it. */
-preconditioner hsb_preconditioner_allocate(row_capacity capacity, cpu_target target, arena *owner);
+preconditioner hsb_preconditioner_allocate(system_capacity capacity, cpu_target target, arena *owner);
 
 /* The problem's arrays are padded to `size` with rows whose modes are zero. Factor it next. */
-void hsb_preconditioner_prepare(preconditioner *m, const row_problem *problem, size_t size);
+void hsb_preconditioner_prepare(preconditioner *m, const row_system *system, size_t size);
 
-/* Factors the capacitance for these weights, and these rows of each side. They are its own, unless cones change them.
+/* Factors the capacitance for these weights, and these rows of each substructure. They are its own, unless cones change
+ * them.
  */
 void hsb_preconditioner_factor(const preconditioner *m, const mode_rows *modes, const float *weights);
 

@@ -1,4 +1,4 @@
-/* Where rows act in one side's vector, which has three coordinates for each point. */
+/* Where rows act in one solid's vector, which has three coordinates for each point. */
 #ifndef HSB_CONSTRAINT_ROW_MAP_H
 #define HSB_CONSTRAINT_ROW_MAP_H
 
@@ -8,7 +8,7 @@
 /* A general row is a sum of these. */
 typedef struct map_term {
     uint32_t row;
-    uint32_t offset; /* of a point in the vector */
+    uint32_t offset; /* Where a point's coordinates start in the vector. */
     float weights[3];
 } map_term;
 

@@ -1,86 +1,119 @@
-/* Rows: the one kind of condition that a frame solves for.
+/* Rows: the one kind of condition that a solve finds forces for, and the store that they last in.
  *
- * Rows act on one or more sides, each an elastic solid with a few soft modes U. Row i reads
+ * Springs, given displacements, landmarks, contacts, grasps and ties are all rows. A row has up to three directions,
+ * and unless its law limits the force it meets, along each,
  *
- *     (multiply(forces) + the sum of U moved)_i + compliance_i forces_i = target_i,
+ *     direction . (the weighted sum of the displacements of its points) = target - compliance * (direction . force).
  *
- * unless a cone limits its force. All is scaled so that the local part of a row's compliance is about 1. */
+ * Each point receives its weight times the force. All is in the caller's units and along the world's axes. */
 #ifndef HSB_CONSTRAINT_ROWS_H
 #define HSB_CONSTRAINT_ROWS_H
 
 #include <stdbool.h>
-#include <stdint.h>
 
-#include "compliance/mode_kernels.h"
+#include "base/mat3.h"
+#include "base/memory.h"
+#include "base/sizes.h"
 
-/* Along each mode,  moved = known + missing pushed,  where pushed = U' forces. A mode with no stiffness is a free rigid
- * motion: it moves as far as it must for pushed to balance the load. */
-typedef struct modal_side {
-    const float **modes; /* for each row of the problem */
-    size_t width;        /* FEW_MODES if the others have nothing missing or known, and else MAX_MODES */
-    const float *values; /* the squared length of each mode over the whole solid */
+typedef struct row_term {
+    uint32_t body; /* The owner of the store gives both numbers their meaning. */
+    uint32_t point;
+    double weight;
+} row_term;
 
-    mode_vector stiffness; /* the compliance is about the identity plus U U' / stiffness */
-    mode_vector missing;   /* the share of U U' that `multiply` leaves out */
-    mode_vector load;      /* from all but the rows */
-    mode_vector known;
-    /* Of a deformation that the solve only adds to. Errors are judged beside the whole. */
-    double displacement_square;
-    double energy;
+typedef enum row_law {
+    ROW_BILATERAL, /* It bears any force. */
+    ROW_NODAL,     /* The same, on one point, along x, y and z and with one compliance, so that any axes would do. */
+    /* Signorini's condition: the force along the first direction is not negative, and is zero unless the row is met.
+     * Coulomb's law limits that along the other two, which have one compliance, to the friction times it. */
+    ROW_UNILATERAL
+} row_law;
 
-    /* Of the answer, for the first `width` modes and the free ones. In soft modes they are more accurate than the
-     * forces themselves. */
-    mode_vector pushed;
-    mode_vector moved;
-} modal_side;
+typedef struct constraint_row {
+    uint64_t key; /* A row that is added under the key of one in the last solve starts from that one's force. */
+    row_law law;
+    uint32_t direction_count;
+    uint32_t term_count;
+    row_term *terms;
+    /* Where it is not NULL, each term has a matrix in place of its weight, which acts along the row's own three
+     * directions. */
+    const mat3 *matrices;
+    vec3 directions[3]; /* They are orthonormal. */
+    double targets[3];
+    double compliances[3];
+    double friction;
 
-/* A row that only pushes and, if there is friction, two more whose force is no longer than the friction times its.
- * Those two have one compliance. */
-typedef struct row_cone {
-    uint32_t row;
-    bool has_friction;
-    bool slides; /* of the answer */
-    float friction;
-} row_cone;
+    vec3 force; /* It is a guess until a solve makes it the answer. */
+    bool slides;
 
-typedef struct row_problem {
+    /* A solve notes here where the row's forces are among its unknowns, its cone, and the unit of those forces. */
+    uint32_t first_unknown;
+    uint32_t cone;
+    double force_unit;
+} constraint_row;
+
+typedef struct keyed_force {
+    uint64_t key;
+    vec3 force;
+} keyed_force;
+
+typedef struct row_store {
     size_t count;
-    float *compliances;
-    float *targets; /* less what `multiply` would make of the load */
-    float *forces;  /* a guess, and then the answer. Without cones the guess may have any scale */
+    constraint_row *rows;
+    size_t term_count;
+    row_term *terms;
 
-    size_t side_count;
-    modal_side *sides;
-    size_t cone_count; /* if there are any, no mode is free */
-    row_cone *cones;
+    bool is_solved;          /* The solver sets this, so that the next clear remembers the rows' forces. */
+    keyed_force *remembered; /* The forces of the last rows that were solved and cleared. */
+    uint32_t *table;         /* One more than the place of each of those, by a hash of its key. */
+    unsigned table_bits;
+} row_store;
 
-    bool has_load;     /* whether any force acts besides the rows */
-    float load_square; /* the squared length of those that act on points */
+/* Check the arena before using it. */
+row_store hsb_rows_allocate(size_t row_capacity, size_t term_capacity, arena *owner);
 
-    /* Where something else moves the body too, the rows may undo that. Errors are then judged beside a squared
-     * displacement of no more than this. */
-    float known_displacement;
+/* Copies the rows, and all that is remembered, into a store that is no smaller. */
+void hsb_rows_copy(const row_store *from, row_store *to);
 
-    /* Whether the compliance is far below the identity along `stiff_direction`, as for pressure on a confined body.
-     * Never with cones. */
-    bool has_stiff_direction;
-    float *stiff_direction;
+/* Drops the rows, and remembers their forces. */
+void hsb_rows_clear(row_store *store);
 
-    void *context;
-    void (*multiply)(void *context, const float *forces, float *displacements);
-} row_problem;
+/* Drops the rows and their forces. */
+void hsb_rows_forget(row_store *store);
 
-/* How much a solver has room for. */
-typedef struct row_capacity {
-    size_t rows;
-    size_t sides;
-    size_t cones;
-} row_capacity;
+/* Appends a row with a force that is remembered, or zero. The caller fills in its terms and, for each direction, the
+ * direction, the target and the compliance. The store must have the capacity. */
+constraint_row *hsb_rows_add(row_store *store, uint64_t key, row_law law, uint32_t direction_count,
+                             uint32_t term_count);
 
-/* Whether a mode may be too soft for single precision, so that a load on it must be met before anything is summed. */
-static inline bool mode_is_soft(const modal_side *side, size_t k)
+/* Gives a row the directions x, y and z, with one compliance. */
+static inline void row_set_isotropic(constraint_row *row, vec3 target, double compliance)
 {
-    return side->missing.at[k] * side->stiffness.at[k] > 0.5;
+    for (size_t k = 0; k < 3; k++) {
+        row->directions[k] = mat3_identity().columns[k];
+        row->compliances[k] = compliance;
+    }
+    vec3_store(target, row->targets);
+}
+
+/* The force on one term's point when the row has a unit force along one of its directions. */
+static inline vec3 row_term_weight(const constraint_row *row, size_t term, size_t direction)
+{
+    if (row->matrices == NULL) {
+        return vec3_scale(row->terms[term].weight, row->directions[direction]);
+    }
+    const mat3 axes = {{row->directions[0], row->directions[1], row->directions[2]}};
+    return mat3_apply(&axes, row->matrices[term].columns[direction]);
+}
+
+/* The same under the row's own force. */
+static inline vec3 row_term_force(const constraint_row *row, size_t term)
+{
+    if (row->matrices == NULL) {
+        return vec3_scale(row->terms[term].weight, row->force);
+    }
+    const mat3 axes = {{row->directions[0], row->directions[1], row->directions[2]}};
+    return mat3_apply(&axes, mat3_apply(&row->matrices[term], mat3_apply_transposed(&axes, row->force)));
 }
 
 #endif

@@ -9,27 +9,29 @@
 
 /* The share of a correction's energy that the cones may dictate while conjugate gradients go on. */
 static const double forced_share = 0.15;
+/* Conjugate gradients on a slender body can rest on a plateau for over a hundred iterations, and then converge. */
+enum { PATIENCE = 250 };
 
-row_solver hsb_row_solver_allocate(row_capacity capacity, cpu_target target, arena *owner)
+row_solver hsb_row_solver_allocate(system_capacity capacity, cpu_target target, arena *owner)
 {
     const size_t padded = capacity.rows = size_round_up(capacity.rows, ARRAY_STEP);
-    modal_side *const sides = HSB_ALLOCATE(owner, capacity.sides, modal_side);
-    for (size_t s = 0; sides != NULL && s < capacity.sides; s++) {
-        sides[s].modes = HSB_ALLOCATE(owner, padded, const float *);
+    substructure *const solids = HSB_ALLOCATE(owner, capacity.substructures, substructure);
+    for (size_t s = 0; solids != NULL && s < capacity.substructures; s++) {
+        solids[s].modes = HSB_ALLOCATE(owner, padded, const float *);
     }
-    return (row_solver){.problem = {.compliances = HSB_ALLOCATE(owner, padded, float),
-                                    .targets = HSB_ALLOCATE(owner, padded, float),
-                                    .forces = HSB_ALLOCATE(owner, padded, float),
-                                    .sides = sides,
-                                    .cones = HSB_ALLOCATE(owner, capacity.cones, row_cone),
-                                    .stiff_direction = HSB_ALLOCATE(owner, padded, float)},
+    return (row_solver){.system = {.compliances = HSB_ALLOCATE(owner, padded, float),
+                                   .targets = HSB_ALLOCATE(owner, padded, float),
+                                   .forces = HSB_ALLOCATE(owner, padded, float),
+                                   .substructures = solids,
+                                   .cones = HSB_ALLOCATE(owner, capacity.cones, row_cone),
+                                   .stiff_direction = HSB_ALLOCATE(owner, padded, float)},
                         .iteration = hsb_cg_allocate(padded, target, owner),
                         .inverse = hsb_preconditioner_allocate(capacity, target, owner),
                         .cones = hsb_cones_allocate(capacity, owner),
                         .elastic = HSB_ALLOCATE(owner, padded, float),
-                        .correction_amounts = HSB_ALLOCATE(owner, MAX_MODES * capacity.sides, double),
+                        .correction_amounts = HSB_ALLOCATE(owner, MAX_MODES * capacity.substructures, double),
                         .step_elastic = HSB_ALLOCATE(owner, padded, float),
-                        .step_pushed = HSB_ALLOCATE(owner, capacity.sides, mode_vector)};
+                        .step_modal_forces = HSB_ALLOCATE(owner, capacity.substructures, mode_vector)};
 }
 
 static double dot(const row_solver *solver, const float *x, const float *y)
@@ -44,48 +46,50 @@ static void add_scaled(const row_solver *solver, double factor, const float *x, 
 
 static mode_rows side_modes(const row_solver *solver, size_t s)
 {
-    return (mode_rows){solver->problem.sides[s].modes, solver->iteration.size, solver->problem.sides[s].width};
+    return (mode_rows){solver->system.substructures[s].modes, solver->iteration.size,
+                       solver->system.substructures[s].width};
 }
 
-static void find_pushed(row_solver *solver, const float *forces)
+static void find_modal_forces(row_solver *solver, const float *forces)
 {
-    for (size_t s = 0; s < solver->problem.side_count; s++) {
+    for (size_t s = 0; s < solver->system.substructure_count; s++) {
         const mode_rows modes = side_modes(solver, s);
-        solver->inverse.kernels->project(&modes, NULL, forces, solver->step_pushed[s].at);
+        solver->inverse.kernels->project(&modes, NULL, forces, solver->step_modal_forces[s].at);
     }
 }
 
 /* Takes a multiple of the step's share of the modes into the answer's. */
-static void add_pushed(row_solver *solver, double length)
+static void add_modal_forces(row_solver *solver, double length)
 {
-    for (size_t s = 0; s < solver->problem.side_count; s++) {
-        modal_side *const side = &solver->problem.sides[s];
-        for (size_t k = 0; k < side->width; k++) {
-            side->pushed.at[k] += length * solver->step_pushed[s].at[k];
-            side->moved.at[k] += length * side->missing.at[k] * solver->step_pushed[s].at[k];
+    for (size_t s = 0; s < solver->system.substructure_count; s++) {
+        substructure *const solid = &solver->system.substructures[s];
+        for (size_t k = 0; k < solid->width; k++) {
+            solid->modal_forces.at[k] += length * solver->step_modal_forces[s].at[k];
+            solid->modal_displacements.at[k] +=
+                length * solid->deflated_shares.at[k] * solver->step_modal_forces[s].at[k];
         }
     }
 }
 
-/* The displacements under forces, with the give of the rows and without the missing modes. */
+/* The displacements under forces, with the rows' own compliance and without the deflated modes. */
 static void deform(row_solver *solver, const float *forces, float *image)
 {
-    const row_problem *const problem = &solver->problem;
-    problem->multiply(problem->context, forces, solver->step_elastic);
-    solver->iteration.kernels->multiply_add(solver->iteration.size, problem->compliances, forces, solver->step_elastic,
+    const row_system *const system = &solver->system;
+    system->multiply(system->context, forces, solver->step_elastic);
+    solver->iteration.kernels->multiply_add(solver->iteration.size, system->compliances, forces, solver->step_elastic,
                                             image);
 }
 
 static void multiply(void *context, const float *direction, float *image)
 {
     row_solver *const solver = context;
-    find_pushed(solver, direction);
+    find_modal_forces(solver, direction);
     deform(solver, direction, image);
-    for (size_t s = 0; solver->has_missing_modes && s < solver->problem.side_count; s++) {
+    for (size_t s = 0; solver->has_deflated_modes && s < solver->system.substructure_count; s++) {
         const mode_rows modes = side_modes(solver, s);
         mode_vector moved;
         for (size_t k = 0; k < modes.width; k++) {
-            moved.at[k] = solver->problem.sides[s].missing.at[k] * solver->step_pushed[s].at[k];
+            moved.at[k] = solver->system.substructures[s].deflated_shares.at[k] * solver->step_modal_forces[s].at[k];
         }
         solver->inverse.kernels->expand(&modes, NULL, image, 1, moved.at, image);
     }
@@ -95,19 +99,19 @@ static void precondition(void *context, float *residual, float *correction)
 {
     row_solver *const solver = context;
     const preconditioner *const inverse = &solver->inverse;
-    if (solver->problem.cone_count > 0) {
+    if (solver->system.cone_count > 0) {
         hsb_cones_correct(&solver->cones, solver->iteration.solution, residual, correction, solver->correction_amounts);
         return;
     }
     hsb_preconditioner_apply(inverse, residual, correction, solver->correction_amounts);
-    for (size_t s = 0; inverse->has_free_modes && s < solver->problem.side_count; s++) {
-        modal_side *const side = &solver->problem.sides[s];
-        for (size_t k = MAX_MODES - 1; side->stiffness.at[k] == 0; k--) {
-            side->moved.at[k] += solver->correction_amounts[inverse->firsts[s] + k];
+    for (size_t s = 0; inverse->has_free_modes && s < solver->system.substructure_count; s++) {
+        substructure *const solid = &solver->system.substructures[s];
+        for (size_t k = MAX_MODES - 1; solid->stiffness.at[k] == 0; k--) {
+            solid->modal_displacements.at[k] += solver->correction_amounts[inverse->firsts[s] + k];
         }
     }
     if (solver->stiff_curvature > 0) {
-        const float *const stiff = solver->problem.stiff_direction;
+        const float *const stiff = solver->system.stiff_direction;
         add_scaled(solver, dot(solver, stiff, residual) / (double)solver->stiff_curvature, stiff, correction);
     }
 }
@@ -116,37 +120,37 @@ static void step(row_solver *solver)
 {
     const double length = (double)hsb_cg_step(&solver->iteration);
     add_scaled(solver, length, solver->step_elastic, solver->elastic);
-    add_pushed(solver, length);
+    add_modal_forces(solver, length);
 }
 
 static void pad(row_solver *solver)
 {
-    row_problem *const problem = &solver->problem;
-    solver->iteration.size = size_round_up(problem->count, ARRAY_STEP);
-    for (size_t i = problem->count; i < solver->iteration.size; i++) {
-        problem->compliances[i] = problem->targets[i] = problem->forces[i] = problem->stiff_direction[i] = 0;
+    row_system *const system = &solver->system;
+    solver->iteration.size = size_round_up(system->count, ARRAY_STEP);
+    for (size_t i = system->count; i < solver->iteration.size; i++) {
+        system->compliances[i] = system->targets[i] = system->forces[i] = system->stiff_direction[i] = 0;
         solver->step_elastic[i] = 0;
-        for (size_t s = 0; s < problem->side_count; s++) {
-            problem->sides[s].modes[i] = hsb_no_modes;
+        for (size_t s = 0; s < system->substructure_count; s++) {
+            system->substructures[s].modes[i] = hsb_no_modes;
         }
     }
 }
 
-/* Sets the forces to zero. Returns whether the modes are known to move. */
+/* Sets the forces to zero. Returns whether any mode has a prescribed amplitude. */
 static bool rest(row_solver *solver)
 {
     bool moves = false;
     memset(solver->iteration.solution, 0, solver->iteration.size * sizeof(float));
     memset(solver->elastic, 0, solver->iteration.size * sizeof(float));
-    memcpy(solver->iteration.residual, solver->problem.targets, solver->iteration.size * sizeof(float));
-    solver->has_missing_modes = false;
-    for (size_t s = 0; s < solver->problem.side_count; s++) {
-        modal_side *const side = &solver->problem.sides[s];
-        side->pushed = (mode_vector){0};
-        side->moved = side->known;
-        for (size_t k = 0; k < side->width; k++) {
-            moves |= side->known.at[k] != 0;
-            solver->has_missing_modes |= side->missing.at[k] != 0;
+    memcpy(solver->iteration.residual, solver->system.targets, solver->iteration.size * sizeof(float));
+    solver->has_deflated_modes = false;
+    for (size_t s = 0; s < solver->system.substructure_count; s++) {
+        substructure *const solid = &solver->system.substructures[s];
+        solid->modal_forces = (mode_vector){0};
+        solid->modal_displacements = solid->prescribed;
+        for (size_t k = 0; k < solid->width; k++) {
+            moves |= solid->prescribed.at[k] != 0;
+            solver->has_deflated_modes |= solid->deflated_shares.at[k] != 0;
         }
     }
     return moves;
@@ -159,24 +163,25 @@ static void take_forces(row_solver *solver)
     deform(solver, iteration->solution, iteration->image);
     add_scaled(solver, -1, iteration->image, iteration->residual);
     add_scaled(solver, 1, solver->step_elastic, solver->elastic);
-    add_pushed(solver, 1);
+    add_modal_forces(solver, 1);
 }
 
-static void subtract_moved(row_solver *solver)
+static void subtract_modal_displacements(row_solver *solver)
 {
-    for (size_t s = 0; s < solver->problem.side_count; s++) {
+    for (size_t s = 0; s < solver->system.substructure_count; s++) {
         const mode_rows modes = side_modes(solver, s);
         float *const residual = solver->iteration.residual;
-        solver->inverse.kernels->expand(&modes, NULL, residual, -1, solver->problem.sides[s].moved.at, residual);
+        solver->inverse.kernels->expand(&modes, NULL, residual, -1,
+                                        solver->system.substructures[s].modal_displacements.at, residual);
     }
 }
 
 /* The load on a mode that the first forces must hold back, since it would take the mode out of range. */
-static double urgent_load(const modal_side *side, size_t k)
+static double urgent_load(const substructure *solid, size_t k)
 {
-    return side->stiffness.at[k] == 0 ? side->load.at[k]
-           : mode_is_soft(side, k)    ? side->known.at[k] / side->missing.at[k]
-                                      : 0;
+    return solid->stiffness.at[k] == 0 ? solid->load.at[k]
+           : mode_is_soft(solid, k)    ? solid->prescribed.at[k] / solid->deflated_shares.at[k]
+                                       : 0;
 }
 
 static void answer_load(row_solver *solver)
@@ -184,9 +189,9 @@ static void answer_load(row_solver *solver)
     const preconditioner *const inverse = &solver->inverse;
     double *const amounts = solver->correction_amounts;
     bool is_needed = false;
-    for (size_t s = 0; s < inverse->side_count; s++) {
+    for (size_t s = 0; s < inverse->substructure_count; s++) {
         for (size_t k = 0; k < inverse->modes[s].width; k++) {
-            amounts[inverse->firsts[s] + k] = urgent_load(&solver->problem.sides[s], k);
+            amounts[inverse->firsts[s] + k] = urgent_load(&solver->system.substructures[s], k);
             is_needed |= amounts[inverse->firsts[s] + k] != 0;
         }
     }
@@ -194,13 +199,13 @@ static void answer_load(row_solver *solver)
         return;
     }
     hsb_preconditioner_oppose(inverse, amounts, solver->iteration.solution);
-    find_pushed(solver, solver->iteration.solution);
-    for (size_t s = 0; s < inverse->side_count; s++) {
-        const modal_side *const side = &solver->problem.sides[s];
-        for (size_t k = 0; k < side->width; k++) {
-            if (mode_is_soft(side, k)) {
-                solver->step_pushed[s].at[k] =
-                    side->stiffness.at[k] * amounts[inverse->firsts[s] + k] - urgent_load(side, k);
+    find_modal_forces(solver, solver->iteration.solution);
+    for (size_t s = 0; s < inverse->substructure_count; s++) {
+        const substructure *const solid = &solver->system.substructures[s];
+        for (size_t k = 0; k < solid->width; k++) {
+            if (mode_is_soft(solid, k)) {
+                solver->step_modal_forces[s].at[k] =
+                    solid->stiffness.at[k] * amounts[inverse->firsts[s] + k] - urgent_load(solid, k);
             }
         }
     }
@@ -209,7 +214,7 @@ static void answer_load(row_solver *solver)
 
 static bool has_guess(const row_solver *solver)
 {
-    return dot(solver, solver->problem.forces, solver->problem.forces) > 0;
+    return dot(solver, solver->system.forces, solver->system.forces) > 0;
 }
 
 /* Friction does work that a search along the guess would take for strain, so the guess is taken as it is. */
@@ -218,33 +223,33 @@ static void start_cones(row_solver *solver, bool takes_guess)
     cg *const iteration = &solver->iteration;
     rest(solver);
     if (takes_guess) {
-        memcpy(iteration->solution, solver->problem.forces, iteration->size * sizeof(float));
-        find_pushed(solver, iteration->solution);
+        memcpy(iteration->solution, solver->system.forces, iteration->size * sizeof(float));
+        find_modal_forces(solver, iteration->solution);
         take_forces(solver);
     }
-    subtract_moved(solver);
-    hsb_cones_start(&solver->cones, &solver->problem, &solver->inverse);
+    subtract_modal_displacements(solver);
+    hsb_cones_start(&solver->cones, &solver->system, &solver->inverse);
     hsb_cg_start(iteration);
 }
 
 static void start(row_solver *solver)
 {
-    const row_problem *const problem = &solver->problem;
+    const row_system *const system = &solver->system;
     cg *const iteration = &solver->iteration;
     hsb_preconditioner_factor(&solver->inverse, solver->inverse.modes, solver->inverse.weights);
     const bool moves = rest(solver);
     if (moves || solver->inverse.has_free_modes) {
         answer_load(solver);
-        subtract_moved(solver);
+        subtract_modal_displacements(solver);
     }
     if (solver->inverse.has_free_modes) {
         /* The rigid part may be nearly all of the residual, and its rounding errors must not pass for strain. */
         precondition(solver, iteration->residual, iteration->correction);
     }
-    if (problem->has_stiff_direction) {
-        hsb_preconditioner_balance(&solver->inverse, problem->stiff_direction, iteration->image);
-        multiply(solver, problem->stiff_direction, iteration->image);
-        solver->stiff_curvature = (float)dot(solver, problem->stiff_direction, iteration->image);
+    if (system->has_stiff_direction) {
+        hsb_preconditioner_balance(&solver->inverse, system->stiff_direction, iteration->image);
+        multiply(solver, system->stiff_direction, iteration->image);
+        solver->stiff_curvature = (float)dot(solver, system->stiff_direction, iteration->image);
     }
 }
 
@@ -257,7 +262,7 @@ static void use_guess(row_solver *solver)
         return;
     }
     for (size_t i = 0; i < iteration->size; i++) {
-        iteration->direction[i] = solver->problem.forces[i] - iteration->solution[i];
+        iteration->direction[i] = solver->system.forces[i] - iteration->solution[i];
     }
     hsb_preconditioner_balance(&solver->inverse, iteration->direction, iteration->image);
     step(solver);
@@ -268,7 +273,7 @@ static double estimate_error(const row_solver *solver, double residual_energy, s
     const float *const forces = solver->iteration.solution;
     const error_evidence evidence = {dot(solver, forces, forces), dot(solver, forces, solver->elastic), residual_energy,
                                      solver->correction_amounts, iterations};
-    return hsb_row_error(&solver->problem, &solver->inverse, &evidence);
+    return hsb_row_error(&solver->system, &solver->inverse, &evidence);
 }
 
 static size_t count_free_modes(const preconditioner *inverse)
@@ -283,12 +288,13 @@ static size_t count_free_modes(const preconditioner *inverse)
 /* A residual along a soft mode has next to no energy, and next to no force removes it. */
 static void finish_soft_modes(row_solver *solver)
 {
-    for (size_t s = 0; solver->has_missing_modes && s < solver->problem.side_count; s++) {
-        modal_side *const side = &solver->problem.sides[s];
-        for (size_t k = 0; k < side->width; k++) {
-            const double amount = mode_is_soft(side, k) ? solver->correction_amounts[solver->inverse.firsts[s] + k] : 0;
-            side->pushed.at[k] += side->stiffness.at[k] * amount;
-            side->moved.at[k] += side->missing.at[k] * side->stiffness.at[k] * amount;
+    for (size_t s = 0; solver->has_deflated_modes && s < solver->system.substructure_count; s++) {
+        substructure *const solid = &solver->system.substructures[s];
+        for (size_t k = 0; k < solid->width; k++) {
+            const double amount =
+                mode_is_soft(solid, k) ? solver->correction_amounts[solver->inverse.firsts[s] + k] : 0;
+            solid->modal_forces.at[k] += solid->stiffness.at[k] * amount;
+            solid->modal_displacements.at[k] += solid->deflated_shares.at[k] * solid->stiffness.at[k] * amount;
         }
     }
 }
@@ -297,18 +303,20 @@ static convergence solve_plain_rows(row_solver *solver, double tolerance, const 
 {
     const cg *const iteration = &solver->iteration;
     start(solver);
-    if (solver->problem.count <= count_free_modes(&solver->inverse)) {
-        return (convergence){0}; /* balance alone fixes the forces */
+    if (solver->system.count <= count_free_modes(&solver->inverse)) {
+        return convergence_exact(); /* balance alone fixes the forces */
     }
     /* Where the answer has no strain, rounding errors are all that is left to reduce. */
     const double noise = solver->inverse.has_free_modes ? (double)(FLT_EPSILON * FLT_EPSILON) *
                                                               dot(solver, iteration->residual, iteration->residual)
                                                         : 0;
     use_guess(solver);
+    stagnation_test progress = stagnation_after(PATIENCE);
     for (convergence reached = {0};; reached.iterations++) {
         const double left = (double)iteration->residual_energy;
         reached.error = left > noise ? estimate_error(solver, left, reached.iterations) : 0;
-        if (reached.error <= tolerance || !budget_allows(budget, reached.iterations)) {
+        reached.has_converged = reached.error <= tolerance;
+        if (reached.has_converged || !budget_allows(budget, reached.iterations) || has_stagnated(&progress, left)) {
             finish_soft_modes(solver);
             return reached;
         }
@@ -328,7 +336,7 @@ static void take_correction(row_solver *solver)
     add_scaled(solver, length, iteration->correction, iteration->solution);
     add_scaled(solver, -length, iteration->image, iteration->residual);
     add_scaled(solver, length, solver->step_elastic, solver->elastic);
-    add_pushed(solver, length);
+    add_modal_forces(solver, length);
     hsb_cg_start(iteration);
 }
 
@@ -342,9 +350,12 @@ static convergence solve_cones(row_solver *solver, double tolerance, const solve
         start_cones(solver, false); /* steps of the best length would never quite reach zero */
     }
     convergence reached = {0};
+    stagnation_test progress = stagnation_after(PATIENCE);
     for (;; reached.iterations++) {
         reached.error = cones->energy > 0 ? estimate_error(solver, cones->energy, reached.iterations) : 0;
-        if (reached.error <= tolerance || !budget_allows(budget, reached.iterations)) {
+        reached.has_converged = reached.error <= tolerance;
+        if (reached.has_converged || !budget_allows(budget, reached.iterations) ||
+            has_stagnated(&progress, cones->energy)) {
             break;
         }
         if (cones->forced_energy > forced_share * cones->energy) {
@@ -357,25 +368,25 @@ static convergence solve_cones(row_solver *solver, double tolerance, const solve
         }
     }
     add_scaled(solver, 1, iteration->correction, iteration->solution);
-    find_pushed(solver, iteration->correction);
-    add_pushed(solver, 1);
+    find_modal_forces(solver, iteration->correction);
+    add_modal_forces(solver, 1);
     hsb_cones_clip(cones, iteration->solution);
     return reached;
 }
 
 convergence hsb_solve_rows(row_solver *solver, double tolerance, const solve_budget *budget)
 {
-    row_problem *const problem = &solver->problem;
+    row_system *const system = &solver->system;
     solver->iteration.system = (cg_system){solver, multiply, precondition};
     solver->stiff_curvature = 0;
     pad(solver);
-    if (problem->count == 0) {
+    if (system->count == 0) {
         rest(solver);
-        return (convergence){0};
+        return convergence_exact();
     }
-    hsb_preconditioner_prepare(&solver->inverse, problem, solver->iteration.size);
+    hsb_preconditioner_prepare(&solver->inverse, system, solver->iteration.size);
     const convergence reached =
-        problem->cone_count > 0 ? solve_cones(solver, tolerance, budget) : solve_plain_rows(solver, tolerance, budget);
-    memcpy(problem->forces, solver->iteration.solution, solver->iteration.size * sizeof(float));
+        system->cone_count > 0 ? solve_cones(solver, tolerance, budget) : solve_plain_rows(solver, tolerance, budget);
+    memcpy(system->forces, solver->iteration.solution, solver->iteration.size * sizeof(float));
     return reached;
 }

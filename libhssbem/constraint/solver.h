@@ -7,23 +7,23 @@
 #include "krylov/cg.h"
 
 typedef struct row_solver {
-    row_problem problem; /* its arrays have room for all rows, sides and cones; the caller fills it */
+    row_system system; /* The caller fills it; its arrays have the solver's capacity. */
 
     cg iteration;
     preconditioner inverse;
     cone_solver cones;
-    bool has_missing_modes;
-    float *elastic; /* multiply(the present forces) */
+    bool has_deflated_modes;
+    float *elastic; /* W times the present forces. */
     double *correction_amounts;
     float stiff_curvature;
 
-    /* Of the present step. */
+    /* These belong to the present search direction. */
     float *step_elastic;
-    mode_vector *step_pushed; /* for each side */
+    mode_vector *step_modal_forces; /* for each solid */
 } row_solver;
 
 /* Check the arena before using it. */
-row_solver hsb_row_solver_allocate(row_capacity capacity, cpu_target target, arena *owner);
+row_solver hsb_row_solver_allocate(system_capacity capacity, cpu_target target, arena *owner);
 
 /* The rows must hold every free mode. */
 convergence hsb_solve_rows(row_solver *solver, double tolerance, const solve_budget *budget);

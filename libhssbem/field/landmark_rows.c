@@ -4,7 +4,7 @@
 #include "base/small_eigen.h"
 #include "base/status.h"
 #include "bem/interior.h"
-#include "body/body.h"
+#include "hssbem/motion.h"
 
 /* Of the way to a deep point: clear of a hidden shell for the integrals, and too little to matter. */
 static const double nudge = 0.01;
@@ -74,10 +74,12 @@ static void fold_hidden(const functional *sum)
 static hssbem_status fold_forces(const functional *sum, hssbem_body *body)
 {
     const model_part *const part = sum->part;
-    const uint32_t *const nodes = body->model->point_nodes + part->first_point;
-    const double stiffness = body_shear_modulus(body) * part->size;
+    const hssbem_model *const model = hssbem_body_model(body);
+    const uint32_t *const nodes = model->point_nodes + part->first_point;
+    const double stiffness = shear_modulus(model->settings.young, model->settings.poisson) * part->size;
     for (size_t k = 0; k < 3; k++) {
         hssbem_body_reset(body);
+        HSB_TRY(hssbem_body_set_large_rotation(body, false));
         HSB_TRY(hssbem_body_set_free_motions_held(body, true));
         for (size_t i = 0; i < part->point_count; i++) {
             HSB_TRY(hssbem_body_set_displacements(body, 1, nodes + i, (const double *)&sum->of_forces[i].columns[k]));
@@ -112,7 +114,7 @@ static double size_of(const mat3 *a)
 }
 
 /* Makes the first linear fields exact by the least change, in which each weight takes a share as large as itself. */
-static void correct(const model_part *part, size_t field_count, const landmark_rows *rows)
+static void correct(const model_part *part, size_t field_count, const embedded_point *rows)
 {
     const double least_eigenvalue = 1e-12; /* of the largest; below it the weights lie in a plane */
     double gram[LINEAR_COUNT * LINEAR_COUNT] = {0};
@@ -165,7 +167,7 @@ static hssbem_status add_deep_point(const media *all, const medium *in, const fo
 }
 
 static hssbem_status find_weights(const media *all, const medium *in, const footing *place, hssbem_body *body,
-                                  arena *scratch, landmark_rows *made)
+                                  arena *scratch, embedded_point *made)
 {
     const model_part *const part = &all->model->parts[in->part];
     const size_t count = part->point_count + (part->hidden != NULL ? part->hidden->shape.vertex_count : 0);
@@ -204,7 +206,7 @@ static uint32_t nearest_point(const model_part *part, vec3 position)
 }
 
 hssbem_status hsb_landmark_rows(const media *all, const location *at, hssbem_body *body, arena *owner,
-                                landmark_rows *made)
+                                embedded_point *made)
 {
     const medium *const in = &all->at[at->medium];
     const model_part *const part = &all->model->parts[in->part];
@@ -216,12 +218,12 @@ hssbem_status hsb_landmark_rows(const media *all, const location *at, hssbem_bod
     }
     const vec3 position = medium_part_position(in, part, point);
     const size_t count = place.deep_weight > 0 ? part->point_count : 3;
-    *made = (landmark_rows){.part = in->part,
-                            .nearest_point = nearest_point(part, position),
-                            .position = position,
-                            .count = count,
-                            .points = HSB_ALLOCATE(owner, count, uint32_t),
-                            .weights = HSB_ALLOCATE(owner, count, mat3)};
+    *made = (embedded_point){.part = in->part,
+                             .nearest_point = nearest_point(part, position),
+                             .position = position,
+                             .count = count,
+                             .points = HSB_ALLOCATE(owner, count, uint32_t),
+                             .weights = HSB_ALLOCATE(owner, count, mat3)};
     HSB_TRY(hsb_arena_status(owner));
     arena scratch = {0};
     const hssbem_status status = find_weights(all, in, &place, body, &scratch, made);

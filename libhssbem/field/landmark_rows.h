@@ -6,22 +6,13 @@
 #ifndef HSB_FIELD_LANDMARK_ROWS_H
 #define HSB_FIELD_LANDMARK_ROWS_H
 
-#include "base/mat3.h"
+#include "body/embedded.h"
 #include "field/location.h"
-
-typedef struct landmark_rows {
-    uint32_t part;
-    uint32_t nearest_point; /* among the part's points */
-    vec3 position;          /* in the part's own coordinates */
-    size_t count;
-    uint32_t *points;
-    mat3 *weights; /* for each of the points; column k is for the displacement along axis k */
-} landmark_rows;
 
 /* Finds the rows for a location. They are exact for rigid motions, and in a part of one material for all linear fields.
  * They leave out what gravity and the pressure in cavities add. `body` is a new body of the model, and is left with
  * conditions. Errors: MEMORY. */
 hssbem_status hsb_landmark_rows(const media *all, const location *at, hssbem_body *body, arena *owner,
-                                landmark_rows *made);
+                                embedded_point *made);
 
 #endif

@@ -2,24 +2,15 @@
 #include "field/media.h"
 
 #include "base/status.h"
-#include "body/strained.h"
+#include "body/solution.h"
 #include "mesh/queries.h"
 #include "mesh/weld.h"
 #include "model/materials.h"
 
-hssbem_status hsb_require_galerkin(const hssbem_model *model, const char *feature)
-{
-    if (hsb_model_method(&model->settings)->nodes_are_triangles) {
-        return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED, "%s needs a model that was built with HSSBEM_METHOD_GALERKIN",
-                        feature);
-    }
-    return HSSBEM_OK;
-}
-
 hssbem_status hsb_check_same_model(const hssbem_model *model, const hssbem_body *body, const char *handle)
 {
-    HSB_TRY(hsb_require_galerkin(body->model, handle));
-    if (body->model != model) {
+    HSB_TRY(hsb_require_galerkin(hssbem_body_model(body), handle));
+    if (hssbem_body_model(body) != model) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
                         "%s serves only bodies of its own model, and this one is of another model", handle);
     }
@@ -123,13 +114,13 @@ hssbem_status hsb_media_create(const hssbem_model *model, arena *scratch, arena 
         const hidden_surfaces *const hidden = model->parts[p].hidden;
         if (hidden != NULL) {
             most_media += hidden->shell_count;
-            most_room = size_max(most_room, hidden_room_size(hidden));
+            most_room = size_max(most_room, hidden_workspace_size(hidden));
             most_hidden = size_max(most_hidden, hidden->shape.vertex_count);
         }
     }
     *made = (media){.model = model,
                     .at = HSB_ALLOCATE(owner, most_media, medium),
-                    .hidden_room = HSB_ALLOCATE(owner, most_room, float),
+                    .hidden_workspace = HSB_ALLOCATE(owner, most_room, float),
                     .hidden_state = HSB_ALLOCATE(owner, 2 * most_hidden, vec3)};
     triangle *const room = HSB_ALLOCATE(scratch, model->mesh->surface.triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
@@ -147,7 +138,7 @@ hssbem_status hsb_media_create(const hssbem_model *model, arena *scratch, arena 
     return HSSBEM_OK;
 }
 
-static void gather_state(const model_part *part, const strained_part *outer, const vec3 *hidden_state, medium *in)
+static void gather_state(const model_part *part, const linear_state *outer, const vec3 *hidden_state, medium *in)
 {
     const size_t count = in->boundary.vertex_count;
     const vec3 *const hidden_forces = hidden_state + part->hidden->shape.vertex_count;
@@ -162,14 +153,14 @@ static void gather_state(const model_part *part, const strained_part *outer, con
     in->state.forces = in->gathered + count;
 }
 
-static strained_part read_part(media *all, hssbem_body *body, size_t p)
+static linear_state read_part(media *all, hssbem_body *body, size_t p)
 {
     const model_part *const part = &all->model->parts[p];
-    const strained_part outer = hsb_body_strained_part(body, p);
+    const linear_state outer = hsb_body_linear_state(body, p);
     if (part->hidden != NULL) {
         const part_loads loads = {outer.forces,        outer.displacements, outer.rigid_motion,
                                   outer.shear_modulus, outer.weight,        outer.pressures};
-        hsb_hidden_state(part, &loads, all->hidden_room, all->hidden_state,
+        hsb_hidden_state(part, &loads, all->hidden_workspace, all->hidden_state,
                          all->hidden_state + part->hidden->shape.vertex_count);
     }
     return outer;
@@ -177,7 +168,7 @@ static strained_part read_part(media *all, hssbem_body *body, size_t p)
 
 void hsb_media_read(media *all, hssbem_body *body)
 {
-    strained_part outer;
+    linear_state outer;
     const model_part *last_read = NULL;
     for (medium *in = all->at; in < all->at + all->count; in++) {
         const model_part *const part = &all->model->parts[in->part];

@@ -48,12 +48,9 @@ typedef struct media {
     const hssbem_model *model;
     size_t count;
     medium *at; /* part after part, with the main material first */
-    float *hidden_room;
+    float *hidden_workspace;
     vec3 *hidden_state;
 } media;
-
-/* Refuses a model of the collocation method, naming the feature. Errors: UNSUPPORTED. Frame-safe. */
-hssbem_status hsb_require_galerkin(const hssbem_model *model, const char *feature);
 
 /* Errors: ARGUMENT (the body is of another model). Frame-safe. */
 hssbem_status hsb_check_same_model(const hssbem_model *model, const hssbem_body *body, const char *handle);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/status.h"
-#include "body/galerkin/placement.h"
+#include "body/placement.h"
 #include "model/galerkin.h"
 
 /* A point's field is a weighted sum of that at three vertices and at a deep point. */
@@ -74,7 +74,7 @@ hssbem_status hsb_subdomain_fill(const hssbem_model *model, const location *loca
 static vec3 place_displacement(const subdomain_probe *at, const point_seat *seat, vec3 displacement)
 {
     const placement *const place = at->in->state.place;
-    const warp_place corotated = placement_warp(place, &seat->regions, seat->position);
+    const point_map corotated = hsb_placement_map(place, &seat->regions, seat->position);
     return displacement_in_world(place, vec3_scale(at->part->size, seat->position),
                                  vec3_add(corotated.offset, mat3_apply(&corotated.turn, displacement)));
 }
@@ -118,7 +118,8 @@ void hsb_subdomain_stresses(const subdomain_probe *at, double *stresses)
                               (k < 3 ? at->vertex_stresses : at->deep_stresses)[mix->sources[k]]);
         }
         if (!placement_is_plain(at->in->state.place)) {
-            const mat3 rotation = placement_rotation(at->in->state.place, &at->seats[i].regions, at->seats[i].position);
+            const mat3 rotation =
+                hsb_placement_rotation(at->in->state.place, &at->seats[i].regions, at->seats[i].position);
             sum = tensor_turned(&sum, &rotation);
         }
         memcpy(stresses + (size_t)TENSOR_SIZE * at->points[i], &sum, sizeof sum);

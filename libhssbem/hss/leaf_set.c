@@ -31,9 +31,9 @@ void hsb_leaf_set_join(leaf_set *set, const leaf_set *other)
 void hsb_leaf_set_erase(const leaf_set *set, float *x)
 {
     for (size_t i = 0; i < set->cluster_count; i++) {
-        const cluster *const node = &set->of->tree.clusters[set->clusters[i]];
-        if (cluster_is_leaf(node)) {
-            memset(x + set->of->point_rows[node->first], 0, padded_leaf_rows(node) * sizeof(float));
+        const row_range rows = leaf_set_rows(set, i);
+        if (rows.count > 0) {
+            memset(x + rows.first, 0, rows.count * sizeof(float));
         }
     }
 }

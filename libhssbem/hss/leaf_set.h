@@ -27,6 +27,19 @@ static inline void leaf_set_add(leaf_set *set, size_t point)
     }
 }
 
+/* Consecutive rows of a padded vector. */
+typedef struct row_range {
+    size_t first;
+    size_t count;
+} row_range;
+
+/* The rows of the set's cluster i, or none if that is not a leaf. */
+static inline row_range leaf_set_rows(const leaf_set *set, size_t i)
+{
+    const cluster *const node = &set->of->tree.clusters[set->clusters[i]];
+    return (row_range){set->of->point_rows[node->first], cluster_is_leaf(node) ? padded_leaf_rows(node) : 0};
+}
+
 /* Zeroes a padded vector on these leaves. */
 void hsb_leaf_set_erase(const leaf_set *set, float *x);
 

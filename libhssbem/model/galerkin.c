@@ -50,7 +50,7 @@ static void archive_members(archive *file, const model_part *part, galerkin_oper
     }
 }
 
-static void archive_operator(archive *file, model_part *part)
+void hsb_galerkin_archive(archive *file, model_part *part)
 {
     if (!file->loading) {
         galerkin_operator copy = *part->galerkin;
@@ -64,5 +64,3 @@ static void archive_operator(archive *file, model_part *part)
         part->galerkin = loaded;
     }
 }
-
-const model_method hsb_galerkin_model = {.nodes_are_triangles = false, .archive = archive_operator};

@@ -72,11 +72,17 @@ typedef struct galerkin_operator {
     float pressure_value; /* p' compliance p */
 } galerkin_operator;
 
-extern const model_method hsb_galerkin_model;
+void hsb_galerkin_archive(archive *file, model_part *part);
 
 static inline size_t stored_mode_count(size_t vibrating_count)
 {
     return size_round_up(size_max(vibrating_count, 1), MAX_MODES);
+}
+
+/* An anchor moves with the one region of its group. */
+static inline size_t anchor_group(const galerkin_operator *data, size_t point)
+{
+    return data->regions.blends[point].regions[0];
 }
 
 /* Where the bank of mode k has a row of a padded vector. */

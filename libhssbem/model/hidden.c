@@ -61,7 +61,7 @@ void hsb_hidden_state(const model_part *part, const part_loads *loads, float *wo
     const size_t size = hidden_state_size(hidden);
     const double magnitude = magnitude_of(part, loads);
     const double shrinking = 1 / magnitude;
-    float *const readings = memset(workspace, 0, hidden_room_size(hidden) * sizeof(float));
+    float *const readings = memset(workspace, 0, hidden_workspace_size(hidden) * sizeof(float));
     float *const state = readings + hidden->rank;
     for (size_t i = 0; i < part->point_count; i++) {
         const vec3 load = vec3_scale(shrinking, load_at(part, loads, i));

@@ -49,13 +49,18 @@ static inline bool shell_is_cavity(const hidden_shell *shell)
     return shell->inside.shear_modulus == 0;
 }
 
+static inline size_t part_cavity_count(const model_part *part)
+{
+    return part->hidden != NULL ? part->hidden->cavity_count : 0;
+}
+
 static inline size_t hidden_state_size(const hidden_surfaces *hidden)
 {
     return size_round_up(6 * hidden->shape.vertex_count, ARRAY_STEP);
 }
 
 /* Returns the floats of workspace that hsb_hidden_state needs. */
-static inline size_t hidden_room_size(const hidden_surfaces *hidden)
+static inline size_t hidden_workspace_size(const hidden_surfaces *hidden)
 {
     return hidden->rank + hidden_state_size(hidden);
 }

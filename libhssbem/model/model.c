@@ -11,13 +11,22 @@ static const double tightest_tolerance = 1e-6;
 static const double loosest_tolerance = 0.5;
 
 static const model_method *const methods[METHOD_COUNT] = {
-    [HSSBEM_METHOD_GALERKIN] = &hsb_galerkin_model,
-    [HSSBEM_METHOD_COLLOCATION] = &hsb_collocation_model,
+    [HSSBEM_METHOD_GALERKIN] = &hsb_galerkin_method,
+    [HSSBEM_METHOD_COLLOCATION] = &hsb_collocation_method,
 };
 
 const model_method *hsb_model_method(const model_settings *settings)
 {
     return methods[settings->method];
+}
+
+hssbem_status hsb_require_galerkin(const hssbem_model *model, const char *feature)
+{
+    if (model->settings.method != HSSBEM_METHOD_GALERKIN) {
+        return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED, "%s is unsupported with collocation: use HSSBEM_METHOD_GALERKIN",
+                        feature);
+    }
+    return HSSBEM_OK;
 }
 
 hssbem_status hsb_check_node_count(const hssbem_model *model, size_t node_count)
@@ -80,7 +89,7 @@ hssbem_status hsb_check_settings(const model_settings *settings)
 hssbem_status hsb_require_firm_anchors(const hssbem_model *model, size_t part, const char *feature)
 {
     const model_part *const own = &model->parts[part];
-    if (own->anchor_modes.free_count > 0 && own->free_count < own->point_count) {
+    if (part_is_hinged(own)) {
         return HSB_FAIL(
             HSSBEM_ERROR_UNSUPPORTED,
             "%s is unsupported where the anchors lie on a line, as those beside node %u do: anchor an area, "

@@ -6,6 +6,7 @@
 #define HSB_MODEL_MODEL_H
 
 #include "base/rigid.h"
+#include "constraint/budget.h"
 #include "hssbem/model.h"
 #include "mesh/mesh.h"
 #include "model/archive.h"
@@ -84,16 +85,35 @@ struct hssbem_model {
     arena memory;
 };
 
-/* What differs between the methods, in this layer. */
+struct hssbem_body;
+struct body_solution;
+
+/* All that differs between the methods once a model is built. Only `archive` and `create` may allocate. */
 typedef struct model_method {
     bool nodes_are_triangles;
     /* Saves or loads the operator of a part whose other members are set. */
     void (*archive)(archive *file, model_part *part);
+
+    /* Gives a new body the method's state, in the body's arena. Errors: MEMORY. */
+    hssbem_status (*create)(struct hssbem_body *body);
+    /* Drops the history in that state. */
+    void (*forget)(struct hssbem_body *body);
+    /* Fills in the body's solution, which has been begun, but for the two arrays that the next two finish. */
+    convergence (*solve)(struct hssbem_body *body, solve_budget budget);
+    /* The first sets all displacements but the given ones, and the second the forces on the anchors. The conditions
+     * may have changed since the solve. */
+    void (*find_displacements)(struct hssbem_body *body, struct body_solution *solution);
+    void (*find_reactions)(struct hssbem_body *body, struct body_solution *solution);
 } model_method;
 
-extern const model_method hsb_collocation_model;
+/* They are defined in body/ and in collocation/. */
+extern const model_method hsb_galerkin_method;
+extern const model_method hsb_collocation_method;
 
 const model_method *hsb_model_method(const model_settings *settings);
+
+/* Fails with UNSUPPORTED, naming the feature, for a model that was built by collocation. */
+hssbem_status hsb_require_galerkin(const hssbem_model *model, const char *feature);
 
 /* Errors: ARGUMENT. */
 hssbem_status hsb_check_node_count(const hssbem_model *model, size_t node_count);
@@ -103,6 +123,23 @@ hssbem_status hsb_check_settings(const model_settings *settings);
 static inline double shear_modulus(double young, double poisson)
 {
     return young / (2 * (1 + poisson));
+}
+
+static inline size_t part_anchor_count(const model_part *part)
+{
+    return part->point_count - part->free_count;
+}
+
+/* From the part's centre to a point, in the caller's units. */
+static inline vec3 part_arm(const model_part *part, size_t point)
+{
+    return vec3_scale(part->size, part->points[point]);
+}
+
+/* Whether its anchors lie on a line, so that they leave it free to spin. */
+static inline bool part_is_hinged(const model_part *part)
+{
+    return part->free_count < part->point_count && part->anchor_modes.free_count > 0;
 }
 
 /* Fails with UNSUPPORTED, naming the feature, if a part has anchors that leave it free to spin. */

@@ -9,7 +9,7 @@
 #include "model/model.h"
 
 enum {
-    WARP_MODES = 16,
+    COROTATED_MODES = 16,
     BLEND_SIZE = 4,
     MAX_FREE_REGIONS = 20,
     MAX_REGIONS = MAX_FREE_REGIONS + MAX_BONES + 1,
@@ -56,7 +56,7 @@ typedef struct region_set {
 
 static inline size_t group_driver(size_t group)
 {
-    return WARP_MODES + RIGID_COUNT * group;
+    return COROTATED_MODES + RIGID_COUNT * group;
 }
 
 static inline size_t gauge_count(const region_counts *counts)

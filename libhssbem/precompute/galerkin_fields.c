@@ -158,12 +158,12 @@ static hssbem_status find_regions(const field_work *work, matrix amounts)
     if (anchors.count > 0) {
         HSB_TRY(hsb_hss_multiply(&work->response->loose.compliance, moved, followed));
     }
-    hsb_matrix_copy(matrix_columns(work->shapes, 0, WARP_MODES), matrix_columns(drivers, 0, WARP_MODES));
+    hsb_matrix_copy(matrix_columns(work->shapes, 0, COROTATED_MODES), matrix_columns(drivers, 0, COROTATED_MODES));
     /* A load case drives the modes, and then the regions by what is left of it. */
     const matrix cases = matrix_columns(drivers, group_driver(anchors.count), work->answers.columns);
     hsb_matrix_copy(work->answers, cases);
-    hsb_multiply(-1, matrix_columns(drivers, 0, WARP_MODES), AS_IS, matrix_rows(amounts, 0, WARP_MODES), AS_IS, 1,
-                 cases);
+    hsb_multiply(-1, matrix_columns(drivers, 0, COROTATED_MODES), AS_IS, matrix_rows(amounts, 0, COROTATED_MODES),
+                 AS_IS, 1, cases);
     convert(work, UNSCALE_ANSWER, drivers);
     hsb_matrix_zero(anchor_rows(work, drivers));
     move_groups(work->part, &anchors, followed);

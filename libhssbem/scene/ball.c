@@ -12,8 +12,8 @@ static double span_at(const hull *shape, uint32_t triangle_index)
 /* A motion, less that of a place on the surface since its points were somewhere. */
 static vec3 relative_to(const hull *shape, const surface_point *at, vec3 motion, const vec3 *before)
 {
-    const link_end end = end_at_foot(0, shape, at);
-    return vec3_sub(motion, vec3_sub(link_end_mean(&end, shape->positions), link_end_mean(&end, before)));
+    const surface_site end = end_at_foot(0, shape, at);
+    return vec3_sub(motion, vec3_sub(site_mean(&end, shape->positions), site_mean(&end, before)));
 }
 
 static vec3 sweep_over(const hull *shape, const ball *moving, const surface_point *at)

@@ -39,10 +39,10 @@ static inline double ball_clearance(const ball_touch *touch)
     return touch->foot.triangle != HSB_NONE ? touch->gap / 2 - KEPT_GAP * touch->span : touch->gap;
 }
 
-static inline link_end end_at_foot(uint32_t body, const hull *shape, const surface_point *foot)
+static inline surface_site end_at_foot(uint32_t body, const hull *shape, const surface_point *foot)
 {
     const uint32_t *const corners = shape->rest.triangles[foot->triangle].corners;
-    return (link_end){
+    return (surface_site){
         body, {corners[0], corners[1], corners[2]}, {foot->weights[0], foot->weights[1], foot->weights[2]}};
 }
 

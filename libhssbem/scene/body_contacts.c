@@ -68,7 +68,7 @@ static double try_vertex(const pair_search *search, uint32_t point, point_watch 
     if (touch.foot.triangle == HSB_NONE) {
         return ball_clearance(&touch);
     }
-    const link_end foot = end_at_foot(search->slots[1], other, &touch.foot);
+    const surface_site foot = end_at_foot(search->slots[1], other, &touch.foot);
     const uint32_t parts[2] = {own->model->point_parts[point], other->model->point_parts[foot.points[0]]};
     touch.span = fmin(touch.span, own->spans[point]);
     if (!search->has_history && touch.gap < 0) {
@@ -101,7 +101,7 @@ void hsb_find_body_contacts(hssbem_scene *scene, uint32_t body, uint32_t other)
     if (watch->has_history && own->odometer + odometer < watch->expiry) {
         return;
     }
-    const pair_search search = {scene->room.finder,
+    const pair_search search = {scene->work.finder,
                                 {member, &scene->bodies[other]},
                                 {body, other},
                                 member->with_bodies[other].friction,

@@ -74,12 +74,12 @@ static inline bool gap_is_candidate(double gap, double span, const scene_contact
     return gap < (old != NULL ? KEPT_GAP : CANDIDATE_GAP) * span || contact_touches(old);
 }
 
-static inline link_end end_at_point(uint32_t body, uint32_t point)
+static inline surface_site end_at_point(uint32_t body, uint32_t point)
 {
-    return (link_end){body, {point, point, point}, {1, 0, 0}};
+    return (surface_site){body, {point, point, point}, {1, 0, 0}};
 }
 
-static inline uint32_t heaviest_point(const link_end *end)
+static inline uint32_t heaviest_point(const surface_site *end)
 {
     const double *const w = end->weights;
     return end->points[w[0] >= w[1] && w[0] >= w[2] ? 0 : w[1] >= w[2] ? 1 : 2];

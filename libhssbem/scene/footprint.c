@@ -62,8 +62,8 @@ bool hsb_tip_is_resolved(const hull *shape, const pressing_tip *tip, uint32_t po
 /* The walls of a deep pit can overhang, and then the tip keeps the place that it had, while it is over that. */
 static bool stay_in_pit(const hull *shape, const pressing_tip *tip, const footprint *print)
 {
-    const link_end end = end_at_foot(0, shape, &print->foot);
-    const vec3 offset = vec3_sub(tip->moving.centre, link_end_mean(&end, shape->positions));
+    const surface_site end = end_at_foot(0, shape, &print->foot);
+    const vec3 offset = vec3_sub(tip->moving.centre, site_mean(&end, shape->positions));
     const double span = shape->spans[end.points[0]];
     return print->depth > span / 2 && vec3_length(vec3_cross(offset, print->axis)) < span;
 }
@@ -112,8 +112,8 @@ static bool find_foot(hull *shape, const pressing_tip *tip, footprint *print)
 
 static neighbourhood centre_on(const hull *shape, const surface_point *foot)
 {
-    const link_end end = end_at_foot(0, shape, foot);
-    neighbourhood around = {.centre = link_end_mean(&end, shape->rest.vertices),
+    const surface_site end = end_at_foot(0, shape, foot);
+    neighbourhood around = {.centre = site_mean(&end, shape->rest.vertices),
                             .normal = hsb_hull_rest_normal(shape, foot)};
     for (size_t k = 0; k < 3; k++) {
         around.spacing += end.weights[k] * shape->mean_spacings[end.points[k]];
@@ -288,7 +288,7 @@ void hsb_align_with_footprint(const hull *shape, const footprint *print, scene_c
     const vec3 normal = vec3_unit(vec3_add_scaled(vec3_scale(1 - share, contact->normal), -share, print->axis));
     /* The way out along a slant is longer, but need not lead past the lowest point of the tip. */
     const double past_tip =
-        vec3_dot(print->axis, vec3_sub(print->lowest, link_end_mean(&contact->ends[0], shape->positions)));
+        vec3_dot(print->axis, vec3_sub(print->lowest, site_mean(&contact->ends[0], shape->positions)));
     contact->gap = fmax(contact->gap / vec3_dot(normal, contact->normal), fmin(past_tip, contact->gap));
     contact->normal = normal;
 }

@@ -40,12 +40,12 @@ hssbem_status hssbem_scene_get_contact(const hssbem_scene *scene, size_t contact
 {
     HSB_REQUIRE(scene);
     HSB_TRY(check_contact(scene, contact));
-    const scene_contact *const found = &scene->room.contacts[contact];
+    const scene_contact *const found = &scene->work.contacts[contact];
     vec3_store_if_wanted(found->position, position);
     vec3_store_if_wanted(found->normal, normal);
     vec3_store_if_wanted(found->force, force);
     if (pressure != NULL) {
-        const link_end *const end = &found->ends[0];
+        const surface_site *const end = &found->ends[0];
         double area = 0;
         for (size_t k = 0; k < 3; k++) {
             area += end->weights[k] * scene->bodies[end->body].hull->areas[end->points[k]];
@@ -63,7 +63,7 @@ hssbem_status hssbem_scene_get_contact_pair(const hssbem_scene *scene, size_t co
 {
     HSB_REQUIRE(scene);
     HSB_TRY(check_contact(scene, contact));
-    const scene_contact *const found = &scene->room.contacts[contact];
+    const scene_contact *const found = &scene->work.contacts[contact];
     if (body != NULL) {
         *body = scene->bodies[found->ends[0].body].body;
     }
@@ -76,6 +76,24 @@ hssbem_status hssbem_scene_get_contact_pair(const hssbem_scene *scene, size_t co
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_scene_get_contacts(const hssbem_scene *scene, size_t contact_count, double *positions,
+                                        double *normals, double *forces, double *pressures, int *slides,
+                                        hssbem_body **bodies, hssbem_tool **tools, hssbem_body **other_bodies)
+{
+    HSB_REQUIRE(scene);
+    if (contact_count != scene->touching_count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the arrays are for %zu contacts, and the last step had %zu",
+                        contact_count, scene->touching_count);
+    }
+    for (size_t i = 0; i < contact_count; i++) {
+        HSB_TRY(hssbem_scene_get_contact(scene, i, HSB_ITEM(positions, 3, i), HSB_ITEM(normals, 3, i),
+                                         HSB_ITEM(forces, 3, i), HSB_ITEM(pressures, 1, i), HSB_ITEM(slides, 1, i)));
+        HSB_TRY(hssbem_scene_get_contact_pair(scene, i, HSB_ITEM(bodies, 1, i), HSB_ITEM(tools, 1, i),
+                                              HSB_ITEM(other_bodies, 1, i)));
+    }
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem_body *body, size_t node_count,
                                          double *pressures)
 {
@@ -83,15 +101,15 @@ hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem
     HSB_REQUIRE(pressures);
     uint32_t slot;
     HSB_TRY(hsb_scene_find_body(scene, body, &slot));
-    const hssbem_model *const model = body->model;
+    const hssbem_model *const model = hssbem_body_model(body);
     if (node_count != model->node_count) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the array is for %zu nodes, and the body has %zu", node_count,
                         model->node_count);
     }
     memset(pressures, 0, node_count * sizeof(double));
     for (size_t i = 0; i < 2 * scene->touching_count; i++) {
-        const scene_contact *const contact = &scene->room.contacts[i / 2];
-        const link_end *const end = &contact->ends[i % 2];
+        const scene_contact *const contact = &scene->work.contacts[i / 2];
+        const surface_site *const end = &contact->ends[i % 2];
         for (size_t k = 0; k < 3 && end->body == slot; k++) {
             pressures[model->point_nodes[end->points[k]]] += end->weights[k] *
                                                              vec3_dot(contact->force, contact->normal) /
@@ -109,7 +127,7 @@ hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem
 /* The hull may have turned the triangle, which swaps its last two corners. */
 static void store_weights(const scene_body *member, const surface_point *hit, double weights[3])
 {
-    const hssbem_model *const model = member->body->model;
+    const hssbem_model *const model = member->solution->model;
     const uint32_t second = model->node_points[model->mesh->surface.triangles[hit->triangle].corners[1]];
     const bool is_turned = second != member->rest.triangles[hit->triangle].corners[1];
     weights[0] = hit->weights[0];
@@ -134,7 +152,7 @@ hssbem_status hssbem_scene_cast_ray(hssbem_scene *scene, const double origin[3],
         const scene_body *const member = &scene->bodies[slot];
         if (scene_body_is_on(member)) {
             hsb_body_finish_displacements(member->body);
-            hsb_hull_update(member->hull, member->body->answer.displacements, true);
+            hsb_hull_update(member->hull, member->solution->displacements, true);
             const surface_point hit =
                 hsb_hull_cast_ray(member->hull, vec3_load(origin), along, first.distance, HSB_NONE);
             met = hit.triangle != HSB_NONE ? member : met;

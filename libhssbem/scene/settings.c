@@ -1,5 +1,6 @@
 /* The settings of a scene, and its reset. */
 #include "base/status.h"
+#include "scene/attachment.h"
 #include "scene/watch.h"
 
 hssbem_status hssbem_scene_set_body_enabled(hssbem_scene *scene, hssbem_body *body, int is_enabled)
@@ -11,36 +12,49 @@ hssbem_status hssbem_scene_set_body_enabled(hssbem_scene *scene, hssbem_body *bo
     return HSSBEM_OK;
 }
 
-static hssbem_status find_tool_rule(hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
-                                    pair_rule **rule)
+hssbem_status hssbem_scene_get_body_enabled(const hssbem_scene *scene, const hssbem_body *body, int *is_enabled)
 {
-    uint32_t tool_slot;
-    uint32_t body_slot;
-    HSB_TRY(hsb_scene_find_tool(scene, tool, &tool_slot));
-    HSB_TRY(hsb_scene_find_body(scene, body, &body_slot));
-    *rule = &scene->bodies[body_slot].with_tools[tool_slot];
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(is_enabled);
+    uint32_t slot;
+    HSB_TRY(hsb_scene_find_body(scene, body, &slot));
+    *is_enabled = scene->bodies[slot].is_enabled;
     return HSSBEM_OK;
 }
 
-/* Each of the two bodies has a copy. */
-static hssbem_status find_body_rules(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
-                                     pair_rule *rules[2])
+/* The body's slot comes first, and then the tool's. */
+static hssbem_status find_tool_pair(const hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
+                                    uint32_t slots[2])
 {
-    uint32_t slots[2];
+    HSB_TRY(hsb_scene_find_tool(scene, tool, &slots[1]));
+    return hsb_scene_find_body(scene, body, &slots[0]);
+}
+
+static hssbem_status find_body_pair(const hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
+                                    uint32_t slots[2])
+{
     HSB_TRY(hsb_scene_find_body(scene, first, &slots[0]));
-    HSB_TRY(hsb_scene_find_body(scene, second, &slots[1]));
-    rules[0] = &scene->bodies[slots[0]].with_bodies[slots[1]];
-    rules[1] = &scene->bodies[slots[1]].with_bodies[slots[0]];
-    return HSSBEM_OK;
+    return hsb_scene_find_body(scene, second, &slots[1]);
 }
 
 hssbem_status hssbem_scene_set_tool_collides(hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
                                              int collides)
 {
     HSB_REQUIRE(scene);
-    pair_rule *rule;
-    HSB_TRY(find_tool_rule(scene, tool, body, &rule));
-    rule->is_ignored = collides == 0;
+    uint32_t slots[2];
+    HSB_TRY(find_tool_pair(scene, tool, body, slots));
+    scene->bodies[slots[0]].with_tools[slots[1]].is_ignored = collides == 0;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_scene_get_tool_collides(const hssbem_scene *scene, const hssbem_tool *tool,
+                                             const hssbem_body *body, int *collides)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(collides);
+    uint32_t slots[2];
+    HSB_TRY(find_tool_pair(scene, tool, body, slots));
+    *collides = !scene->bodies[slots[0]].with_tools[slots[1]].is_ignored;
     return HSSBEM_OK;
 }
 
@@ -48,9 +62,22 @@ hssbem_status hssbem_scene_set_bodies_collide(hssbem_scene *scene, const hssbem_
                                               int collide)
 {
     HSB_REQUIRE(scene);
-    pair_rule *rules[2];
-    HSB_TRY(find_body_rules(scene, first, second, rules));
-    rules[0]->is_ignored = rules[1]->is_ignored = collide == 0;
+    uint32_t slots[2];
+    HSB_TRY(find_body_pair(scene, first, second, slots));
+    for (size_t k = 0; k < 2; k++) { /* Each of the two has a copy. */
+        scene->bodies[slots[k]].with_bodies[slots[1 - k]].is_ignored = collide == 0;
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_scene_get_bodies_collide(const hssbem_scene *scene, const hssbem_body *first,
+                                              const hssbem_body *second, int *collide)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(collide);
+    uint32_t slots[2];
+    HSB_TRY(find_body_pair(scene, first, second, slots));
+    *collide = !scene->bodies[slots[0]].with_bodies[slots[1]].is_ignored;
     return HSSBEM_OK;
 }
 
@@ -58,11 +85,23 @@ hssbem_status hssbem_scene_set_tool_friction(hssbem_scene *scene, const hssbem_t
                                              double friction)
 {
     HSB_REQUIRE(scene);
-    pair_rule *rule;
-    HSB_TRY(find_tool_rule(scene, tool, body, &rule));
+    uint32_t slots[2];
+    HSB_TRY(find_tool_pair(scene, tool, body, slots));
     HSB_TRY(hsb_check_friction(friction));
+    pair_rule *const rule = &scene->bodies[slots[0]].with_tools[slots[1]];
     rule->has_friction = true;
     rule->friction = friction;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_scene_get_tool_friction(const hssbem_scene *scene, const hssbem_tool *tool,
+                                             const hssbem_body *body, double *friction)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(friction);
+    uint32_t slots[2];
+    HSB_TRY(find_tool_pair(scene, tool, body, slots));
+    *friction = scene_tool_friction(scene, slots[0], slots[1]);
     return HSSBEM_OK;
 }
 
@@ -70,10 +109,23 @@ hssbem_status hssbem_scene_set_bodies_friction(hssbem_scene *scene, const hssbem
                                                double friction)
 {
     HSB_REQUIRE(scene);
-    pair_rule *rules[2];
-    HSB_TRY(find_body_rules(scene, first, second, rules));
+    uint32_t slots[2];
+    HSB_TRY(find_body_pair(scene, first, second, slots));
     HSB_TRY(hsb_check_friction(friction));
-    rules[0]->friction = rules[1]->friction = friction;
+    for (size_t k = 0; k < 2; k++) {
+        scene->bodies[slots[k]].with_bodies[slots[1 - k]].friction = friction;
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_scene_get_bodies_friction(const hssbem_scene *scene, const hssbem_body *first,
+                                               const hssbem_body *second, double *friction)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(friction);
+    uint32_t slots[2];
+    HSB_TRY(find_body_pair(scene, first, second, slots));
+    *friction = scene->bodies[slots[0]].with_bodies[slots[1]].friction;
     return HSSBEM_OK;
 }
 
@@ -89,6 +141,18 @@ hssbem_status hssbem_scene_set_budget(hssbem_scene *scene, double seconds, size_
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_scene_get_budget(const hssbem_scene *scene, double *seconds, size_t *iterations)
+{
+    HSB_REQUIRE(scene);
+    if (seconds != NULL) {
+        *seconds = scene->budget_seconds;
+    }
+    if (iterations != NULL) {
+        *iterations = scene->budget_iterations;
+    }
+    return HSSBEM_OK;
+}
+
 void hssbem_scene_reset(hssbem_scene *scene)
 {
     if (scene == NULL) {
@@ -100,9 +164,9 @@ void hssbem_scene_reset(hssbem_scene *scene)
             continue;
         }
         member->has_stepped = false;
-        hssbem_body_reset(member->body);
+        hssbem_body_restart(member->body);
         hsb_body_finish_displacements(member->body);
-        hsb_hull_restart(member->hull, member->body->answer.displacements);
+        hsb_hull_restart(member->hull, member->solution->displacements);
         for (uint32_t other = 0; other < scene->body_slot_count; other++) {
             if (member->body_watches[other] != NULL) {
                 member->body_watches[other]->has_history = false;
@@ -115,8 +179,9 @@ void hssbem_scene_reset(hssbem_scene *scene)
             tool_withdraw(scene->tools[slot]);
         }
     }
-    scene->room.finder->count = scene->contact_count = scene->touching_count = 0;
-    scene->reached = (convergence){0};
+    scene->work.finder->count = scene->contact_count = scene->touching_count = 0;
+    hsb_rows_forget(&scene->work.rows);
+    scene->reached = convergence_exact();
     scene->is_finished = true;
     scene->has_conflict = false;
     CALL_HOOKS(scene, reset, scene);

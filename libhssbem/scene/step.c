@@ -1,6 +1,7 @@
 /* A step of a scene: the tools go to their poses in strides, and in each the contacts are found and solved. */
 #include "base/status.h"
-#include "scene/links.h"
+#include "scene/attachment.h"
+#include "scene/contact_rows.h"
 #include "scene/watch.h"
 
 enum {
@@ -14,10 +15,9 @@ static const double STRIDE_GROWTH = 1.05;
 
 typedef struct step_state {
     hssbem_scene *scene;
-    body_roster roster;
+    hssbem_body *bodies[MAX_BODIES]; /* Those that are switched on are in their slots. */
     joint_problem problem;
     solve_budget budget; /* of the whole step */
-    double tolerance;
     bool has_settled;
 } step_state;
 
@@ -56,26 +56,10 @@ static void forget_broken_pairs(hssbem_scene *scene, uint32_t body)
     }
 }
 
-/* A body that was given a pose and never solved starts there, and does not sweep in from where its mesh lies. */
-static void start_at_pose(const scene_body *member)
-{
-    vec3 *const displacements = member->body->answer.displacements;
-    for (size_t point = 0; point < member->rest.vertex_count; point++) {
-        if (vec3_dot(displacements[point], displacements[point]) > 0) {
-            return;
-        }
-    }
-    for (size_t point = 0; point < member->rest.vertex_count; point++) {
-        const vec3 rest = member->rest.vertices[point];
-        displacements[point] = vec3_sub(pose_apply(&member->body->settings.placed, rest), rest);
-    }
-}
-
 static void begin(step_state *step, double seconds)
 {
     hssbem_scene *const scene = step->scene;
-    step->budget =
-        budget_from_now(scene->budget_seconds, scene->budget_iterations > 0 ? scene->budget_iterations : SIZE_MAX);
+    step->budget = budget_from_now(scene->budget_seconds, scene->budget_iterations);
     scene->step_seconds = seconds;
     scene->reached = (convergence){0};
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
@@ -83,13 +67,11 @@ static void begin(step_state *step, double seconds)
         forget_broken_pairs(scene, slot);
         if (scene_body_is_on(&scene->bodies[slot])) {
             hsb_body_finish_displacements(body);
-            if (!scene->bodies[slot].has_stepped && body->settings.is_posed) {
-                start_at_pose(&scene->bodies[slot]);
+            if (!scene->bodies[slot].has_stepped) {
+                hsb_body_start_at_pose(body);
             }
             scene->bodies[slot].has_stepped = true;
-            step->tolerance = fmax(step->tolerance, body->model->settings.tolerance);
-            step->roster.places[slot] = (uint32_t)step->roster.count;
-            step->roster.bodies[step->roster.count++] = body;
+            step->bodies[slot] = body;
         }
     }
     for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
@@ -97,10 +79,8 @@ static void begin(step_state *step, double seconds)
             hsb_tool_advance(scene->tools[slot], 1);
         }
     }
-    step->problem = (joint_problem){.body_count = step->roster.count,
-                                    .bodies = step->roster.bodies,
-                                    .links = scene->room.links,
-                                    .seconds = seconds};
+    step->problem = (joint_problem){
+        .body_count = scene->body_slot_count, .bodies = step->bodies, .rows = &scene->work.rows, .seconds = seconds};
     CALL_HOOKS(scene, begin_step, scene);
 }
 
@@ -126,10 +106,10 @@ static void find_contacts(hssbem_scene *scene, bool follows_solve)
 {
     for (uint32_t body = 0; body < scene->body_slot_count; body++) {
         if (scene_body_is_on(&scene->bodies[body])) {
-            hsb_hull_update(scene->bodies[body].hull, scene->bodies[body].body->answer.displacements, !follows_solve);
+            hsb_hull_update(scene->bodies[body].hull, scene->bodies[body].solution->displacements, !follows_solve);
         }
     }
-    hsb_contacts_begin(scene->room.finder, follows_solve);
+    hsb_contacts_begin(scene->work.finder, follows_solve);
     for (uint32_t body = 0; body < scene->body_slot_count; body++) {
         for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
             for (uint32_t part = 0; tool_meets(scene, body, tool) && part < scene->tools[tool]->part_count; part++) {
@@ -150,36 +130,38 @@ static bool budget_is_left(const step_state *step)
 }
 
 /* A solve that takes no iteration counts as one, so that a budget of iterations bounds the work. */
-static void solve_links(step_state *step, size_t most_iterations)
+static void solve_rows(step_state *step, size_t most_iterations)
 {
     hssbem_scene *const scene = step->scene;
-    step->problem.link_count = scene->link_count;
     step->problem.budget = (solve_budget){
         step->budget.deadline, size_min(step->budget.iterations - scene->reached.iterations, most_iterations)};
-    const convergence reached = hsb_joint_solve(scene->room.solver, &step->problem);
-    scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error};
+    const convergence reached = hsb_joint_solve(scene->work.solver, &step->problem);
+    scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error,
+                                   reached.has_converged};
 }
 
 /* Contacts that conflict are solved again as springs: at once or, if the budget has run out, in the next solve. */
 static void solve(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
-    hsb_gather_links(scene, &step->roster);
+    hsb_gather_rows(scene);
     if (!scene->has_conflict) {
-        solve_links(step, TRIAL_ITERATIONS);
+        solve_rows(step, TRIAL_ITERATIONS);
         scene->has_conflict = hsb_contacts_conflict(scene);
-        if (!scene->has_conflict && scene->reached.error > step->tolerance && budget_is_left(step)) {
-            solve_links(step, MAX_ITERATIONS);
+        if (!scene->has_conflict && !scene->reached.has_converged && budget_is_left(step)) {
+            solve_rows(step, SIZE_MAX);
             scene->has_conflict = hsb_contacts_conflict(scene);
         }
     }
     if (scene->has_conflict && budget_is_left(step)) {
         hsb_soften_contacts(scene);
-        solve_links(step, MAX_ITERATIONS);
+        solve_rows(step, SIZE_MAX);
         scene->has_conflict = false;
     }
-    for (size_t i = 0; i < step->roster.count; i++) {
-        hsb_body_finish_displacements(step->roster.bodies[i]);
+    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
+        if (step->bodies[slot] != NULL) {
+            hsb_body_finish_displacements(step->bodies[slot]);
+        }
     }
     hsb_scatter_forces(scene);
 }
@@ -187,7 +169,7 @@ static void solve(step_state *step)
 /* It ends with a search, which leaves the contacts that were solved as the old ones. */
 static void settle(step_state *step, size_t most_solves)
 {
-    const contact_finder *const finder = step->scene->room.finder;
+    const contact_finder *const finder = step->scene->work.finder;
     size_t solves = 0;
     do {
         solve(step);
@@ -199,7 +181,7 @@ static void settle(step_state *step, size_t most_solves)
 /* Returns whether the tools have arrived. A stride that touches nothing needs no solve. */
 static bool sweep(step_state *step)
 {
-    const contact_finder *const finder = step->scene->room.finder;
+    const contact_finder *const finder = step->scene->work.finder;
     double scale = 1;
     for (;;) {
         const bool has_arrived = advance_tools(step->scene, scale);
@@ -214,22 +196,22 @@ static bool sweep(step_state *step)
     }
 }
 
-static vec3 end_motion(const hssbem_scene *scene, const link_end *end)
+static vec3 end_motion(const hssbem_scene *scene, const surface_site *end)
 {
     const hull *const shape = scene->bodies[end->body].hull;
-    return vec3_sub(link_end_mean(end, shape->positions), link_end_mean(end, shape->previous));
+    return vec3_sub(site_mean(end, shape->positions), site_mean(end, shape->previous));
 }
 
 /* Brings the solved contacts to where the solve has left them, and puts those with a force first. */
 static void report_contacts(hssbem_scene *scene)
 {
-    scene_contact *const contacts = scene->room.contacts = scene->room.finder->old;
-    scene->contact_count = scene->room.finder->old_count;
+    scene_contact *const contacts = scene->work.contacts = scene->work.finder->old;
+    scene->contact_count = scene->work.finder->old_count;
     scene->touching_count = 0;
     for (size_t i = 0; i < scene->contact_count; i++) {
         scene_contact *const contact = &contacts[i];
-        const link_end *const ends = contact->ends;
-        contact->position = link_end_mean(&ends[0], scene->bodies[ends[0].body].hull->positions);
+        const surface_site *const ends = contact->ends;
+        contact->position = site_mean(&ends[0], scene->bodies[ends[0].body].hull->positions);
         contact->gap += vec3_dot(contact->normal,
                                  vec3_add_scaled(end_motion(scene, &ends[0]), contact->compliance, contact->force));
         if (contact->tool == HSB_NONE) {
@@ -274,8 +256,8 @@ hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds)
     begin(&step, seconds);
     const bool has_arrived = sweep(&step);
     hsb_joint_commit(&step.problem);
-    scene->is_finished = has_arrived && step.has_settled && !scene->room.finder->has_overflowed &&
-                         scene->reached.error <= step.tolerance;
+    scene->is_finished =
+        has_arrived && step.has_settled && !scene->work.finder->has_overflowed && scene->reached.has_converged;
     end(scene);
     return HSSBEM_OK;
 }

@@ -91,7 +91,7 @@ static bool is_as_solved(const part_search *search, const pressing_tip *tip, con
     if (tip->force == 0) {
         return print->depth <= MIN_SLACK * most;
     }
-    const double displacement = vec3_length(search->member->body->answer.displacements[point]);
+    const double displacement = vec3_length(search->member->solution->displacements[point]);
     const double slack =
         fmax(DEPTH_SLACK * print->depth, fmin(fmax(DEPTH_SLACK * displacement, MIN_SLACK * most), most));
     return fabs(print->compliance - solved_compliance) * tip->force / tip->modulus <= slack &&
@@ -101,13 +101,13 @@ static bool is_as_solved(const part_search *search, const pressing_tip *tip, con
 bool hsb_find_footprints(part_search *search, double allowed_sinking)
 {
     const hssbem_body *const body = search->member->body;
-    const double poisson = body->model->settings.poisson;
+    const double poisson = search->member->solution->model->settings.poisson;
     const size_t before = search->finder->count;
     for (uint32_t tip = 0; tip < round_tip_count(search->shape); tip++) {
         footprint *const print = &search->watch->footprints[tip];
         pressing_tip pressing = {.moving = ball_of_tip(search, tip),
                                  .sinking = fmax(allowed_sinking, SINKING * search->shape->radius),
-                                 .modulus = body->settings.young / (1 - poisson * poisson),
+                                 .modulus = hsb_body_young(body) / (1 - poisson * poisson),
                                  .follows_solve = search->finder->follows_solve};
         uint32_t point = HSB_NONE;
         const vec3 force = force_on_tip(search, &pressing.moving, &point);

@@ -149,13 +149,19 @@ hssbem_status hssbem_tool_move(hssbem_tool *tool, const double position[3], cons
     return send(tool, position, rotation_wxyz, &tool->in_world);
 }
 
+hssbem_status hsb_check_tool_part(const hssbem_tool *tool, size_t part)
+{
+    if (part >= tool->part_count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "there is no part %zu: the tool has %zu", part, tool->part_count);
+    }
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_tool_move_part(hssbem_tool *tool, size_t part, const double position[3],
                                     const double rotation_wxyz[4])
 {
     HSB_REQUIRE(tool);
-    if (part >= tool->part_count) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "part %zu is out of range: the tool has %zu", part, tool->part_count);
-    }
+    HSB_TRY(hsb_check_tool_part(tool, part));
     return send(tool, position, rotation_wxyz, &tool->parts[part].in_tool);
 }
 
@@ -176,6 +182,20 @@ hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], 
     return HSSBEM_OK;
 }
 
+size_t hssbem_tool_part_count(const hssbem_tool *tool)
+{
+    return tool != NULL ? tool->part_count : 0;
+}
+
+hssbem_status hssbem_tool_get_part_pose(const hssbem_tool *tool, size_t part, double position[3],
+                                        double rotation_wxyz[4])
+{
+    HSB_REQUIRE(tool);
+    HSB_TRY(hsb_check_tool_part(tool, part));
+    hsb_store_pose(&tool->parts[part].in_tool.now, position, rotation_wxyz);
+    return HSSBEM_OK;
+}
+
 hssbem_status hsb_check_friction(double friction)
 {
     if (!(friction >= 0 && friction <= MAX_FRICTION)) {
@@ -193,6 +213,14 @@ hssbem_status hssbem_tool_set_friction(hssbem_tool *tool, double friction)
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_tool_get_friction(const hssbem_tool *tool, double *friction)
+{
+    HSB_REQUIRE(tool);
+    HSB_REQUIRE(friction);
+    *friction = tool->friction;
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_tool_set_sinking(hssbem_tool *tool, double depth)
 {
     HSB_REQUIRE(tool);
@@ -204,10 +232,41 @@ hssbem_status hssbem_tool_set_sinking(hssbem_tool *tool, double depth)
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_tool_get_sinking(const hssbem_tool *tool, double *depth)
+{
+    HSB_REQUIRE(tool);
+    HSB_REQUIRE(depth);
+    *depth = tool->sinking;
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_tool_set_enabled(hssbem_tool *tool, int is_enabled)
 {
     HSB_REQUIRE(tool);
     tool->is_enabled = is_enabled != 0;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_get_enabled(const hssbem_tool *tool, int *is_enabled)
+{
+    HSB_REQUIRE(tool);
+    HSB_REQUIRE(is_enabled);
+    *is_enabled = tool->is_enabled;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_set_user_data(hssbem_tool *tool, void *data)
+{
+    HSB_REQUIRE(tool);
+    tool->user_data = data;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_tool_get_user_data(const hssbem_tool *tool, void **data)
+{
+    HSB_REQUIRE(tool);
+    HSB_REQUIRE(data);
+    *data = tool->user_data;
     return HSSBEM_OK;
 }
 

@@ -28,6 +28,7 @@ struct hssbem_tool {
     bool has_jumped; /* it is new, or was teleported or switched off, since the end of the last step that it was in */
     bool has_start;  /* a pose that it can sweep from */
     bool is_in_scene;
+    void *user_data;
 
     vec3 force; /* on it */
     vec3 torque;
@@ -52,6 +53,7 @@ static inline void tool_withdraw(hssbem_tool *tool)
 
 /* Errors: ARGUMENT. */
 hssbem_status hsb_check_friction(double friction);
+hssbem_status hsb_check_tool_part(const hssbem_tool *tool, size_t part);
 
 /* From a point of the world to one part as it is now, with the normal in world coordinates. */
 static inline shape_distance tool_part_measure(const tool_part *part, vec3 point)

@@ -77,7 +77,7 @@ static void try_feature(const part_search *search, const uint32_t points[2], con
     const vec3 motion = vec3_sub(local, feature_point(before, now.fraction));
     scene_contact contact = search->blank;
     contact.ends[0] =
-        (link_end){contact.ends[0].body, {points[0], points[1], points[0]}, {1 - now.fraction, now.fraction, 0}};
+        (surface_site){contact.ends[0].body, {points[0], points[1], points[0]}, {1 - now.fraction, now.fraction, 0}};
     contact.normal = normal;
     contact.gap = gap;
     contact.key = key;
@@ -222,17 +222,16 @@ void hsb_find_tool_contacts(hssbem_scene *scene, uint32_t body, uint32_t tool, u
 {
     const scene_body *const member = &scene->bodies[body];
     const tool_part *const piece = &scene->tools[tool]->parts[part];
-    const pair_rule *const rule = &member->with_tools[tool];
     part_watch *const watch = &member->tool_watches[tool]->parts[part];
     const double motion =
         watch->has_history ? hsb_part_motion(piece->shape, member->hull, &watch->seen, &piece->placed) : 0;
     watch->odometer = watch->has_history ? watch->odometer + motion : 0;
-    if (!scene->room.finder->follows_solve) {
+    if (!scene->work.finder->follows_solve) {
         watch->start = watch->has_history ? watch->seen : piece->placed;
     }
     const double odometers = watch->odometer + member->hull->odometer;
     if (!watch->has_history || odometers >= watch->expiry) {
-        part_search search = {.finder = scene->room.finder,
+        part_search search = {.finder = scene->work.finder,
                               .member = member,
                               .body = member->hull,
                               .shape = piece->shape,
@@ -241,7 +240,7 @@ void hsb_find_tool_contacts(hssbem_scene *scene, uint32_t body, uint32_t tool, u
                               .blank = {.ends = {{.body = body}, {.body = HSB_NONE}},
                                         .tool = tool,
                                         .part = part,
-                                        .friction = rule->has_friction ? rule->friction : scene->tools[tool]->friction},
+                                        .friction = scene_tool_friction(scene, body, tool)},
                               .part_motion = motion,
                               .skin = piece->shape->is_sheet ? SKIN * member->hull->mean_span : 0};
         search.body->inquiry++;

@@ -1,4 +1,6 @@
-/* Links between bodies and to the world, against Gauss-Seidel on the dense compliance and against statics. */
+/* Shared rows between bodies and to the world, against Gauss-Seidel on the dense compliance and against statics. */
+#include <string.h>
+
 #include "base/lapack.h"
 #include "body/joint.h"
 #include "support/moving.h"
@@ -6,7 +8,7 @@
 typedef struct rig {
     size_t count;
     hssbem_body *bodies[2];
-    body_link *links;
+    row_store store;
     joint_problem problem;
     joint_solver *solver;
     arena memory;
@@ -15,30 +17,21 @@ typedef struct rig {
 static rig *make_rig(const organ *first, const organ *second)
 {
     rig *const r = TEST_ARRAY(1, rig);
-    *r = (rig){.bodies = {first->body, second != NULL ? second->body : NULL},
-               .links = TEST_ARRAY(first->count, body_link)};
-    r->problem = (joint_problem){second != NULL ? 2 : 1, r->bodies, 0, r->links, 0.01, budget_from_now(0, 0)};
+    *r = (rig){.bodies = {first->body, second != NULL ? second->body : NULL}};
+    r->store = hsb_rows_allocate(first->count, 2 * first->count, &r->memory);
+    r->problem = (joint_problem){2, r->bodies, &r->store, 0.01, budget_from_now(0, 0)};
     ASSERT_OK(hsb_joint_create(r->problem.body_count, r->bodies, first->count, &r->memory, &r->solver));
     return r;
 }
 
-static link_end end_at(const organ *o, uint32_t body, size_t node)
-{
-    const uint32_t point = o->model->node_points[node];
-    return (link_end){body, {point, point, point}, {1, 0, 0}};
-}
-
 /* A contact that pushes a node along z. */
-static body_link *add_contact(rig *r, const organ *o, size_t node, double sign, vec3 target, double friction)
+static void add_contact(rig *r, const organ *o, size_t node, double sign, vec3 target, double friction)
 {
-    body_link *const link = &r->links[r->problem.link_count++];
-    *link = (body_link){.ends = {end_at(o, 0, node), {.body = HSB_NONE}},
-                        .law = LINK_PUSHES,
-                        .row_count = friction > 0 ? 3 : 1,
-                        .directions = {{0, 0, sign}, {1, 0, 0}, {0, 1, 0}},
-                        .targets = {sign * target.z, target.x, target.y},
-                        .friction = friction};
-    return link;
+    constraint_row *const row = hsb_rows_add(&r->store, node, ROW_UNILATERAL, friction > 0 ? 3 : 1, 1);
+    row->terms[0] = (row_term){0, o->model->node_points[node], 1};
+    row_set_isotropic(row, (vec3){sign * target.z, target.x, target.y}, 0);
+    memcpy(row->directions, (vec3[]){{0, 0, sign}, {1, 0, 0}, {0, 1, 0}}, sizeof row->directions);
+    row->friction = friction;
 }
 
 static matrix dense_compliance(const organ *o)
@@ -59,18 +52,18 @@ static vec3 *solve_by_sweeps(const organ *o, const rig *r, vec3 *total)
 {
     const matrix compliance = dense_compliance(o);
     vec3 *const moved = TEST_ARRAY(o->count, vec3);
-    vec3 *const forces = TEST_ARRAY(r->problem.link_count, vec3);
+    vec3 *const forces = TEST_ARRAY(r->store.count, vec3);
     *total = (vec3){0, 0, 0};
-    for (size_t step = 0; step < 4000 * r->problem.link_count; step++) {
-        const body_link *const link = &r->links[step % r->problem.link_count];
-        vec3 *const force = &forces[step % r->problem.link_count];
-        const size_t node = o->model->point_nodes[link->ends[0].points[0]];
+    for (size_t step = 0; step < 4000 * r->store.count; step++) {
+        const constraint_row *const row = &r->store.rows[step % r->store.count];
+        vec3 *const force = &forces[step % r->store.count];
+        const size_t node = o->model->point_nodes[row->terms->point];
         const double *const own = matrix_at(compliance, 3 * node, 3 * node);
         const double rate = 1 / (own[0] + own[compliance.stride + 1] + own[2 * compliance.stride + 2]);
-        vec3 next = vec3_add_scaled(
-            *force, rate, vec3_sub((vec3){link->targets[1], link->targets[2], -link->targets[0]}, moved[node]));
+        vec3 next = vec3_add_scaled(*force, rate,
+                                    vec3_sub((vec3){row->targets[1], row->targets[2], -row->targets[0]}, moved[node]));
         next.z = fmin(next.z, 0);
-        const double kept = fmin(1, -link->friction * next.z / (hypot(next.x, next.y) + 1e-300));
+        const double kept = fmin(1, -row->friction * next.z / (hypot(next.x, next.y) + 1e-300));
         next = (vec3){kept * next.x, kept * next.y, next.z};
         const vec3 change = vec3_sub(next, *force);
         for (size_t k = 0; k < 3 && vec3_length(change) > 0; k++) {
@@ -86,10 +79,8 @@ static vec3 *solve_by_sweeps(const organ *o, const rig *r, vec3 *total)
 static vec3 total_force(const rig *r)
 {
     vec3 total = {0, 0, 0};
-    for (const body_link *link = r->links; link < r->links + r->problem.link_count; link++) {
-        for (size_t k = 0; k < link->row_count; k++) {
-            total = vec3_add_scaled(total, link->forces[k], link->directions[k]);
-        }
+    for (const constraint_row *row = r->store.rows; row < r->store.rows + r->store.count; row++) {
+        total = vec3_add(total, row->force);
     }
     return total;
 }
@@ -114,16 +105,16 @@ START_TEST(a_dome_that_presses_and_drags_matches_a_dense_solve)
     ck_assert_double_le(relative_error(3 * o.count, (double *)o.displacements, (const double *)expected), 0.01);
     ck_assert_double_le(vec3_distance(total_force(r), expected_total), 0.01 * vec3_length(expected_total));
     size_t touching = 0;
-    for (const body_link *link = r->links; link < r->links + r->problem.link_count; link++) {
-        touching += link->forces[0] > 0;
-        ck_assert(link->forces[0] >= 0);
-        ck_assert(hypot(link->forces[1], link->forces[2]) <= 1.001 * friction * link->forces[0]);
+    for (const constraint_row *row = r->store.rows; row < r->store.rows + r->store.count; row++) {
+        touching += -row->force.z > 0;
+        ck_assert(-row->force.z >= 0);
+        ck_assert(hypot(row->force.x, row->force.y) <= 1.001 * friction * -row->force.z);
     }
-    ck_assert(touching > 1 && touching < r->problem.link_count);
+    ck_assert(touching > 1 && touching < r->store.count);
     ck_assert_uint_le(hsb_joint_solve(r->solver, &r->problem).iterations, 3);
 
-    for (size_t i = 0; i < r->problem.link_count; i++) {
-        r->links[i].targets[0] = -0.001;
+    for (size_t i = 0; i < r->store.count; i++) {
+        r->store.rows[i].targets[0] = -0.001;
     }
     hsb_joint_solve(r->solver, &r->problem);
     ck_assert_double_eq(vec3_length(total_force(r)), 0);
@@ -143,12 +134,11 @@ START_TEST(two_tied_bars_stretch_as_springs_in_series)
     for (uint32_t node = 0; node < first.count; node++) {
         const vec3 at = first.positions[node];
         if (at.x > 0.99) {
-            r->links[r->problem.link_count++] =
-                (body_link){.ends = {end_at(&first, 0, node),
-                                     end_at(&second, 1, nodes_nearest(&second, (vec3){-1, at.y, at.z})[0])},
-                            .row_count = 3,
-                            .directions = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
-                            .targets = {-2, 0, 0}};
+            const uint32_t facing = nodes_nearest(&second, (vec3){-1, at.y, at.z})[0];
+            constraint_row *const row = hsb_rows_add(&r->store, node, ROW_BILATERAL, 3, 2);
+            row->terms[0] = (row_term){0, first.model->node_points[node], 1};
+            row->terms[1] = (row_term){1, second.model->node_points[facing], -1};
+            row_set_isotropic(row, (vec3){-2, 0, 0}, 0);
             ASSERT_OK(hssbem_body_set_displacements(second.body, 1, &node, (double[]){2.01, 0, 0}));
         }
     }
@@ -187,10 +177,10 @@ START_TEST(a_free_block_slides_as_coulomb_says)
         ck_assert_double_le(hsb_joint_solve(r->solver, &r->problem).error, 0.01);
         hsb_joint_commit(&r->problem);
         read_answer(&o);
-        for (body_link *link = r->links; link < r->links + r->problem.link_count; link++) {
-            const vec3 moved = o.displacements[o.model->point_nodes[link->ends[0].points[0]]];
-            link->targets[1] = moved.x;
-            link->targets[2] = moved.y;
+        for (constraint_row *row = r->store.rows; row < r->store.rows + r->store.count; row++) {
+            const vec3 moved = o.displacements[o.model->point_nodes[row->terms->point]];
+            row->targets[1] = moved.x;
+            row->targets[2] = moved.y;
         }
         places[step / 100] = o.displacements[0].x;
     }

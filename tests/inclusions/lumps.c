@@ -1,7 +1,7 @@
 /* Making round inclusions, and reading their state off a body. */
 #include "inclusions/lumps.h"
 
-#include "body/strained.h"
+#include "body/solution.h"
 
 hssbem_mesh *lump_mesh(lump ball)
 {
@@ -34,9 +34,9 @@ inner_state read_inner_state(const organ *o, size_t part)
     for (size_t v = 0; v < count; v++) {
         positions[v] = vec3_add_scaled(own->centre, own->size, shape->vertices[v]);
     }
-    const strained_part now = hsb_body_strained_part(o->body, part);
+    const linear_state now = hsb_body_linear_state(o->body, part);
     const part_loads loads = {now.forces,        now.displacements, now.rigid_motion,
                               now.shear_modulus, now.weight,        now.pressures};
-    hsb_hidden_state(own, &loads, TEST_ARRAY(hidden_room_size(own->hidden), float), state.displacements, state.forces);
+    hsb_hidden_state(own, &loads, TEST_ARRAY(hidden_workspace_size(own->hidden), float), state.displacements, state.forces);
     return state;
 }

@@ -2,7 +2,7 @@
 #include "surgery/hand.h"
 
 #include "base/random.h"
-#include "scene/scene.h"
+#include "scene/attachment.h"
 
 /* The reference scene is stepped this many times in a round. */
 enum { REFERENCE_STEPS = 100 };
@@ -48,10 +48,15 @@ typedef struct hand {
     unsigned failures;
 } hand;
 
+typedef struct ticking {
+    attachment member;
+    hand *mover;
+} ticking;
+
 static void tick_until_due(void *state, hssbem_scene *scene)
 {
     (void)scene;
-    hand *const mover = state;
+    hand *const mover = ((ticking *)state)->mover;
     for (; mover->done < mover->due; mover->done++) {
         hand_tick *const tick = &mover->ticks[mover->done];
         double position[3];
@@ -74,8 +79,10 @@ hand_tick *follow_path(const organ *slab, const hand_plan *plan)
     const double *const limits = plan->limits;
     ASSERT_OK(
         hssbem_haptics_create(place.scene, place.tool, limits[0], limits[1], limits[2], limits[3], &mover.haptics));
-    hsb_scene_attach(place.scene, &hooks, &mover);
-    tick_until_due(&mover, place.scene);
+    attachment *ticker;
+    ASSERT_OK(hsb_attachment_create(place.scene, &(ticking){{.hooks = &hooks, .tool_slot = HSB_NONE}, &mover}.member,
+                                    sizeof(ticking), 0, &ticker));
+    tick_until_due(ticker, place.scene);
     take_steps(place.scene, 1);
     uint64_t seed = 1;
     while (mover.done < count) {
@@ -84,6 +91,7 @@ hand_tick *follow_path(const organ *slab, const hand_plan *plan)
         mover.failures |= hssbem_scene_step(place.scene, (double)delay * TICK_SECONDS);
     }
     ck_assert_uint_eq(mover.failures, 0);
+    hsb_attachment_destroy(ticker);
     hssbem_haptics_destroy(mover.haptics);
     close_station(&place);
     return mover.ticks;

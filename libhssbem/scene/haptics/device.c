@@ -25,9 +25,9 @@ static proxy_load blend_models(haptic_device *device, model_mailbox *models, dou
 {
     const double left = device->outgoing_share * device->blend_seconds - seconds;
     device->outgoing_share = left > 0 ? left / device->blend_seconds : 0;
-    proxy_load blend = hsb_local_model_settle(&models->slots[models->post.reading], &device->spring, at);
+    proxy_load blend = hsb_local_model_solve(&models->slots[models->post.reading], &device->spring, at);
     if (device->outgoing_share > 0) {
-        proxy_load change = hsb_local_model_settle(&device->outgoing, &device->spring, at);
+        proxy_load change = hsb_local_model_solve(&device->outgoing, &device->spring, at);
         screw_add_scaled(&change.load, -1, blend.load);
         screw_add_scaled(&blend.load, device->outgoing_share, change.load);
         blend.energy += device->outgoing_share * (change.energy - blend.energy);

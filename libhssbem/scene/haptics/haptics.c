@@ -4,7 +4,7 @@
 #include "base/status.h"
 #include "scene/attachment.h"
 #include "scene/haptics/device.h"
-#include "scene/haptics/feeler.h"
+#include "scene/haptics/model_builder.h"
 
 /* The coupling's share of the device's stiffness. The rest is left for the tank, whose gain changes with motion. */
 static const double COUPLING_SHARE = 0.7;
@@ -20,7 +20,7 @@ typedef struct pose_mailbox {
 struct hssbem_haptics {
     attachment member;
     bool is_led; /* the tool has been given a pose of the proxy */
-    tissue_feeler feeler;
+    model_builder builder;
 
     model_mailbox models;
     pose_mailbox for_scene;
@@ -50,7 +50,7 @@ static void publish(void *state, hssbem_scene *scene)
     local_model *const model = &haptics->models.slots[haptics->models.post.writing];
     model->patch_count = 0;
     if (haptics->is_led && haptics->member.tool_slot != HSB_NONE) {
-        hsb_feel_tissue(&haptics->feeler, scene, haptics->member.tool_slot, model);
+        hsb_build_local_model(&haptics->builder, scene, haptics->member.tool_slot, model);
     }
     mailbox_send(&haptics->models.post);
 }
@@ -58,7 +58,7 @@ static void publish(void *state, hssbem_scene *scene)
 static void reset(void *state, hssbem_scene *scene)
 {
     (void)scene;
-    hsb_feeler_forget(&((hssbem_haptics *)state)->feeler);
+    hsb_model_builder_forget(&((hssbem_haptics *)state)->builder);
 }
 
 static void remove_body(void *state, hssbem_scene *scene, uint32_t slot)
@@ -101,7 +101,7 @@ hssbem_status hssbem_haptics_create(hssbem_scene *scene, hssbem_tool *tool, doub
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the tool follows a device already");
     }
     HSB_TRY(plan_device(most_force, most_stiffness, most_torque, most_angular_stiffness, &plan.device));
-    plan.feeler.spring = plan.device.spring;
+    plan.builder.spring = plan.device.spring;
     for (size_t slot = 0; slot < MAILBOX_SLOTS; slot++) {
         plan.models.slots[slot].origin = plan.for_drawing.slots[slot] = tool->in_world.now;
     }
@@ -109,8 +109,8 @@ hssbem_status hssbem_haptics_create(hssbem_scene *scene, hssbem_tool *tool, doub
     const size_t tail = MAX_BODIES * tool->part_count * sizeof(touch_history);
     HSB_TRY(hsb_attachment_create(scene, &plan.member, sizeof plan, tail, &member));
     *haptics = (hssbem_haptics *)member;
-    (*haptics)->feeler.touches = (touch_history *)(*haptics + 1);
-    (*haptics)->feeler.part_count = tool->part_count;
+    (*haptics)->builder.touches = (touch_history *)(*haptics + 1);
+    (*haptics)->builder.part_count = tool->part_count;
     mailbox_open(&(*haptics)->models.post);
     mailbox_open(&(*haptics)->for_scene.post);
     mailbox_open(&(*haptics)->for_drawing.post);
@@ -131,6 +131,18 @@ hssbem_status hssbem_haptics_set_stall(hssbem_haptics *haptics, double patience,
     HSB_TRY(hsb_check_positive("the length of the fade", fade));
     haptics->device.patience = patience;
     haptics->device.fade = fade;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_haptics_get_stall(const hssbem_haptics *haptics, double *patience, double *fade)
+{
+    HSB_REQUIRE(haptics);
+    if (patience != NULL) {
+        *patience = haptics->device.patience;
+    }
+    if (fade != NULL) {
+        *fade = haptics->device.fade;
+    }
     return HSSBEM_OK;
 }
 

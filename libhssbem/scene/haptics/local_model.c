@@ -4,7 +4,7 @@
 /* Tissue is mostly softer than the coupling, and then two sweeps do. What the last leaves, the next tick finishes. */
 enum { MAX_SWEEPS = 8 };
 /* The relative change of the forces at which sweeps stop: far below what a device resolves. */
-static const double SETTLED = 1e-3;
+static const double CONVERGED = 1e-3;
 
 static void add_patch_load(const tissue_patch *patch, vec3 force, screw *load)
 {
@@ -13,7 +13,7 @@ static void add_patch_load(const tissue_patch *patch, vec3 force, screw *load)
     screw_add_scaled(load, force.z, patch->lines[2]);
 }
 
-static double give_of_row(const double compliance[3], vec3 force)
+static double displacement_of_row(const double compliance[3], vec3 force)
 {
     return vec3_dot(vec3_load(compliance), force);
 }
@@ -25,14 +25,14 @@ void hsb_patch_finish(tissue_patch *patch, const coupling *spring, double gap)
         for (size_t j = 0; j < 3; j++) {
             patch->in_series[i][j] = patch->compliance[i][j] + screw_dot(&stretch, &patch->lines[j]);
         }
-        patch->offsets[i] = (i == 0 ? gap : 0) - give_of_row(patch->compliance[i], vec3_load(patch->forces));
+        patch->offsets[i] = (i == 0 ? gap : 0) - displacement_of_row(patch->compliance[i], vec3_load(patch->forces));
     }
 }
 
 static double gap_of_row(const tissue_patch *patch, size_t row, const screw *proxy)
 {
     return patch->offsets[row] + screw_dot(&patch->lines[row], proxy) +
-           give_of_row(patch->compliance[row], vec3_load(patch->forces));
+           displacement_of_row(patch->compliance[row], vec3_load(patch->forces));
 }
 
 static vec3 shortened(vec3 force, double limit)
@@ -81,7 +81,7 @@ static bool relax_patch(tissue_patch *patch, const coupling *spring, screw *prox
         screw_add_scaled(proxy, 1, coupling_stretch(spring, &load));
         vec3_store(force, patch->forces);
     }
-    return square <= SETTLED * SETTLED * vec3_dot(force, force);
+    return square <= CONVERGED * CONVERGED * vec3_dot(force, force);
 }
 
 /* Friction at its limit leaves gaps, which are how far the patch has slid. */
@@ -89,7 +89,7 @@ static void slide(tissue_patch *patch, const screw *proxy)
 {
     const double *const f = patch->forces;
     const double limit = patch->friction * f[0];
-    if (!patch->holds && patch->friction > 0 && f[1] * f[1] + f[2] * f[2] >= (1 - SETTLED) * limit * limit) {
+    if (!patch->holds && patch->friction > 0 && f[1] * f[1] + f[2] * f[2] >= (1 - CONVERGED) * limit * limit) {
         patch->offsets[1] -= gap_of_row(patch, 1, proxy);
         patch->offsets[2] -= gap_of_row(patch, 2, proxy);
     }
@@ -104,7 +104,7 @@ static proxy_load total_load(const local_model *model, const coupling *spring)
             const vec3 force = vec3_load(patch->forces);
             add_patch_load(patch, force, &total.load);
             for (size_t i = 0; i < 3; i++) {
-                total.energy += patch->forces[i] * give_of_row(patch->compliance[i], force) / 2;
+                total.energy += patch->forces[i] * displacement_of_row(patch->compliance[i], force) / 2;
             }
         }
     }
@@ -113,16 +113,16 @@ static proxy_load total_load(const local_model *model, const coupling *spring)
     return total;
 }
 
-proxy_load hsb_local_model_settle(local_model *model, const coupling *spring, const pose *device)
+proxy_load hsb_local_model_solve(local_model *model, const coupling *spring, const pose *device)
 {
     const proxy_load guess = total_load(model, spring);
     screw proxy = motion_between(&model->origin, device);
     screw_add_scaled(&proxy, 1, coupling_stretch(spring, &guess.load));
-    bool is_settled = false;
-    for (size_t sweep = 0; sweep < MAX_SWEEPS && !is_settled; sweep++) {
-        is_settled = true;
+    bool has_converged = false;
+    for (size_t sweep = 0; sweep < MAX_SWEEPS && !has_converged; sweep++) {
+        has_converged = true;
         for (size_t p = 0; p < model->patch_count; p++) {
-            is_settled &= relax_patch(&model->patches[p], spring, &proxy);
+            has_converged &= relax_patch(&model->patches[p], spring, &proxy);
         }
     }
     for (size_t p = 0; p < model->patch_count; p++) {

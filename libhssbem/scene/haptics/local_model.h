@@ -43,7 +43,7 @@ typedef struct proxy_load {
 void hsb_patch_finish(tissue_patch *patch, const coupling *spring, double gap);
 
 /* Finds the forces with the device at this pose, and lets the patches slide. */
-proxy_load hsb_local_model_settle(local_model *model, const coupling *spring, const pose *device);
+proxy_load hsb_local_model_solve(local_model *model, const coupling *spring, const pose *device);
 
 static inline screw screw_of(vec3 linear, vec3 angular)
 {

@@ -22,7 +22,7 @@ static tool_touch sum_contacts(const hssbem_scene *scene, uint32_t tool_slot, ui
     double pressure = 0;
     double sliding = 0;
     for (size_t i = 0; i < scene->touching_count; i++) {
-        const scene_contact *const contact = &scene->room.contacts[i];
+        const scene_contact *const contact = &scene->work.contacts[i];
         if (is_between(contact, tool_slot, part, body_slot)) {
             const double push = vec3_dot(contact->force, contact->normal);
             const vec3 arm = vec3_sub(contact->position, origin);
@@ -62,7 +62,7 @@ static tool_touch nearest_miss(const hssbem_scene *scene, uint32_t tool_slot, ui
 {
     tool_touch nearest = {0};
     for (size_t i = scene->touching_count; i < scene->contact_count; i++) {
-        const scene_contact *const contact = &scene->room.contacts[i];
+        const scene_contact *const contact = &scene->work.contacts[i];
         if (is_between(contact, tool_slot, part, body_slot) && (!nearest.exists || contact->gap < nearest.gap)) {
             nearest = (tool_touch){.exists = true,
                                    .end = contact->ends[0],
@@ -92,7 +92,7 @@ static void search_from(const scene_body *member, const tool_part *part, vec3 st
 static void search_again(const scene_body *member, const tool_part *part, approach *last)
 {
     const tool_shape *const shape = part->shape;
-    const vec3 before = scene_end_position(member, &last->nearest);
+    const vec3 before = site_position(member, &last->nearest);
     const shape_distance seen = tool_part_measure(part, before);
     last->gap = seen.distance;
     search_from(member, part, vec3_add_scaled(before, -seen.distance, seen.normal), 0, last);
@@ -100,7 +100,7 @@ static void search_again(const scene_body *member, const tool_part *part, approa
         const vec3 tip = shape->tips[last->next_tip++ % shape->tip_count];
         search_from(member, part, pose_apply(&part->placed, tip), shape->radius, last);
     }
-    last->in_part = pose_undo(&part->placed, scene_end_position(member, &last->nearest));
+    last->in_part = pose_undo(&part->placed, site_position(member, &last->nearest));
     /* A search that is still gaining goes on in the next step. */
     last->is_known = seen.distance - last->gap < STALE_SHARE * STALE_SHARE * last->gap;
 }
@@ -111,13 +111,13 @@ static tool_touch foresee(const hssbem_scene *scene, uint32_t tool_slot, uint32_
     const scene_body *const member = &scene->bodies[body_slot];
     const tool_part *const piece = &scene->tools[tool_slot]->parts[part];
     if (last->nearest.weights[0] + last->nearest.weights[1] + last->nearest.weights[2] == 0) {
-        last->nearest = (link_end){.body = body_slot, .weights = {1, 0, 0}};
+        last->nearest = (surface_site){.body = body_slot, .weights = {1, 0, 0}};
     }
-    const vec3 in_part = pose_undo(&piece->placed, scene_end_position(member, &last->nearest));
+    const vec3 in_part = pose_undo(&piece->placed, site_position(member, &last->nearest));
     if (!last->is_known || vec3_distance(in_part, last->in_part) > STALE_SHARE * last->gap) {
         search_again(member, piece, last);
     }
-    const vec3 position = scene_end_position(member, &last->nearest);
+    const vec3 position = site_position(member, &last->nearest);
     const shape_distance seen = tool_part_measure(piece, position);
     /* Where the scene excuses a contact, or lets the two overlap, there is nothing to feel. */
     uint32_t excused = 0;
@@ -142,8 +142,7 @@ tool_touch hsb_find_touch(hssbem_scene *scene, uint32_t tool_slot, uint32_t part
     if (!found.exists) {
         found = foresee(scene, tool_slot, part, body_slot, last);
     }
-    const pair_rule *const rule = &scene->bodies[body_slot].with_tools[tool_slot];
-    found.friction = rule->has_friction ? rule->friction : scene->tools[tool_slot]->friction;
+    found.friction = scene_tool_friction(scene, body_slot, tool_slot);
     found.gap = fmax(0, found.gap);
     found.slides = true;
     return found;

@@ -6,7 +6,7 @@
 
 typedef struct tool_touch {
     bool exists;
-    link_end end; /* of the body, there */
+    surface_site end; /* of the body, there */
     vec3 position;
     vec3 normal; /* into the body */
     double gap;  /* 0 if it presses */
@@ -19,7 +19,7 @@ typedef struct tool_touch {
 /* The last search for the point of a body that is nearest to a part. None is {0}. */
 typedef struct approach {
     bool is_known;
-    link_end nearest;
+    surface_site nearest;
     double gap;
     vec3 in_part;    /* where that point was, in the part's frame */
     size_t next_tip; /* of the part, to search from */

@@ -11,7 +11,7 @@ static const double FIRM_THICKNESS = 0.02;
 static const double FACING_COSINE = -0.5;
 
 /* The axes of an end's triangle as it lies now, with its normal last. */
-static mat3 triangle_axes(const hssbem_scene *scene, const link_end *end)
+static mat3 triangle_axes(const hssbem_scene *scene, const surface_site *end)
 {
     const scene_body *const member = &scene->bodies[end->body];
     const vec3 corner = scene_point_position(member, end->points[0]);
@@ -20,18 +20,30 @@ static mat3 triangle_axes(const hssbem_scene *scene, const link_end *end)
     return (mat3){{along, vec3_cross(normal, along), normal}};
 }
 
-/* The gap turns with the triangle, one solve behind it. */
-static body_link adhesion_link(const hssbem_ties *ties, tie *one)
+/* That of a firm layer follows the bodies' present moduli. */
+static double layer_stiffness(const hssbem_ties *ties)
 {
-    const hssbem_scene *const scene = ties->member.scene;
+    if (ties->stiffness > 0) {
+        return ties->stiffness;
+    }
+    const scene_body *const bodies = ties->member.scene->bodies;
+    const double first = hsb_body_young(bodies[ties->slots[0]].body);
+    const double second = ties->slots[1] != HSB_NONE ? hsb_body_young(bodies[ties->slots[1]].body) : first;
+    return (first < second ? first : second) / (FIRM_THICKNESS * ties->spacing);
+}
+
+/* The gap turns with the triangle, one solve behind it. */
+static void add_adhesion_row(const hssbem_ties *ties, tie *one, uint64_t key)
+{
+    hssbem_scene *const scene = ties->member.scene;
     vec3 span = {0};
     if (one->ends[1].body != HSB_NONE) {
         const mat3 axes = triangle_axes(scene, &one->ends[1]);
         span = mat3_apply(&axes, one->gap);
         one->normal = axes.columns[2];
     }
-    return holding_link(one->ends[0], one->ends[1], vec3_sub(span, tie_span_at_rest(scene, one)),
-                        1 / (ties->stiffness * one->area), one->force);
+    row_set_isotropic(hsb_scene_add_row(scene, key, ROW_BILATERAL, 3, one->ends),
+                      vec3_sub(span, tie_span_at_rest(scene, one)), 1 / (layer_stiffness(ties) * one->area));
 }
 
 /* Pressure does not tear it. */
@@ -41,7 +53,7 @@ static double adhesion_load(const tie *one)
     return vec3_length(vec3_add_scaled(one->force, -pressing, one->normal));
 }
 
-static const tie_law ADHESION = {adhesion_link, adhesion_load, true};
+static const tie_law ADHESION = {add_adhesion_row, adhesion_load, true};
 
 /* A body's surface as it lies now. */
 typedef struct glued_surface {
@@ -126,8 +138,7 @@ static hssbem_status tie_points(const hssbem_scene *scene, const glued_surface *
     return HSSBEM_OK;
 }
 
-static hssbem_status finish_adhesion(hssbem_scene *scene, hssbem_ties *plan, double stiffness, double young,
-                                     hssbem_ties **ties)
+static hssbem_status finish_adhesion(hssbem_scene *scene, hssbem_ties *plan, double stiffness, hssbem_ties **ties)
 {
     if (stiffness != 0) {
         HSB_TRY(hsb_check_positive("the stiffness of the adhesion, unless it is 0,", stiffness));
@@ -137,7 +148,8 @@ static hssbem_status finish_adhesion(hssbem_scene *scene, hssbem_ties *plan, dou
         area += plan->all[i].area;
     }
     plan->law = &ADHESION;
-    plan->stiffness = stiffness > 0 ? stiffness : young / (FIRM_THICKNESS * sqrt(area / (double)plan->count));
+    plan->stiffness = stiffness;
+    plan->spacing = sqrt(area / (double)plan->count);
     return hsb_ties_create(scene, plan, ties);
 }
 
@@ -158,7 +170,7 @@ static hssbem_status glue_bodies(hssbem_scene *scene, hssbem_body *const bodies[
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the bodies nowhere face each other within %g; give a greater distance",
                         distance);
     }
-    return finish_adhesion(scene, finer, stiffness, fmin(bodies[0]->settings.young, bodies[1]->settings.young), ties);
+    return finish_adhesion(scene, finer, stiffness, ties);
 }
 
 hssbem_status hssbem_ties_create_adhesion(hssbem_scene *scene, hssbem_body *body, hssbem_body *other, double distance,
@@ -182,7 +194,8 @@ static hssbem_status glue_nodes(hssbem_scene *scene, hssbem_body *body, hssbem_t
         tie *const one = &plan->all[i];
         const uint32_t point = one->ends[0].points[0];
         one->fixed = side.shape.vertices[point];
-        one->area = body->model->node_areas[body->model->point_nodes[point]];
+        const hssbem_model *const model = hssbem_body_model(body);
+        one->area = model->node_areas[model->point_nodes[point]];
         one->normal = vec3_scale(-1, vec3_unit(side.normals[point]));
     }
     return HSSBEM_OK;
@@ -200,7 +213,7 @@ hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, hssbem_b
         status = glue_nodes(scene, body, &plan, &scratch);
     }
     if (status == HSSBEM_OK) {
-        status = finish_adhesion(scene, &plan, stiffness, body->settings.young, ties);
+        status = finish_adhesion(scene, &plan, stiffness, ties);
     }
     hsb_arena_free(&scratch);
     return status;

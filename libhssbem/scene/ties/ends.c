@@ -19,9 +19,9 @@ hssbem_status hsb_tie_nodes(hssbem_scene *scene, hssbem_body *body, const uint32
 {
     uint32_t slot;
     HSB_TRY(hsb_find_tied_body(scene, body, &slot));
-    HSB_TRY(hsb_check_indices("node", plan->count, nodes, body->model->node_count));
+    HSB_TRY(hsb_check_indices("node", plan->count, nodes, hssbem_body_model(body)->node_count));
     for (size_t i = 0; i < plan->count; i++) {
-        const uint32_t point = body->model->node_points[nodes[i]];
+        const uint32_t point = hssbem_body_model(body)->node_points[nodes[i]];
         if (point == HSB_NONE) {
             return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "tie %zu is at node %u, which no triangle uses", i, nodes[i]);
         }

@@ -1,11 +1,11 @@
-/* Holding tissue in a tool's jaws: a few links, whose far ends ride on the tool. */
+/* Holding tissue in a tool's jaws: a few rows, whose far ends ride on the tool. */
 #include "scene/ties/grasp.h"
 
 #include "scene/hull.h"
 
-/* The links together give this share of what the tissue does under a punch of their size, 1 / (E radius). It keeps
- * several links on one triangle from being the same row, and a tiny grasp from clamping a whole triangle. */
-static const double GIVE = 0.01;
+/* The rows together give this share of what the tissue does under a punch of their size, 1 / (E radius). It keeps
+ * several rows on one triangle from being the same row, and a tiny grasp from clamping a whole triangle. */
+static const double COMPLIANCE_SHARE = 0.01;
 /* A smaller punch than this, in edges of the mesh, would let the tissue trail visibly behind the jaws. */
 static const double MIN_PUNCH = 0.25;
 
@@ -63,24 +63,26 @@ static vec3 held_position(const hssbem_tool *tool, const held_point *point)
     return pose_apply(&tool->in_world.now, in_tool);
 }
 
-static void add_links(void *state, hssbem_scene *scene)
+static void add_rows(void *state, hssbem_scene *scene)
 {
     hssbem_grasp *const grasp = state;
     for (size_t i = 0; i < grasp->count; i++) {
         held_point *const point = &grasp->points[i];
-        const vec3 rest = link_end_mean(&point->end, scene->bodies[point->end.body].rest.vertices);
+        const vec3 rest = site_mean(&point->end, scene->bodies[point->end.body].rest.vertices);
         point->position = held_position(scene->tools[grasp->member.tool_slot], point);
-        *scene_add_link(scene) = holding_link(point->end, (link_end){.body = HSB_NONE}, vec3_sub(point->position, rest),
-                                              point->compliance, point->force);
+        const uint64_t key = attachment_key(&grasp->member, (uint32_t)(grasp->serial * MAX_HELD_POINTS + i));
+        constraint_row *const row =
+            hsb_scene_add_row(scene, key, ROW_BILATERAL, 3, (surface_site[]){point->end, {.body = HSB_NONE}});
+        row_set_isotropic(row, vec3_sub(point->position, rest),
+                          point->compliance / hsb_body_young(scene->bodies[point->end.body].body));
     }
 }
 
-static void read_links(void *state, hssbem_scene *scene, size_t count, const body_link *links)
+static void read_rows(void *state, size_t count, const constraint_row *rows)
 {
-    (void)scene;
     hssbem_grasp *const grasp = state;
     for (size_t i = 0; i < count; i++) {
-        grasp->points[i].force = vec3_load(links[i].forces);
+        grasp->points[i].force = rows[i].force;
     }
 }
 
@@ -127,8 +129,8 @@ static void remove_tool(void *state, hssbem_scene *scene, uint32_t slot)
 }
 
 static const scene_hooks HOOKS = {.begin_step = begin_step,
-                                  .add_links = add_links,
-                                  .read_links = read_links,
+                                  .add_rows = add_rows,
+                                  .read_rows = read_rows,
                                   .end_step = end_step,
                                   .remove_body = remove_body,
                                   .remove_tool = remove_tool,
@@ -146,12 +148,12 @@ hssbem_status hssbem_grasp_create(hssbem_scene *scene, hssbem_tool *tool, size_t
     HSB_REQUIRE(grasp);
     uint32_t slot;
     HSB_TRY(hsb_scene_find_tool(scene, tool, &slot));
-    HSB_TRY(check_tool_part(tool, jaw));
-    HSB_TRY(check_tool_part(tool, other_jaw));
+    HSB_TRY(hsb_check_tool_part(tool, jaw));
+    HSB_TRY(hsb_check_tool_part(tool, other_jaw));
     if (hsb_find_grasp(scene, slot) != NULL) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the tool has a grasp already");
     }
-    const hssbem_grasp plan = {.member = {.hooks = &HOOKS, .link_capacity = MAX_HELD_POINTS, .tool_slot = slot},
+    const hssbem_grasp plan = {.member = {.hooks = &HOOKS, .row_capacity = MAX_HELD_POINTS, .tool_slot = slot},
                                .jaws = {(uint32_t)jaw, (uint32_t)other_jaw},
                                .slip_force = HUGE_VAL};
     attachment *made;
@@ -168,7 +170,7 @@ void hssbem_grasp_destroy(hssbem_grasp *grasp)
     }
 }
 
-static double spread_of(const bite *taken)
+static double spread_of(const grasp_points *taken)
 {
     double sum = 0;
     for (size_t i = 0; i < taken->count; i++) {
@@ -179,19 +181,20 @@ static double spread_of(const bite *taken)
     return fmax(taken->grain, sqrt(sum) / (double)taken->count);
 }
 
-static void hold_bite(hssbem_grasp *grasp, const hssbem_tool *tool, const bite *taken, const scene_body *member)
+static void hold_points(hssbem_grasp *grasp, const hssbem_tool *tool, const grasp_points *taken,
+                        const scene_body *member)
 {
     const pose *const placed = &tool->in_world.now;
     const double radius = spread_of(taken);
     const double punch = fmax(radius, MIN_PUNCH * member->hull->spans[taken->points[0].end.points[0]]);
     grasp->radius = fmax(grasp->radius, radius);
     for (size_t i = 0; i < taken->count; i++) {
-        const bite_point *const point = &taken->points[i];
+        const grasp_point *const point = &taken->points[i];
         held_point *const held = &grasp->points[grasp->count++];
         *held = (held_point){.end = point->end,
                              .in_tool = pose_undo(placed, point->position),
                              .jaw = HSB_NONE,
-                             .compliance = GIVE * (double)taken->count / (member->body->settings.young * punch)};
+                             .compliance = COMPLIANCE_SHARE * (double)taken->count / punch};
         if (point->jaw != HSB_NONE) {
             held->jaw = grasp->jaws[point->jaw];
             held->in_jaw = pose_undo(&tool->parts[held->jaw].placed, point->position);
@@ -216,11 +219,11 @@ hssbem_status hssbem_grasp_attach(hssbem_grasp *grasp)
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
         const scene_body *const member = &scene->bodies[slot];
         if (tool->is_enabled && scene_body_is_on(member) && !member->with_tools[grasp->member.tool_slot].is_ignored &&
-            grasp->count + MAX_BITE_POINTS <= MAX_HELD_POINTS) {
+            grasp->count + MAX_GRASP_POINTS <= MAX_HELD_POINTS) {
             hsb_body_finish_displacements(member->body);
-            const bite taken = hsb_take_bite(scene, slot, grasp->member.tool_slot, grasp->jaws);
+            const grasp_points taken = hsb_find_grasp_points(scene, slot, grasp->member.tool_slot, grasp->jaws);
             if (taken.count > 0) {
-                hold_bite(grasp, tool, &taken, member);
+                hold_points(grasp, tool, &taken, member);
                 grasp->state = HSSBEM_GRASP_HOLDING;
             }
         }
@@ -242,6 +245,14 @@ hssbem_status hssbem_grasp_set_slip_force(hssbem_grasp *grasp, double force)
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the slip force is %g; it must be positive, or INFINITY", force);
     }
     grasp->slip_force = force;
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_grasp_get_slip_force(const hssbem_grasp *grasp, double *force)
+{
+    HSB_REQUIRE(grasp);
+    HSB_REQUIRE(force);
+    *force = grasp->slip_force;
     return HSSBEM_OK;
 }
 

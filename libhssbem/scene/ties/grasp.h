@@ -4,13 +4,13 @@
 
 #include "hssbem/grasp.h"
 #include "scene/attachment.h"
-#include "scene/ties/bite.h"
+#include "scene/ties/grasp_points.h"
 
-/* Room for a bite of each of three bodies. */
-enum { MAX_HELD_POINTS = 3 * MAX_BITE_POINTS };
+/* It holds points on up to three bodies. */
+enum { MAX_HELD_POINTS = 3 * MAX_GRASP_POINTS };
 
 typedef struct held_point {
-    link_end end;
+    surface_site end;
     vec3 in_tool;
 
     uint32_t jaw;     /* the part that squeezes it, or HSB_NONE; the next three are used only then */
@@ -18,9 +18,9 @@ typedef struct held_point {
     vec3 inwards;     /* in the tool's frame */
     double clearance; /* how far the jaw travels before it squeezes */
 
-    double compliance;
-    vec3 position; /* where the last solve held it */
-    vec3 force;    /* on the tissue */
+    double compliance; /* It is for a modulus of 1. */
+    vec3 position;     /* where the last solve held it */
+    vec3 force;        /* on the tissue */
 } held_point;
 
 struct hssbem_grasp {

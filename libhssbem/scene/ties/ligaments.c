@@ -5,31 +5,27 @@
 /* The force across a cord, beside its tension, is the angle that it turns by in one solve. This allows 45 degrees. */
 static const double MAX_SWING = 1;
 
-/* The first row is the cord's length, linear about where it lies now. The other two are the stiffness that tension
- * gives it sideways, T / L, without which a short, taut cord would overshoot from step to step. They carry no force
- * once it has stopped turning. */
-static body_link ligament_link(const hssbem_ties *ties, tie *one)
+/* The first direction is the cord's length, linear about where it lies now. The other two are the stiffness that
+ * tension gives it sideways, T / L, without which a short, taut cord would overshoot from step to step. They carry no
+ * force once it has stopped turning. */
+static void add_ligament_row(const hssbem_ties *ties, tie *one, uint64_t key)
 {
-    const hssbem_scene *const scene = ties->member.scene;
+    hssbem_scene *const scene = ties->member.scene;
     const vec3 span = vec3_sub(tie_end_position(scene, one, 0), tie_end_position(scene, one, 1));
     const vec3 rest = tie_span_at_rest(scene, one);
     const double length = vec3_length(span);
     const double tension = vec3_length(one->force);
-    body_link link = {.ends = {one->ends[0], one->ends[1]}, .law = LINK_PUSHES, .row_count = 1, .forces = {tension}};
-    link.directions[0] = length > 0 ? vec3_scale(-1 / length, span) : (vec3){0, 0, 1};
-    link.targets[0] = -one->length - vec3_dot(link.directions[0], rest);
-    link.compliances[0] = one->length / (ties->stiffness * one->area);
-    if (tension > 0) {
-        link.row_count = 3;
-        link.friction = MAX_SWING;
-        link.directions[1] = vec3_unit_across(link.directions[0]);
-        link.directions[2] = vec3_cross(link.directions[0], link.directions[1]);
-        for (size_t row = 1; row < 3; row++) {
-            link.targets[row] = -vec3_dot(link.directions[row], rest);
-            link.compliances[row] = length / tension;
-        }
+    const vec3 along = length > 0 ? vec3_scale(-1 / length, span) : (vec3){0, 0, 1};
+    constraint_row *const row = hsb_scene_add_row(scene, key, ROW_UNILATERAL, tension > 0 ? 3 : 1, one->ends);
+    row->force = vec3_scale(tension, along);
+    row->friction = MAX_SWING;
+    row->directions[0] = along;
+    row->directions[1] = vec3_unit_across(along);
+    row->directions[2] = vec3_cross(along, row->directions[1]);
+    for (size_t k = 0; k < row->direction_count; k++) {
+        row->targets[k] = (k == 0 ? -one->length : 0) - vec3_dot(row->directions[k], rest);
+        row->compliances[k] = k == 0 ? one->length / (ties->stiffness * one->area) : length / tension;
     }
-    return link;
 }
 
 static double ligament_load(const tie *one)
@@ -37,7 +33,7 @@ static double ligament_load(const tie *one)
     return vec3_length(one->force);
 }
 
-static const tie_law LIGAMENT = {ligament_link, ligament_load, false};
+static const tie_law LIGAMENT = {add_ligament_row, ligament_load, false};
 
 static hssbem_status finish_ligaments(hssbem_scene *scene, hssbem_ties *plan, double area, hssbem_ties **ties)
 {
@@ -101,16 +97,33 @@ hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, hssbem_
     return status;
 }
 
-hssbem_status hssbem_ties_set_lengths(hssbem_ties *ties, size_t tie_count, const double *lengths)
+static hssbem_status check_length_count(const hssbem_ties *ties, size_t tie_count)
 {
-    HSB_REQUIRE(ties);
-    HSB_REQUIRE(lengths);
     if (ties->law != &LIGAMENT) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "only ligaments have lengths, and these ties are an adhesion");
     }
     if (tie_count != ties->count) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "%zu lengths were given for %zu ligaments", tie_count, ties->count);
     }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_ties_get_lengths(const hssbem_ties *ties, size_t tie_count, double *lengths)
+{
+    HSB_REQUIRE(ties);
+    HSB_REQUIRE(lengths);
+    HSB_TRY(check_length_count(ties, tie_count));
+    for (size_t i = 0; i < tie_count; i++) {
+        lengths[i] = ties->all[i].length;
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_ties_set_lengths(hssbem_ties *ties, size_t tie_count, const double *lengths)
+{
+    HSB_REQUIRE(ties);
+    HSB_REQUIRE(lengths);
+    HSB_TRY(check_length_count(ties, tie_count));
     for (size_t i = 0; i < tie_count; i++) {
         HSB_TRY(hsb_check_positive("the length of a ligament", lengths[i]));
     }

@@ -22,7 +22,7 @@ hssbem_status hssbem_ties_release(hssbem_ties *ties, size_t count, const uint32_
 
 static hssbem_status check_cautery(const hssbem_tool *tool, size_t part, double distance)
 {
-    HSB_TRY(check_tool_part(tool, part));
+    HSB_TRY(hsb_check_tool_part(tool, part));
     if (!(distance >= 0)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the distance is %g; it must not be negative", distance);
     }
@@ -68,22 +68,21 @@ hssbem_status hssbem_ties_release_near(hssbem_ties *ties, const hssbem_tool *too
 
 static bool is_burnt(const hssbem_body *body, uint32_t node, const tool_part *part, double distance)
 {
-    const uint32_t point = body->model->node_points[node];
-    if (point == HSB_NONE || body->model->point_nodes[point] != node || !body_point_is_held(body, point)) {
+    const body_solution *const solution = hsb_body_solution(body);
+    const hssbem_model *const model = solution->model;
+    const uint32_t point = model->node_points[node];
+    if (point == HSB_NONE || model->point_nodes[point] != node || !hsb_body_point_is_held(body, point)) {
         return false;
     }
-    const vec3 position = vec3_add(body->model->node_positions[node], body->answer.displacements[point]);
+    const vec3 position = vec3_add(model->node_positions[node], solution->displacements[point]);
     return tool_part_measure(part, position).distance <= distance;
 }
 
 /* Counts the anchors that would be released, and refuses now what would stop a later batch. */
 static hssbem_status count_burnt(const hssbem_body *body, const tool_part *part, double distance, size_t *count)
 {
-    const hssbem_model *const model = body->model;
-    size_t room = body->release_capacity;
-    for (size_t p = 0; p < model->part_count; p++) {
-        room -= body->conditions[p].support.released_count;
-    }
+    const hssbem_model *const model = hssbem_body_model(body);
+    const size_t spare = hsb_body_spare_releases(body);
     for (size_t i = 0; i < model->anchor_count; i++) {
         const uint32_t node = model->anchors[i];
         if (is_burnt(body, node, part, distance)) {
@@ -91,11 +90,11 @@ static hssbem_status count_burnt(const hssbem_body *body, const tool_part *part,
             ++*count;
         }
     }
-    if (*count > room) {
+    if (*count > spare) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
                         "%zu anchors are near the tool, but there is room to release %zu more: call "
                         "hssbem_body_reserve_releases ahead of the frame",
-                        *count, room);
+                        *count, spare);
     }
     return HSSBEM_OK;
 }
@@ -106,15 +105,16 @@ hssbem_status hssbem_body_release_anchors_near(hssbem_body *body, const hssbem_t
     HSB_REQUIRE(body);
     HSB_REQUIRE(tool);
     HSB_TRY(check_cautery(tool, part, distance));
-    HSB_TRY(hsb_body_require_rows(body, "releasing anchors"));
+    const hssbem_model *const model = hssbem_body_model(body);
+    HSB_TRY(hsb_require_galerkin(model, "releasing anchors"));
     hsb_body_finish_displacements(body);
     size_t count = 0;
     HSB_TRY(count_burnt(body, &tool->parts[part], distance, &count));
-    for (size_t next = 0; next < body->model->anchor_count && count > 0;) {
+    for (size_t next = 0; next < model->anchor_count && count > 0;) {
         uint32_t batch[ANCHOR_BATCH];
         size_t size = 0;
-        for (; next < body->model->anchor_count && size < ANCHOR_BATCH; next++) {
-            batch[size] = body->model->anchors[next];
+        for (; next < model->anchor_count && size < ANCHOR_BATCH; next++) {
+            batch[size] = model->anchors[next];
             size += is_burnt(body, batch[size], &tool->parts[part], distance);
         }
         HSB_TRY(hssbem_body_release_anchors(body, size, batch));

@@ -1,4 +1,4 @@
-/* The life of a set of ties in a scene: their links, their breaking, and the queries. */
+/* The life of a set of ties in a scene: their rows, their breaking, and the queries. */
 #include "scene/ties/ties.h"
 
 #include <string.h>
@@ -50,7 +50,7 @@ static void begin_step(void *state, hssbem_scene *scene)
     }
 }
 
-static void add_links(void *state, hssbem_scene *scene)
+static void add_rows(void *state, hssbem_scene *scene)
 {
     hssbem_ties *const ties = state;
     const bool are_on = scene_body_is_on(&scene->bodies[ties->slots[0]]) &&
@@ -58,25 +58,21 @@ static void add_links(void *state, hssbem_scene *scene)
     for (size_t i = 0; i < ties->count; i++) {
         tie *const one = &ties->all[i];
         if (are_on && one->state == HSSBEM_TIE_INTACT) {
-            *scene_add_link(scene) = ties->law->link(ties, one);
+            ties->law->add_row(ties, one, attachment_key(&ties->member, i));
         } else {
             one->force = (vec3){0};
         }
     }
 }
 
-static void read_links(void *state, hssbem_scene *scene, size_t count, const body_link *links)
+static void read_rows(void *state, size_t count, const constraint_row *rows)
 {
-    (void)scene;
     tie *one = ((hssbem_ties *)state)->all;
     for (size_t i = 0; i < count; i++, one++) {
         while (one->state != HSSBEM_TIE_INTACT) {
             one++;
         }
-        one->force = (vec3){0};
-        for (size_t row = 0; row < links[i].row_count; row++) {
-            one->force = vec3_add_scaled(one->force, links[i].forces[row], links[i].directions[row]);
-        }
+        one->force = rows[i].force;
     }
 }
 
@@ -123,15 +119,15 @@ static void reset(void *state, hssbem_scene *scene)
 }
 
 static const scene_hooks HOOKS = {.begin_step = begin_step,
-                                  .add_links = add_links,
-                                  .read_links = read_links,
+                                  .add_rows = add_rows,
+                                  .read_rows = read_rows,
                                   .end_step = end_step,
                                   .remove_body = remove_body,
                                   .reset = reset};
 
 hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, hssbem_ties **ties)
 {
-    plan->member = (attachment){.hooks = &HOOKS, .link_capacity = plan->count, .tool_slot = HSB_NONE};
+    plan->member = (attachment){.hooks = &HOOKS, .row_capacity = plan->count, .tool_slot = HSB_NONE};
     plan->slots[0] = plan->all->ends[0].body;
     plan->slots[1] = plan->all->ends[1].body;
     plan->strength = HUGE_VAL;
@@ -172,6 +168,14 @@ hssbem_status hssbem_ties_set_strength(hssbem_ties *ties, double stress)
     return HSSBEM_OK;
 }
 
+hssbem_status hssbem_ties_get_strength(const hssbem_ties *ties, double *stress)
+{
+    HSB_REQUIRE(ties);
+    HSB_REQUIRE(stress);
+    *stress = ties->strength;
+    return HSSBEM_OK;
+}
+
 size_t hssbem_ties_count(const hssbem_ties *ties)
 {
     return ties != NULL ? ties->count : 0;
@@ -201,6 +205,21 @@ hssbem_status hssbem_ties_get_tie(const hssbem_ties *ties, size_t index, hssbem_
     vec3_store_if_wanted(vec3_scale(ties->is_reversed ? -1 : 1, one->force), force);
     if (stress != NULL) {
         *stress = tie_stress(ties, one);
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_ties_get_ties(const hssbem_ties *ties, size_t tie_count, hssbem_tie_state *states, double *ends,
+                                   double *forces, double *stresses)
+{
+    HSB_REQUIRE(ties);
+    if (tie_count != ties->count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the arrays are for %zu ties, and there are %zu", tie_count,
+                        ties->count);
+    }
+    for (size_t i = 0; i < tie_count; i++) {
+        HSB_TRY(hssbem_ties_get_tie(ties, i, HSB_ITEM(states, 1, i), HSB_ITEM(ends, 6, i), HSB_ITEM(forces, 3, i),
+                                    HSB_ITEM(stresses, 1, i)));
     }
     return HSSBEM_OK;
 }

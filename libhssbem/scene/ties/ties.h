@@ -6,7 +6,7 @@
 #include "scene/attachment.h"
 
 typedef struct tie {
-    link_end ends[2];
+    surface_site ends[2];
     vec3 fixed; /* where the second end is, if it is the world */
     double area;
     double length; /* of a ligament at rest */
@@ -18,8 +18,8 @@ typedef struct tie {
 } tie;
 
 typedef struct tie_law {
-    /* The link for the next solve. */
-    body_link (*link)(const hssbem_ties *ties, tie *one);
+    /* Adds the tie's row for the next solve, under this key. */
+    void (*add_row)(const hssbem_ties *ties, tie *one, uint64_t key);
     /* The part of the force that counts against the strength. */
     double (*load)(const tie *one);
     bool replaces_contact;
@@ -31,15 +31,17 @@ struct hssbem_ties {
     uint32_t slots[2];  /* of the bodies at the ends */
     bool is_reversed;   /* the caller's first body is at the second end */
     bool has_lost_body; /* so that the slots mean nothing */
-    double stiffness;   /* Young's modulus of ligaments; stress per length of adhesion */
+    double
+        stiffness;  /* Young's modulus of ligaments, or the stress per length of adhesion, which is 0 if it is firm. */
+    double spacing; /* The root of the mean area of an adhesion's ties. */
     double strength;
     size_t count;
     size_t intact_count;
     tie *all;
 };
 
-/* Makes the handle from a plan, of which the law, is_reversed, the stiffness, the count and all are set. It copies the
- * ties. Errors: MEMORY, CAPACITY. */
+/* Makes the handle from a plan, of which the law, is_reversed, the stiffness, the spacing, the count and all are set.
+ * It copies the ties. Errors: MEMORY, CAPACITY. */
 hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, hssbem_ties **ties);
 
 static inline void ties_finish_displacements(const hssbem_ties *ties)
@@ -53,17 +55,17 @@ static inline void ties_finish_displacements(const hssbem_ties *ties)
 
 static inline vec3 tie_end_position(const hssbem_scene *scene, const tie *one, size_t side)
 {
-    const link_end *const end = &one->ends[side];
-    return end->body == HSB_NONE ? one->fixed : scene_end_position(&scene->bodies[end->body], end);
+    const surface_site *const end = &one->ends[side];
+    return end->body == HSB_NONE ? one->fixed : site_position(&scene->bodies[end->body], end);
 }
 
 /* From the second end to the first, when neither is displaced. */
 static inline vec3 tie_span_at_rest(const hssbem_scene *scene, const tie *one)
 {
-    const link_end *const ends = one->ends;
+    const surface_site *const ends = one->ends;
     const vec3 second =
-        ends[1].body == HSB_NONE ? one->fixed : link_end_mean(&ends[1], scene->bodies[ends[1].body].rest.vertices);
-    return vec3_sub(link_end_mean(&ends[0], scene->bodies[ends[0].body].rest.vertices), second);
+        ends[1].body == HSB_NONE ? one->fixed : site_mean(&ends[1], scene->bodies[ends[1].body].rest.vertices);
+    return vec3_sub(site_mean(&ends[0], scene->bodies[ends[0].body].rest.vertices), second);
 }
 
 /* Parts a tie that is intact. */

@@ -1,0 +1,267 @@
+/* A pass is one linear solve of a part. This is its scratch, by stage, and the stages in the order in which island.c
+ * takes them. Nothing here outlives a call: history is in the part's state, and the answer in its solution.
+ *
+ * The part's problem is linear along axes that move with it. Its vectors are padded, in scaled coordinates, and divided
+ * by the pass's magnitude, so that single precision serves in any units. The rigid motion that best fits the anchors'
+ * is taken out of the problem, and added to the answer. */
+#ifndef HSB_BODY_SOLVE_PASS_H
+#define HSB_BODY_SOLVE_PASS_H
+
+#include "body/body.h"
+#include "body/operator.h"
+#include "constraint/row_map.h"
+
+/* Where the anchors must go. */
+typedef struct anchor_motion {
+    bool are_placed;     /* They are away from where the mesh has them. */
+    bool move;           /* They also move along the body's axes. */
+    vec3 *targets;       /* Their displacements in the world, if they are placed. */
+    vec3 *displacements; /* Their displacements in the linear problem, if they move. */
+    screw rigid_motion;  /* The one that best fits those. */
+} anchor_motion;
+
+/* The loads that act all over the part: gravity, and the pressure in its cavities. */
+typedef struct case_loads {
+    bool any;
+    double *amounts;
+    vec3 weight; /* That of a unit volume, along the body's axes. */
+} case_loads;
+
+/* The row solver has MAX_MODES reduced coordinates for each part. They fall into three runs, each with one owner:
+ *
+ *   from 0 to corotated_count             Newton's directions for large rotation      corotation/newton.c
+ *   from there to elastic_end             the model's own modes                       modes.c
+ *   the last of the rest                  rigid motions that no anchor stops          rigid_motions.c
+ *
+ * The model's modes that are not in the second run are carried by the operator instead. */
+typedef struct modal_plan {
+    size_t corotated_count;
+    size_t elastic_end;
+    bool is_needed;                    /* If not, the packed compliance has all of each mode. */
+    double corotated[COROTATED_MODES]; /* Newton's present amplitudes, in the caller's unit of length. */
+    double *case_forces;               /* What the load cases put on each of the model's modes. */
+    double *work;                      /* A number for each of those modes. */
+} modal_plan;
+
+/* Loads are in the caller's unit of length here, as for the modes. */
+typedef struct rigid_unknowns {
+    size_t count;
+    screw motions[RIGID_COUNT]; /* They are orthonormal. */
+    double stiffness[RIGID_COUNT];
+    screw load;
+    screw motion;   /* What the pass found. */
+    bool is_folded; /* That has become part of the drift. */
+} rigid_unknowns;
+
+/* How a point's linear displacement becomes its displacement along the body's axes. */
+typedef struct point_tangent {
+    point_map map;
+    mat3 dual; /* The transposed inverse of its turn. */
+} point_tangent;
+
+/* The reduced coordinates at the points, where they are not the model's modes. Each is found when it is first used. */
+typedef struct reduced_basis {
+    bool is_used;
+    float *rows;
+    bool has_tangents; /* If not, they are all the identity. */
+    point_tangent *tangents;
+    bool *is_found;
+    uint32_t *found;
+    size_t found_count;
+} reduced_basis;
+
+/* The arrays of a pass whose size depends on the body's capacity. */
+typedef struct row_arrays {
+    map_term *terms;
+    float *modes; /* The reduced coordinates along each equation of a general row. */
+} row_arrays;
+
+/* The equations that act on the part. Those of nodal rows come first, and need no terms. */
+typedef struct part_equations {
+    row_map map;
+    leaf_set leaves;
+    constraint_row **nodal_rows; /* One for each point of the map. */
+    size_t general_count;
+    float *general_modes;
+} part_equations;
+
+typedef struct part_pass {
+    /* What it works on. */
+    const hssbem_model *model;
+    const model_part *part;
+    const galerkin_operator *data;
+    part_operator *elastic;
+    const body_settings *settings;
+    body_conditions *conditions;
+    part_state *state;
+    body_solution *whole_solution;
+    part_solution *solution;
+    double seconds; /* It is 0 in a static solve. */
+    double shear_modulus;
+    double force_unit;
+    double tolerance;
+    substructure *solid; /* The row solver's view of the part. */
+
+    /* What the stages make. */
+    pose base; /* The body's axes, without the drift. */
+    placement place;
+    anchor_motion anchors;
+    case_loads cases;
+    double magnitude;
+    modal_plan modes;
+    rigid_unknowns rigid;
+    reduced_basis basis;
+    part_equations equations;
+} part_pass;
+
+/* What the Galerkin method keeps for each part of a body. */
+typedef struct galerkin_part {
+    part_operator elastic;
+    part_pass pass;
+} galerkin_part;
+
+/* Check the arena before using these. */
+part_pass hsb_pass_allocate(const model_part *part, arena *owner);
+row_arrays hsb_row_arrays_allocate(const model_part *part, condition_capacity capacity, size_t shared_rows,
+                                   arena *owner);
+
+/* No more equations of its own act on a part. */
+static inline size_t part_unknown_bound(const model_part *part, condition_capacity capacity)
+{
+    return ROWS_PER_POINT * part->point_count + capacity.rows;
+}
+
+/* Points a part's pass at the body as it is now. */
+part_pass *hsb_pass_begin(hssbem_body *body, size_t part, double seconds);
+
+/* ---- The stages ---- */
+
+/* 1. Finds the body's axes, the load cases, the corotation, and the anchors' displacements in all that. */
+void hsb_pass_place(part_pass *pass);
+/* 2. Turns the rows on material points with the material. */
+void hsb_pass_turn_embedded(const part_pass *pass);
+/* 3. Plans the oscillators, in the first pass of a step. */
+void hsb_pass_plan_time(const part_pass *pass);
+/* 4. Returns a displacement that is about as large as any in the pass, from which the island sets the magnitude. */
+double hsb_pass_magnitude(const part_pass *pass);
+/* 5. Chooses the reduced coordinates, gives them their stiffness, and drops all equations. */
+void hsb_pass_reduce(part_pass *pass);
+/* 6. assemble.h turns the rows into equations. */
+/* 7. Finds the load, and takes what it does out of the targets. */
+void hsb_pass_load(part_pass *pass, row_solver *solver);
+/* 8. Adds the part's share of the Delassus operator times some forces, as often as the row solver asks. */
+void hsb_pass_multiply(const part_pass *pass, const float *forces, float *displacements);
+/* 9. Takes in the answer, and moves the state to it. Returns the error that is left because the pass was linear. */
+double hsb_pass_update(part_pass *pass, const row_system *system);
+/* 10. Completes the solution, after the last pass. */
+void hsb_pass_record(part_pass *pass, const row_system *system);
+/* 11. On request, puts the part at rest in that solution, which is static. */
+void hsb_pass_settle(part_pass *pass);
+
+/* ---- The parts of those stages that have files of their own ---- */
+
+/* Sets the placement's pose to the base, and the part's drift in it. */
+void hsb_pass_set_pose(part_pass *pass, bool is_posed);
+/* Whether a group of anchors follows a bone that has been set. */
+bool hsb_group_has_bone(const part_pass *pass, size_t group);
+/* The pose of a group's bone or else the one that best fits its targets. HSB_NONE stands for all anchors. */
+pose hsb_group_pose(const part_pass *pass, size_t group);
+
+void hsb_modes_reduce(part_pass *pass);
+void hsb_modes_load(part_pass *pass);
+/* Adds, to the operator's image, the amplitudes of the modes that it carries that do not come from its input. */
+void hsb_modes_add_prescribed(const part_pass *pass, const leaf_set *targets);
+/* The amplitude that the row solver's answer gives one of the first FEW_MODES, in the caller's unit of length. */
+double hsb_mode_amplitude(const part_pass *pass, size_t mode);
+void hsb_modes_record(const part_pass *pass);
+
+void hsb_rigid_choose(part_pass *pass);
+void hsb_rigid_stiffen(rigid_unknowns *rigid, const mat3 *against_turning);
+void hsb_rigid_reduce(const part_pass *pass);
+/* Fills in the rigid motions of a point's three rows of the basis. `scaling` takes scaled forces to the body's axes. */
+void hsb_rigid_fill_rows(const part_pass *pass, vec3 position, const mat3 *scaling, float *rows);
+void hsb_rigid_load(const part_pass *pass);
+screw hsb_rigid_motion(const part_pass *pass);
+
+/* ---- What the stages share ---- */
+
+static inline const part_support *pass_support(const part_pass *pass)
+{
+    return &pass->state->support;
+}
+
+static inline bool mode_vibrates(const part_pass *pass, size_t mode)
+{
+    return pass->seconds > 0 && mode < pass->data->vibrating_count;
+}
+
+/* A step moves a mode by  (1 - lag) force + free response. */
+static inline double mode_lag(const part_pass *pass, size_t mode)
+{
+    return mode_vibrates(pass, mode) ? pass->state->vibration.oscillators[mode].lag : 0;
+}
+
+static inline double mode_free_response(const part_pass *pass, size_t mode)
+{
+    return mode_vibrates(pass, mode) ? pass->state->vibration.oscillators[mode].free_response : 0;
+}
+
+/* That of the whole part, along the body's axes. */
+static inline vec3 pass_weight(const part_pass *pass)
+{
+    const double size = pass->part->size;
+    return vec3_scale(pass->part->bulk.mass * size * size * size, pass->cases.weight);
+}
+
+static inline float *pass_point_rows(const part_pass *pass, float *vector, size_t point)
+{
+    return vector + pass->data->compliance.point_rows[point];
+}
+
+/* Calls `visit` with each force on a free point in the solution's load, unscaled, along the linear problem's axes. */
+void hsb_pass_visit_forces(const part_pass *pass, void (*visit)(const part_pass *pass, uint32_t point, vec3 force));
+
+/* The rotation of the material at a point. */
+static inline mat3 pass_rotation(const part_pass *pass, size_t point)
+{
+    return hsb_placement_rotation(&pass->place, &pass->data->regions.blends[point], pass->part->points[point]);
+}
+
+void hsb_pass_find_basis(part_pass *pass, uint32_t point);
+
+/* Returns a point's three rows of the reduced basis. Call it before the conversions below. */
+static inline const float *pass_basis(part_pass *pass, uint32_t point)
+{
+    if (pass->basis.is_used && !pass->basis.is_found[point]) {
+        hsb_pass_find_basis(pass, point);
+    }
+    return (pass->basis.is_used ? pass->basis.rows : pass->data->modes) +
+           (size_t)MAX_MODES * pass->data->compliance.point_rows[point];
+}
+
+/* From a displacement in the world to the one that the compliance must give. */
+static inline vec3 pass_linear_displacement(const part_pass *pass, uint32_t point, vec3 moved)
+{
+    moved = displacement_in_body(&pass->place, part_arm(pass->part, point), moved);
+    if (pass->basis.has_tangents) {
+        const point_tangent *const tangent = &pass->basis.tangents[point];
+        moved = mat3_apply_transposed(&tangent->dual, vec3_sub(moved, tangent->map.offset));
+    }
+    return pass->anchors.move
+               ? vec3_sub(moved, screw_displacement(&pass->anchors.rigid_motion, pass->part->points[point]))
+               : moved;
+}
+
+/* From a force in the world to the one that the compliance takes, and back. */
+static inline vec3 pass_linear_force(const part_pass *pass, uint32_t point, vec3 force)
+{
+    force = vector_in_body(&pass->place, force);
+    return pass->basis.has_tangents ? mat3_apply_transposed(&pass->basis.tangents[point].map.turn, force) : force;
+}
+
+static inline vec3 pass_body_force(const part_pass *pass, uint32_t point, vec3 force)
+{
+    return pass->basis.has_tangents ? mat3_apply(&pass->basis.tangents[point].dual, force) : force;
+}
+
+#endif
