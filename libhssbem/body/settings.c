@@ -15,7 +15,7 @@ void hsb_default_settings(const hssbem_model *model, body_settings *settings)
     *settings = (body_settings){.young = model->settings.young,
                                 .density = model->settings.density,
                                 .placed = pose_identity(),
-                                .has_large_rotation = false};
+                                .has_large_rotation = model->settings.method == HSSBEM_METHOD_GALERKIN};
 }
 
 rayleigh_damping hsb_damping(const hssbem_model *model, const body_settings *settings)
