@@ -24,6 +24,7 @@ void hsb_corotation_begin(const part_pass *pass)
     corotation *const c = pass->state->rotation;
     const bool is_wanted = pass->settings->has_large_rotation && !part_is_hinged(pass->part);
     c->stage = !is_wanted ? COROTATION_OFF : c->has_turned ? COROTATION_ON : COROTATION_TRIAL;
+    c->may_try_again = c->stage == COROTATION_ON && pass->seconds == 0;
     if (c->stage == COROTATION_ON) {
         memcpy(c->regions.drivers, c->last_drivers, c->regions.of->counts.drivers * sizeof(double));
     }
@@ -91,6 +92,10 @@ void hsb_corotation_place(part_pass *pass)
     pass->modes.corotated_count = 0;
     if (c->stage == COROTATION_OFF) {
         return;
+    }
+    if (c->may_try_again && c->may_rest) {
+        c->stage = COROTATION_TRIAL;
+        c->may_try_again = false;
     }
     if (c->stage == COROTATION_TRIAL) {
         rest_regions(c);

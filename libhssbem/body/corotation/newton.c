@@ -193,12 +193,28 @@ static void tally_force(const part_pass *pass, uint32_t point, vec3 force)
                           pass->part->points[point], pass_body_force(pass, point, force));
 }
 
+/* A force of fixed direction resists a turn of its arm, or helps it. A pressure turns with its arm, and does neither:
+ * if it were counted, an even pressure would seem to buckle the part. */
+static void leave_out_pressures(const part_pass *pass, const corotated_regions *regions)
+{
+    const body_conditions *const conditions = pass->conditions;
+    for (const nodal_load *load = conditions->loads; load < conditions->loads + conditions->load_count; load++) {
+        if (vec3_dot(load->follower, load->follower) > 0 && vec3_dot(load->applied, load->applied) > 0 &&
+            part_has_point(pass->part, load->point)) {
+            const size_t point = load->point - pass->part->first_point;
+            hsb_regions_add_force(regions, &pass->data->regions.blends[point], pass->part->points[point],
+                                  vector_in_body(&pass->place, vec3_sub(load->force, load->applied)));
+        }
+    }
+}
+
 /* The next step, as far as the Newton residual foretells it, beside the displacement. */
 static double foresee_step(const part_pass *pass, const corotation *c, const modal_step *step)
 {
     double residual[COROTATED_MODES] = {0};
     hsb_regions_clear_forces(&c->regions);
     hsb_pass_visit_forces(pass, tally_force);
+    leave_out_pressures(pass, &c->regions);
     hsb_regions_add_residual(&c->regions, pass_weight(pass), pass->force_unit, mode_vibrates(pass, 0), step->spins,
                              residual);
     const double slight = slight_displacement * pass->part->size;
@@ -250,13 +266,18 @@ newton_step hsb_corotation_update(part_pass *pass)
     } else {
         find_step(pass, c, &step);
     }
-    const newton_step taken = step_of_angle(largest_angle(regions, &step, false), foresee_step(pass, c, &step));
+    newton_step taken = step_of_angle(largest_angle(regions, &step, false), foresee_step(pass, c, &step));
     if (c->stage == COROTATION_TRIAL && taken.error <= pass->tolerance) {
         return linear_step(pass);
     }
     /* It returns to the linear solve at half of the error that ends it, so that it does not go to and fro. */
     c->may_rest = c->stage == COROTATION_ON &&
                   fmax(largest_angle(regions, &step, true) / angle_per_error, c->stress_share) <= pass->tolerance / 2;
+    if (c->may_rest && c->may_try_again) {
+        /* Newton's method leaves a trace of the last answer, which would swamp a far smaller one. A linear pass
+         * follows. */
+        taken.error = fmax(taken.error, nextafter(pass->tolerance, HUGE_VAL));
+    }
     c->stage = COROTATION_ON;
     pass->modes.corotated_count = COROTATED_MODES;
     for (size_t k = 0; k < COROTATED_MODES; k++) {

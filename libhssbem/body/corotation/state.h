@@ -17,6 +17,7 @@ struct corotation {
     double *last_drivers;
 
     corotation_stage stage;
+    bool may_try_again; /* The solve is static, and has not yet had a linear pass. */
     corotated_regions regions;
     bool regions_rest; /* Their motions and rates are those of the shape at rest, whatever the drivers are. */
 
