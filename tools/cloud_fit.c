@@ -261,7 +261,10 @@ static hssbem_status bend(fit *state, hssbem_body *body)
 {
     TRY(find_matches(state));
     find_patches(state);
+    int has_large_rotation = 0;
+    TRY(hssbem_body_get_large_rotation(body, &has_large_rotation));
     hssbem_body_reset(body);
+    TRY(hssbem_body_set_large_rotation(body, 0)); /* The fit adds shapes up, so they must be linear in their loads. */
     TRY(find_elastic_shapes(state, body));
     for (int step = 1; step <= ELASTIC_STEPS; step++) {
         const double progress = fmin(1.5 * step / ELASTIC_STEPS, 1);
@@ -280,7 +283,9 @@ static hssbem_status bend(fit *state, hssbem_body *body)
         TRY(hssbem_locator_update(state->locator, body));
         TRY(find_matches(state));
     }
-    return HSSBEM_OK;
+    /* The whole surface is given, so this changes only the inside. A piece that is anchored along a line refuses. */
+    const bool turns = has_large_rotation && hssbem_body_set_large_rotation(body, 1) == HSSBEM_OK;
+    return turns ? hssbem_body_solve(body) : HSSBEM_OK;
 }
 
 hssbem_status align_cloud(const hssbem_model *model, const point_cloud *cloud, double motion[12])

@@ -66,6 +66,9 @@ pose apply_settings(const arguments *given, hssbem_body *body)
     const given_option *const damping = find_option(given, "damping");
     const given_option *const placement = find_option(given, "pose");
     pose placed = {.rotation_wxyz = {1}};
+    if (count_options(given, "linear") > 0 && count_options(given, "large-rotation") > 0) {
+        fail(EXIT_USAGE, "--linear turns large rotation off, so it does not go with --large-rotation");
+    }
     if (gravity != NULL) {
         set_gravity(gravity, body);
     }
@@ -83,6 +86,8 @@ pose apply_settings(const arguments *given, hssbem_body *body)
             set_bone(option, body);
         } else if (is_named(option, "large-rotation")) {
             check_option(option, hssbem_body_set_large_rotation(body, 1));
+        } else if (is_named(option, "linear")) {
+            check_option(option, hssbem_body_set_large_rotation(body, 0));
         } else if (is_named(option, "hold-free-motions")) {
             check_option(option, hssbem_body_set_free_motions_held(body, 1));
         }

@@ -49,21 +49,12 @@ static void require_a_load(const arguments *given, const frame *now)
         count += count_options(given, others[i]);
     }
     const bool registers = count_options(given, "register") + count_options(given, "noise") > 0;
-    if (registers && count + count_options(given, "duration") + count_options(given, "release") +
-                             count_options(given, "large-rotation") >
-                         0) {
-        fail(EXIT_USAGE, "--register finds the loads itself, and goes with no other, nor with time or large rotation");
+    if (registers && count + count_options(given, "duration") + count_options(given, "release") > 0) {
+        fail(EXIT_USAGE, "--register finds the loads itself, and goes with no other, nor with time");
     }
     if (count == 0 && !registers) {
         fail(EXIT_USAGE, "there is no load: give one such as --on-sphere X,Y,Z,R --push DEPTH, or --force-file FILE");
     }
-}
-
-static bool body_has_converged(const hssbem_body *body)
-{
-    double error = 0;
-    check(hssbem_body_get_convergence(body, NULL, &error));
-    return error <= hssbem_model_tolerance(hssbem_body_model(body));
 }
 
 /* Tools go along their whole paths, slowly. Returns whether it converged. */
@@ -80,7 +71,7 @@ static bool come_to_rest(const frame *now)
         } else {
             const bool swings = hssbem_model_mode_count(hssbem_body_model(now->body)) > 0;
             check(swings ? hssbem_body_settle(now->body) : hssbem_body_solve(now->body));
-            has_converged = body_has_converged(now->body);
+            has_converged = hssbem_body_has_converged(now->body);
         }
     }
     return has_converged;
@@ -96,7 +87,7 @@ static void advance_frame(frame *now, const timing *run)
             now->has_converged = step_tools(&now->tools, share, apart / (double)substeps);
         } else {
             check(hssbem_body_advance(now->body, apart / (double)substeps));
-            now->has_converged = body_has_converged(now->body);
+            now->has_converged = (step == 1 || now->has_converged) && hssbem_body_has_converged(now->body);
         }
     }
     now->number++;

@@ -116,11 +116,12 @@ void print_frame(const arguments *given, const frame *now, const field_set *on_n
         warn("nothing swings, since the model has no modes: build it with --density and --modes");
     }
     const double share = largest_displacement(on_nodes) / longest_side(bounds_of(hssbem_model_mesh(model)));
-    if (share > LARGE_DISPLACEMENT &&
-        count_options(given, "large-rotation") + count_options(given, "pose") + count_options(given, "register") == 0) {
-        warn("the organ moves by %.0f%% of its length, and linear elasticity holds only for small turns: see "
-             "--large-rotation",
-             100 * share);
+    int has_large_rotation = 0;
+    check(hssbem_body_get_large_rotation(now->body, &has_large_rotation));
+    if (share > LARGE_DISPLACEMENT && !has_large_rotation &&
+        count_options(given, "pose") + count_options(given, "register") == 0) {
+        warn("the organ moves by %.0f%% of its length, and linear elasticity holds only for small turns: %s",
+             100 * share, count_options(given, "linear") > 0 ? "leave out --linear" : "build it without --method");
     }
 }
 

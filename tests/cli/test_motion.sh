@@ -32,10 +32,19 @@ expect 0 "" solve boned.hssbem --bone-pose 0,0,0,3 --write-displacements moved.t
 verify "a bone inside carries the bar" near "$(moved moved.txt 64 3)" 3 0.01
 
 # For F L^2 / E I = 1, the elastica's tip drops by 0.302 L and comes back by 0.056 L.
-expect 0 "see --large-rotation" solve bar.hssbem --on-vertices 64,65,66,67 --force 0,0,0.001667
-expect 0 "" solve bar.hssbem --on-vertices 64,65,66,67 --force 0,0,0.001667 --large-rotation --write-displacements moved.txt
+set -- solve bar.hssbem --on-vertices 64,65,66,67 --force 0,0,0.001667
+expect 0 "leave out --linear" "$@" --linear --write-displacements moved.txt
+verify "a linear beam drops by F L^3 / 3 E I" near "$(moved moved.txt 64 3)" 33.3 0.06
+verify "and does not come back" under "$(moved moved.txt 64 1)" 0.1
+expect 2 "does not go with" "$@" --linear --large-rotation
+expect 0 "" "$@" --large-rotation --write-displacements asked.txt
+expect 0 "" "$@" --write-displacements moved.txt
+verify "large rotation is the default" cmp -s asked.txt moved.txt
+verify "and needs no warning" [ "$(grep -ci warning said)" -eq 0 ]
 verify "the elastica's drop" near "$(moved moved.txt 64 3)" 30.2 0.06
 verify "and its shortening" near "$(moved moved.txt 64 1)" -5.6 0.15
+
+expect 0 "did not converge" solve bar.hssbem --on-half-space 0,0,0,0,0,1 --pressure 1MPa
 
 # A tool meets the end of the bar, 1 mm away.
 expect 0 "" solve bar.hssbem --plane-tool 101,0,5,-1,0,0 --move -1.2,0,0 -o pressed.vtk

@@ -16,7 +16,8 @@
 specimen read_specimen(const arguments *given)
 {
     const given_option *const damping = find_option(given, "damping");
-    specimen organ = {.damping_ratio = damping != NULL ? parse_positive(damping) : USUAL_DAMPING};
+    const double damping_ratio = damping != NULL ? parse_positive(damping) : USUAL_DAMPING;
+    specimen organ = {0};
     check(hssbem_model_load(given->input, &organ.model));
     if (hssbem_model_method(organ.model) != HSSBEM_METHOD_GALERKIN) {
         fail(EXIT_USAGE, "%s was built by collocation, which has no scenes and so no tools: build it without --method",
@@ -32,7 +33,16 @@ specimen read_specimen(const arguments *given)
     check(hssbem_scene_create(&organ.scene));
     check(hssbem_scene_add_body(organ.scene, organ.body));
     check(hssbem_scene_set_budget(organ.scene, STEP_BUDGET, 0));
-    switch_large_rotation(&organ);
+    check(hssbem_body_set_large_rotation(organ.body, 0));
+    if (find_option(given, "linear") == NULL) {
+        switch_large_rotation(&organ);
+    }
+    if (hssbem_model_mode_count(organ.model) > 0) {
+        double hertz = 0;
+        check(hssbem_model_get_frequencies(organ.model, 1, &hertz));
+        const double angular = 2 * M_PI * hertz;
+        check(hssbem_body_set_damping(organ.body, damping_ratio * angular, damping_ratio / angular));
+    }
     reset_specimen(&organ);
     return organ;
 }
@@ -55,13 +65,7 @@ void reset_specimen(specimen *organ)
 {
     hssbem_scene_reset(organ->scene);
     organ->gravity = (vector){0};
-    check(hssbem_body_set_large_rotation(organ->body, organ->has_large_rotation));
-    if (hssbem_model_mode_count(organ->model) > 0) {
-        double hertz = 0;
-        check(hssbem_model_get_frequencies(organ->model, 1, &hertz));
-        const double angular = 2 * M_PI * hertz;
-        check(hssbem_body_set_damping(organ->body, organ->damping_ratio * angular, organ->damping_ratio / angular));
-    }
+    check(hssbem_body_set_gravity(organ->body, (double[3]){0}));
     read_displacements(organ);
 }
 

@@ -10,7 +10,6 @@ typedef struct specimen {
     hssbem_body *body;
     hssbem_scene *scene;
     double size;
-    double damping_ratio;
     vector gravity;
     bool has_large_rotation;
     double *displacements;

@@ -5,6 +5,7 @@ static const option_entry options[] = {
     {"scan", "MESH", "draw this detailed surface, which moves with the model"},
     {"radius", "LENGTH", "of the ball that pokes, and of the patch that is grasped"},
     {"damping", "RATIO", "of the lowest mode (0.1)"},
+    {"linear", NULL, "start with large rotation off"},
     {"view", "X,Y,Z", "the direction from the organ to the eye, at first"},
     {"size", "WIDTH,HEIGHT", "of the window (1100,750)"},
     {"picture", "PNG", "the name that the key P numbers its pictures after (view.png)"},
