@@ -17,7 +17,7 @@ typedef struct body_solver {
 
 static void reset(solver *base)
 {
-    hssbem_body_reset(((body_solver *)base)->body);
+    hssbem_body_restart(((body_solver *)base)->body);
 }
 
 static void solve(solver *base, const frame *now)
@@ -60,6 +60,7 @@ performance play_model(const hssbem_model *model, const script *scene, bool forc
     const size_t node_count = scene->exact->node_count;
     body_solver self = {.base = {scene, reset, solve, read_answer, forces_only}};
     MUST(hssbem_body_create(model, &self.body));
+    MUST(hssbem_body_set_large_rotation(self.body, 0)); /* The reference and the rivals are linear. */
     self.stiffness = ALLOCATE(&self.base.memory, 9 * touch.node_count, double);
     self.displacements = ALLOCATE(&self.base.memory, 3 * node_count, double);
     self.forces = ALLOCATE(&self.base.memory, 3 * touch.node_count, double);

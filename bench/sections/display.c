@@ -60,6 +60,7 @@ static hssbem_body *turned_snapshot(const hssbem_model *model)
     hssbem_body *body = NULL;
     hssbem_body *snapshot = NULL;
     MUST(hssbem_body_create(model, &body));
+    MUST(hssbem_body_set_large_rotation(body, 0));
     MUST(hssbem_body_create(model, &snapshot));
     for (uint32_t node = 0; node < hssbem_model_node_count(model); node++) {
         const vec3 rest = vec3_load(hssbem_model_node_positions(model) + 3 * (size_t)node);

@@ -33,7 +33,7 @@ typedef hssbem_status (*probe_getter)(hssbem_probe *, hssbem_body *, size_t, dou
 /* Plays the frames, and times the reading after each or, with no getter, the frame itself. */
 static timing play_frames(const stage *on, hssbem_probe *probe, probe_getter get)
 {
-    hssbem_body_reset(on->body);
+    hssbem_body_restart(on->body);
     for (size_t step = 0; step < on->frame_count; step++) {
         const frame *const now = script_frame(on->scene, step);
         double start = clock_seconds();
@@ -153,6 +153,7 @@ void bench_probes(const settings *run)
                 .displacements = ALLOCATE(&scene.memory, 3 * exact.node_count, double),
                 .seconds = ALLOCATE(&scene.memory, FRAME_COUNT, double)};
     MUST(hssbem_body_create(model, &on.body));
+    MUST(hssbem_body_set_large_rotation(on.body, 0)); /* The answers are checked against linear ones. */
     const timing bare = play_frames(&on, NULL, NULL);
     probe_result results[CASE_COUNT];
     for (size_t i = 0; i < CASE_COUNT; i++) {

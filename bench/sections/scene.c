@@ -165,6 +165,7 @@ static outcome play(const settings *run, pinch *set, double radius, arena *scrat
     vec3 *const bare_displacements = ALLOCATE(scratch, set->node_count, vec3);
     hssbem_body *bare = NULL;
     MUST(hssbem_body_create(hssbem_body_model(set->body), &bare));
+    MUST(hssbem_body_set_large_rotation(bare, 0));
     outcome result = {0};
     double error = 0;
     double deepest = 0;
@@ -212,6 +213,7 @@ static outcome measure(const settings *run, const hssbem_model *model, size_t wi
     const double radius = RADII[width] * set.size;
     MUST(hssbem_scene_create(&set.scene));
     MUST(hssbem_body_create(model, &set.body));
+    MUST(hssbem_body_set_large_rotation(set.body, 0)); /* Each step is checked against a linear frame. */
     MUST(hssbem_scene_add_body(set.scene, set.body));
     for (size_t k = 0; k < JAW_COUNT; k++) {
         MUST(hssbem_tool_create_sphere(radius, &set.jaws[k]));

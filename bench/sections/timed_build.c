@@ -53,6 +53,7 @@ static void check_answers(timed_build *build, const hssbem_model *model, arena *
     const double *const tractions = lifts ? lift_tractions(build->run, forces_file.chars, count, scratch) : NULL;
     hssbem_body *body = NULL;
     MUST(hssbem_body_create(model, &body));
+    MUST(hssbem_body_set_large_rotation(body, 0)); /* The reference is linear. */
     vec3 load = {0, 0, 0};
     for (uint32_t node = 0; node < count; node++) {
         const vec3 traction = lifts ? vec3_load(tractions + 3 * node) : (vec3){0, 0, 1};

@@ -179,7 +179,7 @@ static double run_body(const beam *b, hssbem_body *body, beam_load load)
     triple *const displacements = b->errors + load * b->vertex_count;
     double fastest = HUGE_VAL;
     for (int run = 0; run < TIMED_RUNS; run++) {
-        hssbem_body_reset(body);
+        hssbem_body_restart(body);
         const double start = now();
         check(hssbem_body_add_forces(body, b->vertex_count, nodes, forces->at));
         check(hssbem_body_set_displacements(body, anchor_count, anchors, given->at));
@@ -199,6 +199,7 @@ static void report_body(const beam *b, int cells)
     hssbem_model *const model = build_model(b);
     hssbem_body *body;
     check(hssbem_body_create(model, &body));
+    check(hssbem_body_set_large_rotation(body, 0)); /* The exact beam is linear. */
     cost spent = {hssbem_model_byte_count(model), now() - start, 0};
     for (beam_load load = 0; load < LOAD_COUNT; load++) {
         spent.solve_seconds += run_body(b, body, load);

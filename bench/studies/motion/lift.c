@@ -56,7 +56,7 @@ int main(int argc, char **argv)
     hssbem_body *turning;
     check(hssbem_body_create(model, &linear));
     check(hssbem_body_create(model, &turning));
-    check(hssbem_body_set_large_rotation(turning, 1));
+    check(hssbem_body_set_large_rotation(linear, 0));
 
     gallery shown = {0};
     puts("| load | tip's turn, degrees | rise / length | retreat / length | linear tip is off by, % | linear volume, % "

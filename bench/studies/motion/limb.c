@@ -82,7 +82,7 @@ int main(int argc, char **argv)
     hssbem_body *turning;
     check(hssbem_body_create(model, &linear));
     check(hssbem_body_create(model, &turning));
-    check(hssbem_body_set_large_rotation(turning, 1));
+    check(hssbem_body_set_large_rotation(linear, 0));
 
     gallery shown = {.cut_count = SKIN_TRIANGLES};
     puts("| joint, degrees | linear volume, % | volume, % |");

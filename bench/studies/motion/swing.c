@@ -36,7 +36,6 @@ static lobe build(void)
     lobe made = {.tip = select_end(mesh, 0.9 * radii[0], 1)};
     check(hssbem_model_get_frequencies(model, 1, &made.hertz));
     check(hssbem_body_create(model, &made.body));
-    check(hssbem_body_set_large_rotation(made.body, 1));
     check(hssbem_body_set_gravity(made.body, gravity));
     hssbem_model_destroy(model);
     hssbem_builder_destroy(builder);

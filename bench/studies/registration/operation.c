@@ -212,13 +212,14 @@ static void retract(const patient *admitted, unsigned short state[3], vector *ve
     hssbem_body *body;
     vector tractions[2];
     check(hssbem_body_create(admitted->truth, &body));
+    check(hssbem_body_set_large_rotation(body, 0));
     for (size_t lobe = 0; lobe < 2; lobe++) {
         const double sense = erand48(state) < 0.5 ? -1 : 1;
         const vector direction = plus(scaled(sense, admitted->front), 0.3, gaussian_point(state));
         press(body, admitted->tips[lobe], direction);
         check(hssbem_body_solve(body));
         check(hssbem_body_get_displacements(body, count, (double *)vertices));
-        hssbem_body_reset(body);
+        hssbem_body_restart(body);
         double largest = 0;
         for (size_t node = 0; node < count; node++) {
             largest = fmax(largest, sqrt(dot(vertices[node], vertices[node])));

@@ -49,6 +49,9 @@ Organ::Organ(const std::string &model_path)
     if (hssbem_model_anchor_count(model()) == 0) {
         throw std::runtime_error("the model has no anchors, and so no compliance: fix some vertices when building it");
     }
+    /* SOFA adds the correction to the free motion, and entries of the compliance are kept from step to step. Both need
+     * a linear body. */
+    check(hssbem_body_set_large_rotation(m_body.get(), 0));
 }
 
 const hssbem_model *Organ::model() const

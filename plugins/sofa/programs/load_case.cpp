@@ -121,6 +121,13 @@ Owned<hssbem_model> save_model(const LoadCase &subject, const fs::path &file)
     return model;
 }
 
+Owned<hssbem_body> linear_body(const hssbem_model *model)
+{
+    auto body = make<hssbem_body>(hssbem_body_create, model);
+    check(hssbem_body_set_large_rotation(body.get(), 0));
+    return body;
+}
+
 Numbers solve(hssbem_body *body)
 {
     Numbers moved(3 * hssbem_model_node_count(hssbem_body_model(body)));
@@ -131,13 +138,13 @@ Numbers solve(hssbem_body *body)
 
 Answers solve_directly(const LoadCase &subject, const hssbem_model *model)
 {
-    const auto body = make<hssbem_body>(hssbem_body_create, model);
+    const auto body = linear_body(model);
     const Patch &lift = subject.lift;
     const Patch &punch = subject.punch;
     Answers answers;
     check(hssbem_body_add_forces(body.get(), lift.nodes.size(), lift.nodes.data(), lift.xyz.data()));
     answers.lift = solve(body.get());
-    hssbem_body_reset(body.get());
+    hssbem_body_restart(body.get());
     check(hssbem_body_set_displacements(body.get(), punch.nodes.size(), punch.nodes.data(), punch.xyz.data()));
     answers.punch = solve(body.get());
     Numbers forces(punch.xyz.size());

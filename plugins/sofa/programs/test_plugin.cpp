@@ -64,7 +64,7 @@ void test_hanging_weight(const LoadCase &subject, const hssbem_model *model, con
     const double gravity[3] = {1, 0, -10};
     const double change[3] = {0, 0.2, 0};
     const uint32_t node = subject.lift.nodes[0];
-    const auto body = make<hssbem_body>(hssbem_body_create, model);
+    const auto body = linear_body(model);
     check(hssbem_body_add_forces(body.get(), 1, &node, Numbers{mass * gravity[0], 0, mass * gravity[2]}.data()));
     check(hssbem_body_set_gravity(body.get(), change));
 
@@ -130,7 +130,7 @@ Numbers test_sample_scene(const hssbem_model *model)
         carried -= total(forces)[2] / settling_steps;
     }
     expect(relative_error({carried}, {weight}) < 0.01, "the organ carries the sample's ball");
-    const auto body = make<hssbem_body>(hssbem_body_create, model);
+    const auto body = linear_body(model);
     for (uint32_t node = 0; node < forces.size() / 3; node++) {
         check(hssbem_body_add_forces(body.get(), 1, &node, &forces[3 * size_t{node}]));
     }
