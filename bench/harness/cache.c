@@ -73,7 +73,7 @@ static text model_path(const settings *run, const organ *subject, hssbem_method 
     return format_text("%s/%s-%d-%g.model", run->cache, subject->name, (int)method, tolerance);
 }
 
-text cache_model(const settings *run, const organ *subject, const hssbem_model *model)
+static void cache_model(const settings *run, const organ *subject, const hssbem_model *model)
 {
     const hssbem_method method = hssbem_model_method(model);
     const text entry = model_path(run, subject, method, hssbem_model_tolerance(model));
@@ -81,7 +81,6 @@ text cache_model(const settings *run, const organ *subject, const hssbem_model *
     remove(key_path(&entry).chars);
     MUST(hssbem_model_save(model, entry.chars));
     write_file(key_path(&entry).chars, &key, sizeof key);
-    return entry;
 }
 
 hssbem_model *cached_model(const settings *run, const organ *subject, hssbem_method method, double tolerance)

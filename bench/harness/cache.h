@@ -21,7 +21,5 @@ void cache_write(const settings *run, const char *name, uint64_t key, const void
 
 /* Loads the organ's model, or builds it on all cores. The caller destroys it. */
 hssbem_model *cached_model(const settings *run, const organ *subject, hssbem_method method, double tolerance);
-/* Keeps a model that was built for another purpose, and returns the path of its file. */
-text cache_model(const settings *run, const organ *subject, const hssbem_model *model);
 
 #endif

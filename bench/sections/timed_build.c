@@ -1,7 +1,6 @@
 /* Times a build, and checks its model: forces balance, and a liver lifts as the reference case says. */
 #include "sections/timed_build.h"
 
-#include "harness/cache.h"
 #include "harness/machine.h"
 #include "harness/process.h"
 #include "harness/timing.h"
@@ -100,7 +99,9 @@ static void build_in_child(void *state)
     arena scratch = {0};
     check_answers(build, model, &scratch);
     if (!build->dense_route) {
-        build->model_file = cache_model(build->run, build->subject, model);
+        /* It is refined, so it cannot stand for the cached model, whose reference is on the mesh as it is given. */
+        build->model_file = format_text("%s/%s-refined.model", build->run->cache, build->subject->name);
+        MUST(hssbem_model_save(model, build->model_file.chars));
     }
     hsb_arena_free(&scratch);
     hssbem_model_destroy(model);
