@@ -84,6 +84,7 @@ END_TEST
 START_TEST(loads_of_any_size_give_proportional_answers)
 {
     organ o = make_organ(crescent_mesh(150), (organ_recipe){.poisson = 0.45, .anchored_below = -2.5});
+    make_linear(&o);
     const uint32_t *const nodes = nodes_nearest(&o, (vec3){4, 2, 0});
     const double sizes[] = {1, 1e-90, 1e90};
     double first = 0;

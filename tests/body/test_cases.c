@@ -79,6 +79,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_linear_organs(tests);
     if (have_shared_data("the reference cases")) {
         tcase_add_loop_test(tests, a_lift_and_a_punch_match_finite_elements, 0, sizeof cases / sizeof cases[0]);
         tcase_add_loop_test(tests, gravity_and_frequencies_match_finite_elements, 0, sizeof cases / sizeof cases[0]);

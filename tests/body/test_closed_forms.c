@@ -177,6 +177,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_linear_organs(tests);
     tcase_add_loop_test(tests, a_cube_takes_on_a_linear_field, 0, 2 * RATIO_COUNT);
     tcase_add_test(tests, a_cube_of_nothing_but_anchors_gives_the_tractions_of_a_linear_field);
     tcase_add_loop_test(tests, a_sphere_under_pressure_changes_its_volume_by_the_bulk_modulus, 0, RATIO_COUNT);

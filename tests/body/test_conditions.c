@@ -25,6 +25,7 @@ static uint32_t tip_of(const organ *o)
 START_TEST(adding_accumulates_and_setting_replaces)
 {
     organ o = make_organ(crescent_mesh(150), anchored);
+    make_linear(&o);
     const uint32_t *const nodes = nodes_nearest(&o, (vec3){4, 2, 0});
     const double half_spring[9] = {50, 10, 0, 10, 80, 0, 0, 0, 20};
     node_load *const loads = TEST_ARRAY(o.count, node_load);
@@ -98,6 +99,7 @@ END_TEST
 START_TEST(a_new_young_modulus_is_as_good_as_a_new_model)
 {
     organ o = make_organ(crescent_mesh(150), anchored);
+    make_linear(&o);
     const node_load *const loads = make_loading(&o, MIXED, 0.3, 1);
     const matrix stiffness = dense_stiffness(&o);
     for (size_t i = 0; i < stiffness.rows * stiffness.columns; i++) {
@@ -115,6 +117,7 @@ END_TEST
 START_TEST(a_solve_on_a_budget_tells_its_error_and_the_next_goes_on)
 {
     organ o = make_organ(crescent_mesh(300), (organ_recipe){0.45, _i % 2 ? -2.5 : NO_ANCHORS, 1e-3, NULL});
+    make_linear(&o);
     const node_load *const loads = make_loading(&o, DENT, 0.3, 4);
     const organ expected = solve_densely(&o, dense_stiffness(&o), loads);
     ASSERT_OK(_i < 2 ? hssbem_body_set_budget(o.body, 0, 1) : hssbem_body_set_budget(o.body, 1e-12, 0));
@@ -136,6 +139,7 @@ END_TEST
 START_TEST(anchors_that_move_rigidly_carry_the_body_without_force)
 {
     organ o = make_organ(crescent_mesh(150), (organ_recipe){.poisson = 0.45, .anchored_below = -2.5});
+    make_linear(&o);
     vec3 *const rigid = TEST_ARRAY(o.count, vec3);
     for (uint32_t i = 0; i < o.count; i++) {
         rigid[i] = vec3_add(vec3_load(push), vec3_cross((vec3){0.1, 0.2, -0.1}, o.positions[i]));
@@ -168,6 +172,7 @@ END_TEST
 START_TEST(supports_may_differ_in_stiffness_by_nine_orders)
 {
     organ o = make_organ(crescent_mesh(150), (organ_recipe){0.3, NO_ANCHORS, 1e-3, NULL});
+    make_linear(&o);
     node_load *const loads = TEST_ARRAY(o.count, node_load);
     rigid_stiffness pins = {0};
     screw pull = {0};

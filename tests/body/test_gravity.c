@@ -43,7 +43,9 @@ START_TEST(held_nodes_bear_weight_as_anchors_do)
 {
     const double length = _i ? 24 : 3;
     organ anchored = build_organ(bar_builder(length, 0.45, true, 0));
+    make_linear(&anchored);
     organ held = build_organ(bar_builder(length, 0.45, false, 0));
+    make_linear(&held);
     for (uint32_t node = 0; node < held.count; node++) {
         ASSERT_OK(hssbem_body_set_displacements(held.body, anchored.anchored[node], &node, (double[3]){0}));
     }

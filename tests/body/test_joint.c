@@ -194,6 +194,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_linear_organs(tests);
     tcase_add_loop_test(tests, a_dome_that_presses_and_drags_matches_a_dense_solve, 0, 4);
     tcase_add_test(tests, two_tied_bars_stretch_as_springs_in_series);
     tcase_add_loop_test(tests, a_free_block_slides_as_coulomb_says, 0, 3);

@@ -249,6 +249,7 @@ START_TEST(a_body_may_be_anchored_only_inside)
             ASSERT_OK(hssbem_builder_fix(builder, vec3_distance(shape->vertices[v], (vec3){-2, 0, 0}) < 0.9, &v));
         }
         organs[k] = build_organ(builder);
+        make_linear(&organs[k]);
     }
     /* The dense stiffness wants normals that point out of the material. */
     hssbem_mesh *const mesh = organs[0].model->mesh;

@@ -69,7 +69,7 @@ START_TEST(it_sags_more_then_falls_and_a_reset_restores_it)
     read_answer(&o);
     ck_assert_double_eq_tol(end_displacement(&o).z, -2, 0.15);
 
-    hssbem_body_reset(o.body);
+    hssbem_body_restart(o.body);
     ASSERT_OK(hssbem_body_set_gravity(o.body, gravity));
     solve_organ(&o);
     ck_assert_double_eq(end_displacement(&o).z, whole.z);
@@ -117,6 +117,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_linear_organs(tests);
     tcase_add_loop_test(tests, a_body_answers_as_if_it_never_had_them, 0, 2);
     tcase_add_test(tests, it_sags_more_then_falls_and_a_reset_restores_it);
     tcase_add_test(tests, loads_on_an_anchor_act_once_it_is_released);

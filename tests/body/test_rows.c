@@ -169,6 +169,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_linear_organs(tests);
     tcase_add_test(tests, sliding_supports_alone_hold_a_body);
     tcase_add_test(tests, rows_inside_triangles_obey_their_law_and_their_forces_cause_the_answer);
     tcase_add_test(tests, rows_that_contradict_each_other_meet_halfway);

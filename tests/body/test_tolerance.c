@@ -67,5 +67,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_linear_organs(tests);
     tcase_add_loop_test(tests, every_load_is_within_the_tolerance, 0, sizeof examples / sizeof examples[0]);
 }

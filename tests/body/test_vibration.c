@@ -55,6 +55,7 @@ START_TEST(a_mode_decays_as_rayleigh_says)
 {
     const double ratio = (double[]){0.05, 1, 4}[_i];
     organ o = build_organ(bar_builder(length, 0.3, true, 1));
+    make_linear(&o);
     const double w = lowest_frequency(&o);
     ASSERT_OK(hssbem_body_set_damping(o.body, 0.5 * ratio * w, 1.5 * ratio / w));
     load_end(&o, (vec3){0, 1, 2});
@@ -174,7 +175,9 @@ END_TEST
  */
 START_TEST(a_free_body_obeys_newton)
 {
-    organ o = build_organ(bar_builder(2, 0.3, false, _i ? 8 : 0));
+    organ o = build_organ(bar_builder(2, 0.3, false, _i % 2 ? 8 : 0));
+    /* The couple bends the bar enough to change its own arm, unless the model is linear or the bar is stiffer. */
+    ASSERT_OK(_i < 2 ? hssbem_body_set_large_rotation(o.body, 0) : hssbem_body_set_young(o.body, 100 * ORGAN_YOUNG));
     ASSERT_OK(hssbem_body_set_gravity(o.body, (double[]){0, 0, -1}));
     const uint32_t ends[2] = {nodes_nearest(&o, (vec3){1, 0.5, 0.5})[0], nodes_nearest(&o, (vec3){-1, 0.5, 0.5})[0]};
     ASSERT_OK(hssbem_body_add_forces(o.body, 2, ends, (double[]){0, 100, 0, 0, -100, 0}));
@@ -232,5 +235,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_lobe_let_go_from_far_keeps_its_volume_and_settles);
     tcase_add_test(tests, a_spinning_bar_stretches);
     tcase_add_loop_test(tests, a_pendulum_comes_to_hang_in_long_steps, 0, 2);
-    tcase_add_loop_test(tests, a_free_body_obeys_newton, 0, 2);
+    tcase_add_loop_test(tests, a_free_body_obeys_newton, 0, 4);
 }

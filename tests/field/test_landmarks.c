@@ -77,6 +77,7 @@ END_TEST
 START_TEST(landmarks_that_move_rigidly_carry_a_free_body_without_force)
 {
     organ o = make_block((scenario){.has_lumps = _i == 1});
+    make_linear(&o);
     hssbem_landmarks *const landmarks = mark(&o, COUNT, places);
     const screw motion = {{0.3, -0.1, 0.2, 0.02, 0.03, -0.01}};
     const uint32_t chosen[3] = {5, 1, 3};

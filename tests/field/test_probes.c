@@ -271,6 +271,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_linear_organs(tests);
     tcase_add_loop_test(tests, a_linear_field_is_right_up_to_the_faces_edges_and_corners_of_a_box, 0, 3);
     tcase_add_test(tests, a_linear_field_is_right_in_two_pieces_with_seams_a_hollow_and_any_winding);
     tcase_add_test(tests, a_point_outside_is_flagged_and_follows_the_nearest_surface);

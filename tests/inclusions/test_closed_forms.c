@@ -279,6 +279,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_linear_organs(tests);
     tcase_add_loop_test(tests, a_sphere_with_a_core_matches_its_closed_form_under_pressure, 0,
                         sizeof cored_spheres / sizeof cored_spheres[0]);
     tcase_add_loop_test(tests, a_cavity_under_pressure_matches_lame, 0, 2);

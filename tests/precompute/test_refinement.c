@@ -197,6 +197,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
+    use_linear_organs(tests);
     tcase_add_test(tests, a_thin_sheet_bends_as_it_should);
     tcase_add_loop_test(tests, estimates_are_within_a_factor_of_two, 0, 6);
     tcase_add_test(tests, a_mesh_that_is_good_enough_is_left_alone);

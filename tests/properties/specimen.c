@@ -207,6 +207,7 @@ hssbem_status respond(const specimen *s, const specimen_load *load, bool has_hol
     hssbem_probe *probe = NULL;
     hssbem_status status;
     (void)((status = hssbem_body_create(s->model, &body)) ||
+           (s->is_linear && (status = hssbem_body_set_large_rotation(body, 0))) ||
            (status = hssbem_probe_create(s->model, SPECIMEN_POINTS, &s->points->x, &probe)) ||
            (status = add_load(s, load, body)) || (has_holders && (status = add_holders(s, load->push, body))) ||
            (status = settle_and_let_go(s, body, probe, got)));

@@ -90,7 +90,8 @@ static void assert_balance(const specimen *s, uint64_t seed)
 
 START_TEST(a_random_body_obeys_the_laws)
 {
-    const specimen s = make_specimen((specimen_kind)_i, (uint64_t)_i, no_disguise);
+    specimen s = make_specimen((specimen_kind)_i, (uint64_t)_i, no_disguise);
+    s.is_linear = true;
     for (uint64_t seed = 0; seed < TRIALS; seed++) {
         assert_reciprocity(&s, seed);
         assert_linearity(&s, seed);

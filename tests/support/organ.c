@@ -73,6 +73,23 @@ hssbem_builder *make_builder(hssbem_mesh *mesh, organ_recipe recipe)
     return builder;
 }
 
+void make_linear(const organ *o)
+{
+    ASSERT_OK(hssbem_body_set_large_rotation(o->body, 0));
+}
+
+static bool organs_are_linear;
+
+static void switch_to_linear_organs(void)
+{
+    organs_are_linear = true;
+}
+
+void use_linear_organs(TCase *tests)
+{
+    tcase_add_checked_fixture(tests, switch_to_linear_organs, NULL);
+}
+
 organ organ_of_model(hssbem_model *model)
 {
     const size_t count = hssbem_model_node_count(model);
@@ -83,6 +100,9 @@ organ organ_of_model(hssbem_model *model)
                .displacements = TEST_ARRAY(count, vec3),
                .forces = TEST_ARRAY(count, vec3)};
     ASSERT_OK(hssbem_body_create(model, &o.body));
+    if (organs_are_linear) {
+        make_linear(&o);
+    }
     for (size_t i = 0; i < hssbem_model_anchor_count(model); i++) {
         o.anchored[hssbem_model_anchors(model)[i]] = true;
     }
