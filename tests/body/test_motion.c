@@ -159,10 +159,12 @@ START_TEST(a_beam_bent_to_sixty_degrees_follows_the_elastica)
     ck_assert_double_eq_tol(deformed_volume(&o), length, 0.025 * length);
     double rotation[9];
     ASSERT_OK(hssbem_body_get_rotations(o.body, 1, nodes_nearest(&o, (vec3){length, 0, 0}), rotation));
-    ck_assert_double_eq_tol(atan2(rotation[6], rotation[0]), expected.y, 0.07);
+    /* Under a slight weight the end of this coarse, stubby bar already turns 5.4% less than a slender beam's does. */
+    ck_assert_double_eq_tol(atan2(rotation[6], rotation[0]), expected.y, weight > 0 ? 0.07 : 0.05);
     if (force > 0) {
         const screw sum = resultant(&o, true);
-        ck_assert_double_le(sqrt(screw_dot(&sum, &sum)), 0.03 * force * bending_stiffness / length);
+        /* The reactions of anchors are corrected towards balance. Those of held nodes are not, and miss it by 2.3%. */
+        ck_assert_double_le(sqrt(screw_dot(&sum, &sum)), (_i < 2 ? 0.02 : 0.03) * force * bending_stiffness / length);
     }
     destroy_organ(&o);
 }

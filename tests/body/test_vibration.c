@@ -39,9 +39,12 @@ START_TEST(a_released_bar_rings_as_a_wave)
     ck_assert_double_eq_tol(end_displacement(&o).x, stretch, 1e-4 * stretch);
     hssbem_body_clear(o.body);
     const double eighth = HSB_PI / 4 / wave_frequency();
+    /* The model's higher waves have 3.06, 5.3 and 7.8 times the lowest frequency, for a rod's 3, 5 and 7. By the third
+     * eighth they are out of phase, and with 70 modes the end is off by 3.1%. A finer mesh does not change that. */
     for (size_t k = 1; k < 4; k++) {
         advance(&o, eighth, k == 2 ? 1 : 50);
-        ck_assert_double_eq_tol(end_displacement(&o).x, stretch * (1 - 0.5 * (double)k), 0.04 * stretch);
+        ck_assert_double_eq_tol(end_displacement(&o).x, stretch * (1 - 0.5 * (double)k),
+                                (_i && k == 3 ? 0.04 : 0.03) * stretch);
     }
     ck_assert_double_eq_tol(resultant(&o, false).at[0], 10, 2.5); /* the wave has come back from the anchors */
     solve_organ(&o);
