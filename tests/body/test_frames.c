@@ -67,10 +67,12 @@ static bool run_frame(const organ *o, hssbem_body *snapshot, const node_load *lo
         failed |= hssbem_body_set_displacements(body, loads[i].is_given, &i, &loads[i].target.x);
     }
     failed |= hssbem_body_add_rows(body, 1, nodes, weights, direction, &value, &value);
+    failed |= hssbem_body_add_one_sided_rows(body, 1, nodes, NULL, direction, &value, &value);
     failed |= hssbem_body_set_young(body, 2 * ORGAN_YOUNG);
     failed |= hssbem_body_set_budget(body, 10, 100);
     failed |= hssbem_body_solve(body);
     failed |= hssbem_body_get_node_forces(body, 3, nodes, &o->forces->x);
+    failed |= hssbem_body_get_node_displacements(body, 3, nodes, &o->displacements->x);
     failed |= hssbem_body_get_row_forces(body, 0, 1, &value);
     failed |= hssbem_body_get_displacements(body, o->count, &o->displacements->x);
     failed |= hssbem_body_get_forces(body, o->count, &o->forces->x);
@@ -101,10 +103,16 @@ static bool run_step(const organ *o, hssbem_body *snapshot)
     failed |= hssbem_body_settle(body);
     failed |= hssbem_body_advance(body, 0.01);
     failed |= hssbem_body_copy_answer(body, snapshot);
+    failed |= hssbem_body_get_velocities(snapshot, o->count, &o->displacements->x);
+    failed |= hssbem_body_get_anchored(body, 1, &node, &(uint8_t){0});
+    failed |= hssbem_body_get_damping(body, values, values + 1);
+    failed |= hssbem_body_get_pose(body, values, values + 3);
+    failed |= hssbem_body_set_user_data(body, snapshot);
     failed |= hssbem_body_get_rotations(snapshot, 1, &node, values);
     failed |= hssbem_body_get_mode_amplitudes(snapshot, 4, values);
     failed |= hssbem_body_remove_modes(snapshot, 4);
     failed |= hssbem_body_get_strain_energy(snapshot, values);
+    hssbem_body_restart(body);
     hssbem_body_reset(body);
     return failed == 0;
 }

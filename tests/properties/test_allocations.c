@@ -93,11 +93,13 @@ static void look_inside(trial *t)
     hssbem_probe *probes[3];
     INSIST(t, hssbem_body_create(t->model, &body));
     INSIST(t, hssbem_body_add_rows(body, 1, &tip, NULL, push, NULL, push));
+    INSIST(t, hssbem_body_add_one_sided_rows(body, 1, &(uint32_t){tip - 1}, NULL, push, push, push));
     INSIST(t, hssbem_body_reserve_rows(body, 20));
     INSIST(t, hssbem_body_reserve_releases(body, 2));
     INSIST(t, hssbem_landmarks_create(t->model, 2, points, &landmarks));
     INSIST(t, hssbem_body_reserve_landmarks(body, landmarks, 40));
     INSIST(t, hssbem_body_add_landmarks(body, landmarks, 1, NULL, NULL, push));
+    INSIST(t, hssbem_body_reserve_rows(body, 100));
     INSIST(t, hssbem_body_solve(body));
     INSIST(t, hssbem_probe_create_on_surface(t->model, &probes[0]));
     INSIST(t, hssbem_probe_create_for_displacements(t->model, 2, points, &probes[1]));
@@ -147,6 +149,7 @@ static void fill_a_scene(trial *t)
     INSIST(t, hssbem_ties_create_adhesion_to_world(scene, body, 1, &tip, 1e3, &ties));
     INSIST(t, hssbem_scene_step(scene, 0.01));
     INSIST(t, hssbem_body_get_displacements(body, NODE_COUNT, t->results));
+    INSIST(t, hssbem_body_get_velocities(body, NODE_COUNT, &t->results[MOST_RESULTS / 2]));
     for (size_t k = 0; k < TOOL_COUNT; k++) {
         hssbem_tool_destroy(tools[k]);
     }
