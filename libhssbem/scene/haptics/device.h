@@ -22,6 +22,8 @@ typedef struct haptic_device {
     bool has_ticked;
     double time; /* of the last tick */
     pose at;
+    screw motion; /* that led there */
+    screw wanted; /* before the tank turned it down */
     screw load;
     pose proxy;
 
@@ -31,6 +33,9 @@ typedef struct haptic_device {
     double blend_seconds;
     double absence; /* from 0 to 1, as the scene stalls */
     energy_tank tank;
+    pose hold_centre;   /* the pose that the hand has stayed near */
+    double hold_radius; /* the depth of the press there */
+    double hold_travel; /* the length of its path meanwhile, in the coupling's norm */
 } haptic_device;
 
 /* Sets the load and the proxy. */

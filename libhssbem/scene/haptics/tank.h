@@ -1,6 +1,9 @@
-/* Keeping a device passive: it gives the hand no more energy than the hand has put in, however late the scene is. */
+/* Keeping a device passive: it gives the hand no more energy than the hand has put in, however late the scene is.
+ * What the device's own damping takes from jitter is counted as put in. */
 #ifndef HSB_SCENE_HAPTICS_TANK_H
 #define HSB_SCENE_HAPTICS_TANK_H
+
+#include <stdbool.h>
 
 /* An empty one is {0}. */
 typedef struct energy_tank {
@@ -14,6 +17,8 @@ typedef struct tank_tick {
     double work_done;   /* by the load that the device had been given */
     double work_wanted; /* by the load that it is to have next, if the motion repeats */
     double stored;      /* what that load would give out if the hand gave way to it entirely */
+    double damped;      /* the least that the device's own damping took, if the motion was jitter */
+    bool is_holding;    /* the hand only jitters about one place */
 } tank_tick;
 
 /* Returns the share of the next load that the device may have. */
