@@ -61,7 +61,8 @@ static void keep_time(struct timespec *beat, long hertz)
     clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, beat, NULL);
 }
 
-/* A real one would read the position from the driver, and give it the force. */
+/* A real one would read the position from the driver, and give it the force. This scene is in metres, as CHAI3D
+ * is; OpenHaptics reports millimetres. */
 static void *run_device(void *context)
 {
     simulator *const sim = context;
@@ -131,13 +132,13 @@ static int make_organ(simulator *sim, size_t triangle_count)
     return failed;
 }
 
-/* The device is a desktop one: 3.3 N, 1,000 N/m, and no torque. */
+/* The device is a Touch, with the limits that CHAI3D gives it: 3.3 N, 400 N/m, and no torque. */
 static int make_scene(simulator *sim)
 {
     return hssbem_scene_create(&sim->scene) || hssbem_scene_add_body(sim->scene, sim->body) ||
            hssbem_tool_create_sphere(0.008, &sim->probe) || hssbem_tool_set_friction(sim->probe, 0.2) ||
            hssbem_tool_move(sim->probe, RECORDING[0], NULL) || hssbem_scene_add_tool(sim->scene, sim->probe) ||
-           hssbem_haptics_create(sim->scene, sim->probe, 3.3, 1000, 0, 0, &sim->haptics);
+           hssbem_haptics_create(sim->scene, sim->probe, 3.3, 400, 0, 0, &sim->haptics);
 }
 
 static void run_threads(simulator *sim)
