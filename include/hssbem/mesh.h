@@ -51,6 +51,16 @@ hssbem_status hssbem_mesh_transform(const hssbem_mesh *mesh, const double matrix
 hssbem_status hssbem_mesh_mirror(const hssbem_mesh *mesh, const double point[3], const double normal[3],
                                  hssbem_mesh **result);
 
+/* Finds the rigid pose at which the mesh rests on the bed, as a heavy body without friction would that is pushed along
+ * the direction. No triangles cross there, and the least distance is the gap, which must be from 0.0001 to 1 times the
+ * mesh's radius. The mesh may start in the bed or far from it. Its centre of mass moves across the direction by at most
+ * max_slide, and it turns by at most max_turn radians; either may be 0 or HUGE_VAL. The position and rotation are for
+ * hssbem_body_set_pose, and the matrix is the same pose for hssbem_mesh_transform; any may be NULL. Errors: ARGUMENT
+ * (also if the mesh misses the bed or slips off it), BAD_MESH (no area), MEMORY. */
+hssbem_status hssbem_mesh_seat(const hssbem_mesh *mesh, const hssbem_mesh *bed, const double direction[3], double gap,
+                               double max_slide, double max_turn, double position[3], double rotation_wxyz[4],
+                               double matrix[12]);
+
 #ifdef __cplusplus
 }
 #endif
