@@ -23,6 +23,12 @@ void hsb_body_start_at_pose(hssbem_body *body)
     }
 }
 
+vec3 *hsb_body_amend_displacements(hssbem_body *body)
+{
+    hsb_body_finish_displacements(body);
+    return body->solution.displacements;
+}
+
 void hsb_body_begin_solve(hssbem_body *body, double seconds)
 {
     if (seconds > 0 && !body->is_stepping) {

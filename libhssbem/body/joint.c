@@ -5,19 +5,22 @@
 #include "base/status.h"
 #include "body/solve/island.h"
 
-/* Parts are numbered body after body. */
+/* Parts are numbered body after body, and the proxies come after them. */
 struct joint_solver {
     row_solver rows;
     uint32_t *first_parts; /* One for each body, and one more. */
     uint32_t *parents;
     part_pass **island_parts;
     constraint_row **island_rows;
+    const rigid_proxy **island_proxies;
+    uint32_t *proxy_places;
+    float *proxy_modes;
 };
 
-hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t row_capacity, arena *owner,
+hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity, arena *owner,
                                joint_solver **solver)
 {
-    system_capacity capacity = {.rows = 3 * row_capacity, .cones = row_capacity};
+    system_capacity capacity = {.rows = 3 * row_capacity, .substructures = proxy_count, .cones = row_capacity};
     for (size_t b = 0; b < body_count; b++) {
         if (bodies[b] == NULL) {
             continue;
@@ -35,7 +38,10 @@ hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, si
                            .first_parts = HSB_ALLOCATE(owner, body_count + 1, uint32_t),
                            .parents = HSB_ALLOCATE(owner, capacity.substructures, uint32_t),
                            .island_parts = HSB_ALLOCATE(owner, capacity.substructures, part_pass *),
-                           .island_rows = HSB_ALLOCATE(owner, row_capacity, constraint_row *)};
+                           .island_rows = HSB_ALLOCATE(owner, row_capacity, constraint_row *),
+ .island_proxies = HSB_ALLOCATE(owner, proxy_count, const rigid_proxy *),
+ .proxy_places = HSB_ALLOCATE(owner, proxy_count, uint32_t),
+ .proxy_modes = HSB_ALLOCATE(owner, proxy_count > 0 ? MAX_MODES * capacity.rows : 0, float)};
     HSB_TRY(hsb_arena_status(owner));
     *solver = made;
     return HSSBEM_OK;
@@ -61,10 +67,16 @@ static void join_parts(const joint_solver *solver, const joint_problem *problem)
             solver->parents[count] = count;
         }
     }
-    solver->first_parts[problem->body_count] = count;
+    const uint32_t first_proxy = solver->first_parts[problem->body_count] = count;
+    for (size_t i = 0; i < problem->proxy_count; i++, count++) {
+        solver->parents[count] = count;
+    }
     for (const constraint_row *row = problem->rows->rows; row < problem->rows->rows + problem->rows->count; row++) {
         sets_merge(solver->parents, part_of(solver, problem, row->terms),
                    part_of(solver, problem, &row->terms[row->term_count - 1]));
+        if (row->proxy != HSB_NONE) {
+            sets_merge(solver->parents, part_of(solver, problem, row->terms), first_proxy + row->proxy);
+        }
     }
     for (uint32_t part = 0; part < count; part++) {
         solver->parents[part] = sets_find(solver->parents, part);
@@ -76,6 +88,7 @@ static convergence solve_island(joint_solver *solver, const joint_problem *probl
     island whole = {.parts = solver->island_parts,
                     .rows = solver->island_rows,
                     .bodies = problem->bodies,
+.proxies = solver->island_proxies, .proxy_places = solver->proxy_places, .proxy_modes = solver->proxy_modes,
                     .solver = &solver->rows,
                     .budget = problem->budget};
     for (size_t b = 0; b < problem->body_count; b++) {
@@ -88,6 +101,12 @@ static convergence solve_island(joint_solver *solver, const joint_problem *probl
     for (constraint_row *row = problem->rows->rows; row < problem->rows->rows + problem->rows->count; row++) {
         if (solver->parents[part_of(solver, problem, row->terms)] == root) {
             solver->island_rows[whole.row_count++] = row;
+        }
+    }
+    for (size_t i = 0; i < problem->proxy_count; i++) {
+        if (solver->parents[solver->first_parts[problem->body_count] + i] == root) {
+            solver->proxy_places[i] = (uint32_t)whole.proxy_count;
+            solver->island_proxies[whole.proxy_count++] = &problem->proxies[i];
         }
     }
     const convergence reached = hsb_solve_island(&whole);

@@ -4,12 +4,12 @@
 #define HSB_BODY_JOINT_H
 
 #include "body/solution.h"
-#include "constraint/rows.h"
+#include "constraint/proxy.h"
 
 /* In seconds. Its square, and that of the longest step, are far from overflow. */
 #define SHORTEST_STEP 1e-30
 
-/* A shared row lies on one or two parts, and has no more terms than two triangles have corners. */
+/* A shared row lies on one or two parts, and the rows have, on average, no more terms than two triangles have corners. */
 enum { MAX_SHARED_TERMS = 6 };
 
 /* A body is in one scene at a time, which keeps it alive. Errors: ARGUMENT, UNSUPPORTED (collocation). */
@@ -18,6 +18,12 @@ void hsb_body_leave_scene(hssbem_body *body);
 
 double hsb_body_young(const hssbem_body *body);
 
+/* That of shear waves, which is infinite without a density. */
+double hsb_body_wave_speed(const hssbem_body *body);
+
+/* Finishes the displacements, for a scene to change where they would let something cross. */
+vec3 *hsb_body_amend_displacements(hssbem_body *body);
+
 /* Moves a body that has a pose and no displacement to that pose, so that it does not sweep in from its mesh. */
 void hsb_body_start_at_pose(hssbem_body *body);
 
@@ -25,6 +31,8 @@ typedef struct joint_problem {
     size_t body_count;
     hssbem_body *const *bodies; /* Those that are NULL are left out. */
     row_store *rows;            /* Their terms name a place in the list of bodies, and a point of that one's model. */
+    size_t proxy_count;
+    const rigid_proxy *proxies; /* Rows name these by their places. */
     /* How much time passes, which is above 0. Bodies vibrate, and a piece without anchors needs nothing to hold it: it
      * moves by its inertia or, if it has no density, stays where it is left. */
     double seconds;
@@ -35,8 +43,8 @@ typedef struct joint_solver joint_solver;
 
 /* It serves any of these bodies, with up to this many shared rows, and gives the bodies the capacity for those too. The
  * solver is in the arena, and does not refer to the bodies. Errors: MEMORY, CAPACITY. */
-hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t row_capacity, arena *owner,
-                               joint_solver **solver);
+hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity, arena *owner,
+ joint_solver **solver);
 
 /* Sets the rows' forces and each body's solution, and leaves its conditions alone. Parts that no rows join are solved
  * apart, each to its own tolerance. Returns the worst convergence. Frame-safe. */

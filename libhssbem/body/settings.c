@@ -32,6 +32,11 @@ double hsb_body_young(const hssbem_body *body)
     return body->settings.young;
 }
 
+double hsb_body_wave_speed(const hssbem_body *body)
+{
+    return body->settings.density > 0 ? sqrt(body_shear_modulus(body) / body->settings.density) : HUGE_VAL;
+}
+
 hssbem_status hssbem_body_set_young(hssbem_body *body, double young)
 {
     HSB_REQUIRE(body);

@@ -11,9 +11,8 @@
 
 #include <stdbool.h>
 
+#include "base/key_table.h"
 #include "base/mat3.h"
-#include "base/memory.h"
-#include "base/sizes.h"
 
 typedef struct row_term {
     uint32_t body; /* The owner of the store gives both numbers their meaning. */
@@ -43,6 +42,12 @@ typedef struct constraint_row {
     double compliances[3];
     double friction;
 
+    /* Unless the first is HSB_NONE, the row is on a proxy too, and counts its points' displacement from that proxy's at
+     * a position. That moves with the proxy's first joint and, if the second is not 0, with that one too. */
+    uint32_t proxy;
+    uint32_t joint;
+    vec3 position;
+
     vec3 force; /* It is a guess until a solve makes it the answer. */
     bool slides;
 
@@ -52,11 +57,6 @@ typedef struct constraint_row {
     double force_unit;
 } constraint_row;
 
-typedef struct keyed_force {
-    uint64_t key;
-    vec3 force;
-} keyed_force;
-
 typedef struct row_store {
     size_t count;
     constraint_row *rows;
@@ -64,9 +64,8 @@ typedef struct row_store {
     row_term *terms;
 
     bool is_solved;          /* The solver sets this, so that the next clear remembers the rows' forces. */
-    keyed_force *remembered; /* The forces of the last rows that were solved and cleared. */
-    uint32_t *table;         /* One more than the place of each of those, by a hash of its key. */
-    unsigned table_bits;
+    vec3 *remembered; /* The forces of the last rows that were solved and cleared. */
+    key_table table;
 } row_store;
 
 /* Check the arena before using it. */

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/status.h"
-#include "scene/hull.h"
-#include "scene/scene.h"
+#include "collision/queries.h"
+#include "scene/contact/parting.h"
 
 hssbem_status hssbem_scene_get_convergence(const hssbem_scene *scene, size_t *iterations, double *error,
                                            int *is_finished)
@@ -40,17 +40,16 @@ hssbem_status hssbem_scene_get_contact(const hssbem_scene *scene, size_t contact
 {
     HSB_REQUIRE(scene);
     HSB_TRY(check_contact(scene, contact));
-    const scene_contact *const found = &scene->work.contacts[contact];
+    const scene_contact *const found = &scene->work.solved.items[contact];
     vec3_store_if_wanted(found->position, position);
     vec3_store_if_wanted(found->normal, normal);
     vec3_store_if_wanted(found->force, force);
     if (pressure != NULL) {
-        const surface_site *const end = &found->ends[0];
-        double area = 0;
-        for (size_t k = 0; k < 3; k++) {
-            area += end->weights[k] * scene->bodies[end->body].hull->areas[end->points[k]];
+        const contact_end end = end_of_contact(found, 0);
+        *pressure = 0;
+        for (size_t k = 0; k < end.count; k++) {
+            *pressure += end.weights[k] * end.weights[k] * contact_push(found) / scene->bodies[found->ends[0].body].shape.areas[end.points[k]];
         }
-        *pressure = vec3_dot(found->force, found->normal) / area;
     }
     if (slides != NULL) {
         *slides = found->slides;
@@ -63,7 +62,7 @@ hssbem_status hssbem_scene_get_contact_pair(const hssbem_scene *scene, size_t co
 {
     HSB_REQUIRE(scene);
     HSB_TRY(check_contact(scene, contact));
-    const scene_contact *const found = &scene->work.contacts[contact];
+    const scene_contact *const found = &scene->work.solved.items[contact];
     if (body != NULL) {
         *body = scene->bodies[found->ends[0].body].body;
     }
@@ -108,12 +107,10 @@ hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem
     }
     memset(pressures, 0, node_count * sizeof(double));
     for (size_t i = 0; i < 2 * scene->touching_count; i++) {
-        const scene_contact *const contact = &scene->work.contacts[i / 2];
-        const surface_site *const end = &contact->ends[i % 2];
-        for (size_t k = 0; k < 3 && end->body == slot; k++) {
-            pressures[model->point_nodes[end->points[k]]] += end->weights[k] *
-                                                             vec3_dot(contact->force, contact->normal) /
-                                                             scene->bodies[slot].hull->areas[end->points[k]];
+        const scene_contact *const contact = &scene->work.solved.items[i / 2];
+        const contact_end end = end_of_contact(contact, i % 2);
+        for (size_t k = 0; k < end.count && contact->ends[i % 2].body == slot; k++) {
+            pressures[model->point_nodes[end.points[k]]] += end.weights[k] * contact_push(contact) / scene->bodies[slot].shape.areas[end.points[k]];
         }
     }
     for (size_t node = 0; node < node_count; node++) { /* the copies of a vertex along a seam */
@@ -124,7 +121,7 @@ hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem
     return HSSBEM_OK;
 }
 
-/* The hull may have turned the triangle, which swaps its last two corners. */
+/* The relief may have turned the triangle, which swaps its last two corners. */
 static void store_weights(const scene_body *member, const surface_point *hit, double weights[3])
 {
     const hssbem_model *const model = member->solution->model;
@@ -151,10 +148,9 @@ hssbem_status hssbem_scene_cast_ray(hssbem_scene *scene, const double origin[3],
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
         const scene_body *const member = &scene->bodies[slot];
         if (scene_body_is_on(member)) {
-            hsb_body_finish_displacements(member->body);
-            hsb_hull_update(member->hull, member->solution->displacements, true);
+hsb_catch_up(scene, slot);
             const surface_point hit =
-                hsb_hull_cast_ray(member->hull, vec3_load(origin), along, first.distance, HSB_NONE);
+                hsb_collider_cast_ray(&member->shell, vec3_load(origin), along, first.distance);
             met = hit.triangle != HSB_NONE ? member : met;
             first = hit.triangle != HSB_NONE ? hit : first;
         }

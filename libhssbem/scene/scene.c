@@ -3,38 +3,72 @@
 
 #include "base/status.h"
 #include "scene/attachment.h"
-#include "scene/watch.h"
 
 enum {
-    MAX_ROWS = 1000000, /* This is hundreds of times what a step can solve. */
-    SPARE_CONTACTS = 64 /* The default capacity has these for edges and tips on a small body. */
+    MAX_ROWS = 1000000,     /* This is hundreds of times what a step can solve. */
+    CONTACTS_PER_POINT = 2, /* The default capacity has these, and some to spare for a small body. */
+    SPARE_CONTACTS = 128,
+    /* The world's lists have these for each vertex. A way that needs more is gone in pieces. */
+    PAIRS_PER_VERTEX = 32,
+    PROXIMITIES_PER_VERTEX = 4,
+    SPARE_VERTICES = 256
 };
 
-static hssbem_status fill_workspace(const hssbem_scene *scene, scene_workspace *work)
+static void allocate_world(hssbem_scene *scene, world *space, arena *owner)
+{
+    size_t vertices = SPARE_VERTICES;
+    size_t parts = 0;
+    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+        for (size_t k = 0; scene->tools[slot] != NULL && k < scene->tools[slot]->part_count; k++, parts++) {
+            vertices += collider_vertex_count(&scene->tools[slot]->parts[k].shell);
+        }
+    }
+    const size_t bodies = scene->body_slot_count;
+    *space = (world){.colliders = HSB_ALLOCATE(owner, bodies + parts + scene->tool_slot_count, collider *),
+                     .meetings = HSB_ALLOCATE(owner, bodies * (bodies + parts), meeting),
+                     .cache_count = FIRST_SELF_CACHE + bodies,
+                     .caches = HSB_ALLOCATE(owner, FIRST_SELF_CACHE + bodies, pair_cache)};
+    for (uint32_t slot = 0; space->caches != NULL && slot < bodies; slot++) {
+        scene_body *const member = &scene->bodies[slot];
+        vertices += member->rest.vertex_count;
+        space->caches[FIRST_SELF_CACHE + slot] =
+            hsb_pair_cache_allocate(&member->shell, PAIRS_PER_VERTEX * (member->rest.vertex_count + SPARE_VERTICES), owner);
+    }
+    for (size_t k = 0; space->caches != NULL && k < FIRST_SELF_CACHE; k++) {
+        space->caches[k] = hsb_pair_cache_allocate(NULL, PAIRS_PER_VERTEX * vertices / (k == FIELD_CACHE ? 4 : 1), owner);
+    }
+    space->near = hsb_proximities_allocate(PROXIMITIES_PER_VERTEX * vertices, owner);
+}
+
+static hssbem_status fill_workspace(hssbem_scene *scene, scene_workspace *work)
 {
     hssbem_body *bodies[MAX_BODIES];
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
         bodies[slot] = scene->bodies[slot].body;
     }
-    const size_t row_capacity = work->contact_capacity + work->attached_capacity;
+    /* A footprint has as many terms as several other rows. */
+    const size_t row_capacity = work->contact_capacity + work->attached_capacity +
+                                MAX_FOOTPRINTS * size_divide_up(MAX_FOOTPRINT_POINTS, MAX_SHARED_TERMS);
     work->rows = hsb_rows_allocate(row_capacity, MAX_SHARED_TERMS * row_capacity, &work->memory);
-    HSB_TRY(hsb_contacts_create(work->contact_capacity, scene->work.finder, &work->memory, &work->finder));
-    work->contacts = work->finder->old;
-    HSB_TRY(hsb_joint_create(scene->body_slot_count, bodies, row_capacity, &work->memory, &work->solver));
+    work->solved = hsb_contacts_allocate(work->contact_capacity, &work->memory);
+    work->found = hsb_contacts_allocate(work->contact_capacity, &work->memory);
+    allocate_world(scene, &work->space, &work->memory);
+    HSB_TRY(hsb_arena_status(&work->memory));
+    HSB_TRY(hsb_joint_create(scene->body_slot_count, bodies, scene->tool_slot_count, row_capacity, &work->memory, &work->solver));
     hsb_arena_commit(&work->memory);
     return HSSBEM_OK;
 }
 
-/* Makes the workspace anew for the present bodies. */
+/* Makes the workspace anew for the present members. */
 static hssbem_status replace_workspace(hssbem_scene *scene, size_t asked_contacts, size_t attached_capacity)
 {
     scene_workspace work = {.contact_capacity = asked_contacts > 0 ? asked_contacts : SPARE_CONTACTS,
                             .attached_capacity = attached_capacity};
     for (uint32_t slot = 0; slot < scene->body_slot_count && asked_contacts == 0; slot++) {
-        work.contact_capacity += scene->bodies[slot].rest.vertex_count;
+        work.contact_capacity += CONTACTS_PER_POINT * scene->bodies[slot].rest.vertex_count;
     }
     if (work.contact_capacity > MAX_ROWS || attached_capacity > MAX_ROWS) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "room for %zu contacts and %zu ties is past the limit of %d of each",
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a capacity for %zu contacts and %zu ties is past the limit of %d of each",
                         work.contact_capacity, attached_capacity, MAX_ROWS);
     }
     const hssbem_status status = fill_workspace(scene, &work);
@@ -42,13 +76,14 @@ static hssbem_status replace_workspace(hssbem_scene *scene, size_t asked_contact
         hsb_arena_free(&work.memory);
         return status;
     }
-    if (scene->work.finder != NULL && work.contact_capacity >= scene->work.contact_capacity) {
+    if (scene->work.solver != NULL && work.contact_capacity >= scene->work.contact_capacity) {
         hsb_rows_copy(&scene->work.rows, &work.rows);
     }
-    hsb_arena_free(&scene->work.memory);
+    hsb_contacts_copy(&scene->work.solved, &work.solved);
+ hsb_arena_free(&scene->work.memory);
     scene->work = work;
+ scene->is_arranged = false;
     scene->asked_contacts = asked_contacts;
-    scene->contact_count = size_min(scene->contact_count, work.contact_capacity);
     scene->touching_count = size_min(scene->touching_count, work.contact_capacity);
     return HSSBEM_OK;
 }
@@ -115,26 +150,22 @@ static void drop_reported_contacts(hssbem_scene *scene, uint32_t body, uint32_t 
 {
     size_t kept = 0;
     scene->touching_count = 0;
-    for (size_t i = 0; i < scene->contact_count; i++) {
-        const scene_contact *const contact = &scene->work.contacts[i];
+    for (size_t i = 0; i < scene->work.solved.count; i++) {
+        const scene_contact *const contact = &scene->work.solved.items[i];
         if (body != HSB_NONE ? contact->ends[0].body != body && contact->ends[1].body != body : contact->tool != tool) {
             scene->touching_count += contact_touches(contact);
-            scene->work.contacts[kept++] = *contact;
+            scene->work.solved.items[kept++] = *contact;
         }
     }
-    scene->contact_count = kept;
+    scene->work.solved.count = kept;
+ scene->is_arranged = false;
 }
 
 static void free_body_slot(hssbem_scene *scene, uint32_t slot)
 {
     scene_body *const member = &scene->bodies[slot];
     for (uint32_t other = 0; other < scene->body_slot_count; other++) {
-        hsb_body_watch_destroy(&member->body_watches[other]);
-        hsb_body_watch_destroy(&scene->bodies[other].body_watches[slot]);
         scene->bodies[other].with_bodies[slot] = (pair_rule){0};
-    }
-    for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
-        hsb_tool_watch_destroy(&member->tool_watches[tool]);
     }
     if (member->body != NULL) {
         hsb_body_leave_scene(member->body);
@@ -146,14 +177,15 @@ static void free_body_slot(hssbem_scene *scene, uint32_t slot)
 static void free_tool_slot(hssbem_scene *scene, uint32_t slot)
 {
     for (uint32_t body = 0; body < scene->body_slot_count; body++) {
-        hsb_tool_watch_destroy(&scene->bodies[body].tool_watches[slot]);
         scene->bodies[body].with_tools[slot] = (pair_rule){0};
     }
     if (scene->tools[slot] != NULL) {
+        hsb_tool_jump(scene->tools[slot]);
         tool_withdraw(scene->tools[slot]);
         scene->tools[slot]->is_in_scene = false;
         hssbem_tool_destroy(scene->tools[slot]);
         scene->tools[slot] = NULL;
+        scene->proxies[slot].joint_count = 0;
     }
 }
 
@@ -215,25 +247,16 @@ static hssbem_status fill_body_slot(hssbem_scene *scene, uint32_t slot)
 {
     scene_body *const member = &scene->bodies[slot];
     const hssbem_model *const model = member->solution->model;
-    member->excused_tools = HSB_ALLOCATE(&member->memory, model->point_count, uint32_t);
-    member->excused_bodies = HSB_ALLOCATE(&member->memory, model->point_count, uint32_t);
-    HSB_TRY(hsb_hull_create(model, &member->memory, &member->hull));
+    HSB_TRY(hsb_relief_create(model, &member->memory, &member->shape));
+    member->rest = member->shape.mesh.rest;
+    member->shell = hsb_collider_allocate(&member->shape.mesh, false, &member->memory);
+    member->shell.number = slot;
+    member->places[STARTED] = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
+    member->places[SOLVED] = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
+    member->places[SAFE] = member->shell.safe;
+    member->shown = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
+    HSB_TRY(hsb_arena_status(&member->memory));
     hsb_arena_commit(&member->memory);
-    member->rest = member->hull->rest;
-    for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
-        if (scene->tools[tool] != NULL) {
-            HSB_TRY(hsb_tool_watch_create(member->hull, scene->tools[tool], &member->tool_watches[tool]));
-        }
-    }
-    for (uint32_t other = 0; other < scene->body_slot_count; other++) {
-        if (other != slot && scene->bodies[other].body != NULL) {
-            HSB_TRY(hsb_body_watch_create(member->hull, &member->body_watches[other]));
-            HSB_TRY(hsb_body_watch_create(scene->bodies[other].hull, &scene->bodies[other].body_watches[slot]));
-        }
-    }
-    if (model->part_count > 1) {
-        HSB_TRY(hsb_body_watch_create(member->hull, &member->body_watches[slot]));
-    }
     return replace_workspace(scene, scene->asked_contacts, scene->work.attached_capacity);
 }
 
@@ -268,19 +291,14 @@ hssbem_status hssbem_scene_add_tool(hssbem_scene *scene, hssbem_tool *tool)
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a scene holds at most %d tools: join some into an instrument",
                         MAX_TOOLS);
     }
-    for (uint32_t body = 0; body < scene->body_slot_count; body++) {
-        scene_body *const member = &scene->bodies[body];
-        const hssbem_status status =
-            member->body != NULL ? hsb_tool_watch_create(member->hull, tool, &member->tool_watches[slot]) : HSSBEM_OK;
-        if (status != HSSBEM_OK) {
-            free_tool_slot(scene, slot);
-            return status;
-        }
-    }
     scene->tool_slot_count += slot == scene->tool_slot_count;
     scene->tools[slot] = hsb_tool_share(tool);
     tool->is_in_scene = true;
-    return HSSBEM_OK;
+    const hssbem_status status = replace_workspace(scene, scene->asked_contacts, scene->work.attached_capacity);
+    if (status != HSSBEM_OK) {
+        free_tool_slot(scene, slot);
+    }
+    return status;
 }
 
 hssbem_status hssbem_scene_remove_body(hssbem_scene *scene, hssbem_body *body)

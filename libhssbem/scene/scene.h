@@ -9,22 +9,17 @@
 #include "body/anchors.h"
 #include "body/joint.h"
 #include "hssbem/scene.h"
+#include "scene/contact/contacts.h"
 #include "scene/tool.h"
 
 enum { MAX_BODIES = HSSBEM_MOST_SCENE_BODIES, MAX_TOOLS = HSSBEM_MOST_SCENE_TOOLS };
 
-/* A weighted mean of three points of one part of a body. The points are the model's, not its nodes. */
-typedef struct surface_site {
-    uint32_t body; /* Its slot, or HSB_NONE for the world, whose displacement is 0. */
-    uint32_t points[3];
-    double weights[3];
-} surface_site;
-
 /* How a body meets one tool or one other body. */
 typedef struct pair_rule {
     bool is_ignored;
-    bool has_friction; /* of its own */
+    bool has_friction; /* It has a coefficient of its own. */
     double friction;
+    bool is_apart; /* They are known not to overlap. Of two bodies, only the one in the lower slot says so. */
 } pair_rule;
 
 typedef struct scene_body {
@@ -32,49 +27,29 @@ typedef struct scene_body {
     const body_solution *solution;
     bool is_enabled;
     bool has_stepped; /* since it was added or reset */
-    /* The model's mesh on its points: triangles keep their numbers, and are wound to face out of the material. */
-    surface rest;
-    /* For each point, a bit for the slot of each tool and each body that it makes no contact with. They start at 0, and
-     * only attachments change them. A contact on a triangle goes by its heaviest corner, and either end can excuse it.
-     */
-    uint32_t *excused_tools;
-    uint32_t *excused_bodies;
+    relief shape;
+    surface rest; /* That of the relief. */
+
+    collider shell; /* Its number is the slot. */
+    bool is_placed; /* The shell has a safe place. */
+    vec3 *places[MOMENT_COUNT];
+    vec3 *shown;   /* The displacements that the scene left in its solution. */
+    double travel; /* The root mean square of the way from the safe places to the solved ones. */
+    parting_shift parting;
 
     pair_rule with_tools[MAX_TOOLS];
     pair_rule with_bodies[MAX_BODIES];
-    struct hull *hull;
-    struct tool_watch *tool_watches[MAX_TOOLS];
-    struct body_watch *body_watches[MAX_BODIES]; /* of its points against the other's surface */
     arena memory;
 } scene_body;
-
-/* A place where a body touches, or nearly touches, a tool or a body. */
-typedef struct scene_contact {
-    surface_site ends[2]; /* the second is the world if it is a tool */
-    uint32_t tool;        /* its slot, or HSB_NONE */
-    uint32_t part;
-    vec3 position;
-    vec3 normal; /* into the first body */
-    vec3 force;  /* on the first body; 0 if they do not touch */
-    double gap;  /* it closes at minus the compliance times the normal force */
-    double compliance;
-    double friction;
-    bool slides;
-
-    /* What the next search for contacts goes on. */
-    uint32_t triangle; /* under a tip or under another body's vertex */
-    uint64_t key;
-    vec3 slip;     /* of the first end over the second, since it last stuck or since the stride began */
-    plane on_tool; /* the plane that it is kept in front of, in the frame of the part */
-} scene_contact;
 
 /* All whose size depends on the bodies and on the capacity for rows. */
 typedef struct scene_workspace {
     size_t contact_capacity;
     size_t attached_capacity; /* This many rows may come from attachments. */
     row_store rows;
-    scene_contact *contacts;
-    struct contact_finder *finder;
+    contact_list solved; /* After a step, those that carry a force come first. */
+    contact_list found;  /* Those for the next solve. */
+    world space;
     joint_solver *solver;
     arena memory;
 } scene_workspace;
@@ -89,14 +64,16 @@ struct hssbem_scene {
 
     double budget_seconds;
     size_t budget_iterations;
-    size_t asked_contacts; /* 0 for the default room */
+    size_t asked_contacts; /* It is 0 for the default capacity. */
 
     double step_seconds;   /* of this step, or the last */
-    size_t contact_count;  /* of the last step, in the room: first those that carry a force, then near misses */
-    size_t touching_count; /* those that carry a force */
+    size_t touching_count; /* So many contacts carried a force in the last step. */
     convergence reached;
     bool is_finished;
-    bool has_conflict; /* among the contacts of the last solve */
+    bool is_arranged; /* The world's lists, and the found contacts, are those of the members as they are. */
+    bool is_parting;  /* Something is coming back from where it was shifted to, so there is no friction. */
+    bool is_tangled;  /* Some pair overlaps that could not be parted. */
+    rigid_proxy proxies[MAX_TOOLS];
 
     scene_workspace work;
     reference_count *references;
@@ -123,6 +100,46 @@ static inline bool scene_body_is_on(const scene_body *member)
     return member->body != NULL && member->is_enabled;
 }
 
+static inline bool scene_tool_is_on(const hssbem_scene *scene, uint32_t slot)
+{
+    return scene->tools[slot] != NULL && scene->tools[slot]->is_enabled;
+}
+
+static inline bool scene_meets_tool(const hssbem_scene *scene, uint32_t body, uint32_t tool)
+{
+    return scene_body_is_on(&scene->bodies[body]) && scene_tool_is_on(scene, tool) &&
+           !scene->bodies[body].with_tools[tool].is_ignored;
+}
+
+static inline bool scene_meets_body(const hssbem_scene *scene, uint32_t body, uint32_t other)
+{
+    return scene_body_is_on(&scene->bodies[body]) && scene_body_is_on(&scene->bodies[other]) &&
+           !scene->bodies[body].with_bodies[other].is_ignored;
+}
+
+/* The colliders of the tools' parts are numbered after those of the bodies. */
+static inline uint32_t part_collider_number(uint32_t tool, uint32_t part)
+{
+    return MAX_BODIES + tool * HSSBEM_MOST_TOOL_PARTS + part;
+}
+
+static inline uint32_t collider_tool_slot(const collider *of)
+{
+    return (of->number - MAX_BODIES) / HSSBEM_MOST_TOOL_PARTS;
+}
+
+static inline uint32_t collider_part(const collider *of)
+{
+    return (of->number - MAX_BODIES) % HSSBEM_MOST_TOOL_PARTS;
+}
+
+/* Whether a contact's two sides still meet, and have not jumped. */
+static inline bool scene_contact_meets(const hssbem_scene *scene, const scene_contact *contact)
+{
+    const scene_body *const member = &scene->bodies[contact->ends[0].body];
+    return (contact->tool != HSB_NONE ? member->with_tools[contact->tool] : member->with_bodies[contact->ends[1].body]).is_apart;
+}
+
 /* Coulomb's coefficient between the body and the tool in these slots. */
 static inline double scene_tool_friction(const hssbem_scene *scene, uint32_t body, uint32_t tool)
 {
@@ -134,14 +151,6 @@ static inline double scene_tool_friction(const hssbem_scene *scene, uint32_t bod
 static inline vec3 scene_point_position(const scene_body *member, uint32_t point)
 {
     return vec3_add(member->rest.vertices[point], member->solution->displacements[point]);
-}
-
-/* The mean, over an end's points, of a vector for each point of its body. */
-static inline vec3 site_mean(const surface_site *end, const vec3 *values)
-{
-    const vec3 first = vec3_scale(end->weights[0], values[end->points[0]]);
-    const vec3 two = vec3_add_scaled(first, end->weights[1], values[end->points[1]]);
-    return vec3_add_scaled(two, end->weights[2], values[end->points[2]]);
 }
 
 #endif

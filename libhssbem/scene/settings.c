@@ -1,7 +1,6 @@
 /* The settings of a scene, and its reset. */
 #include "base/status.h"
 #include "scene/attachment.h"
-#include "scene/watch.h"
 
 hssbem_status hssbem_scene_set_body_enabled(hssbem_scene *scene, hssbem_body *body, int is_enabled)
 {
@@ -165,24 +164,18 @@ void hssbem_scene_reset(hssbem_scene *scene)
         }
         member->has_stepped = false;
         hssbem_body_restart(member->body);
-        hsb_body_finish_displacements(member->body);
-        hsb_hull_restart(member->hull, member->solution->displacements);
-        for (uint32_t other = 0; other < scene->body_slot_count; other++) {
-            if (member->body_watches[other] != NULL) {
-                member->body_watches[other]->has_history = false;
-            }
-        }
+        member->is_placed = false;
     }
     for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
         if (scene->tools[slot] != NULL) {
-            hsb_tool_advance(scene->tools[slot], 1);
+            hsb_tool_jump(scene->tools[slot]);
             tool_withdraw(scene->tools[slot]);
         }
     }
-    scene->work.finder->count = scene->contact_count = scene->touching_count = 0;
+    scene->work.solved.count = scene->touching_count = 0;
     hsb_rows_forget(&scene->work.rows);
     scene->reached = convergence_exact();
     scene->is_finished = true;
-    scene->has_conflict = false;
+    scene->is_arranged = false;
     CALL_HOOKS(scene, reset, scene);
 }

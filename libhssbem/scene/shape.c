@@ -16,6 +16,11 @@ static const double SAME_PLACE = 1e-6; /* of the reach */
 /* The normal where any will do. */
 static const vec3 UPWARDS = {0, 0, 1};
 
+static shape_distance measure_field(const distance_field *field, vec3 point)
+{
+    return shape_measure((const tool_shape *)field, point);
+}
+
 hssbem_status hsb_shape_allocate(size_t detail_bytes, tool_shape **shape, void **details)
 {
     arena memory = {0};
@@ -27,6 +32,7 @@ hssbem_status hsb_shape_allocate(size_t detail_bytes, tool_shape **shape, void *
         return status;
     }
     made->details = *details;
+ made->field = (distance_field){measure_field, HUGE_VAL, false};
     made->references.handle = made;
     made->memory = memory;
     *shape = made;
@@ -123,7 +129,11 @@ hssbem_status hsb_shape_create_capsule(double radius, const double start[3], con
     made->reach = radius + fmax(vec3_length(made->tips[0]), vec3_length(made->tips[1]));
     made->radius = radius;
     made->tip_count = vec3_length(segment) > 0 ? 2 : 1;
-    return HSSBEM_OK;
+    const hssbem_status status = hsb_collision_mesh_create(&(surface){.vertex_count = made->tip_count, .vertices = made->tips}, &made->memory, &made->mesh);
+    if (status != HSSBEM_OK) {
+        hsb_shape_release(made);
+    }
+    return status;
 }
 
 /* ---- Planes ---- */
@@ -143,6 +153,7 @@ hssbem_status hsb_shape_create_plane(const double normal[3], tool_shape **shape)
     *(vec3 *)details = given.normal;
     (*shape)->measure = measure_plane;
     (*shape)->reach = (*shape)->radius = HUGE_VAL;
+ (*shape)->field.is_flat = true;
     return HSSBEM_OK;
 }
 
@@ -175,7 +186,7 @@ hssbem_status hsb_shape_create_implicit(hssbem_distance_callback distance, void 
     HSB_TRY(hsb_shape_allocate(sizeof(implicit_shape), shape, &details));
     *(implicit_shape *)details = (implicit_shape){distance, context};
     (*shape)->measure = measure_implicit;
-    (*shape)->reach = reach;
+    (*shape)->reach = (*shape)->field.reach = reach;
     if (reach < HUGE_VAL) {
         hsb_shape_find_tips(*shape);
     }

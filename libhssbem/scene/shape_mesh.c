@@ -6,8 +6,6 @@
 #include "mesh/survey.h"
 #include "scene/shape.h"
 
-/* A vertex is a tip if its angles add up to less than this: a corner of a cube has three quarters of a turn. */
-static const double SHARPEST_BLUNT_VERTEX = 5 * HSB_PI / 3;
 /* Nearer than this share of the reach, the direction to a point is lost in rounding. */
 static const double ON_THE_SURFACE = 1e-12;
 
@@ -90,19 +88,27 @@ static bool find_normals(mesh_shape *mesh, hssbem_mesh_role role)
     return any;
 }
 
-static bool is_spike(const mesh_shape *mesh, uint32_t vertex)
+/* Only the triangles with an area collide, and their vertices. */
+static hssbem_status make_collision_mesh(const mesh_shape *mesh, tool_shape *shape)
 {
-    const surface *const shape = &mesh->layout.welded;
-    const adjacency *const links = &mesh->layout.links;
-    double angle = 0;
-    double rise = 0;
-    for (uint32_t i = links->first_leaving[vertex]; i < links->first_leaving[vertex + 1]; i++) {
-        const uint32_t side = links->leaving[i];
-        angle += surface_angle(shape, side / 3, side % 3);
-        rise += vec3_dot(mesh->vertex_normals[vertex],
-                         vec3_unit(vec3_sub(shape->vertices[vertex], shape->vertices[side_end(shape, side)])));
+    const surface *const welded = &mesh->layout.welded;
+vec3 *const vertices = HSB_ALLOCATE(&shape->memory, welded->vertex_count, vec3);
+triangle *const triangles = HSB_ALLOCATE(&shape->memory, welded->triangle_count, triangle);
+surface kept = {.vertices = vertices, .triangles = triangles};
+    uint32_t *const counts = HSB_ALLOCATE(&shape->memory, welded->vertex_count, uint32_t); /* Up to each, or 0. */
+    HSB_TRY(hsb_arena_status(&shape->memory));
+    for (uint32_t t = 0; t < welded->triangle_count; t++) {
+        for (size_t k = 0; k < 3 && has_area(mesh, t); k++) {
+            const uint32_t vertex = welded->triangles[t].corners[k];
+            if (counts[vertex] == 0) {
+                vertices[kept.vertex_count++] = welded->vertices[vertex];
+                counts[vertex] = (uint32_t)kept.vertex_count;
+            }
+            triangles[kept.triangle_count].corners[k] = counts[vertex] - 1;
+        }
+        kept.triangle_count += has_area(mesh, t);
     }
-    return angle < SHARPEST_BLUNT_VERTEX && rise > 0;
+    return hsb_collision_mesh_create(&kept, &shape->memory, &shape->mesh);
 }
 
 static hssbem_status fill_shape(const surface *given, hssbem_mesh_role role, tool_shape *shape, mesh_shape *mesh)
@@ -126,15 +132,16 @@ static hssbem_status fill_shape(const surface *given, hssbem_mesh_role role, too
     if (!find_normals(mesh, role)) {
         return HSB_FAIL(HSSBEM_ERROR_BAD_MESH, "the tool's mesh has no triangle with an area");
     }
-    if (role != HSSBEM_MESH_HOLLOW) {
+    shape->is_hollow = role == HSSBEM_MESH_HOLLOW;
+    /* A point of each piece tells whether that lies wholly inside a body. */
+    for (size_t c = 0; c < mesh->layout.component_count; c++) {
+        const groups *const pieces = &mesh->layout.triangles_of;
+        hsb_shape_add_tip(shape, surface_corner(&mesh->layout.welded, pieces->members[pieces->first[c]], 0));
+    }
+    if (!shape->is_hollow) {
         hsb_shape_find_tips(shape);
     }
-    for (uint32_t v = 0; !shape->is_sheet && v < given->vertex_count; v++) {
-        if (is_spike(mesh, v)) {
-            hsb_shape_add_tip(shape, vertices[v]);
-        }
-    }
-    return HSSBEM_OK;
+    return make_collision_mesh(mesh, shape);
 }
 
 hssbem_status hsb_shape_create_mesh(const hssbem_mesh *mesh, hssbem_mesh_role role, tool_shape **shape)

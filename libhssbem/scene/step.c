@@ -1,61 +1,36 @@
-/* A step of a scene: the tools go to their poses in strides, and in each the contacts are found and solved. */
+/* A step of a scene. The tools are sent to their goals in strides. In each, a solve proposes where everything should
+ * be, the safe state moves towards that as far as nothing crosses, and what it met makes the rows of the next solve. */
 #include "base/status.h"
 #include "scene/attachment.h"
-#include "scene/contact_rows.h"
-#include "scene/watch.h"
+#include "scene/contact/contact_rows.h"
+#include "scene/contact/motion.h"
+#include "scene/contact/parting.h"
+#include "scene/contact/search.h"
+#include "scene/contact/springs.h"
 
+/* These bound the work of a step that has no budget. What is left goes on in the next. */
 enum {
-    TRIAL_ITERATIONS = 50, /* by then, contacts that conflict have shown it by their forces */
-    MAX_SOLVES = 8,        /* of the last stride; a contact that has not settled by then goes on in the next step */
-    MAX_EARLY_SOLVES = 2   /* of a stride before it, which need only keep everything on its proper side */
+    MAX_SOLVES = 24,        /* Of one stride. */
+    MAX_SETTLING = 10,      /* Of the last stride, among those whose moves arrive. */
+    MAX_EARLY_SETTLING = 2, /* The same of a stride before it, which need only keep everything on its proper side. */
+    MAX_ITERATIONS = 150    /* Of one solve. */
 };
 
 /* Each stride is this much longer than the one before, so that a tool reaches any pose in a few hundred. */
-static const double STRIDE_GROWTH = 1.05;
+static const double stride_growth = 1.05;
 
 typedef struct step_state {
     hssbem_scene *scene;
     hssbem_body *bodies[MAX_BODIES]; /* Those that are switched on are in their slots. */
     joint_problem problem;
-    solve_budget budget; /* of the whole step */
+    solve_budget budget; /* That of the whole step. */
+    bool has_arrived;    /* The safe state is where the last solve has it. */
     bool has_settled;
 } step_state;
 
-static bool tool_is_on(const hssbem_scene *scene, uint32_t slot)
-{
-    return scene->tools[slot] != NULL && scene->tools[slot]->is_enabled;
-}
-
-static bool tool_meets(const hssbem_scene *scene, uint32_t body, uint32_t tool)
-{
-    return scene_body_is_on(&scene->bodies[body]) && tool_is_on(scene, tool) &&
-           !scene->bodies[body].with_tools[tool].is_ignored;
-}
-
-static bool body_meets(const hssbem_scene *scene, uint32_t body, uint32_t other)
-{
-    return scene_body_is_on(&scene->bodies[body]) && scene_body_is_on(&scene->bodies[other]) &&
-           scene->bodies[body].body_watches[other] != NULL && !scene->bodies[body].with_bodies[other].is_ignored;
-}
-
-/* A pair that misses a search, or whose tool jumps, starts afresh. */
-static void forget_broken_pairs(hssbem_scene *scene, uint32_t body)
-{
-    const scene_body *const member = &scene->bodies[body];
-    for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
-        if (member->tool_watches[tool] != NULL && (!tool_meets(scene, body, tool) || scene->tools[tool]->has_jumped)) {
-            for (size_t part = 0; part < scene->tools[tool]->part_count; part++) {
-                member->tool_watches[tool]->parts[part].has_history = false;
-            }
-        }
-    }
-    for (uint32_t other = 0; other < scene->body_slot_count; other++) {
-        if (member->body_watches[other] != NULL && !body_meets(scene, body, other)) {
-            member->body_watches[other]->has_history = false;
-        }
-    }
-}
-
+#include <stdio.h>
+#include <stdlib.h>
+#define TRACE(step) do { static int on=-1; if (on<0) on=getenv("TRACE")!=NULL; if (on) { size_t ld=0, pr=0, fs=0; double F=0; for (size_t i_=0;i_<scene->work.solved.count;i_++){const scene_contact*c_=scene->work.solved.items+i_; ld+=contact_touches(c_); pr+=c_->print!=NULL&&contact_touches(c_); fs+=c_->is_foreseen; F+=contact_push(c_);} fprintf(stderr,"%s rows %zu (%zu loaded, %zu prints, %zu foreseen) F %.4g it %zu conv %d err %.2g arrived %d agree %d settled %d found %zu pairs %zu+%zu\n", solves?"   ":"S  ", scene->work.rows.count, ld, pr, fs, F, scene->reached.iterations, scene->reached.has_converged, scene->reached.error, step->has_arrived, hsb_contacts_agree(scene), step->has_settled, scene->work.found.count, scene->work.space.caches[0].list.count, scene->work.space.caches[2].list.count);} } while (0) // DEBUG
 static void begin(step_state *step, double seconds)
 {
     hssbem_scene *const scene = step->scene;
@@ -63,65 +38,33 @@ static void begin(step_state *step, double seconds)
     scene->step_seconds = seconds;
     scene->reached = (convergence){0};
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
-        hssbem_body *const body = scene->bodies[slot].body;
-        forget_broken_pairs(scene, slot);
-        if (scene_body_is_on(&scene->bodies[slot])) {
-            hsb_body_finish_displacements(body);
-            if (!scene->bodies[slot].has_stepped) {
-                hsb_body_start_at_pose(body);
+        scene_body *const member = &scene->bodies[slot];
+        if (scene_body_is_on(member)) {
+            if (!member->has_stepped) {
+                hsb_body_start_at_pose(member->body);
             }
-            scene->bodies[slot].has_stepped = true;
-            step->bodies[slot] = body;
+            member->has_stepped = true;
+            step->bodies[slot] = member->body;
+            hsb_catch_up(scene, slot);
         }
     }
     for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
-        if (scene->tools[slot] != NULL && !tool_is_on(scene, slot)) {
-            hsb_tool_advance(scene->tools[slot], 1);
+        if (scene->tools[slot] != NULL && !scene_tool_is_on(scene, slot)) {
+            hsb_tool_jump(scene->tools[slot]);
         }
     }
-    step->problem = (joint_problem){
-        .body_count = scene->body_slot_count, .bodies = step->bodies, .rows = &scene->work.rows, .seconds = seconds};
+    step->problem = (joint_problem){.body_count = scene->body_slot_count,
+                                    .bodies = step->bodies,
+                                    .rows = &scene->work.rows,
+                                    .proxy_count = scene->tool_slot_count,
+                                    .proxies = scene->proxies,
+                                    .seconds = seconds};
     CALL_HOOKS(scene, begin_step, scene);
-}
-
-/* Returns whether they have arrived. */
-static bool advance_tools(hssbem_scene *scene, double scale)
-{
-    double fraction = 1;
-    for (uint32_t body = 0; body < scene->body_slot_count; body++) {
-        for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
-            fraction =
-                tool_meets(scene, body, tool) ? fmin(fraction, hsb_tool_stride(scene, body, tool, scale)) : fraction;
-        }
+    if (hsb_arrange_meetings(scene)) {
+        hsb_find_contacts(scene, true);
+        hsb_springs_adapt(scene);
     }
-    for (uint32_t tool = 0; tool < scene->tool_slot_count && fraction > 0; tool++) {
-        if (tool_is_on(scene, tool)) {
-            hsb_tool_advance(scene->tools[tool], fraction);
-        }
-    }
-    return fraction >= 1;
-}
-
-static void find_contacts(hssbem_scene *scene, bool follows_solve)
-{
-    for (uint32_t body = 0; body < scene->body_slot_count; body++) {
-        if (scene_body_is_on(&scene->bodies[body])) {
-            hsb_hull_update(scene->bodies[body].hull, scene->bodies[body].solution->displacements, !follows_solve);
-        }
-    }
-    hsb_contacts_begin(scene->work.finder, follows_solve);
-    for (uint32_t body = 0; body < scene->body_slot_count; body++) {
-        for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
-            for (uint32_t part = 0; tool_meets(scene, body, tool) && part < scene->tools[tool]->part_count; part++) {
-                hsb_find_tool_contacts(scene, body, tool, part);
-            }
-        }
-        for (uint32_t other = 0; other < scene->body_slot_count; other++) {
-            if (body_meets(scene, body, other)) {
-                hsb_find_body_contacts(scene, body, other);
-            }
-        }
-    }
+    hsb_wear_off_shifts(scene);
 }
 
 static bool budget_is_left(const step_state *step)
@@ -130,94 +73,91 @@ static bool budget_is_left(const step_state *step)
 }
 
 /* A solve that takes no iteration counts as one, so that a budget of iterations bounds the work. */
-static void solve_rows(step_state *step, size_t most_iterations)
-{
-    hssbem_scene *const scene = step->scene;
-    step->problem.budget = (solve_budget){
-        step->budget.deadline, size_min(step->budget.iterations - scene->reached.iterations, most_iterations)};
-    const convergence reached = hsb_joint_solve(scene->work.solver, &step->problem);
-    scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error,
-                                   reached.has_converged};
-}
-
-/* Contacts that conflict are solved again as springs: at once or, if the budget has run out, in the next solve. */
 static void solve(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
     hsb_gather_rows(scene);
-    if (!scene->has_conflict) {
-        solve_rows(step, TRIAL_ITERATIONS);
-        scene->has_conflict = hsb_contacts_conflict(scene);
-        if (!scene->has_conflict && !scene->reached.has_converged && budget_is_left(step)) {
-            solve_rows(step, SIZE_MAX);
-            scene->has_conflict = hsb_contacts_conflict(scene);
-        }
-    }
-    if (scene->has_conflict && budget_is_left(step)) {
-        hsb_soften_contacts(scene);
-        solve_rows(step, SIZE_MAX);
-        scene->has_conflict = false;
-    }
-    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
-        if (step->bodies[slot] != NULL) {
-            hsb_body_finish_displacements(step->bodies[slot]);
-        }
-    }
+    step->problem.budget = (solve_budget){step->budget.deadline,
+                                          size_min(step->budget.iterations - scene->reached.iterations, MAX_ITERATIONS)};
+    const convergence reached = hsb_joint_solve(scene->work.solver, &step->problem);
+    scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error,
+                                   reached.has_converged};
     hsb_scatter_forces(scene);
 }
 
-/* It ends with a search, which leaves the contacts that were solved as the old ones. */
-static void settle(step_state *step, size_t most_solves)
+/* Friction counts slip from here. The solved places have none of the skin, which would make a stuck contact creep. */
+static void start_stride(const step_state *step)
 {
-    const contact_finder *const finder = step->scene->work.finder;
-    size_t solves = 0;
-    do {
-        solve(step);
-        find_contacts(step->scene, true);
-        step->has_settled = search_agrees(finder);
-    } while (!step->has_settled && ++solves < most_solves && budget_is_left(step));
-}
-
-/* Returns whether the tools have arrived. A stride that touches nothing needs no solve. */
-static bool sweep(step_state *step)
-{
-    const contact_finder *const finder = step->scene->work.finder;
-    double scale = 1;
-    for (;;) {
-        const bool has_arrived = advance_tools(step->scene, scale);
-        find_contacts(step->scene, false);
-        if (has_arrived || finder->count > 0 || finder->old_force > 0) {
-            settle(step, has_arrived ? MAX_SOLVES : MAX_EARLY_SOLVES);
-            if (has_arrived || !budget_is_left(step)) {
-                return has_arrived;
-            }
+    hssbem_scene *const scene = step->scene;
+    const moment from = step->has_arrived ? SOLVED : SAFE;
+    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
+        const scene_body *const member = &scene->bodies[slot];
+        if (scene_body_is_on(member)) {
+            memcpy(member->places[STARTED], member->places[from], member->rest.vertex_count * sizeof(vec3));
         }
-        scale *= STRIDE_GROWTH;
+    }
+    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+        for (size_t k = 0; scene_tool_is_on(scene, slot) && k < scene->tools[slot]->part_count; k++) {
+            tool_part *const part = &scene->tools[slot]->parts[k];
+            part->placed[STARTED] = *part_pose(part, from);
+        }
     }
 }
 
-static vec3 end_motion(const hssbem_scene *scene, const surface_site *end)
+static void settle(step_state *step, size_t max_settling)
 {
-    const hull *const shape = scene->bodies[end->body].hull;
-    return vec3_sub(site_mean(end, shape->positions), site_mean(end, shape->previous));
+    hssbem_scene *const scene = step->scene;
+    size_t solves = 0;
+    size_t settling = 0;
+    do {
+        solve(step);
+        step->has_arrived = hsb_take_solved_places(scene) && hsb_move_to_solved(scene);
+        hsb_find_contacts(scene, step->has_arrived);
+        step->has_settled = hsb_springs_adapt(scene) && step->has_arrived && hsb_contacts_agree(scene) &&
+                            scene->reached.has_converged;
+        settling += step->has_arrived;
+        TRACE(step);
+    } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && budget_is_left(step));
+    start_stride(step);
 }
 
-/* Brings the solved contacts to where the solve has left them, and puts those with a force first. */
+/* Returns whether the tools have been sent all the way. */
+static bool sweep(step_state *step)
+{
+    for (double scale = 1;; scale *= stride_growth) {
+        const bool is_last = hsb_send_tools(step->scene, scale);
+        settle(step, is_last ? MAX_SETTLING : MAX_EARLY_SETTLING);
+        if (is_last || !step->has_arrived || !budget_is_left(step)) {
+            return is_last;
+        }
+    }
+}
+
+/* Hosts see only the safe state. */
+static void show_body(scene_body *member)
+{
+    vec3 *restrict const moved = hsb_body_amend_displacements(member->body);
+    const vec3 *restrict const safe = member->shell.safe;
+    const bool is_shifted = is_parting(&member->parting);
+    for (size_t v = 0; v < member->rest.vertex_count; v++) {
+        if (is_shifted || vec3_squared_distance(safe[v], member->places[SOLVED][v]) != 0) {
+            moved[v] = vec3_sub(safe[v], member->rest.vertices[v]);
+        }
+    }
+    memcpy(member->shown, moved, member->rest.vertex_count * sizeof(vec3));
+}
+
+/* Brings the solved contacts to the safe state, and puts those with a force first. */
 static void report_contacts(hssbem_scene *scene)
 {
-    scene_contact *const contacts = scene->work.contacts = scene->work.finder->old;
-    scene->contact_count = scene->work.finder->old_count;
+    scene_contact *const contacts = scene->work.solved.items;
     scene->touching_count = 0;
-    for (size_t i = 0; i < scene->contact_count; i++) {
+    for (size_t i = 0; i < scene->work.solved.count; i++) {
         scene_contact *const contact = &contacts[i];
-        const surface_site *const ends = contact->ends;
-        contact->position = site_mean(&ends[0], scene->bodies[ends[0].body].hull->positions);
-        contact->gap += vec3_dot(contact->normal,
-                                 vec3_add_scaled(end_motion(scene, &ends[0]), contact->compliance, contact->force));
-        if (contact->tool == HSB_NONE) {
-            contact->gap -= vec3_dot(contact->normal, end_motion(scene, &ends[1]));
-        } else {
-            tool_add_force(scene->tools[contact->tool], contact->position, vec3_scale(-1, contact->force));
+        contact->position = site_mean(&contact->ends[0], scene->bodies[contact->ends[0].body].places[SAFE]);
+        contact->gap = vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) - contact->offset;
+        if (contact->tool != HSB_NONE) {
+            tool_add_force(scene->tools[contact->tool], contact->part, contact->position, vec3_scale(-1, contact->force));
         }
         if (contact_touches(contact) && scene->touching_count++ < i) {
             const scene_contact near_miss = contacts[scene->touching_count - 1];
@@ -227,11 +167,20 @@ static void report_contacts(hssbem_scene *scene)
     }
 }
 
-static void end(hssbem_scene *scene)
+/* Returns whether all that was shifted aside has come back. */
+static bool end(hssbem_scene *scene)
 {
+    bool is_back = true;
+    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
+        if (scene_body_is_on(&scene->bodies[slot])) {
+            show_body(&scene->bodies[slot]);
+            is_back &= !is_parting(&scene->bodies[slot].parting);
+        }
+    }
     for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
         if (scene->tools[slot] != NULL) {
-            scene->tools[slot]->force = scene->tools[slot]->torque = (vec3){0, 0, 0};
+            tool_clear_forces(scene->tools[slot]);
+            is_back &= !is_parting(&scene->tools[slot]->parting);
         }
     }
     report_contacts(scene);
@@ -239,10 +188,11 @@ static void end(hssbem_scene *scene)
     CALL_HOOKS(scene, publish, scene);
     for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
         if (scene->tools[slot] != NULL) {
-            scene->tools[slot]->has_start = tool_is_on(scene, slot);
-            scene->tools[slot]->has_jumped = !tool_is_on(scene, slot);
+            scene->tools[slot]->has_start = scene_tool_is_on(scene, slot);
+            scene->tools[slot]->has_jumped = !scene_tool_is_on(scene, slot);
         }
     }
+    return is_back;
 }
 
 hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds)
@@ -254,10 +204,9 @@ hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds)
     }
     step_state step = {.scene = scene};
     begin(&step, seconds);
-    const bool has_arrived = sweep(&step);
+    const bool is_sent = sweep(&step);
     hsb_joint_commit(&step.problem);
     scene->is_finished =
-        has_arrived && step.has_settled && !scene->work.finder->has_overflowed && scene->reached.has_converged;
-    end(scene);
+        end(scene) && is_sent && step.has_settled && !scene->work.solved.has_overflowed && !scene->is_tangled;
     return HSSBEM_OK;
 }

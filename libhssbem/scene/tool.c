@@ -7,7 +7,7 @@ static const double MAX_FRICTION = 1000; /* far past any material; such a contac
 
 static moving_pose standing(pose at)
 {
-    return (moving_pose){at, at};
+    return (moving_pose){at, at, at, at};
 }
 
 /* Its parts have no shapes yet. */
@@ -32,16 +32,41 @@ static hssbem_status allocate(size_t part_count, hssbem_tool **tool)
     return HSSBEM_OK;
 }
 
+/* Gives the parts, which have their shapes, colliders. It destroys a tool that it cannot finish. */
+static hssbem_status finish(hssbem_tool *made, hssbem_tool **tool)
+{
+    made->carrier = hsb_collider_allocate(NULL, true, &made->memory);
+    made->carrier.carrier = &made->carrier;
+    for (tool_part *part = made->parts; part < made->parts + made->part_count; part++) {
+        const tool_shape *const shape = part->shape;
+        const bool has_mesh = shape->mesh.rest.vertex_count > 0;
+        part->shell = hsb_collider_allocate(has_mesh ? &shape->mesh : NULL, true, &made->memory);
+        part->shell.field = has_mesh ? NULL : &shape->field;
+        part->shell.radius = has_mesh ? shape->radius : 0;
+        part->shell.carrier = &made->carrier;
+    }
+    const hssbem_status status = hsb_arena_status(&made->memory);
+    if (status != HSSBEM_OK) {
+        hssbem_tool_destroy(made);
+        return status;
+    }
+    hsb_arena_commit(&made->memory);
+    hsb_tool_place(made);
+    *tool = made;
+    return HSSBEM_OK;
+}
+
 /* It takes over the shape. */
 static hssbem_status tool_of_shape(tool_shape *shape, hssbem_tool **tool)
 {
-    const hssbem_status status = allocate(1, tool);
+    hssbem_tool *made;
+ const hssbem_status status = allocate(1, &made);
     if (status != HSSBEM_OK) {
         hsb_shape_release(shape);
         return status;
     }
-    (*tool)->parts[0] = (tool_part){shape, standing(pose_identity()), pose_identity()};
-    return HSSBEM_OK;
+    made->parts[0] = (tool_part){.shape = shape, .in_tool = standing(pose_identity())};
+    return finish(made, tool);
 }
 
 hssbem_status hssbem_tool_create_sphere(double radius, hssbem_tool **tool)
@@ -103,10 +128,9 @@ hssbem_status hssbem_tool_create_instrument(size_t part_count, hssbem_tool *cons
     for (size_t k = 0; k < part_count; k++) {
         const tool_part *const only = &parts[k]->parts[0];
         const pose placed = pose_compose(&parts[k]->in_world.goal, &only->in_tool.goal);
-        made->parts[k] = (tool_part){hsb_reference_add(&only->shape->references), standing(placed), placed};
+        made->parts[k] = (tool_part){.shape = hsb_reference_add(&only->shape->references), .in_tool = standing(placed)};
     }
-    *tool = made;
-    return HSSBEM_OK;
+    return finish(made, tool);
 }
 
 hssbem_tool *hsb_tool_share(const hssbem_tool *tool)
@@ -124,21 +148,44 @@ void hssbem_tool_destroy(hssbem_tool *tool)
     }
 }
 
-void hsb_tool_advance(hssbem_tool *tool, double fraction)
+void hsb_tool_send(hssbem_tool *tool, double fraction)
 {
-    tool->in_world.now = hsb_pose_between(&tool->in_world.now, &tool->in_world.goal, fraction);
-    for (size_t k = 0; k < tool->part_count; k++) {
-        tool_part *const part = &tool->parts[k];
-        part->in_tool.now = hsb_pose_between(&part->in_tool.now, &part->in_tool.goal, fraction);
-        part->placed = pose_compose(&tool->in_world.now, &part->in_tool.now);
+    tool->in_world.sent = hsb_pose_between(&tool->in_world.sent, &tool->in_world.goal, fraction);
+    for (tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
+        part->in_tool.sent = hsb_pose_between(&part->in_tool.sent, &part->in_tool.goal, fraction);
     }
+}
+
+void hsb_tool_place(hssbem_tool *tool)
+{
+    tool->carrier.safe_pose = tool->carrier.target_pose = tool->in_world.now;
+    for (tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
+        part->placed[STARTED] = part->placed[SOLVED] = pose_compose(&tool->in_world.now, &part->in_tool.now);
+        hsb_collider_send(&part->shell, &part->placed[SOLVED]);
+        hsb_collider_arrive(&part->shell);
+        part->shell.is_bounded = false;
+    }
+}
+
+void hsb_tool_jump(hssbem_tool *tool)
+{
+    tool->in_world = standing(tool->in_world.goal);
+    tool->spring = (proxy_spring){0};
+    tool->dent = (hidden_dent){0};
+    tool->parting = (parting_shift){0};
+    for (tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
+        part->in_tool = standing(part->in_tool.goal);
+        part->spring = (proxy_spring){0};
+    }
+    tool->has_jumped = true;
+    hsb_tool_place(tool);
 }
 
 static hssbem_status send(hssbem_tool *tool, const double position[3], const double rotation_wxyz[4], moving_pose *sent)
 {
     HSB_TRY(hsb_load_pose(position, rotation_wxyz, &sent->goal));
     if (!tool->has_start) {
-        hsb_tool_advance(tool, 1);
+        hsb_tool_jump(tool);
     }
     return HSSBEM_OK;
 }
@@ -162,15 +209,16 @@ hssbem_status hssbem_tool_move_part(hssbem_tool *tool, size_t part, const double
 {
     HSB_REQUIRE(tool);
     HSB_TRY(hsb_check_tool_part(tool, part));
-    return send(tool, position, rotation_wxyz, &tool->parts[part].in_tool);
+    HSB_TRY(send(tool, position, rotation_wxyz, &tool->parts[part].in_tool));
+    tool->parts[part].is_jointed = true;
+    return HSSBEM_OK;
 }
 
 hssbem_status hssbem_tool_teleport(hssbem_tool *tool, const double position[3], const double rotation_wxyz[4])
 {
     HSB_REQUIRE(tool);
     HSB_TRY(hsb_load_pose(position, rotation_wxyz, &tool->in_world.goal));
-    hsb_tool_advance(tool, 1);
-    tool->has_jumped = true;
+    hsb_tool_jump(tool);
     tool->has_start = true;
     return HSSBEM_OK;
 }
@@ -178,7 +226,12 @@ hssbem_status hssbem_tool_teleport(hssbem_tool *tool, const double position[3], 
 hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], double rotation_wxyz[4])
 {
     HSB_REQUIRE(tool);
-    hsb_store_pose(&tool->in_world.now, position, rotation_wxyz);
+    const vec3 dent = vec3_add_scaled(tool->dent.offset, tool->dent.compliance, tool->spring.force);
+    pose drawn = tool->in_world.now;
+    if (tool->sinking > 0) {
+        drawn.position = vec3_add_scaled(drawn.position, -fmin(1, tool->sinking / vec3_length(dent)), dent);
+    }
+    hsb_store_pose(&drawn, position, rotation_wxyz);
     return HSSBEM_OK;
 }
 

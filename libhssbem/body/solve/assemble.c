@@ -7,6 +7,9 @@
 static const double max_compliance = 1e15;
 /* General rows may contradict each other, so none is quite rigid: its compliance is this share of the tolerance. */
 static const double min_compliance_share = 0.01;
+/* A proxy moves even where the points cannot. Such a row is scaled to have this compliance, beside which the local one
+ * that the preconditioner assumes is small. */
+static const double proxy_row_compliance = 8;
 /* A guess that is this many times the magnitude is from other conditions altogether. */
 static const double max_guess = 1e6;
 
@@ -162,6 +165,9 @@ void hsb_assemble_row(part_pass *const parts[2], constraint_row *row, row_system
         }
     }
     row->slides = false;
+    if (row->proxy != HSB_NONE) {
+        sums.square = fmax(sums.square, row->compliances[0] * pass_work(parts[0]) / proxy_row_compliance);
+    }
     if (!isnormal(sums.square) || (row->compliances[0] == 0 && !sums.can_move)) {
         parts[0]->equations.map.term_count = first_terms[0];
         parts[1]->equations.map.term_count = first_terms[1];

@@ -12,7 +12,7 @@ typedef struct made_row {
 
 static const constraint_row *make_row(const row_source *rows, size_t index, made_row *made)
 {
-    made->row = (constraint_row){.direction_count = 1, .terms = made->terms};
+    made->row = (constraint_row){.direction_count = 1, .proxy = HSB_NONE, .terms = made->terms};
     rows->make(rows->context, index, &made->row);
     return &made->row;
 }

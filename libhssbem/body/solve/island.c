@@ -49,11 +49,14 @@ static void clear_system(const island *whole)
 {
     row_system *const system = &whole->solver->system;
     system->count = system->cone_count = 0;
-    system->substructure_count = whole->part_count;
+    system->substructure_count = whole->part_count + whole->proxy_count;
     system->has_load = system->has_stiff_direction = false;
     system->load_square = 0;
     system->known_displacement = HUGE_VALF;
-    if (whole->part_count == 1) {
+    for (size_t i = 0; i < whole->proxy_count; i++) {
+        hsb_proxy_reduce(whole->proxies[i], &system->substructures[whole->part_count + i]);
+    }
+    if (system->substructure_count == 1) {
         return;
     }
     /* An equation has no modes on the parts that it does not touch. */
@@ -65,10 +68,9 @@ static void clear_system(const island *whole)
             bound += part_has_point(pass->part, row->terms->point) ? row->direction_count : 0;
         }
     }
-    FOR_EACH_PART(pass, whole)
-    {
+    for (size_t s = 0; s < system->substructure_count; s++) {
         for (size_t i = 0; i < bound; i++) {
-            pass->solid->modes[i] = hsb_no_modes;
+            system->substructures[s].modes[i] = hsb_no_modes;
         }
     }
 }
@@ -101,6 +103,11 @@ static void pose_system(const island *whole, bool is_first_pass)
         constraint_row *const row = whole->rows[i];
         part_pass *const ends[2] = {pass_under(whole, row->terms), pass_under(whole, &row->terms[row->term_count - 1])};
         hsb_assemble_row(ends, row, system);
+        if (row->proxy != HSB_NONE && row->first_unknown != HSB_NONE) {
+            const size_t place = whole->proxy_places[row->proxy];
+            hsb_proxy_assemble(whole->proxies[place], row, pass_work(ends[0]), whole->proxy_modes,
+                               &system->substructures[whole->part_count + place]);
+        }
     }
     FOR_EACH_PART(pass, whole)
     {

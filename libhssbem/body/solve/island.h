@@ -3,6 +3,7 @@
 #define HSB_BODY_SOLVE_ISLAND_H
 
 #include "body/solve/pass.h"
+#include "constraint/proxy.h"
 
 typedef struct island {
     size_t part_count;
@@ -10,6 +11,10 @@ typedef struct island {
     size_t row_count;
     constraint_row *const *rows; /* The shared ones. */
     hssbem_body *const *bodies;  /* Their terms name these. */
+    size_t proxy_count;
+    const rigid_proxy *const *proxies;
+    const uint32_t *proxy_places; /* For each number that a row may give a proxy, its place in that list. */
+    float *proxy_modes;           /* MAX_MODES numbers for each equation. */
     row_solver *solver;
     solve_budget budget;
 } island;

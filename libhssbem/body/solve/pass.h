@@ -190,6 +190,12 @@ static inline const part_support *pass_support(const part_pass *pass)
     return &pass->state->support;
 }
 
+/* What a scaled force of 1 does over a scaled displacement of 1. It is the same in all parts of an island. */
+static inline double pass_work(const part_pass *pass)
+{
+    return pass->magnitude * pass->magnitude * pass->force_unit;
+}
+
 static inline bool mode_vibrates(const part_pass *pass, size_t mode)
 {
     return pass->seconds > 0 && mode < pass->data->vibrating_count;

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "scene/hull.h"
 #include "scene/ties/grasp.h"
 
 /* The first guess at a compliance is made again when the place to be touched has moved by this many edges. */
@@ -30,7 +29,7 @@ static tissue_compliance guess_compliance(const scene_body *member, const surfac
         nodes[i] = model->point_nodes[end->points[i % 3]];
         weights[i] = end->weights[i % 3];
     }
-    tissue_compliance tissue = isotropic_compliance(1 / (hsb_body_young(body) * member->hull->spans[end->points[0]]));
+    tissue_compliance tissue = isotropic_compliance(1 / (hsb_body_young(body) * member->shape.mesh.spans[end->points[0]]));
     if (model->parts[model->point_parts[end->points[0]]].anchor_modes.free_count == 0 &&
         hssbem_body_get_compliance(body, 3, nodes, weights, axes, entries) == HSSBEM_OK) {
         hsb_compliance_replace(&tissue, entries);
@@ -79,7 +78,7 @@ static void add_touch(touch_history *history, const scene_body *member, const co
 {
     const tool_touch *const place = &history->last;
     const vec3 at_rest = site_mean(&place->end, member->rest.vertices);
-    const double reach = GUESS_EDGES * member->hull->spans[place->end.points[0]];
+    const double reach = GUESS_EDGES * member->shape.mesh.spans[place->end.points[0]];
     if (history->guess.first_size == 0 || (!presses(place) && vec3_distance(at_rest, history->guessed_at) > reach)) {
         history->tissue = history->guess = guess_compliance(member, &place->end);
         history->guessed_at = at_rest;
@@ -169,6 +168,12 @@ static void enter(shortlist *list, touch_history *history)
     list->count = size_min(list->count + 1, MAX_PATCHES);
 }
 
+/* The force goes with the pose that a part was sent to, and not with its proxy's. */
+static pose sent_pose(const hssbem_tool *tool, size_t part)
+{
+    return pose_compose(&tool->in_world.sent, &tool->parts[part].in_tool.sent);
+}
+
 static void add_body_touches(model_builder *builder, hssbem_scene *scene, uint32_t tool_slot, uint32_t slot,
                              shortlist *list)
 {
@@ -180,8 +185,8 @@ static void add_body_touches(model_builder *builder, hssbem_scene *scene, uint32
         const tool_touch now =
             can_touch ? hsb_find_touch(scene, tool_slot, part, slot, &history->search) : (tool_touch){0};
         if (presses(&now) && presses(&history->last) && history->tissue.first_size > 0) {
-            learn_from_touch(history, &now,
-                             travel_of(&builder->parts_were[part], &tool->parts[part].placed, now.position));
+const pose sent = sent_pose(tool, part);
+learn_from_touch(history, &now, travel_of(&builder->parts_were[part], &sent, now.position));
         }
         history->last = now;
         if (now.exists) {
@@ -193,7 +198,7 @@ static void add_body_touches(model_builder *builder, hssbem_scene *scene, uint32
 void hsb_build_local_model(model_builder *builder, hssbem_scene *scene, uint32_t tool_slot, local_model *model)
 {
     const hssbem_tool *const tool = scene->tools[tool_slot];
-    model->origin = tool->in_world.now;
+    model->origin = tool->in_world.sent;
     const hssbem_grasp *const grasp = hsb_find_grasp(scene, tool_slot);
     if (grasp != NULL && grasp->count > 0) {
         add_grasp(builder, scene, grasp, model);
@@ -207,6 +212,6 @@ void hsb_build_local_model(model_builder *builder, hssbem_scene *scene, uint32_t
     }
     builder->tool_was = model->origin;
     for (size_t part = 0; part < tool->part_count; part++) {
-        builder->parts_were[part] = tool->parts[part].placed;
+        builder->parts_were[part] = sent_pose(tool, part);
     }
 }

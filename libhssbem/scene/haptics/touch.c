@@ -1,8 +1,8 @@
 /* Summing up contacts, and foreseeing those that the scene has not met yet. */
 #include "scene/haptics/touch.h"
 
+#include "collision/queries.h"
 #include "scene/attachment.h"
-#include "scene/ball.h"
 
 /* The nearest point is searched for again once it has moved, as the part sees it, by this share of the gap. */
 static const double STALE_SHARE = 0.1;
@@ -22,7 +22,7 @@ static tool_touch sum_contacts(const hssbem_scene *scene, uint32_t tool_slot, ui
     double pressure = 0;
     double sliding = 0;
     for (size_t i = 0; i < scene->touching_count; i++) {
-        const scene_contact *const contact = &scene->work.contacts[i];
+        const scene_contact *const contact = &scene->work.solved.items[i];
         if (is_between(contact, tool_slot, part, body_slot)) {
             const double push = vec3_dot(contact->force, contact->normal);
             const vec3 arm = vec3_sub(contact->position, origin);
@@ -61,8 +61,8 @@ static tool_touch sum_contacts(const hssbem_scene *scene, uint32_t tool_slot, ui
 static tool_touch nearest_miss(const hssbem_scene *scene, uint32_t tool_slot, uint32_t part, uint32_t body_slot)
 {
     tool_touch nearest = {0};
-    for (size_t i = scene->touching_count; i < scene->contact_count; i++) {
-        const scene_contact *const contact = &scene->work.contacts[i];
+    for (size_t i = scene->touching_count; i < scene->work.solved.count; i++) {
+        const scene_contact *const contact = &scene->work.solved.items[i];
         if (is_between(contact, tool_slot, part, body_slot) && (!nearest.exists || contact->gap < nearest.gap)) {
             nearest = (tool_touch){.exists = true,
                                    .end = contact->ends[0],
@@ -77,13 +77,12 @@ static tool_touch nearest_miss(const hssbem_scene *scene, uint32_t tool_slot, ui
 /* Takes the point of the body that is nearest to a point of the part, if it is nearer to the part than the best. */
 static void search_from(const scene_body *member, const tool_part *part, vec3 start, double depth, approach *best)
 {
-    const hull_filter any = {.skipped_part = HSB_NONE};
-    const surface_point found = hsb_hull_closest(member->hull, start, fabs(best->gap) + depth, any);
+    const surface_point found = hsb_collider_closest(&member->shell, start, fabs(best->gap) + depth);
     if (found.triangle != HSB_NONE) {
         const double gap = tool_part_measure(part, found.position).distance;
         if (gap < best->gap) {
             best->gap = gap;
-            best->nearest = end_at_foot(best->nearest.body, member->hull, &found);
+            best->nearest = site_at_foot(best->nearest.body, &member->rest, &found);
         }
     }
 }
@@ -98,9 +97,9 @@ static void search_again(const scene_body *member, const tool_part *part, approa
     search_from(member, part, vec3_add_scaled(before, -seen.distance, seen.normal), 0, last);
     for (size_t k = 0; k < size_min(TIPS_TRIED, shape->tip_count); k++) {
         const vec3 tip = shape->tips[last->next_tip++ % shape->tip_count];
-        search_from(member, part, pose_apply(&part->placed, tip), shape->radius, last);
+        search_from(member, part, pose_apply(part_pose(part, SAFE), tip), shape->radius, last);
     }
-    last->in_part = pose_undo(&part->placed, site_position(member, &last->nearest));
+    last->in_part = pose_undo(part_pose(part, SAFE), site_position(member, &last->nearest));
     /* A search that is still gaining goes on in the next step. */
     last->is_known = seen.distance - last->gap < STALE_SHARE * STALE_SHARE * last->gap;
 }
@@ -113,18 +112,13 @@ static tool_touch foresee(const hssbem_scene *scene, uint32_t tool_slot, uint32_
     if (last->nearest.weights[0] + last->nearest.weights[1] + last->nearest.weights[2] == 0) {
         last->nearest = (surface_site){.body = body_slot, .weights = {1, 0, 0}};
     }
-    const vec3 in_part = pose_undo(&piece->placed, site_position(member, &last->nearest));
+    const vec3 in_part = pose_undo(part_pose(piece, SAFE), site_position(member, &last->nearest));
     if (!last->is_known || vec3_distance(in_part, last->in_part) > STALE_SHARE * last->gap) {
         search_again(member, piece, last);
     }
     const vec3 position = site_position(member, &last->nearest);
     const shape_distance seen = tool_part_measure(piece, position);
-    /* Where the scene excuses a contact, or lets the two overlap, there is nothing to feel. */
-    uint32_t excused = 0;
-    for (size_t k = 0; k < 3; k++) {
-        excused |= member->excused_tools[last->nearest.points[k]];
-    }
-    return (tool_touch){.exists = seen.distance > 0 && (excused >> tool_slot & 1) == 0,
+    return (tool_touch){.exists = seen.distance > 0,
                         .end = last->nearest,
                         .position = vec3_add_scaled(position, -seen.distance, seen.normal),
                         .normal = seen.normal,

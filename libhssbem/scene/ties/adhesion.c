@@ -2,7 +2,6 @@
  * repeat each other, and the coarser surface is loaded all over and keeps all its freedom. */
 #include "base/mat3.h"
 #include "base/status.h"
-#include "scene/ball.h"
 #include "scene/ties/ends.h"
 
 /* A firm layer gives as much as the softer body would over this share of the ties' spacing. */
@@ -53,7 +52,7 @@ static double adhesion_load(const tie *one)
     return vec3_length(vec3_add_scaled(one->force, -pressing, one->normal));
 }
 
-static const tie_law ADHESION = {add_adhesion_row, adhesion_load, true};
+static const tie_law ADHESION = {add_adhesion_row, adhesion_load};
 
 /* A body's surface as it lies now. */
 typedef struct glued_surface {
@@ -105,7 +104,7 @@ static tie tie_point(const hssbem_scene *scene, const glued_surface *from, const
     if (foot.triangle == HSB_NONE) {
         return (tie){0};
     }
-    tie made = {.ends = {end_at_point(from->slot, point), end_at_foot(to->slot, scene->bodies[to->slot].hull, &foot)}};
+    tie made = {.ends = {site_at_point(from->slot, point), site_at_foot(to->slot, &to->shape, &foot)}};
     const mat3 axes = triangle_axes(scene, &made.ends[1]);
     made.gap = mat3_apply_transposed(&axes, vec3_sub(position, foot.position));
     made.normal = axes.columns[2];

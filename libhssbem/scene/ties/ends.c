@@ -2,7 +2,6 @@
 #include "scene/ties/ends.h"
 
 #include "base/status.h"
-#include "scene/contacts.h"
 
 /* Far above the nodes of any model that runs in real time. */
 enum { MAX_TIES = 1000000 };
@@ -25,7 +24,7 @@ hssbem_status hsb_tie_nodes(hssbem_scene *scene, hssbem_body *body, const uint32
         if (point == HSB_NONE) {
             return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "tie %zu is at node %u, which no triangle uses", i, nodes[i]);
         }
-        plan->all[i].ends[side] = end_at_point(slot, point);
+        plan->all[i].ends[side] = site_at_point(slot, point);
     }
     return HSSBEM_OK;
 }

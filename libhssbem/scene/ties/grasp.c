@@ -1,7 +1,7 @@
 /* Holding tissue in a tool's jaws: a few rows, whose far ends ride on the tool. */
 #include "scene/ties/grasp.h"
 
-#include "scene/hull.h"
+#include "scene/contact/springs.h"
 
 /* The rows together give this share of what the tissue does under a punch of their size, 1 / (E radius). It keeps
  * several rows on one triangle from being the same row, and a tiny grasp from clamping a whole triangle. */
@@ -9,17 +9,22 @@ static const double COMPLIANCE_SHARE = 0.01;
 /* A smaller punch than this, in edges of the mesh, would let the tissue trail visibly behind the jaws. */
 static const double MIN_PUNCH = 0.25;
 
+/* Jaws that hold tissue have no footprints, which would push it away from where it is held. */
+static void set_state(hssbem_grasp *grasp, hssbem_grasp_state state)
+{
+    grasp->state = state;
+    if (grasp->member.tool_slot != HSB_NONE) {
+        hssbem_scene *const scene = grasp->member.scene;
+        hssbem_tool *const tool = scene->tools[grasp->member.tool_slot];
+        scene->is_arranged &= tool->is_holding == (state == HSSBEM_GRASP_HOLDING);
+        tool->is_holding = state == HSSBEM_GRASP_HOLDING;
+    }
+}
+
 static void let_go(hssbem_grasp *grasp, hssbem_grasp_state state)
 {
-    const hssbem_scene *const scene = grasp->member.scene;
-    for (uint32_t slot = 0; slot < scene->body_slot_count && grasp->count > 0; slot++) {
-        const scene_body *const member = &scene->bodies[slot];
-        for (size_t point = 0; member->body != NULL && point < member->rest.vertex_count; point++) {
-            member->excused_tools[point] &= ~(UINT32_C(1) << grasp->member.tool_slot);
-        }
-    }
     grasp->count = 0;
-    grasp->state = state;
+    set_state(grasp, state);
 }
 
 static bool holds_slot(const hssbem_grasp *grasp, uint32_t slot)
@@ -52,29 +57,26 @@ static void begin_step(void *state, hssbem_scene *scene)
 }
 
 /* A jaw that closes pushes the tissue that faces it, and one that opens does not pull it. */
-static vec3 held_position(const hssbem_tool *tool, const held_point *point)
+static double squeeze_of(const held_point *point, const pose *jaw)
 {
-    vec3 in_tool = point->in_tool;
-    if (point->jaw != HSB_NONE) {
-        const vec3 travel = vec3_sub(pose_apply(&tool->parts[point->jaw].in_tool.now, point->in_jaw), in_tool);
-        const double squeeze = fmax(0, vec3_dot(travel, point->inwards) - point->clearance);
-        in_tool = vec3_add_scaled(in_tool, squeeze, point->inwards);
-    }
-    return pose_apply(&tool->in_world.now, in_tool);
+    return fmax(0, vec3_dot(vec3_sub(pose_apply(jaw, point->in_jaw), point->in_tool), point->inwards) - point->clearance);
 }
 
 static void add_rows(void *state, hssbem_scene *scene)
 {
     hssbem_grasp *const grasp = state;
     for (size_t i = 0; i < grasp->count; i++) {
+        const hssbem_tool *const tool = scene->tools[grasp->member.tool_slot];
         held_point *const point = &grasp->points[i];
-        const vec3 rest = site_mean(&point->end, scene->bodies[point->end.body].rest.vertices);
-        point->position = held_position(scene->tools[grasp->member.tool_slot], point);
+        const scene_body *const member = &scene->bodies[point->end.body];
+        const double squeeze = point->jaw != HSB_NONE ? squeeze_of(point, &tool->parts[point->jaw].in_tool.now) : 0;
+        point->position = pose_apply(&tool->in_world.now, vec3_add_scaled(point->in_tool, squeeze, point->inwards));
         const uint64_t key = attachment_key(&grasp->member, (uint32_t)(grasp->serial * MAX_HELD_POINTS + i));
         constraint_row *const row =
             hsb_scene_add_row(scene, key, ROW_BILATERAL, 3, (surface_site[]){point->end, {.body = HSB_NONE}});
-        row_set_isotropic(row, vec3_sub(point->position, rest),
-                          point->compliance / hsb_body_young(scene->bodies[point->end.body].body));
+        const vec3 held = hsb_row_on_tool(scene, row, grasp->member.tool_slot, squeeze > 0 ? point->jaw : HSB_NONE, point->position);
+        const vec3 rest = vec3_add(site_mean(&point->end, member->rest.vertices), member->parting.shift);
+        row_set_isotropic(row, vec3_sub(held, rest), point->compliance / hsb_body_young(member->body));
     }
 }
 
@@ -186,7 +188,7 @@ static void hold_points(hssbem_grasp *grasp, const hssbem_tool *tool, const gras
 {
     const pose *const placed = &tool->in_world.now;
     const double radius = spread_of(taken);
-    const double punch = fmax(radius, MIN_PUNCH * member->hull->spans[taken->points[0].end.points[0]]);
+    const double punch = fmax(radius, MIN_PUNCH * member->shape.mesh.spans[taken->points[0].end.points[0]]);
     grasp->radius = fmax(grasp->radius, radius);
     for (size_t i = 0; i < taken->count; i++) {
         const grasp_point *const point = &taken->points[i];
@@ -197,7 +199,7 @@ static void hold_points(hssbem_grasp *grasp, const hssbem_tool *tool, const gras
                              .compliance = COMPLIANCE_SHARE * (double)taken->count / punch};
         if (point->jaw != HSB_NONE) {
             held->jaw = grasp->jaws[point->jaw];
-            held->in_jaw = pose_undo(&tool->parts[held->jaw].placed, point->position);
+            held->in_jaw = pose_undo(part_pose(&tool->parts[held->jaw], SAFE), point->position);
             held->inwards = quaternion_rotate(quaternion_inverse(placed->rotation), vec3_scale(-1, point->normal));
             held->clearance = taken->clearances[point->jaw];
         }
@@ -224,7 +226,7 @@ hssbem_status hssbem_grasp_attach(hssbem_grasp *grasp)
             const grasp_points taken = hsb_find_grasp_points(scene, slot, grasp->member.tool_slot, grasp->jaws);
             if (taken.count > 0) {
                 hold_points(grasp, tool, &taken, member);
-                grasp->state = HSSBEM_GRASP_HOLDING;
+                set_state(grasp, HSSBEM_GRASP_HOLDING);
             }
         }
     }

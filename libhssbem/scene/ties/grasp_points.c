@@ -21,7 +21,6 @@ typedef struct grasp_search {
     quaternion to_tool;
     surface_site end; /* on the triangle in hand */
     vec3 corners[3];
-    bool has_hit;
     double extents[MAX_GRASP_POINTS];
     grasp_points found;
 } grasp_search;
@@ -44,7 +43,6 @@ static void keep_if_outermost(grasp_search *search, vec3 weights, vec3 position,
             search->found.points[k] = point;
         }
     }
-    search->has_hit = true;
 }
 
 static vec3 place_of(const grasp_search *search, vec3 weights)
@@ -88,7 +86,7 @@ static void search_piece(grasp_search *search, vec3 a, vec3 b, vec3 c, double ra
     }
 }
 
-static bool search_triangle(grasp_search *search, const scene_body *member, triangle face)
+static void search_triangle(grasp_search *search, const scene_body *member, triangle face)
 {
     memcpy(search->end.points, face.corners, sizeof face.corners);
     for (size_t k = 0; k < 3; k++) {
@@ -100,12 +98,10 @@ static bool search_triangle(grasp_search *search, const scene_body *member, tria
         square = fmax(square, vec3_squared_distance(centre, search->corners[k]));
     }
     const double limit = search->range + (1 + PINCHED_RADII) * sqrt(square);
-    if (vec3_squared_distance(centre, search->jaws[0]->placed.position) > limit * limit) {
-        return false;
-    }
-    search->has_hit = false;
+    if (vec3_squared_distance(centre, search->jaws[0]->shell.safe_pose.position) > limit * limit) {
+return;
+}
     search_piece(search, (vec3){1, 0, 0}, (vec3){0, 1, 0}, (vec3){0, 0, 1}, sqrt(square), 0);
-    return search->has_hit;
 }
 
 /* One point is often outermost in several directions. */
@@ -133,18 +129,13 @@ grasp_points hsb_find_grasp_points(hssbem_scene *scene, uint32_t body_slot, uint
     const double radius = fmin(search.jaws[0]->shape->radius, search.jaws[1]->shape->radius);
     search.jaw_radius = radius < HUGE_VAL ? radius : 0;
     /* Both jaws lie within half of this, and a point between them lies in the ball on a segment that joins them. */
-    search.range = 2 * (vec3_distance(search.jaws[0]->placed.position, search.jaws[1]->placed.position) +
+    search.range = 2 * (vec3_distance(search.jaws[0]->shell.safe_pose.position, search.jaws[1]->shell.safe_pose.position) +
                         search.jaws[0]->shape->reach + search.jaws[1]->shape->reach);
     for (size_t k = 0; k < MAX_GRASP_POINTS; k++) {
         search.extents[k] = -HUGE_VAL;
     }
     for (size_t t = 0; t < member->rest.triangle_count; t++) {
-        const triangle face = member->rest.triangles[t];
-        if (search_triangle(&search, member, face)) {
-            for (size_t k = 0; k < 3; k++) {
-                member->excused_tools[face.corners[k]] |= UINT32_C(1) << tool_slot;
-            }
-        }
+search_triangle(&search, member, member->rest.triangles[t]);
     }
     if (search.found.grain < HUGE_VAL) {
         drop_repeats(&search.found);

@@ -21,7 +21,7 @@ typedef struct grasp_points {
     double grain;         /* the spacing of the samples that it was found by */
 } grasp_points;
 
-/* Also excuses the triangles there from contact with the tool. The body's displacements are finished. */
+/* The body's displacements are finished. */
 grasp_points hsb_find_grasp_points(hssbem_scene *scene, uint32_t body_slot, uint32_t tool_slot, const uint32_t jaws[2]);
 
 #endif

@@ -33,7 +33,7 @@ static double ligament_load(const tie *one)
     return vec3_length(one->force);
 }
 
-static const tie_law LIGAMENT = {add_ligament_row, ligament_load, false};
+static const tie_law LIGAMENT = {add_ligament_row, ligament_load};
 
 static hssbem_status finish_ligaments(hssbem_scene *scene, hssbem_ties *plan, double area, hssbem_ties **ties)
 {

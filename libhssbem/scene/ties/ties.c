@@ -5,28 +5,11 @@
 
 #include "base/status.h"
 
-/* Where a tie holds two bodies together, a contact between them would be a second row with the same job. */
-static void excuse_contact(const hssbem_ties *ties, const tie *one, bool is_excused)
-{
-    if (!ties->law->replaces_contact || ties->slots[1] == HSB_NONE) {
-        return;
-    }
-    for (size_t side = 0; side < 2; side++) {
-        uint32_t *const excused = ties->member.scene->bodies[ties->slots[side]].excused_bodies;
-        const uint32_t bit = UINT32_C(1) << ties->slots[1 - side];
-        for (size_t k = 0; k < 3; k++) {
-            const uint32_t point = one->ends[side].points[k];
-            excused[point] = is_excused ? excused[point] | bit : excused[point] & ~bit;
-        }
-    }
-}
-
 void hsb_tie_part(hssbem_ties *ties, tie *one, hssbem_tie_state state)
 {
     one->state = state;
     one->force = (vec3){0};
     ties->intact_count--;
-    excuse_contact(ties, one, false);
 }
 
 static void release_all(hssbem_ties *ties)
@@ -34,18 +17,6 @@ static void release_all(hssbem_ties *ties)
     for (size_t i = 0; i < ties->count; i++) {
         if (ties->all[i].state == HSSBEM_TIE_INTACT) {
             hsb_tie_part(ties, &ties->all[i], HSSBEM_TIE_RELEASED);
-        }
-    }
-}
-
-/* A tie that parts also clears the points that it shares with others, so those are marked afresh. */
-static void begin_step(void *state, hssbem_scene *scene)
-{
-    (void)scene;
-    const hssbem_ties *const ties = state;
-    for (size_t i = 0; i < ties->count; i++) {
-        if (ties->all[i].state == HSSBEM_TIE_INTACT) {
-            excuse_contact(ties, &ties->all[i], true);
         }
     }
 }
@@ -118,7 +89,7 @@ static void reset(void *state, hssbem_scene *scene)
     }
 }
 
-static const scene_hooks HOOKS = {.begin_step = begin_step,
+static const scene_hooks HOOKS = {
                                   .add_rows = add_rows,
                                   .read_rows = read_rows,
                                   .end_step = end_step,

@@ -22,7 +22,6 @@ typedef struct tie_law {
     void (*add_row)(const hssbem_ties *ties, tie *one, uint64_t key);
     /* The part of the force that counts against the strength. */
     double (*load)(const tie *one);
-    bool replaces_contact;
 } tie_law;
 
 struct hssbem_ties {

@@ -1,0 +1,265 @@
+/* Moving a world. A target that a solve proposes touches what it rests on, and is off by the solver's error. So it is
+ * first projected to keep its skin, and then the way there is proved free. */
+#include "collision/world.h"
+
+enum {
+    MAX_ROUNDS = 8,  /* Each projects the targets, and looks for impacts. */
+    MAX_SWEEPS = 30, /* These are of Gauss-Seidel, in one projection. Layers that are crushed together need many. */
+    MAX_RETREATS = 4 /* A rigid collider that turns is not quite on the straight way that was proved. */
+};
+
+/* A projection gives each proximity its whole skin, and is done when all have this share. */
+static const double enough_skin = 0.7;
+/* A rigid collider yields little to tissue, but all the way to an anchor. */
+static const double rigid_mobility = 0.02;
+
+proximity_list hsb_proximities_allocate(size_t capacity, arena *owner)
+{
+    return (proximity_list){capacity, 0, HSB_ALLOCATE(owner, capacity, proximity), key_table_allocate(capacity, owner)};
+}
+
+pair_cache hsb_pair_cache_allocate(collider *self, size_t capacity, arena *owner)
+{
+    return (pair_cache){.self = self, .list = {.capacity = capacity, .pairs = HSB_ALLOCATE(owner, capacity, simplex_pair)}};
+}
+
+/* The table grows with the list, so that a short one is quick to clear. */
+static void size_table(proximity_list *list, size_t count)
+{
+    key_table_clear(&list->table, size_min(count, list->capacity));
+    for (size_t i = 0; i < list->count; i++) {
+        key_table_add(&list->table, list->items[i].key);
+    }
+}
+
+void hsb_proximities_clear(proximity_list *list)
+{
+    const size_t last_count = list->count;
+    list->count = 0;
+    size_table(list, 2 * last_count);
+}
+
+bool hsb_proximities_add(proximity_list *list, const proximity *added)
+{
+    if (list->count == list->capacity || key_table_find(&list->table, added->key) != HSB_NONE) {
+        return false;
+    }
+    if (2 * (list->count + 1) > (size_t)1 << list->table.bits) {
+        size_table(list, 4 * (list->count + 1));
+    }
+    list->items[list->count++] = *added;
+    key_table_add(&list->table, added->key);
+    return true;
+}
+
+void hsb_world_forget(world *all)
+{
+    for (size_t i = 0; i < all->collider_count; i++) {
+        all->colliders[i]->is_bounded = false;
+    }
+    for (size_t i = 0; i < all->cache_count; i++) {
+        all->caches[i].is_fresh = false;
+    }
+}
+
+static bool belongs_in(const world *all, const pair_cache *cache, const meeting *met)
+{
+    const collider *const second = met->colliders[1];
+    return met->colliders[0] == second ? cache->self == second
+                                       : cache == &all->caches[second->field != NULL ? FIELD_CACHE : MESH_CACHE];
+}
+
+/* Makes the caches hold all pairs that may come near on the way to the targets. False if they cannot. */
+static bool list_pairs(world *all, double foresight)
+{
+    for (size_t i = 0; i < all->collider_count; i++) {
+        if (hsb_collider_bound(all->colliders[i], foresight)) {
+            for (pair_cache *cache = all->caches; cache < all->caches + all->cache_count; cache++) {
+                cache->is_fresh &= cache->self != NULL && cache->self != all->colliders[i];
+            }
+        }
+    }
+    all->caches[FIELD_CACHE].is_fresh = false;
+    for (pair_cache *cache = all->caches; cache < all->caches + all->cache_count; cache++) {
+        if (cache->is_fresh) {
+            continue;
+        }
+        cache->list.count = 0;
+        cache->list.has_overflowed = false;
+        for (const meeting *met = all->meetings; met < all->meetings + all->meeting_count; met++) {
+            if (belongs_in(all, cache, met)) {
+                hsb_list_pairs(met->colliders[0], met->colliders[1], &cache->list);
+            }
+        }
+        if (cache->list.has_overflowed) {
+            hsb_world_forget(all);
+            return false;
+        }
+        cache->is_fresh = true;
+    }
+    return true;
+}
+
+static void retreat(const world *all, double fraction)
+{
+    for (size_t i = 0; i < all->collider_count; i++) {
+        collider *const of = all->colliders[i];
+        if (of->is_rigid) {
+            const pose between = hsb_pose_between(&of->safe_pose, &of->target_pose, fraction);
+            hsb_collider_send(of, fraction > 0 ? &between : &of->safe_pose);
+            continue;
+        }
+        for (size_t v = 0; v < collider_vertex_count(of); v++) {
+            of->target[v] = vec3_add_scaled(of->safe[v], fraction, vec3_sub(of->target[v], of->safe[v]));
+        }
+    }
+}
+
+#define FOR_EACH_PAIR(pair, all)                                                                                       \
+    for (const pair_cache *each_ = (all)->caches; each_ < (all)->caches + (all)->cache_count; each_++)                 \
+        for (simplex_pair * (pair) = each_->list.pairs; (pair) < each_->list.pairs + each_->list.count; (pair)++)
+
+void hsb_world_find_near(world *all)
+{
+    if (!all->caches[MESH_CACHE].is_fresh) {
+        retreat(all, 0);
+        list_pairs(all, 1);
+    }
+    hsb_proximities_clear(&all->near);
+    FOR_EACH_PAIR (pair, all) {
+        proximity found;
+        if (hsb_pair_is_near(pair, NEARNESS * pair_span(pair), &found) &&
+            key_table_find(&all->near.table, found.key) == HSB_NONE && hsb_proximity_is_least(&found)) {
+            hsb_proximities_add(&all->near, &found);
+        }
+    }
+    all->first_impact = all->near.count;
+}
+
+/* Returns whether it lacked too much of its skin. */
+static bool project_one(const proximity *near)
+{
+    const simplex_pair *const pair = &near->pair;
+    collider *const carrier = pair->colliders[1]->carrier;
+    const double skin = SKIN * pair_span(pair);
+    const double lack = skin - proximity_target_gap(near) + (carrier != NULL ? vec3_dot(pair->normal, carrier->shift) : 0);
+    if (lack <= (1 - enough_skin) * skin) {
+        return false;
+    }
+    const size_t count = carrier != NULL ? pair->counts[0] : PAIR_CORNERS;
+    double shares[PAIR_CORNERS];
+    double mobility = carrier != NULL ? rigid_mobility : 0;
+    for (size_t k = 0; k < count; k++) {
+        shares[k] = near->weights[k] * (double)pair_owner(pair, k)->mobilities[pair->vertices[k]];
+        mobility += shares[k] * near->weights[k];
+    }
+    if (mobility == 0) { /* Two anchors can only be parted by moving them. */
+        for (size_t k = 0; k < count; k++) {
+            shares[k] = near->weights[k];
+            mobility += shares[k] * shares[k];
+        }
+    }
+    const vec3 push = vec3_scale(lack / mobility, pair->normal);
+    for (size_t k = 0; k < count; k++) {
+        vec3 *const target = &pair_owner(pair, k)->target[pair->vertices[k]];
+        *target = vec3_add_scaled(*target, k < pair->counts[0] ? shares[k] : -shares[k], push);
+    }
+    if (carrier != NULL) {
+        carrier->shift = vec3_add_scaled(carrier->shift, -rigid_mobility, push);
+    }
+    return true;
+}
+
+static void project(const world *all)
+{
+    bool lacks = true;
+    for (size_t sweep = 0; lacks && sweep < MAX_SWEEPS; sweep++) {
+        lacks = false;
+        for (size_t i = 0; i < all->near.count; i++) {
+            lacks |= project_one(&all->near.items[i]);
+        }
+    }
+    for (size_t i = 0; i < all->collider_count; i++) {
+        collider *const of = all->colliders[i];
+        if (of->carrier != NULL && vec3_dot(of->carrier->shift, of->carrier->shift) > 0) {
+            hsb_collider_send(of, &(pose){vec3_add(of->target_pose.position, of->carrier->shift), of->target_pose.rotation});
+        }
+    }
+    for (size_t i = 0; i < all->collider_count; i++) {
+        all->colliders[i]->shift = (vec3){0, 0, 0};
+    }
+}
+
+/* An impact replaces the plane that was known for its features, which did not stop it. */
+static void note_impact(world *all, const proximity *hit)
+{
+    proximity noted = *hit;
+    while (key_table_find(&all->near.table, noted.key) != HSB_NONE) {
+        noted.key = (noted.key + 1) & (UINT64_MAX >> 1);
+    }
+    hsb_proximities_add(&all->near, &noted);
+}
+
+/* Returns the time of the first. With a slack, it notes them, and tells whether any is deeper than that. */
+static double find_impacts(world *all, impact_slack slack, const void *context, bool *is_deep)
+{
+    const size_t first = all->near.count;
+    double earliest = 1;
+    proximity earliest_hit;
+    FOR_EACH_PAIR (pair, all) {
+        proximity hit;
+        const double time = hsb_pair_impact(pair, &hit);
+        if (time < earliest) {
+            earliest = time;
+            earliest_hit = hit;
+        }
+        if (time < 1 && slack != NULL) {
+            const uint32_t known = key_table_find(&all->near.table, hit.key);
+            if ((known == HSB_NONE || known < first) && hsb_proximity_is_least(&hit)) {
+                note_impact(all, &hit);
+            }
+        }
+    }
+    if (earliest < 1 && slack != NULL && !hsb_proximity_is_least(&earliest_hit)) {
+        note_impact(all, &earliest_hit);
+    }
+    for (size_t i = first; i < all->near.count; i++) {
+        *is_deep |= proximity_target_gap(&all->near.items[i]) < -slack(context, &all->near.items[i]);
+    }
+    return earliest;
+}
+
+static void arrive(const world *all)
+{
+    for (size_t i = 0; i < all->collider_count; i++) {
+        hsb_collider_arrive(all->colliders[i]);
+    }
+}
+
+move_result hsb_world_move(world *all, double foresight, impact_slack slack, const void *context, double *fraction)
+{
+    all->first_impact = all->near.count;
+    bool is_deep = false;
+    double time = 0;
+    *fraction = 0;
+    for (size_t round = 0; round < MAX_ROUNDS && time < 1 && !is_deep; round++) {
+        project(all);
+        if (!list_pairs(all, foresight)) {
+            return MOVE_TOO_LONG;
+        }
+        time = find_impacts(all, slack, context, &is_deep);
+    }
+    const move_result result = time < 1 ? MOVE_HIT : MOVE_ARRIVED;
+    double reached = 1;
+    for (size_t tries = 0; time < 1; tries++) {
+        if (tries == MAX_RETREATS || time == 0) {
+            return MOVE_HIT;
+        }
+        reached *= time;
+        retreat(all, time);
+        time = list_pairs(all, foresight) ? find_impacts(all, NULL, NULL, &is_deep) : 0;
+    }
+    arrive(all);
+    *fraction = reached;
+    return result;
+}

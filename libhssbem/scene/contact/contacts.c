@@ -1,0 +1,53 @@
+/* Lists of contacts. */
+#include "scene/contact/contacts.h"
+
+contact_list hsb_contacts_allocate(size_t capacity, arena *owner)
+{
+    return (contact_list){.capacity = capacity,
+                          .items = HSB_ALLOCATE(owner, capacity, scene_contact),
+                          .table = key_table_allocate(capacity, owner),
+                          .prints = HSB_ALLOCATE(owner, MAX_FOOTPRINTS, footprint)};
+}
+
+void hsb_contacts_copy(const contact_list *from, contact_list *to)
+{
+    to->count = size_min(from->count, to->capacity);
+    to->has_overflowed = from->has_overflowed;
+    to->print_count = from->print_count;
+    for (size_t i = 0; i < from->print_count; i++) {
+        to->prints[i] = from->prints[i];
+    }
+    for (size_t i = 0; i < to->count; i++) {
+        const footprint *const print = from->items[i].print;
+        to->items[i] = from->items[i];
+        to->items[i].print = print != NULL ? to->prints + (print - from->prints) : NULL;
+    }
+}
+
+void hsb_contacts_clear(contact_list *list, size_t bound)
+{
+    list->count = list->print_count = 0;
+    list->has_overflowed = false;
+    key_table_clear(&list->table, size_min(bound, list->capacity));
+}
+
+scene_contact *hsb_contacts_find(const contact_list *list, uint64_t key)
+{
+    const uint32_t place = key_table_find(&list->table, key);
+    return place != HSB_NONE ? &list->items[place] : NULL;
+}
+
+scene_contact *hsb_contacts_put(contact_list *list, const scene_contact *contact)
+{
+    scene_contact *place = hsb_contacts_find(list, contact->key);
+    if (place == NULL && list->count == list->capacity) {
+        list->has_overflowed = true;
+        return NULL;
+    }
+    if (place == NULL) {
+        key_table_add(&list->table, contact->key);
+        place = &list->items[list->count++];
+    }
+    *place = *contact;
+    return place;
+}

@@ -1,0 +1,49 @@
+/* The contact of a sphere or a capsule, where it is too small for the mesh to resolve.
+ *
+ * Held by the few vertices that it touches, a gliding tip would feel each of them, and be far too stiff. So one row
+ * keeps it just clear of the triangles, and spreads its force over the points around by smooth weights w, about as the
+ * true pressure would be. With G the mesh's compliance, as in a half space, the mesh then shows a dent of w' G w times
+ * the force. The rest of Hertz's dent goes into the spring of the tool's proxy. */
+#ifndef HSB_SCENE_CONTACT_FOOTPRINT_H
+#define HSB_SCENE_CONTACT_FOOTPRINT_H
+
+#include "collision/collider.h"
+#include "mesh/queries.h"
+#include "scene/relief.h"
+
+enum { MAX_FOOTPRINT_POINTS = 60 }; /* The widest covers 45 of an even mesh. */
+
+typedef struct footprint {
+    size_t count;
+    uint32_t points[MAX_FOOTPRINT_POINTS];
+    double weights[MAX_FOOTPRINT_POINTS];
+    surface_point foot; /* It lies under the station. */
+    vec3 axis;          /* It points out of the surface. */
+    double gap;         /* How much nearer the station may come. */
+
+    double mesh_compliance;
+    double dent_compliance; /* What the mesh cannot show. */
+    double standoff;        /* How much farther the station is from the smooth surface than its gap says. */
+    double strength;        /* It falls from 1 to 0 where the triangles themselves take over. */
+} footprint;
+
+/* A sphere, or a piece of a capsule that is about one edge long. */
+typedef struct station {
+    vec3 centre;
+    vec3 ends[2]; /* Those of its piece of the core. At an end of the capsule the first is the centre. */
+    double radius;
+    bool is_tip;
+    double force;          /* All that pressed on it in the last solve. */
+    const footprint *last; /* It may be NULL. */
+} station;
+
+typedef struct pressed_body {
+    relief *shape;
+    const collider *now;
+    double modulus; /* young / (1 - poisson^2) */
+} pressed_body;
+
+/* Returns false if the station is not near the surface, or needs no footprint. */
+bool hsb_place_footprint(const pressed_body *body, const station *at, footprint *print);
+
+#endif

@@ -1,0 +1,261 @@
+/* The world moves everything along straight lines. So a way that turns much, or that passes too much to list, is gone
+ * in pieces. */
+#include "scene/contact/motion.h"
+
+#include "base/pose_fit.h"
+#include "scene/contact/search.h"
+
+enum { MAX_PIECES = 200 };
+
+static const double max_turn = 0.25; /* No piece turns anything by more radians than this. */
+/* The world's bounds look this many steps ahead. */
+static const double foresight = 8;
+/* A tool that touches goes this share of an edge between solves or, if it is blunt, of up to this many edges. */
+static const double stride_share = 0.5;
+static const double bluntest = 3;
+
+#define FOR_EACH_BODY_ON(member, scene)                                                                                \
+    for (scene_body * (member) = (scene)->bodies; (member) < (scene)->bodies + (scene)->body_slot_count; (member)++)   \
+        if (scene_body_is_on(member))
+
+bool hsb_take_solved_places(hssbem_scene *scene)
+{
+    double sum = 0;
+    FOR_EACH_BODY_ON (member, scene) {
+        const vec3 *restrict const moved = hsb_body_finish_displacements(member->body);
+        const vec3 *restrict const rest = member->rest.vertices;
+        const vec3 *restrict const safe = member->shell.safe;
+        vec3 *restrict const solved = member->places[SOLVED];
+        const vec3 shift = member->parting.shift;
+        double square = 0;
+        for (size_t v = 0; v < member->rest.vertex_count; v++) {
+            solved[v] = vec3_add(vec3_add(rest[v], moved[v]), shift);
+            square += vec3_squared_distance(solved[v], safe[v]);
+        }
+        member->travel = sqrt(square / (double)member->rest.vertex_count);
+        sum += square;
+    }
+    return isfinite(sum);
+}
+
+static double turn_between(const pose *from, const pose *to)
+{
+    return vec3_length(hsb_turn_between(from->rotation, to->rotation));
+}
+
+/* The rigid motion about the first point that best fits the way that is left. A short way needs none. */
+static pose rigid_way(const scene_body *member)
+{
+    if (member->travel < member->shape.mesh.mean_span) {
+        return pose_identity();
+    }
+    const vec3 origin = member->shell.safe[0];
+    pose_fit fit = {0};
+    for (size_t v = 0; v < member->rest.vertex_count; v++) {
+        pose_fit_add(&fit, vec3_sub(member->shell.safe[v], origin), vec3_sub(member->places[SOLVED][v], origin));
+    }
+    return hsb_fitted_pose(&fit);
+}
+
+static void send_body(scene_body *member, double share)
+{
+    collider *const shell = &member->shell;
+    if (share == 1) {
+        memcpy(shell->target, member->places[SOLVED], member->rest.vertex_count * sizeof(vec3));
+        return;
+    }
+    const pose none = pose_identity();
+    const pose whole = rigid_way(member);
+    const pose piece = hsb_pose_between(&none, &whole, share);
+    const vec3 origin = shell->safe[0];
+    for (size_t v = 0; v < member->rest.vertex_count; v++) {
+        const vec3 from = vec3_sub(shell->safe[v], origin);
+        const vec3 to = pose_undo(&whole, vec3_sub(member->places[SOLVED][v], origin));
+        shell->target[v] = vec3_add(origin, pose_apply(&piece, vec3_add_scaled(from, share, vec3_sub(to, from))));
+    }
+}
+
+static pose pose_on_way(const moving_pose *way, double share)
+{
+    return share > 0 ? hsb_pose_between(&way->now, &way->solved, share) : way->now;
+}
+
+static void send_tool(hssbem_tool *tool, double share)
+{
+    const pose whole = pose_on_way(&tool->in_world, share);
+    hsb_collider_send(&tool->carrier, &whole);
+    for (tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
+        const pose in_tool = pose_on_way(&part->in_tool, share);
+        const pose placed = pose_compose(&whole, &in_tool);
+        hsb_collider_send(&part->shell, &placed);
+    }
+}
+
+/* Takes a tool's poses from its colliders, which have gone this share of the way. */
+static void follow_colliders(hssbem_tool *tool, double share)
+{
+    tool->in_world.now = tool->carrier.safe_pose;
+    for (tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
+        part->in_tool.now = pose_on_way(&part->in_tool, share);
+    }
+}
+
+static double tool_turn(const hssbem_tool *tool)
+{
+    double turn = 0;
+    for (const tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
+        turn = fmax(turn, turn_between(&part->in_tool.now, &part->in_tool.solved));
+    }
+    return turn + turn_between(&tool->in_world.now, &tool->in_world.solved);
+}
+
+static double scene_slack(const void *context, const proximity *near)
+{
+    const hssbem_scene *const scene = context;
+    return SKIN * pair_span(&near->pair) + hsb_gap_slack(&scene->bodies[near->pair.colliders[0]->number], near->pair.vertices[0]);
+}
+
+static double no_slack(const void *context, const proximity *near)
+{
+    (void)context;
+    (void)near;
+    return -HUGE_VAL;
+}
+
+/* Moves one tool alone or, with NULL, everything. Returns the share of the way that it went. */
+static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double longest, move_result *result)
+{
+    const pose none = pose_identity();
+    double turn = alone != NULL ? tool_turn(alone) : 0;
+    for (uint32_t slot = 0; alone == NULL && slot < scene->tool_slot_count; slot++) {
+        turn = scene_tool_is_on(scene, slot) ? fmax(turn, tool_turn(scene->tools[slot])) : turn;
+    }
+    FOR_EACH_BODY_ON (member, scene) {
+        const pose whole = alone == NULL ? rigid_way(member) : none;
+        turn = fmax(turn, turn_between(&none, &whole));
+    }
+    const double share = fmin(longest, turn > max_turn ? max_turn / turn : 1);
+    FOR_EACH_BODY_ON (member, scene) {
+        if (alone == NULL) {
+            send_body(member, share);
+        } else {
+            memcpy(member->shell.target, member->shell.safe, member->rest.vertex_count * sizeof(vec3));
+        }
+    }
+    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+        if (scene_tool_is_on(scene, slot)) {
+            send_tool(scene->tools[slot], alone == NULL || alone == scene->tools[slot] ? share : 0);
+        }
+    }
+    double fraction;
+    *result = hsb_world_move(&scene->work.space, foresight, alone != NULL ? no_slack : scene_slack, scene, &fraction);
+    for (uint32_t slot = 0; slot < scene->tool_slot_count && fraction > 0; slot++) {
+        if (scene_tool_is_on(scene, slot)) {
+            follow_colliders(scene->tools[slot], alone == NULL || alone == scene->tools[slot] ? fraction * share : 0);
+        }
+    }
+    return *result == MOVE_TOO_LONG ? share : fraction * share;
+}
+
+static bool move(hssbem_scene *scene, const hssbem_tool *alone, double *left)
+{
+    double longest = 1;
+    *left = 1;
+    for (size_t piece = 0; piece < MAX_PIECES; piece++) {
+        move_result result;
+        const double share = move_piece(scene, alone, longest, &result);
+        if (result == MOVE_TOO_LONG) {
+            longest = share / 4;
+            continue;
+        }
+        *left *= 1 - share;
+        if (result == MOVE_HIT || share == 1) {
+            return result == MOVE_ARRIVED;
+        }
+        longest = fmin(1, 2 * share);
+        hsb_world_find_near(&scene->work.space);
+    }
+    return false;
+}
+
+bool hsb_move_to_solved(hssbem_scene *scene)
+{
+    return move(scene, NULL, &(double){0});
+}
+
+/* How many of the usual strides a tool has left to go, beside one body. */
+static double strides_beside(const hssbem_tool *tool, const scene_body *member)
+{
+    const box space = collider_box(&member->shell, 0);
+    const double span = member->shape.mesh.mean_span;
+    const moving_pose *const whole = &tool->in_world;
+    const double farthest = vec3_distance(whole->now.position, box_centre(space)) + vec3_length(box_size(space)) / 2;
+    double strides = 0;
+    for (const tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
+        const double offset = vec3_length(part->in_tool.sent.position);
+        const double reach = fmin(part->shape->reach, farthest + offset);
+        const double travel = vec3_distance(whole->sent.position, whole->goal.position) +
+                              turn_between(&whole->sent, &whole->goal) * (reach + offset) +
+                              vec3_distance(part->in_tool.sent.position, part->in_tool.goal.position) +
+                              turn_between(&part->in_tool.sent, &part->in_tool.goal) * reach;
+        strides = fmax(strides, travel / (stride_share * fmax(span, fmin(part->shape->radius, bluntest * span))));
+    }
+    return strides;
+}
+
+static double strides_left(const hssbem_scene *scene, uint32_t slot)
+{
+    double strides = 0;
+    for (uint32_t body = 0; body < scene->body_slot_count; body++) {
+        if (scene_meets_tool(scene, body, slot)) {
+            strides = fmax(strides, strides_beside(scene->tools[slot], &scene->bodies[body]));
+        }
+    }
+    return strides;
+}
+
+static bool is_in_flight(const hssbem_scene *scene, uint32_t slot)
+{
+    const hssbem_tool *const tool = scene->tools[slot];
+    const contact_list *const found = &scene->work.found;
+    bool is_free = !tool->is_holding && !is_parting(&tool->parting) && tool->spring.borne.force == 0;
+    for (size_t i = 0; is_free && i < found->count; i++) {
+        is_free = found->items[i].tool != slot;
+    }
+    return is_free;
+}
+
+static void fly(hssbem_scene *scene, hssbem_tool *tool)
+{
+    tool->in_world.solved = tool->in_world.goal;
+    for (size_t k = 0; k < tool->part_count; k++) {
+        tool->parts[k].in_tool.solved = tool->parts[k].in_tool.goal;
+    }
+    double left;
+    move(scene, tool, &left);
+    hsb_tool_send(tool, 1 - left);
+    for (size_t k = 0; k < tool->part_count; k++) {
+        tool->parts[k].placed[STARTED] = *part_pose(&tool->parts[k], SAFE);
+    }
+    hsb_find_contacts(scene, true);
+}
+
+bool hsb_send_tools(hssbem_scene *scene, double scale)
+{
+    double strides = 0;
+    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+        if (scene_tool_is_on(scene, slot)) {
+            if (strides_left(scene, slot) > scale && is_in_flight(scene, slot)) {
+                fly(scene, scene->tools[slot]);
+            }
+            strides = fmax(strides, strides_left(scene, slot));
+        }
+    }
+    const double share = strides > scale ? 1 / ceil(strides / scale) : 1;
+    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+        if (scene_tool_is_on(scene, slot)) {
+            hsb_tool_send(scene->tools[slot], share);
+        }
+    }
+    return share == 1;
+}

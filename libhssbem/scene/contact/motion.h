@@ -1,0 +1,17 @@
+/* Moving a scene's safe state. */
+#ifndef HSB_SCENE_CONTACT_MOTION_H
+#define HSB_SCENE_CONTACT_MOTION_H
+
+#include "scene/scene.h"
+
+/* Takes the bodies' solved places from their solutions. Returns false if any is not a number. */
+bool hsb_take_solved_places(hssbem_scene *scene);
+
+/* Moves everything towards where it was solved to be. Returns whether it got there. */
+bool hsb_move_to_solved(hssbem_scene *scene);
+
+/* Sends the tools that are on a stride towards their goals, which is `scale` times the usual one. A tool that is near
+ * nothing first goes on until it is. Returns whether all have been sent to their goals. */
+bool hsb_send_tools(hssbem_scene *scene, double scale);
+
+#endif

@@ -1,0 +1,386 @@
+/* What overlaps is shifted aside, by about the shortest way that clears it. The shift then wears off, so that it comes
+ * back from outside, like anything else. Where no shift will do, as in a vessel that is too small, the body is shrunk,
+ * and swells back. */
+#include "scene/contact/parting.h"
+
+#include "collision/queries.h"
+
+enum { DIRECTION_COUNT = 27, SHRINKINGS = 12 };
+
+/* Shifts start at this share of an edge, and grow by this factor. */
+static const double first_shift = 0.01;
+static const double shift_growth = 1.25;
+static const double shrinking = 0.85;
+/* A shift wears off at this share of the speed of shear waves, which is about the strain that the impact causes. */
+static const double gentle_share = 0.05;
+
+static void place_body(scene_body *member)
+{
+    collider *const shell = &member->shell;
+    const size_t bytes = member->rest.vertex_count * sizeof(vec3);
+    memcpy(shell->target, shell->safe, bytes);
+    memcpy(member->places[STARTED], shell->safe, bytes);
+    memcpy(member->places[SOLVED], shell->safe, bytes);
+    shell->is_bounded = false;
+    hsb_collider_bound(shell, 1);
+}
+
+/* After a body has been put somewhere by hand, nothing is known to be apart from it. */
+static void doubt_body(hssbem_scene *scene, uint32_t slot)
+{
+    scene->is_arranged = false;
+    for (uint32_t other = 0; other < scene->body_slot_count; other++) {
+        scene->bodies[slot].with_bodies[other].is_apart = scene->bodies[other].with_bodies[slot].is_apart = false;
+    }
+    for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
+        scene->bodies[slot].with_tools[tool].is_apart = false;
+    }
+}
+
+void hsb_catch_up(hssbem_scene *scene, uint32_t slot)
+{
+    scene_body *const member = &scene->bodies[slot];
+    const vec3 *const moved = hsb_body_finish_displacements(member->body);
+    const size_t count = member->rest.vertex_count;
+    if (member->is_placed && memcmp(moved, member->shown, count * sizeof(vec3)) == 0) {
+        return;
+    }
+    for (size_t v = 0; v < count; v++) {
+        member->shown[v] = moved[v];
+        member->shell.safe[v] = vec3_add(member->rest.vertices[v], moved[v]);
+        member->shell.mobilities[v] = !hsb_body_point_is_held(member->body, v);
+    }
+    member->is_placed = true;
+    member->parting = (parting_shift){0};
+    place_body(member);
+    doubt_body(scene, slot);
+}
+
+/* Where surfaces do not touch, one point of each solid tells whether it is inside the other. */
+static bool has_solid_inside(const scene_body *inner, vec3 shift, const collider *outer)
+{
+    const hssbem_model *const model = inner->solution->model;
+    bool is_inside = false;
+    for (size_t p = 0; p < model->part_count && !is_inside; p++) {
+        is_inside = hsb_collider_contains(outer, vec3_add(inner->shell.safe[model->parts[p].first_point], shift));
+    }
+    return is_inside;
+}
+
+static bool bodies_overlap(const scene_body *first, const scene_body *second, vec3 shift)
+{
+    return hsb_colliders_touch(&first->shell, &second->shell, shift) ||
+           (first != second && (has_solid_inside(second, shift, &first->shell) ||
+                                has_solid_inside(first, vec3_scale(-1, shift), &second->shell)));
+}
+
+static bool part_overlaps(const scene_body *member, const tool_part *part, vec3 shift)
+{
+    const hssbem_model *const model = member->solution->model;
+    bool overlaps = false;
+    for (size_t p = 0; p < model->part_count && !overlaps; p++) {
+        overlaps = tool_part_measure(part, vec3_sub(member->shell.safe[model->parts[p].first_point], shift)).distance < 0;
+    }
+    for (size_t k = 0; k < part->shape->tip_count && !overlaps; k++) {
+        overlaps = hsb_collider_contains(&member->shell, vec3_add(pose_apply(part_pose(part, SAFE), part->shape->tips[k]), shift));
+    }
+    return overlaps || hsb_colliders_touch(&member->shell, &part->shell, shift);
+}
+
+static bool tool_overlaps(const scene_body *member, const hssbem_tool *tool, vec3 shift)
+{
+    bool overlaps = false;
+    for (size_t k = 0; k < tool->part_count && !overlaps; k++) {
+        overlaps = part_overlaps(member, &tool->parts[k], shift);
+    }
+    return overlaps;
+}
+
+/* A tool must be clear of all bodies that it meets, and a body of those before it. */
+typedef struct mover {
+    hssbem_scene *scene;
+    uint32_t slot;
+    bool is_tool;
+} mover;
+
+static pair_rule *rule_with(const mover *of, uint32_t body)
+{
+    scene_body *const member = &of->scene->bodies[body];
+    return of->is_tool ? &member->with_tools[of->slot] : &member->with_bodies[of->slot];
+}
+
+static bool meets(const mover *of, uint32_t body)
+{
+    return of->is_tool ? scene_meets_tool(of->scene, body, of->slot)
+                       : body < of->slot && scene_meets_body(of->scene, body, of->slot);
+}
+
+static bool overlaps(const mover *of, uint32_t body, vec3 shift)
+{
+    const scene_body *const member = &of->scene->bodies[body];
+    return of->is_tool ? tool_overlaps(member, of->scene->tools[of->slot], shift)
+                       : bodies_overlap(member, &of->scene->bodies[of->slot], shift);
+}
+
+static bool is_clear(const mover *of, vec3 shift)
+{
+    bool clear = true;
+    for (uint32_t body = 0; body < of->scene->body_slot_count && clear; body++) {
+        clear = !meets(of, body) || !overlaps(of, body, shift);
+    }
+    return clear;
+}
+
+/* The mean of the directions that clear it is nearer to the best one than any of them. */
+static bool try_length(const mover *of, double length, vec3 *shift)
+{
+    vec3 sum = {0, 0, 0};
+    bool any = false;
+    for (int k = 0; k < DIRECTION_COUNT; k++) {
+        const int steps[3] = {k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
+        const vec3 tried = vec3_scale(length, vec3_unit((vec3){steps[0], steps[1], steps[2]}));
+        if (k != DIRECTION_COUNT / 2 && is_clear(of, tried)) {
+            sum = vec3_add(sum, tried);
+            *shift = tried;
+            any = true;
+        }
+    }
+    const vec3 mean = vec3_scale(length, vec3_unit(sum));
+    *shift = any && is_clear(of, mean) ? mean : *shift;
+    return any;
+}
+
+static double diameter_of(const scene_body *member)
+{
+    return vec3_length(box_size(collider_box(&member->shell, 0)));
+}
+
+/* It looks no farther than would clear anything that has a bound, or a plane. */
+static bool find_shift(const mover *of, const scene_body *member, vec3 *shift)
+{
+    double longest = diameter_of(member) + (of->is_tool ? 0 : diameter_of(&of->scene->bodies[of->slot]));
+    for (size_t k = 0; of->is_tool && k < of->scene->tools[of->slot]->part_count; k++) {
+        const tool_part *const part = &of->scene->tools[of->slot]->parts[k];
+        if (part->shape->is_hollow) {
+            return false;
+        }
+        longest += fmax(0, -tool_part_measure(part, member->shell.safe[0]).distance) + (isfinite(part->shape->reach) ? part->shape->reach : 0);
+    }
+    for (double length = first_shift * member->shape.mesh.mean_span; length < 2 * longest; length *= shift_growth) {
+        if (try_length(of, length, shift)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void shift_aside(const mover *of, const scene_body *met, vec3 shift)
+{
+    const double speed = gentle_share * hsb_body_wave_speed(met->body);
+    if (of->is_tool) {
+        hssbem_tool *const tool = of->scene->tools[of->slot];
+        tool->parting = (parting_shift){vec3_add(tool->parting.shift, shift), speed};
+        tool->in_world.now.position = vec3_add(tool->in_world.now.position, shift);
+        hsb_tool_place(tool);
+        return;
+    }
+    scene_body *const member = &of->scene->bodies[of->slot];
+    member->parting = (parting_shift){vec3_add(member->parting.shift, shift),
+                                      fmin(speed, gentle_share * hsb_body_wave_speed(member->body))};
+    for (size_t v = 0; v < member->rest.vertex_count; v++) {
+        member->shell.safe[v] = vec3_add(member->shell.safe[v], shift);
+    }
+    place_body(member);
+    doubt_body(of->scene, of->slot);
+}
+
+/* Returns false, and leaves the body as it was, if that does not clear it. */
+static bool shrink(const mover *of, uint32_t body)
+{
+    scene_body *const member = &of->scene->bodies[body];
+    const vec3 centre = box_centre(collider_box(&member->shell, 0));
+    bool clear = false;
+    for (size_t k = 0; k <= SHRINKINGS && !clear; k++) {
+        const double factor = k < SHRINKINGS ? shrinking : pow(shrinking, -SHRINKINGS);
+        for (size_t v = 0; v < member->rest.vertex_count; v++) {
+            member->shell.safe[v] = vec3_add_scaled(centre, factor, vec3_sub(member->shell.safe[v], centre));
+        }
+        place_body(member);
+        clear = k < SHRINKINGS && !overlaps(of, body, (vec3){0, 0, 0});
+    }
+    if (clear) {
+        doubt_body(of->scene, body);
+    }
+    return clear;
+}
+
+static void part(const mover *of)
+{
+    hssbem_scene *const scene = of->scene;
+    for (uint32_t body = 0; body < scene->body_slot_count; body++) {
+        if (!meets(of, body) || rule_with(of, body)->is_apart) {
+            continue;
+        }
+        vec3 shift = {0, 0, 0};
+        bool is_apart = !overlaps(of, body, shift);
+        scene->is_parting |= !is_apart;
+        if (!is_apart && (is_apart = find_shift(of, &scene->bodies[body], &shift))) {
+            shift_aside(of, &scene->bodies[body], shift);
+        }
+        is_apart = is_apart || shrink(of, body);
+        rule_with(of, body)->is_apart = is_apart;
+        scene->is_arranged = false;
+    }
+}
+
+/* A body that crosses itself goes back to its mesh, which does not, and deforms from there. */
+static void untangle(hssbem_scene *scene, uint32_t slot)
+{
+    scene_body *const member = &scene->bodies[slot];
+    if (!scene_meets_body(scene, slot, slot) || member->with_bodies[slot].is_apart) {
+        return;
+    }
+    if (bodies_overlap(member, member, (vec3){0, 0, 0})) {
+        const vec3 shift = vec3_sub(member->shell.safe[0], member->rest.vertices[0]);
+        for (size_t v = 0; v < member->rest.vertex_count; v++) {
+            member->shell.safe[v] = vec3_add(member->rest.vertices[v], shift);
+        }
+        place_body(member);
+        doubt_body(scene, slot);
+        scene->is_parting = true;
+    }
+    member->with_bodies[slot].is_apart = true;
+    scene->is_arranged = false;
+}
+
+/* What does not meet for a step may cross meanwhile. */
+static void drop_lapsed_pairs(hssbem_scene *scene)
+{
+    for (uint32_t body = 0; body < scene->body_slot_count; body++) {
+        scene_body *const member = &scene->bodies[body];
+        for (uint32_t other = body; other < scene->body_slot_count; other++) {
+            member->with_bodies[other].is_apart &= scene_meets_body(scene, body, other);
+        }
+        for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
+            member->with_tools[tool].is_apart &= scene_meets_tool(scene, body, tool) && !scene->tools[tool]->has_jumped;
+        }
+    }
+}
+
+/* Lists are made over the last ones, and any difference is noted. */
+static void list_collider(world *space, size_t *count, collider *listed, bool *differs)
+{
+    *differs |= *count >= space->collider_count || space->colliders[*count] != listed;
+    space->colliders[(*count)++] = listed;
+}
+
+static void list_meeting(world *space, size_t *count, meeting met, bool *differs)
+{
+    *differs |= *count >= space->meeting_count || memcmp(&space->meetings[*count], &met, sizeof met) != 0;
+    space->meetings[(*count)++] = met;
+}
+
+static bool list_members(hssbem_scene *scene)
+{
+    world *const space = &scene->work.space;
+    size_t colliders = 0;
+    size_t meetings = 0;
+    bool differs = false;
+    scene->is_tangled = false;
+    for (uint32_t body = 0; body < scene->body_slot_count; body++) {
+        scene_body *const member = &scene->bodies[body];
+        if (scene_body_is_on(member)) {
+            list_collider(space, &colliders, &member->shell, &differs);
+        }
+        for (uint32_t other = body; other < scene->body_slot_count; other++) {
+            scene->is_tangled |= member->with_bodies[other].is_apart != scene_meets_body(scene, body, other);
+            if (member->with_bodies[other].is_apart) {
+                list_meeting(space, &meetings, (meeting){{&member->shell, &scene->bodies[other].shell}}, &differs);
+            }
+        }
+        for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
+            scene->is_tangled |= member->with_tools[tool].is_apart != scene_meets_tool(scene, body, tool);
+            for (size_t k = 0; member->with_tools[tool].is_apart && k < scene->tools[tool]->part_count; k++) {
+                list_meeting(space, &meetings, (meeting){{&member->shell, &scene->tools[tool]->parts[k].shell}}, &differs);
+            }
+        }
+    }
+    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+        hssbem_tool *const tool = scene->tools[slot];
+        for (size_t k = 0; scene_tool_is_on(scene, slot) && k <= tool->part_count; k++) {
+            list_collider(space, &colliders, k < tool->part_count ? &tool->parts[k].shell : &tool->carrier, &differs);
+        }
+    }
+    differs |= colliders != space->collider_count || meetings != space->meeting_count;
+    space->collider_count = colliders;
+    space->meeting_count = meetings;
+    return differs;
+}
+
+/* A tool takes its margin from the finest body. */
+static void place_tools(hssbem_scene *scene)
+{
+    double span = HUGE_VAL;
+    for (uint32_t body = 0; body < scene->body_slot_count; body++) {
+        span = scene->bodies[body].body != NULL ? fmin(span, scene->bodies[body].shape.mesh.mean_span) : span;
+    }
+    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+        hssbem_tool *const tool = scene->tools[slot];
+        if (scene_tool_is_on(scene, slot) && (tool->has_jumped || !scene->is_arranged)) {
+            for (uint32_t k = 0; k < tool->part_count; k++) {
+                tool->parts[k].shell.span = isfinite(span) ? span : 0;
+                tool->parts[k].shell.number = part_collider_number(slot, k);
+                tool->parts[k].shell.is_bounded = false;
+                hsb_collider_bound(&tool->parts[k].shell, 1);
+            }
+            scene->is_arranged = false;
+        }
+    }
+}
+
+bool hsb_arrange_meetings(hssbem_scene *scene)
+{
+    scene->is_parting = false;
+    drop_lapsed_pairs(scene);
+    place_tools(scene);
+    /* Moving a body puts its other pairs in doubt again. */
+    for (size_t round = 0; round < 2; round++) {
+        for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
+            untangle(scene, slot);
+            part(&(mover){scene, slot, false});
+        }
+        for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+            part(&(mover){scene, slot, true});
+        }
+    }
+    const bool has_changed = list_members(scene) || !scene->is_arranged;
+    if (has_changed) {
+        hsb_world_forget(&scene->work.space);
+    }
+    scene->is_arranged = true;
+    return has_changed;
+}
+
+static void wear_off(hssbem_scene *scene, parting_shift *parting)
+{
+    const double length = vec3_length(parting->shift);
+    const double worn = parting->speed * scene->step_seconds;
+    scene->is_parting |= length > 0;
+    parting->shift = vec3_scale(length > worn ? 1 - worn / length : 0, parting->shift);
+}
+
+void hsb_wear_off_shifts(hssbem_scene *scene)
+{
+    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
+        wear_off(scene, &scene->bodies[slot].parting);
+    }
+    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+        hssbem_tool *const tool = scene->tools[slot];
+        if (tool != NULL) {
+            /* What wears off becomes part of the way to the goal, which is gone in strides. */
+            tool->in_world.sent.position = vec3_add(tool->in_world.sent.position, tool->parting.shift);
+            wear_off(scene, &tool->parting);
+            tool->in_world.sent.position = vec3_sub(tool->in_world.sent.position, tool->parting.shift);
+        }
+    }
+}

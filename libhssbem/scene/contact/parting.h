@@ -1,0 +1,16 @@
+/* Making a safe state where there is none: for what is new, was teleported, or did not collide before. */
+#ifndef HSB_SCENE_CONTACT_PARTING_H
+#define HSB_SCENE_CONTACT_PARTING_H
+
+#include "scene/scene.h"
+
+/* Takes a body's safe place from its solution, if something other than the scene has changed that. */
+void hsb_catch_up(hssbem_scene *scene, uint32_t slot);
+
+/* Parts all that overlaps, and lists what meets. Returns whether that has changed the world. */
+bool hsb_arrange_meetings(hssbem_scene *scene);
+
+/* Lets the shifts that parted things wear off for the length of the step. */
+void hsb_wear_off_shifts(hssbem_scene *scene);
+
+#endif

@@ -1,0 +1,168 @@
+/* From the world's proximities to contacts. A contact that bears a force is followed for as long as it does. */
+#include "scene/contact/search.h"
+
+#include "scene/contact/stations.h"
+
+/* The slack of a gap is this share of an edge, and this share of the displacement, up to the nearness. */
+static const double least_slack = 2e-4;
+static const double relative_slack = 5e-3;
+/* Contacts at the rim come and go. Losing them is worth another solve if the rest have less than this share. */
+static const double min_kept_force = 0.99;
+/* So is a footprint whose axis has turned by this many radians. */
+static const double max_turn = 0.02;
+
+double hsb_gap_slack(const scene_body *member, uint32_t point)
+{
+    const double span = member->shape.mesh.spans[point];
+    const double moved = vec3_distance(member->places[SOLVED][point], member->rest.vertices[point]);
+    return least_slack * span + fmin(relative_slack * moved, NEARNESS * span);
+}
+
+vec3 hsb_contact_span(const hssbem_scene *scene, const scene_contact *contact, moment when)
+{
+    const vec3 first = end_mean(end_of_contact(contact, 0), scene->bodies[contact->ends[0].body].places[when]);
+    if (contact->tool == HSB_NONE) {
+        return vec3_sub(first, site_mean(&contact->ends[1], scene->bodies[contact->ends[1].body].places[when]));
+    }
+    return vec3_sub(first, pose_apply(part_pose(&scene->tools[contact->tool]->parts[contact->part], when), contact->on_tool));
+}
+
+static surface_site site_of_simplex(const proximity *near, size_t side)
+{
+    const simplex_pair *const pair = &near->pair;
+    const size_t first = side * pair->counts[0];
+    surface_site site = site_at_point(pair->colliders[side]->number, pair->vertices[first]);
+    for (size_t k = 0; k < pair->counts[side]; k++) {
+        site.points[k] = pair->vertices[first + k];
+        site.weights[k] = near->weights[first + k];
+    }
+    return site;
+}
+
+static scene_contact contact_of(const hssbem_scene *scene, const proximity *near)
+{
+    const collider *const other = near->pair.colliders[1];
+    scene_contact made = {.key = near->key,
+                          .ends = {site_of_simplex(near, 0), {.body = HSB_NONE}},
+                          .tool = HSB_NONE,
+                          .pair = near->pair,
+                          .normal = near->pair.normal};
+    made.position = site_mean(&made.ends[0], scene->bodies[made.ends[0].body].places[SAFE]);
+    if (!other->is_rigid) {
+        made.ends[1] = site_of_simplex(near, 1);
+        return made;
+    }
+    made.tool = collider_tool_slot(other);
+    made.part = collider_part(other);
+    made.on_tool = vec3_add_scaled(near->on_rigid, other->radius,
+                                   quaternion_rotate(quaternion_inverse(other->safe_pose.rotation), made.normal));
+    return made;
+}
+
+static void put_proximities(hssbem_scene *scene, size_t first, bool are_foreseen)
+{
+    const proximity_list *const near = &scene->work.space.near;
+    for (size_t i = first; i < near->count; i++) {
+        scene_contact made = contact_of(scene, &near->items[i]);
+        made.is_foreseen = are_foreseen;
+        hsb_contacts_put(&scene->work.found, &made);
+    }
+}
+
+/* The ends of a contact between bodies may have changed places. */
+static void hand_on(const scene_contact *from, scene_contact *to)
+{
+    const bool is_reversed = from->tool == HSB_NONE && vec3_dot(from->normal, to->normal) < 0;
+    to->force = vec3_add_scaled(to->force, is_reversed ? -1 : 1, from->force);
+}
+
+/* The nearest contact between the same two colliders, within an edge, or NULL. */
+static scene_contact *find_heir(const contact_list *list, const scene_contact *old)
+{
+    scene_contact *heir = NULL;
+    double least = pair_span(&old->pair) * pair_span(&old->pair);
+    for (scene_contact *other = list->items; other < list->items + list->count; other++) {
+        const double square = vec3_squared_distance(other->position, old->position);
+        if (square < least && other->pair.colliders[0] == old->pair.colliders[0] &&
+            other->pair.colliders[1] == old->pair.colliders[1]) {
+            least = square;
+            heir = other;
+        }
+    }
+    return heir;
+}
+
+/* A contact that has slid on to other features has another key. */
+static scene_contact *follow(hssbem_scene *scene, const scene_contact *old)
+{
+    contact_list *const found = &scene->work.found;
+    simplex_pair pair = old->pair;
+    proximity near;
+    if (!hsb_pair_is_near(&pair, pair_span(&pair), &near)) {
+        return find_heir(found, old);
+    }
+    const scene_contact made = contact_of(scene, &near);
+    scene_contact *heir = hsb_contacts_find(found, near.key);
+    if (heir == NULL && !hsb_proximity_is_least(&near)) {
+        heir = find_heir(found, &made);
+    }
+    return heir != NULL ? heir : hsb_contacts_put(found, &made);
+}
+
+static void carry_over(hssbem_scene *scene, const scene_contact *old, bool has_arrived)
+{
+    contact_list *const found = &scene->work.found;
+    scene_contact *heir = hsb_contacts_find(found, old->key);
+    if (heir == NULL && old->is_foreseen && !has_arrived) {
+        hsb_contacts_put(found, old);
+        return;
+    }
+    if (contact_touches(old) && (heir != NULL || (heir = follow(scene, old)) != NULL)) {
+        hand_on(old, heir);
+    }
+}
+
+void hsb_find_contacts(hssbem_scene *scene, bool has_arrived)
+{
+    scene_workspace *const work = &scene->work;
+    hsb_contacts_clear(&work->found, work->found.capacity);
+    if (!has_arrived) {
+        put_proximities(scene, work->space.first_impact, true);
+    }
+    hsb_world_find_near(&work->space);
+    put_proximities(scene, 0, false);
+    for (const scene_contact *old = work->solved.items; old < work->solved.items + work->solved.count; old++) {
+        if (old->print == NULL && scene_contact_meets(scene, old)) {
+            carry_over(scene, old, has_arrived);
+        }
+    }
+    hsb_find_footprints(scene);
+}
+
+static bool contact_agrees(const hssbem_scene *scene, const scene_contact *contact)
+{
+    const double gap = vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) - contact->offset +
+                       contact->compliance * contact_push(contact);
+    const double slack = hsb_gap_slack(&scene->bodies[contact->ends[0].body], contact->ends[0].points[0]);
+    return gap >= -slack && (gap <= slack || !contact_touches(contact));
+}
+
+bool hsb_contacts_agree(const hssbem_scene *scene)
+{
+    const scene_workspace *const work = &scene->work;
+    double kept = 0;
+    for (const scene_contact *next = work->found.items; next < work->found.items + work->found.count; next++) {
+        if (!contact_agrees(scene, next)) {
+            return false;
+        }
+        kept += vec3_length(next->force);
+    }
+    double total = 0;
+    double turned = 0;
+    for (const scene_contact *old = work->solved.items; old < work->solved.items + work->solved.count; old++) {
+        const scene_contact *const next = old->print != NULL ? hsb_contacts_find(&work->found, old->key) : NULL;
+        total += contact_push(old);
+        turned += next != NULL ? contact_push(old) * vec3_distance(next->normal, old->normal) : 0;
+    }
+    return kept >= min_kept_force * total && turned <= max_turn * total;
+}

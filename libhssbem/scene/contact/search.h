@@ -1,0 +1,20 @@
+/* Finding the contacts for the next solve, and judging the last by them. */
+#ifndef HSB_SCENE_CONTACT_SEARCH_H
+#define HSB_SCENE_CONTACT_SEARCH_H
+
+#include "scene/scene.h"
+
+/* Fills the scene's list of found contacts from the safe state, and gives them the forces of the solved ones. After a
+ * move that has not arrived, the list also has all that would have hit since the last that did. */
+void hsb_find_contacts(hssbem_scene *scene, bool has_arrived);
+
+/* Whether the last solve meets the found contacts as well, so that another would change nothing that matters. */
+bool hsb_contacts_agree(const hssbem_scene *scene);
+
+/* The error in a gap at a point of a body that is not worth another solve. */
+double hsb_gap_slack(const scene_body *member, uint32_t point);
+
+/* From a contact's second end to its first, at one moment. */
+vec3 hsb_contact_span(const hssbem_scene *scene, const scene_contact *contact, moment when);
+
+#endif

@@ -1,0 +1,109 @@
+/* A capsule is a row of stations, about an edge apart, each with a footprint of its own. */
+#include "scene/contact/stations.h"
+
+#include "scene/contact/search.h"
+
+enum { MAX_STATIONS = 128 };
+
+typedef struct pressing_part {
+    uint32_t body;
+    uint32_t tool;
+    uint32_t part;
+    vec3 start;
+    vec3 core; /* It leads from the start to the other end. */
+    size_t last_station;
+    double forces[MAX_STATIONS];
+    const scene_contact *old[MAX_STATIONS];
+} pressing_part;
+
+static size_t nearest_station(const pressing_part *on, vec3 position)
+{
+    const double along = on->last_station > 0 ? vec3_dot(vec3_sub(position, on->start), on->core) / vec3_dot(on->core, on->core) : 0;
+    return along > 0 ? size_min((size_t)(along * (double)on->last_station + 0.5), on->last_station) : 0;
+}
+
+static void recall(const contact_list *solved, pressing_part *on)
+{
+    for (size_t i = 0; i <= on->last_station; i++) {
+        on->forces[i] = 0;
+        on->old[i] = NULL;
+    }
+    for (const scene_contact *old = solved->items; old < solved->items + solved->count; old++) {
+        if (old->tool == on->tool && old->part == on->part && old->ends[0].body == on->body) {
+            const size_t i = old->print != NULL ? old->station : nearest_station(on, old->position);
+            on->forces[i] += contact_push(old);
+            on->old[i] = old->print != NULL ? old : on->old[i];
+        }
+    }
+}
+
+static station station_at(const pressing_part *on, size_t i, double radius)
+{
+    const vec3 half = vec3_scale(on->last_station > 0 ? 0.5 / (double)on->last_station : 0, on->core);
+    station made = {.centre = vec3_add_scaled(on->start, 2 * (double)i, half),
+                    .radius = radius,
+                    .is_tip = i == 0 || i == on->last_station,
+                    .force = on->forces[i],
+                    .last = on->old[i] != NULL ? on->old[i]->print : NULL};
+    made.ends[0] = made.is_tip ? made.centre : vec3_sub(made.centre, half);
+    made.ends[1] = vec3_add_scaled(made.centre, i == on->last_station ? -1 : 1, half);
+    return made;
+}
+
+static void add_contact(hssbem_scene *scene, const pressing_part *on, size_t i, const station *at, const footprint *print)
+{
+    const tool_part *const part = &scene->tools[on->tool]->parts[on->part];
+    scene_contact made = {
+        .key = (uint64_t)part->shell.number << 32 | (uint64_t)on->body << 16 | i,
+        .ends = {site_at_foot(on->body, &scene->bodies[on->body].rest, &print->foot), {.body = HSB_NONE}},
+        .tool = on->tool,
+        .part = on->part,
+        .on_tool = pose_undo(part_pose(part, SAFE), vec3_add_scaled(at->centre, -at->radius, print->axis)),
+        .print = print,
+        .station = (uint32_t)i,
+        .position = print->foot.position,
+        .normal = vec3_scale(-1, print->axis),
+        .compliance = print->mesh_compliance * (1 / print->strength - 1),
+        .force = on->old[i] != NULL ? on->old[i]->force : (vec3){0, 0, 0}};
+    made.offset = vec3_dot(made.normal, hsb_contact_span(scene, &made, SAFE)) - print->gap;
+    hsb_contacts_put(&scene->work.found, &made);
+}
+
+static void press(hssbem_scene *scene, uint32_t body, uint32_t tool, uint32_t part)
+{
+    scene_body *const member = &scene->bodies[body];
+    const collider *const shell = &scene->tools[tool]->parts[part].shell;
+    if (!box_overlap(box_widen(collider_box(shell, 0), member->shape.mesh.mean_span), collider_box(&member->shell, 0))) {
+        return;
+    }
+    pressing_part on;
+    on.body = body;
+    on.tool = tool;
+    on.part = part;
+    on.start = shell->safe[0];
+    on.core = vec3_sub(shell->safe[collider_vertex_count(shell) - 1], on.start);
+    const double length = vec3_distance(shell->mesh->rest.vertices[0], shell->mesh->rest.vertices[collider_vertex_count(shell) - 1]);
+    on.last_station = (size_t)fmin(ceil(length / member->shape.mesh.mean_span), MAX_STATIONS - 1);
+    recall(&scene->work.solved, &on);
+
+    const double poisson = member->solution->model->settings.poisson;
+    const pressed_body pressed = {&member->shape, &member->shell, hsb_body_young(member->body) / (1 - poisson * poisson)};
+    contact_list *const found = &scene->work.found;
+    for (size_t i = 0; i <= on.last_station && found->print_count < MAX_FOOTPRINTS; i++) {
+        const station at = station_at(&on, i, shell->radius);
+        if (hsb_place_footprint(&pressed, &at, &found->prints[found->print_count])) {
+            add_contact(scene, &on, i, &at, &found->prints[found->print_count++]);
+        }
+    }
+}
+
+void hsb_find_footprints(hssbem_scene *scene)
+{
+    const world *const space = &scene->work.space;
+    for (const meeting *met = space->meetings; met < space->meetings + space->meeting_count; met++) {
+        const collider *const other = met->colliders[1];
+        if (other->radius > 0 && !scene->tools[collider_tool_slot(other)]->is_holding) {
+            press(scene, met->colliders[0]->number, collider_tool_slot(other), collider_part(other));
+        }
+    }
+}

@@ -1,0 +1,10 @@
+/* The footprints of a scene's spheres and capsules. */
+#ifndef HSB_SCENE_CONTACT_STATIONS_H
+#define HSB_SCENE_CONTACT_STATIONS_H
+
+#include "scene/scene.h"
+
+/* Adds them to the found contacts, with the forces of the solved ones. */
+void hsb_find_footprints(hssbem_scene *scene);
+
+#endif
