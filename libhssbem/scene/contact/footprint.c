@@ -159,14 +159,14 @@ static vec3 mean_normal(const pressed_body *body, const neighbourhood *around, d
 }
 
 /* The side of a capsule pushes only square to its core. */
-static vec3 square_to_core(const station *at, vec3 axis)
+static vec3 square_to_core(const tool_station *at, vec3 axis)
 {
     const vec3 along = vec3_unit(vec3_sub(at->ends[1], at->ends[0]));
     const double share = vec3_dot(axis, along);
     return at->is_tip && share >= 0 ? axis : vec3_unit(vec3_add_scaled(axis, -share, along));
 }
 
-static double distance_to_triangle(const station *at, const vec3 c[3], double best)
+static double distance_to_triangle(const tool_station *at, const vec3 c[3], double best)
 {
     const bool is_point = vec3_squared_distance(at->ends[0], at->ends[1]) == 0;
     for (size_t k = 0; k < (is_point ? 1U : 2U); k++) {
@@ -179,7 +179,7 @@ static double distance_to_triangle(const station *at, const vec3 c[3], double be
 }
 
 /* That from the station to the triangles of its footprint. */
-static double find_clearance(const pressed_body *body, const station *at, const footprint *print)
+static double find_clearance(const pressed_body *body, const tool_station *at, const footprint *print)
 {
     const collision_mesh *const mesh = &body->shape->mesh;
     const vec3 *const places = body->now->safe;
@@ -233,7 +233,7 @@ static double mesh_compliance(const relief *shape, const footprint *print, doubl
 
 /* The radius of Hertz's circle under a tip, or the half width of his strip under a side. Past the station's own radius
  * it is a punch. */
-static double contact_radius(const pressed_body *body, const station *at, const neighbourhood *around)
+static double contact_radius(const pressed_body *body, const tool_station *at, const neighbourhood *around)
 {
     const double radius = at->radius / fmax(1 + around->curvature * at->radius, 1 / max_blunting);
     const double load = at->force / body->modulus;
@@ -243,7 +243,7 @@ static double contact_radius(const pressed_body *body, const station *at, const 
 }
 
 /* Under a strip the depth grows with the logarithm of how narrow it is. A half width of b has a deviation of b / 2. */
-static double missing_compliance(const station *at, const neighbourhood *around, double radius, double shown)
+static double missing_compliance(const tool_station *at, const neighbourhood *around, double radius, double shown)
 {
     if (at->is_tip) {
         return 0.75 / radius - shown;
@@ -252,7 +252,7 @@ static double missing_compliance(const station *at, const neighbourhood *around,
     return 2 / (HSB_PI * vec3_distance(at->ends[0], at->ends[1])) * log(2 * deviation / radius);
 }
 
-static void size_dent(const pressed_body *body, const station *at, const neighbourhood *around, footprint *print)
+static void size_dent(const pressed_body *body, const tool_station *at, const neighbourhood *around, footprint *print)
 {
     double held = 0;
     double smooth_gap = -at->radius - around->rise;
@@ -278,7 +278,7 @@ static void size_dent(const pressed_body *body, const station *at, const neighbo
 }
 
 /* In a pit the closest point jumps from wall to wall, so a station that presses looks along its last axis. */
-static bool find_foot(const pressed_body *body, const station *at, footprint *print)
+static bool find_foot(const pressed_body *body, const tool_station *at, footprint *print)
 {
     const double span = body->shape->mesh.mean_span;
     if (at->last != NULL && at->force > 0) {
@@ -293,7 +293,7 @@ static bool find_foot(const pressed_body *body, const station *at, footprint *pr
     return print->foot.triangle != HSB_NONE;
 }
 
-bool hsb_place_footprint(const pressed_body *body, const station *at, footprint *print)
+bool hsb_place_footprint(const pressed_body *body, const tool_station *at, footprint *print)
 {
     if (!find_foot(body, at, print)) {
         return false;

@@ -28,14 +28,14 @@ typedef struct footprint {
 } footprint;
 
 /* A sphere, or a piece of a capsule that is about one edge long. */
-typedef struct station {
+typedef struct tool_station {
     vec3 centre;
     vec3 ends[2]; /* Those of its piece of the core. At an end of the capsule the first is the centre. */
     double radius;
     bool is_tip;
     double force;          /* All that pressed on it in the last solve. */
     const footprint *last; /* It may be NULL. */
-} station;
+} tool_station;
 
 typedef struct pressed_body {
     relief *shape;
@@ -44,6 +44,6 @@ typedef struct pressed_body {
 } pressed_body;
 
 /* Returns false if the station is not near the surface, or needs no footprint. */
-bool hsb_place_footprint(const pressed_body *body, const station *at, footprint *print);
+bool hsb_place_footprint(const pressed_body *body, const tool_station *at, footprint *print);
 
 #endif

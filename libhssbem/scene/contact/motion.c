@@ -112,7 +112,9 @@ static double tool_turn(const hssbem_tool *tool)
 static double scene_slack(const void *context, const proximity *near)
 {
     const hssbem_scene *const scene = context;
-    return SKIN * pair_span(&near->pair) + hsb_gap_slack(&scene->bodies[near->pair.colliders[0]->number], near->pair.vertices[0]);
+const simplex_pair *const pair = &near->pair;
+const uint32_t tool = pair->colliders[1]->is_rigid ? collider_tool_slot(pair->colliders[1]) : HSB_NONE;
+return SKIN * pair_span(pair) + hsb_gap_slack(scene, pair->colliders[0]->number, pair->vertices[0], tool);
 }
 
 static double no_slack(const void *context, const proximity *near)

@@ -3,19 +3,21 @@
 
 #include "scene/contact/stations.h"
 
-/* The slack of a gap is this share of an edge, and this share of the displacement, up to the nearness. */
+/* The slack of a gap is this share of an edge, and this share of the error that the tolerance allows in the displacement, up to the nearness. */
 static const double least_slack = 2e-4;
-static const double relative_slack = 5e-3;
+static const double tolerance_share = 0.5;
 /* Contacts at the rim come and go. Losing them is worth another solve if the rest have less than this share. */
 static const double min_kept_force = 0.99;
 /* So is a footprint whose axis has turned by this many radians. */
 static const double max_turn = 0.02;
 
-double hsb_gap_slack(const scene_body *member, uint32_t point)
+double hsb_gap_slack(const hssbem_scene *scene, uint32_t body, uint32_t point, uint32_t tool)
 {
+const scene_body *const member = &scene->bodies[body];
     const double span = member->shape.mesh.spans[point];
     const double moved = vec3_distance(member->places[SOLVED][point], member->rest.vertices[point]);
-    return least_slack * span + fmin(relative_slack * moved, NEARNESS * span);
+    const double lag = tool != HSB_NONE ? scene->tools[tool]->lag : 0;
+    return least_slack * span + fmin(tolerance_share * member->solution->model->settings.tolerance * (moved + lag), NEARNESS * span);
 }
 
 vec3 hsb_contact_span(const hssbem_scene *scene, const scene_contact *contact, moment when)
@@ -143,7 +145,7 @@ static bool contact_agrees(const hssbem_scene *scene, const scene_contact *conta
 {
     const double gap = vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) - contact->offset +
                        contact->compliance * contact_push(contact);
-    const double slack = hsb_gap_slack(&scene->bodies[contact->ends[0].body], contact->ends[0].points[0]);
+    const double slack = contact_slack(scene, contact);
     return gap >= -slack && (gap <= slack || !contact_touches(contact));
 }
 

@@ -11,8 +11,13 @@ void hsb_find_contacts(hssbem_scene *scene, bool has_arrived);
 /* Whether the last solve meets the found contacts as well, so that another would change nothing that matters. */
 bool hsb_contacts_agree(const hssbem_scene *scene);
 
-/* The error in a gap at a point of a body that is not worth another solve. */
-double hsb_gap_slack(const scene_body *member, uint32_t point);
+/* The error in a gap that is not worth another solve, at a point of a body. The tool may be HSB_NONE. */
+double hsb_gap_slack(const hssbem_scene *scene, uint32_t body, uint32_t point, uint32_t tool);
+
+static inline double contact_slack(const hssbem_scene *scene, const scene_contact *contact)
+{
+return hsb_gap_slack(scene, contact->ends[0].body, contact->ends[0].points[0], contact->tool);
+}
 
 /* From a contact's second end to its first, at one moment. */
 vec3 hsb_contact_span(const hssbem_scene *scene, const scene_contact *contact, moment when);

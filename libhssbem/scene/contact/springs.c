@@ -175,6 +175,7 @@ void hsb_springs_stretch(hssbem_scene *scene)
         sum_loads(scene, slot, loads);
         const pose rest = rest_pose(tool);
         tool->in_world.solved = stretch(&tool->spring, proxy->joints, loads, &rest, pose_identity().rotation);
+        tool->lag = vec3_distance(tool->in_world.solved.position, rest.position);
         for (size_t k = 0; k < tool->part_count; k++) {
             tool->parts[k].in_tool.solved = tool->parts[k].in_tool.sent;
         }
@@ -182,6 +183,7 @@ void hsb_springs_stretch(hssbem_scene *scene)
             tool_part *const part = &tool->parts[tool->joint_parts[j]];
             part->in_tool.solved = stretch(&part->spring, &proxy->joints[j], &loads[j], &part->in_tool.sent,
                                            quaternion_inverse(tool->in_world.now.rotation));
+            tool->lag = fmax(tool->lag, part->spring.lag);
         }
         for (size_t k = 0; k < tool->part_count; k++) {
             tool->parts[k].placed[SOLVED] = pose_compose(&tool->in_world.solved, &tool->parts[k].in_tool.solved);
@@ -203,7 +205,7 @@ static double fit_dent(const hssbem_scene *scene, uint32_t slot, hidden_dent *de
         const footprint *const print = contact->print;
         const double push = contact->tool == slot ? fmax(contact_push(contact), 0) : 0;
         total += push;
-        slack += push > 0 ? push * hsb_gap_slack(&scene->bodies[contact->ends[0].body], contact->ends[0].points[0]) : 0;
+        slack += push > 0 ? push * contact_slack(scene, contact) : 0;
         if (contact->tool != slot || print == NULL) {
             continue;
         }
@@ -231,7 +233,7 @@ bool hsb_springs_adapt(hssbem_scene *scene)
             if (spring->borne.force > 0) {
                 change = vec3_add_scaled(change, secant_compliance(spring) + (j == 0 ? tool->dent.compliance : 0) - used, spring->force);
             }
-            agree &= vec3_length(change) <= slack + relative_slack * used * vec3_length(spring->force) || (slack == 0 && tool->is_holding);
+            agree &= vec3_length(change) <= slack + relative_slack * tool->lag || (slack == 0 && tool->is_holding);
             change = (vec3){0, 0, 0};
         }
     }

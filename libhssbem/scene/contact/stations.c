@@ -37,10 +37,10 @@ static void recall(const contact_list *solved, pressing_part *on)
     }
 }
 
-static station station_at(const pressing_part *on, size_t i, double radius)
+static tool_station station_at(const pressing_part *on, size_t i, double radius)
 {
     const vec3 half = vec3_scale(on->last_station > 0 ? 0.5 / (double)on->last_station : 0, on->core);
-    station made = {.centre = vec3_add_scaled(on->start, 2 * (double)i, half),
+    tool_station made = {.centre = vec3_add_scaled(on->start, 2 * (double)i, half),
                     .radius = radius,
                     .is_tip = i == 0 || i == on->last_station,
                     .force = on->forces[i],
@@ -50,7 +50,7 @@ static station station_at(const pressing_part *on, size_t i, double radius)
     return made;
 }
 
-static void add_contact(hssbem_scene *scene, const pressing_part *on, size_t i, const station *at, const footprint *print)
+static void add_contact(hssbem_scene *scene, const pressing_part *on, size_t i, const tool_station *at, const footprint *print)
 {
     const tool_part *const part = &scene->tools[on->tool]->parts[on->part];
     scene_contact made = {
@@ -90,7 +90,7 @@ static void press(hssbem_scene *scene, uint32_t body, uint32_t tool, uint32_t pa
     const pressed_body pressed = {&member->shape, &member->shell, hsb_body_young(member->body) / (1 - poisson * poisson)};
     contact_list *const found = &scene->work.found;
     for (size_t i = 0; i <= on.last_station && found->print_count < MAX_FOOTPRINTS; i++) {
-        const station at = station_at(&on, i, shell->radius);
+        const tool_station at = station_at(&on, i, shell->radius);
         if (hsb_place_footprint(&pressed, &at, &found->prints[found->print_count])) {
             add_contact(scene, &on, i, &at, &found->prints[found->print_count++]);
         }
