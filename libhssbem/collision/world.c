@@ -10,7 +10,8 @@ enum {
 
 /* A projection gives each proximity its whole skin, and is done when all have this share. */
 static const double enough_skin = 0.7;
-/* A rigid collider yields little to tissue, but all the way to an anchor. */
+/* A rigid collider yields to anchors, and a little to tissue that these first sweeps could not push aside. */
+enum { FIRM_SWEEPS = 10 };
 static const double rigid_mobility = 0.02;
 
 proximity_list hsb_proximities_allocate(size_t capacity, arena *owner)
@@ -119,6 +120,21 @@ static void retreat(const world *all, double fraction)
     for (const pair_cache *each_ = (all)->caches; each_ < (all)->caches + (all)->cache_count; each_++)                 \
         for (simplex_pair * (pair) = each_->list.pairs; (pair) < each_->list.pairs + each_->list.count; (pair)++)
 
+/* A simplex that rests on a blunt collider can tip about its closest point, so its corners are near too. */
+static void add_corners(world *all, const simplex_pair *pair)
+{
+    for (size_t k = 0; pair->colliders[1]->radius > 0 && k < pair->counts[0]; k++) {
+        simplex_pair corner = *pair;
+        for (size_t j = 0; j < pair->counts[0]; j++) {
+            corner.vertices[j] = pair->vertices[k];
+        }
+        proximity found;
+        if (hsb_pair_is_near(&corner, 2 * NEARNESS * pair_span(pair), &found)) {
+            hsb_proximities_add(&all->near, &found);
+        }
+    }
+}
+
 void hsb_world_find_near(world *all)
 {
     if (!all->caches[MESH_CACHE].is_fresh) {
@@ -131,13 +147,14 @@ void hsb_world_find_near(world *all)
         if (hsb_pair_is_near(pair, NEARNESS * pair_span(pair), &found) &&
             key_table_find(&all->near.table, found.key) == HSB_NONE && hsb_proximity_is_least(&found)) {
             hsb_proximities_add(&all->near, &found);
+            add_corners(all, pair);
         }
     }
     all->first_impact = all->near.count;
 }
 
 /* Returns whether it lacked too much of its skin. */
-static bool project_one(const proximity *near)
+static bool project_one(const proximity *near, bool is_firm)
 {
     const simplex_pair *const pair = &near->pair;
     collider *const carrier = pair->colliders[1]->carrier;
@@ -148,11 +165,13 @@ static bool project_one(const proximity *near)
     }
     const size_t count = carrier != NULL ? pair->counts[0] : PAIR_CORNERS;
     double shares[PAIR_CORNERS];
-    double mobility = carrier != NULL ? rigid_mobility : 0;
+    double mobility = 0;
     for (size_t k = 0; k < count; k++) {
         shares[k] = near->weights[k] * (double)pair_owner(pair, k)->mobilities[pair->vertices[k]];
         mobility += shares[k] * near->weights[k];
     }
+    const double yielding = carrier != NULL && !(is_firm && mobility > 5 * rigid_mobility) ? rigid_mobility : 0;
+    mobility += yielding;
     if (mobility == 0) { /* Two anchors can only be parted by moving them. */
         for (size_t k = 0; k < count; k++) {
             shares[k] = near->weights[k];
@@ -165,7 +184,7 @@ static bool project_one(const proximity *near)
         *target = vec3_add_scaled(*target, k < pair->counts[0] ? shares[k] : -shares[k], push);
     }
     if (carrier != NULL) {
-        carrier->shift = vec3_add_scaled(carrier->shift, -rigid_mobility, push);
+        carrier->shift = vec3_add_scaled(carrier->shift, -yielding, push);
     }
     return true;
 }
@@ -176,7 +195,7 @@ static void project(const world *all)
     for (size_t sweep = 0; lacks && sweep < MAX_SWEEPS; sweep++) {
         lacks = false;
         for (size_t i = 0; i < all->near.count; i++) {
-            lacks |= project_one(&all->near.items[i]);
+            lacks |= project_one(&all->near.items[i], sweep < FIRM_SWEEPS);
         }
     }
     for (size_t i = 0; i < all->collider_count; i++) {
@@ -200,8 +219,8 @@ static void note_impact(world *all, const proximity *hit)
     hsb_proximities_add(&all->near, &noted);
 }
 
-/* Returns the time of the first. With a slack, it notes them, and tells whether any is deeper than that. */
-static double find_impacts(world *all, impact_slack slack, const void *context, bool *is_deep)
+/* Returns the time of the first. If asked to, it notes them, and raises a depth to that of the deepest, as a share of an edge. */
+static double find_impacts(world *all, double *depth)
 {
     const size_t first = all->near.count;
     double earliest = 1;
@@ -213,18 +232,18 @@ static double find_impacts(world *all, impact_slack slack, const void *context, 
             earliest = time;
             earliest_hit = hit;
         }
-        if (time < 1 && slack != NULL) {
+        if (time < 1 && depth != NULL) {
             const uint32_t known = key_table_find(&all->near.table, hit.key);
             if ((known == HSB_NONE || known < first) && hsb_proximity_is_least(&hit)) {
                 note_impact(all, &hit);
             }
         }
     }
-    if (earliest < 1 && slack != NULL && !hsb_proximity_is_least(&earliest_hit)) {
+    if (earliest < 1 && depth != NULL && !hsb_proximity_is_least(&earliest_hit)) {
         note_impact(all, &earliest_hit);
     }
     for (size_t i = first; i < all->near.count; i++) {
-        *is_deep |= proximity_target_gap(&all->near.items[i]) < -slack(context, &all->near.items[i]);
+        *depth = fmax(*depth, -proximity_target_gap(&all->near.items[i]) / pair_span(&all->near.items[i].pair));
     }
     return earliest;
 }
@@ -236,18 +255,18 @@ static void arrive(const world *all)
     }
 }
 
-move_result hsb_world_move(world *all, double foresight, impact_slack slack, const void *context, double *fraction)
+move_result hsb_world_move(world *all, double foresight, double slack, double *fraction)
 {
     all->first_impact = all->near.count;
-    bool is_deep = false;
+    double depth = -HUGE_VAL;
     double time = 0;
     *fraction = 0;
-    for (size_t round = 0; round < MAX_ROUNDS && time < 1 && !is_deep; round++) {
+    for (size_t round = 0; round < MAX_ROUNDS && time < 1 && depth <= slack; round++) {
         project(all);
         if (!list_pairs(all, foresight)) {
             return MOVE_TOO_LONG;
         }
-        time = find_impacts(all, slack, context, &is_deep);
+        time = find_impacts(all, &depth);
     }
     const move_result result = time < 1 ? MOVE_HIT : MOVE_ARRIVED;
     double reached = 1;
@@ -257,7 +276,7 @@ move_result hsb_world_move(world *all, double foresight, impact_slack slack, con
         }
         reached *= time;
         retreat(all, time);
-        time = list_pairs(all, foresight) ? find_impacts(all, NULL, NULL, &is_deep) : 0;
+        time = list_pairs(all, foresight) ? find_impacts(all, NULL) : 0;
     }
     arrive(all);
     *fraction = reached;

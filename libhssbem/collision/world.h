@@ -56,16 +56,13 @@ void hsb_world_forget(world *all);
 /* Replaces `near` by the pairs that are near in the safe state. The targets are made the safe places. */
 void hsb_world_find_near(world *all);
 
-/* How far a target may be inside a proximity without the owner wanting to know. */
-typedef double (*impact_slack)(const void *context, const proximity *near);
-
 typedef enum move_result {
     MOVE_ARRIVED, /* The targets are safe, as they were changed to keep their skin. */
-    MOVE_HIT,     /* It stopped at the first of some impacts that were deeper than their slack. They are in `near`. */
+    MOVE_HIT,     /* It stopped at the first of some impacts that were deeper than the slack. They are in `near`. */
     MOVE_TOO_LONG /* The way has more pairs than there is capacity for, and nothing has moved. */
 } move_result;
 
-/* Moves everything towards its target. The targets are spoilt. `foresight` is as for hsb_collider_bound. */
-move_result hsb_world_move(world *all, double foresight, impact_slack slack, const void *context, double *fraction);
+/* Moves everything towards its target. The targets are spoilt. `foresight` is as for hsb_collider_bound, and the slack is a share of an edge. */
+move_result hsb_world_move(world *all, double foresight, double slack, double *fraction);
 
 #endif

@@ -30,7 +30,7 @@ typedef struct step_state {
 
 #include <stdio.h>
 #include <stdlib.h>
-#define TRACE(step) do { static int on=-1; if (on<0) on=getenv("TRACE")!=NULL; if (on) { size_t ld=0, pr=0, fs=0; double F=0; for (size_t i_=0;i_<scene->work.solved.count;i_++){const scene_contact*c_=scene->work.solved.items+i_; ld+=contact_touches(c_); pr+=c_->print!=NULL&&contact_touches(c_); fs+=c_->is_foreseen; F+=contact_push(c_);} fprintf(stderr,"%s rows %zu (%zu loaded, %zu prints, %zu foreseen) F %.4g it %zu conv %d err %.2g arrived %d agree %d settled %d found %zu pairs %zu+%zu\n", solves?"   ":"S  ", scene->work.rows.count, ld, pr, fs, F, scene->reached.iterations, scene->reached.has_converged, scene->reached.error, step->has_arrived, hsb_contacts_agree(scene), step->has_settled, scene->work.found.count, scene->work.space.caches[0].list.count, scene->work.space.caches[2].list.count);} } while (0) // DEBUG
+#define TRACE(step) do { static int on=-1; if (on<0) on=getenv("TRACE")!=NULL; if (on) { size_t ld=0, pr=0, fs=0; double F=0; for (size_t i_=0;i_<scene->work.solved.count;i_++){const scene_contact*c_=scene->work.solved.items+i_; ld+=contact_touches(c_); pr+=c_->print!=NULL&&contact_touches(c_); fs+=c_->is_foreseen; F+=contact_push(c_);} fprintf(stderr,"%s rows %zu (%zu loaded, %zu prints, %zu foreseen) F %.4g it %zu conv %d err %.2g arrived %d agree %d settled %d found %zu pairs %zu+%zu\n", solves?"   ":"S  ", scene->work.rows.count, ld, pr, fs, F, scene->reached.iterations, scene->reached.has_converged, scene->reached.error, step->has_arrived, hsb_contacts_agree(scene), step->has_settled, scene->work.found.count, scene->work.space.caches[0].list.count, scene->work.space.caches[scene->work.space.cache_count-1].list.count);} } while (0) // DEBUG
 static void begin(step_state *step, double seconds)
 {
     hssbem_scene *const scene = step->scene;
@@ -90,6 +90,9 @@ static void start_stride(const step_state *step)
 {
     hssbem_scene *const scene = step->scene;
     const moment from = step->has_arrived ? SOLVED : SAFE;
+    if (step->has_arrived) {
+        hsb_add_slips(scene);
+    }
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
         const scene_body *const member = &scene->bodies[slot];
         if (scene_body_is_on(member)) {

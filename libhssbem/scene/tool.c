@@ -176,6 +176,7 @@ void hsb_tool_jump(hssbem_tool *tool)
     for (tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
         part->in_tool = standing(part->in_tool.goal);
         part->spring = (proxy_spring){0};
+part->dent = (hidden_dent){0};
     }
     tool->has_jumped = true;
     hsb_tool_place(tool);
@@ -223,14 +224,20 @@ hssbem_status hssbem_tool_teleport(hssbem_tool *tool, const double position[3], 
     return HSSBEM_OK;
 }
 
-hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], double rotation_wxyz[4])
+pose hsb_tool_drawn_pose(const hssbem_tool *tool)
 {
-    HSB_REQUIRE(tool);
     const vec3 dent = vec3_add_scaled(tool->dent.offset, tool->dent.compliance, tool->spring.force);
     pose drawn = tool->in_world.now;
     if (tool->sinking > 0) {
         drawn.position = vec3_add_scaled(drawn.position, -fmin(1, tool->sinking / vec3_length(dent)), dent);
     }
+    return drawn;
+}
+
+hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], double rotation_wxyz[4])
+{
+    HSB_REQUIRE(tool);
+const pose drawn = hsb_tool_drawn_pose(tool);
     hsb_store_pose(&drawn, position, rotation_wxyz);
     return HSSBEM_OK;
 }

@@ -38,7 +38,8 @@ typedef struct bearing {
 typedef struct proxy_spring {
     bearing borne;
     double arm; /* No row is farther from the pivot. */
-    double lag;
+    double lag; /* This and the next two are those of the last solve. */
+    double compliance;
     vec3 force;
 } proxy_spring;
 
@@ -53,6 +54,7 @@ typedef struct tool_part {
     moving_pose in_tool;
     bool is_jointed; /* The caller has moved it, so it has a spring of its own. */
     proxy_spring spring;
+    hidden_dent dent; /* It has one only if it is jointed. */
     collider shell;
     pose placed[SAFE]; /* These are in the world. The shell has the safe one. */
     vec3 force;
@@ -98,6 +100,9 @@ void hsb_tool_jump(hssbem_tool *tool);
 
 /* Puts its colliders where its proxy is. */
 void hsb_tool_place(hssbem_tool *tool);
+
+/* That of its proxy, sunk as far into the hidden dent as the caller allows. */
+pose hsb_tool_drawn_pose(const hssbem_tool *tool);
 
 static inline const pose *part_pose(const tool_part *part, moment when)
 {

@@ -65,19 +65,17 @@ START_TEST(the_solids_of_one_body_meet_too)
 }
 END_TEST
 
-START_TEST(bodies_that_overlap_at_rest_start_without_a_jolt)
+START_TEST(bodies_that_start_overlapped_are_parted_with_their_full_force)
 {
     stage set = make_stage(make_ball(400), NULL);
     organ other = make_cubes(shifted_mesh(sphere_mesh(1, 500), (vec3){1.93, 0, 0}), 2.3);
     ASSERT_OK(hssbem_scene_add_body(set.scene, other.body));
-    for (size_t round = 0; round < 2; round++) {
-        for (size_t i = 0; i < 3; i++) {
-            ck_assert_double_eq(push_left_end(&set, 0), 0);
-            ck_assert_double_eq(largest_displacement(&set.subject), 0);
-        }
-        ck_assert_double_gt(push_left_end(&set, 0.02), 0);
-        ck_assert_double_lt(fabs(push_left_end(&set, -0.5)), 1e-6);
-    }
+push_left_end(&set, 0);
+const double parted = push_left_end(&set, 0);
+ck_assert(parted > 0 && is_finished(set.scene));
+ck_assert_double_lt(fabs(push_left_end(&set, -0.5)), 1e-6);
+push_left_end(&set, 0);
+ck_assert_double_eq_tol(parted / push_left_end(&set, 0), 1, 0.02);
     destroy_organ(&other);
     destroy_stage(&set);
 }
@@ -137,7 +135,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, bodies_of_one_model_start_at_their_poses);
     tcase_add_loop_test(tests, two_cubes_are_springs_in_series_with_equal_and_opposite_forces, 0, 2);
     tcase_add_test(tests, the_solids_of_one_body_meet_too);
-    tcase_add_test(tests, bodies_that_overlap_at_rest_start_without_a_jolt);
+    tcase_add_test(tests, bodies_that_start_overlapped_are_parted_with_their_full_force);
     tcase_add_test(tests, a_fast_body_does_not_tunnel_through_a_thin_one);
     tcase_add_test(tests, a_tool_pushes_one_body_through_another);
 }

@@ -87,7 +87,7 @@ START_TEST(contacts_and_pressures_add_up_to_the_force_on_the_tool)
         ASSERT_OK(hssbem_scene_get_contact(set.scene, i, INTO(position), INTO(normal), INTO(force), &pressure, NULL));
         ASSERT_OK(hssbem_scene_get_contact_pair(set.scene, i, &bodies[0], &tool, &bodies[1]));
         ck_assert(bodies[0] == o->body && tool == set.tool && bodies[1] == NULL);
-        ck_assert(fabs(position.x - PRESSING.x) < 1e-3 && normal.x == -1 && pressure > 0);
+        ck_assert(fabs(position.x - tool_position(set.tool).x) < 2e-3 && normal.x < -0.999999 && pressure > 0);
         sums[1] -= force.x;
     }
     ck_assert_double_eq_tol(sums[0] / tool_force(set.tool).x, 1, 1e-12);

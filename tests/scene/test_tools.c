@@ -45,7 +45,13 @@ static double surface_under(const stage *set, vec3 point)
     return 100 - distance;
 }
 
-START_TEST(a_sphere_of_any_size_enters_by_less_than_2_percent_of_its_radius)
+/* From the origin of the tool, where it has stopped, to the body along -x. */
+static double clearance_under(const stage *set)
+{
+    return tool_position(set->tool).x - surface_under(set, tool_position(set->tool));
+}
+
+START_TEST(a_sphere_of_any_size_stays_outside)
 {
     stage set = make_stage(make_ball(800), NULL); /* its edges are 0.19 long */
     static const double radii[] = {0.05, 0.1, 0.2, 0.3, 0.5, 1, 3};
@@ -57,8 +63,8 @@ START_TEST(a_sphere_of_any_size_enters_by_less_than_2_percent_of_its_radius)
             const double depth = fmin(0.005 * (double)(k + 1), fmin(0.12, radius));
             const vec3 centre = vec3_scale(1 + radius - depth, (vec3){cos(angle), 0.6 * sin(angle), 0.8 * sin(angle)});
             const vec3 force = move_tool(&set, centre, 1);
-            const double distance = distance_to_organ(&set.subject, centre);
-            ck_assert_msg(distance > 0.98 * radius, "radius %g, step %zu: %g", radius, k, distance / radius);
+            const double distance = distance_to_organ(&set.subject, tool_position(set.tool));
+            ck_assert_msg(distance > radius, "radius %g, step %zu: %g", radius, k, distance / radius);
             ck_assert(depth < 0.02 || vec3_dot(force, centre) > 0);
         }
     }
@@ -66,8 +72,7 @@ START_TEST(a_sphere_of_any_size_enters_by_less_than_2_percent_of_its_radius)
 }
 END_TEST
 
-/* The sphere rests on edges and faces, whose lifted corners must not tip in. The triangles are three
- * times as long as they are wide, and are wrapped too far for the usual 2%. */
+/* The sphere rests on edges and faces, whose lifted corners must not tip in. */
 START_TEST(no_vertex_tips_into_a_sphere_in_a_deep_dent)
 {
     stage set = make_stage(make_anchored(box_mesh((vec3){1, 2, 2}, 3, 8, 24), -0.45), NULL);
@@ -76,7 +81,7 @@ START_TEST(no_vertex_tips_into_a_sphere_in_a_deep_dent)
         const double angle = 0.2 * (double)k;
         const vec3 centre = {0.5 + 0.6 * 0.2, 0.2 * cos(angle), 0.2 * sin(angle)};
         move_tool(&set, centre, 1);
-        ck_assert_double_gt(distance_to_organ(&set.subject, centre), 0.97 * 0.6);
+        ck_assert_double_gt(distance_to_organ(&set.subject, tool_position(set.tool)), 0.6);
     }
     destroy_stage(&set);
 }
@@ -98,7 +103,7 @@ START_TEST(a_sphere_that_long_triangles_wrap_finishes_nine_steps_in_ten)
             const vec3 centre = {height, 0.2 * height * cos(angle), 0.2 * height * sin(angle)};
             move_tool(&set, centre, 1);
             unfinished += !is_finished(set.scene);
-            ck_assert_double_gt(distance_to_organ(&set.subject, centre), 0.975 * radius);
+            ck_assert_double_gt(distance_to_organ(&set.subject, tool_position(set.tool)), radius);
         }
         ck_assert_msg(unfinished <= 4, "case %zu: %zu steps", i, unfinished);
     }
@@ -143,8 +148,8 @@ START_TEST(a_tip_smaller_than_a_triangle_pushes_the_place_beneath_it)
         replace_tool(&set, tool, (vec3){1, place.y, place.z});
         const vec3 tip = {FACE - 0.1, place.y, place.z};
         const vec3 force = move_tool(&set, (vec3){tip.x + (i / 3 < 3 ? radius : 0), tip.y, tip.z}, 10);
-        ck_assert_msg(fabs(surface_under(&set, tip) - tip.x + 0.004) < 0.005, "case %zu: %g", i,
-                      surface_under(&set, tip));
+const double clearance = clearance_under(&set) - (i / 3 < 3 ? radius : 0);
+ck_assert_msg(clearance > 0 && clearance < 0.009 && surface_under(&set, tip) < FACE, "case %zu: %g", i, clearance);
         ck_assert_msg(force.x > 0 && hypot(force.y, force.z) < 0.2 * force.x, "case %zu", i);
     }
     destroy_stage(&set);
@@ -167,7 +172,8 @@ START_TEST(a_thin_rod_or_blade_between_vertices_pushes_the_edges)
         ASSERT_OK(hssbem_tool_set_friction(set.tool, 0.5));
         const vec3 edge = {FACE - 0.05, 0.1, 0};
         ck_assert_double_gt(move_tool(&set, edge, 5).x, 0);
-        ck_assert_msg(fabs(surface_under(&set, edge) - edge.x) < 0.004, "case %zu: %g", i, surface_under(&set, edge));
+        ck_assert_msg(fabs(clearance_under(&set)) < 0.004, "case %zu: %g", i, clearance_under(&set));
+ck_assert_double_lt(surface_under(&set, edge), i == 0 ? FACE - 0.01 : edge.x + 0.004); /* The rod's dent is mostly hidden. */
     }
     destroy_stage(&set);
 }
@@ -225,7 +231,7 @@ START_TEST(a_fast_tool_does_not_tunnel_through_a_thin_lobe)
         replace_tool(&set, tool, (vec3){50, 0.03, 0.05});
         const vec3 beyond = {-0.3, 0.03, 0.05};
         ck_assert_msg(move_tool(&set, beyond, 1).x > 0, "tool %zu", i);
-        ck_assert_msg(surface_under(&set, beyond) < beyond.x + 0.005, "tool %zu: %g", i, surface_under(&set, beyond));
+        ck_assert_msg(clearance_under(&set) > 0 && surface_under(&set, beyond) < beyond.x / 2, "tool %zu", i);
         ck_assert_msg(vec3_length(move_tool(&set, (vec3){50, 0.03, 0.05}, 1)) == 0, "tool %zu", i);
         ck_assert_double_eq(largest_displacement(&set.subject), 0);
     }
@@ -248,7 +254,7 @@ START_TEST(a_lobe_that_is_thrown_at_a_tool_does_not_tunnel_either)
         step_stage(&set);
         shift_anchors(&set.subject, (vec3){0.6, 0, 0});
         step_stage(&set);
-        ck_assert_msg(tool_force(set.tool).x > 0 && surface_under(&set, place) < place.x + 0.005, "tool %zu", i);
+        ck_assert_msg(tool_force(set.tool).x > 0 && clearance_under(&set) > 0, "tool %zu", i);
     }
     destroy_stage(&set);
 }
@@ -266,7 +272,7 @@ START_TEST(a_tool_that_is_pushed_far_does_not_pop_through)
         for (size_t k = 1; k <= 25; k++) {
             const vec3 centre = {FACE + radius - 0.03 * (double)k, 0.07, 0.03};
             const double force = move_tool(&set, centre, 1).x;
-            ck_assert_msg(force > 0.6 * before && surface_under(&set, centre) < centre.x,
+            ck_assert_msg(force > 0.6 * before && clearance_under(&set) > radius,
                           "case %zu, step %zu: %g after %g", i, k, force, before);
             before = fmax(before, force);
         }
@@ -285,8 +291,10 @@ START_TEST(a_tool_that_is_teleported_into_a_body_pushes_it_out)
         const vec3 centre = {FACE + radii[i] - 0.2, 0.07, 0.03};
         replace_tool(&set, sphere_tool(radii[i]), centre);
         ck_assert_double_gt(move_tool(&set, centre, 3).x, 0);
-        ck_assert_double_lt(surface_under(&set, centre),
-                            centre.x - 0.98 * radii[i] + 0.001); /* the solver may be off by 0.5% of the depth */
+        ck_assert_double_gt(clearance_under(&set), radii[i]);
+const double force = tool_force(set.tool).x;
+move_tool(&set, (vec3){2, centre.y, centre.z}, 1);
+ck_assert_double_eq_tol(force / move_tool(&set, centre, 20).x, 1, 0.02);
     }
     destroy_stage(&set);
 }
@@ -346,7 +354,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, a_sphere_of_any_size_enters_by_less_than_2_percent_of_its_radius);
+    tcase_add_test(tests, a_sphere_of_any_size_stays_outside);
     tcase_add_test(tests, no_vertex_tips_into_a_sphere_in_a_deep_dent);
     tcase_add_test(tests, a_sphere_that_long_triangles_wrap_finishes_nine_steps_in_ten);
     tcase_add_test(tests, a_gliding_sphere_feels_under_3_percent_of_ripple);

@@ -14,6 +14,10 @@ static const double step_rounding = 1e-6;
 /* One step turns no region by more radians than this. */
 static const double max_turn = 0.6;
 
+/* Damping that is not renewed falls to this share in each pass, and ends below the least. */
+static const double damping_decay = 0.8;
+static const double least_damping = 0.05;
+
 static void follow_rigidly(part_pass *pass, corotation *c, float form[COROTATED_MODES][COROTATED_MODES])
 {
     rigid_unknowns *const rigid = &pass->rigid;
@@ -78,6 +82,7 @@ void hsb_corotation_reduce(part_pass *pass)
         const double share = fabs((double)form[k][k]) / stiffness[k];
         c->stress_share = share > c->stress_share ? share : c->stress_share;
         pass->solid->deflated_shares.at[k] = 1;
+ form[k][k] += (float)(c->damping * stiffness[k]);
     }
     if (pass->rigid.count > 0) {
         follow_rigidly(pass, c, form);
@@ -221,7 +226,7 @@ static double foresee_step(const part_pass *pass, const corotation *c, const mod
     double squares[2] = {0, slight * slight};
     for (size_t k = 0; k < COROTATED_MODES; k++) {
         const double reach = pass->data->facts[k].reach;
-        const double missed = (c->may_buckle ? 1 : step_rounding) * fabs(step->amplitudes[k]);
+        const double missed = ((c->may_buckle ? 1 : step_rounding) + c->damping) * fabs(step->amplitudes[k]);
         const double next = reach * (fabs((1 - mode_lag(pass, k)) * residual[k]) + missed);
         const double whole = reach * (pass->modes.corotated[k] + step->amplitudes[k]);
         squares[0] += next * next;
@@ -253,6 +258,23 @@ static newton_step linear_step(const part_pass *pass)
                          0);
 }
 
+/* The method of Levenberg and Marquardt. A step that undoes most of the last one shows that the stiffness was too low. */
+static void adapt_damping(corotation *c, const modal_step *step, bool is_done)
+{
+    double back = 0;
+    double square = 0;
+    for (size_t k = 0; k < COROTATED_MODES; k++) {
+        back -= step->amplitudes[k] * c->last_step[k];
+        square += c->last_step[k] * c->last_step[k];
+        c->last_step[k] = is_done ? 0 : step->amplitudes[k];
+    }
+    if (!is_done && back > square / 2) {
+        c->damping = 2 * c->damping + 1;
+    } else {
+        c->damping = c->damping > least_damping ? damping_decay * c->damping : 0;
+    }
+}
+
 newton_step hsb_corotation_update(part_pass *pass)
 {
     corotation *const c = pass->state->rotation;
@@ -278,6 +300,7 @@ newton_step hsb_corotation_update(part_pass *pass)
          * follows. */
         taken.error = fmax(taken.error, nextafter(pass->tolerance, HUGE_VAL));
     }
+    adapt_damping(c, &step, taken.error <= pass->tolerance);
     c->stage = COROTATION_ON;
     pass->modes.corotated_count = COROTATED_MODES;
     for (size_t k = 0; k < COROTATED_MODES; k++) {

@@ -12,9 +12,11 @@ typedef enum corotation_stage {
 } corotation_stage;
 
 struct corotation {
-    /* The history is these two, and the forces that the regions have tallied. */
+    /* The history is these four, and the forces that the regions have tallied. */
     bool has_turned;
     double *last_drivers;
+    double damping; /* Newton's method adds this many times each mode's own stiffness, while its steps go to and fro. */
+    double last_step[COROTATED_MODES];
 
     corotation_stage stage;
     bool may_try_again; /* The solve is static, and has not yet had a linear pass. */

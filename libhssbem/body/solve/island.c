@@ -155,6 +155,7 @@ convergence hsb_solve_island(const island *whole)
         const convergence linear = hsb_solve_rows(whole->solver, tolerance, &left);
         const double newton_error = take_answer(whole);
 
+{ static int on=-1; extern char *getenv(const char*); extern int dprintf(int,const char*,...); if (on<0) on=getenv("NT")!=NULL; if (on) dprintf(2,"        n %zu it %zu err %.2g newton %.2g\n", system->count, linear.iterations, linear.error, newton_error); } // DEBUG
         const bool is_final = newton_error <= tolerance;
         reached = (convergence){reached.iterations + size_max(linear.iterations, !is_final),
                                 fmax(linear.error, newton_error), linear.has_converged && is_final};

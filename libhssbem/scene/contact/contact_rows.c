@@ -72,7 +72,7 @@ static void add_contact_row(hssbem_scene *scene, scene_contact *contact)
     const double proximal =
         contact->tool == HSB_NONE && mobility == 0 ? 0 : proximal_share * fmax(mobility, held_share) / (young * span);
     const double made_up = fmin(1, max_pressure * young * span * span / vec3_length(row->force));
-    const vec3 stuck = row->direction_count == 3 ? hsb_contact_span(scene, contact, STARTED) : unmoved;
+    const vec3 stuck = row->direction_count == 3 ? vec3_sub(hsb_contact_span(scene, contact, STARTED), contact->slip) : unmoved;
     for (size_t k = 0; k < row->direction_count; k++) {
         const vec3 along = row->directions[k];
         const double spring = k == 0 && contact->print != NULL ? footprint_share * contact->print->mesh_compliance : proximal;

@@ -8,6 +8,8 @@
 enum { MAX_PIECES = 200 };
 
 static const double max_turn = 0.25; /* No piece turns anything by more radians than this. */
+/* An impact that is no deeper than this share of an edge is pushed aside, and the next search judges that. */
+static const double max_projection = 0.1;
 /* The world's bounds look this many steps ahead. */
 static const double foresight = 8;
 /* A tool that touches goes this share of an edge between solves or, if it is blunt, of up to this many edges. */
@@ -109,21 +111,6 @@ static double tool_turn(const hssbem_tool *tool)
     return turn + turn_between(&tool->in_world.now, &tool->in_world.solved);
 }
 
-static double scene_slack(const void *context, const proximity *near)
-{
-    const hssbem_scene *const scene = context;
-const simplex_pair *const pair = &near->pair;
-const uint32_t tool = pair->colliders[1]->is_rigid ? collider_tool_slot(pair->colliders[1]) : HSB_NONE;
-return SKIN * pair_span(pair) + hsb_gap_slack(scene, pair->colliders[0]->number, pair->vertices[0], tool);
-}
-
-static double no_slack(const void *context, const proximity *near)
-{
-    (void)context;
-    (void)near;
-    return -HUGE_VAL;
-}
-
 /* Moves one tool alone or, with NULL, everything. Returns the share of the way that it went. */
 static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double longest, move_result *result)
 {
@@ -150,7 +137,7 @@ static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double l
         }
     }
     double fraction;
-    *result = hsb_world_move(&scene->work.space, foresight, alone != NULL ? no_slack : scene_slack, scene, &fraction);
+    *result = hsb_world_move(&scene->work.space, foresight, alone != NULL ? -HUGE_VAL : max_projection, &fraction);
     for (uint32_t slot = 0; slot < scene->tool_slot_count && fraction > 0; slot++) {
         if (scene_tool_is_on(scene, slot)) {
             follow_colliders(scene->tools[slot], alone == NULL || alone == scene->tools[slot] ? fraction * share : 0);

@@ -3,9 +3,13 @@
 
 #include "scene/contact/stations.h"
 
-/* The slack of a gap is this share of an edge, and this share of the error that the tolerance allows in the displacement, up to the nearness. */
+/* A contact that has opened is kept for this many solves, since it may well close again. */
+enum { MAX_IDLE = 8 };
+
+/* The slack of a gap is this share of an edge, and this share of the error that the tolerance allows in the displacement, up to a limit. */
 static const double least_slack = 2e-4;
-static const double tolerance_share = 0.5;
+static const double tolerance_share = 1;
+static const double max_slack = 0.05;
 /* Contacts at the rim come and go. Losing them is worth another solve if the rest have less than this share. */
 static const double min_kept_force = 0.99;
 /* So is a footprint whose axis has turned by this many radians. */
@@ -17,7 +21,7 @@ const scene_body *const member = &scene->bodies[body];
     const double span = member->shape.mesh.spans[point];
     const double moved = vec3_distance(member->places[SOLVED][point], member->rest.vertices[point]);
     const double lag = tool != HSB_NONE ? scene->tools[tool]->lag : 0;
-    return least_slack * span + fmin(tolerance_share * member->solution->model->settings.tolerance * (moved + lag), NEARNESS * span);
+    return least_slack * span + fmin(tolerance_share * member->solution->model->settings.tolerance * (moved + lag), max_slack * span);
 }
 
 vec3 hsb_contact_span(const hssbem_scene *scene, const scene_contact *contact, moment when)
@@ -47,7 +51,7 @@ static scene_contact contact_of(const hssbem_scene *scene, const proximity *near
     scene_contact made = {.key = near->key,
                           .ends = {site_of_simplex(near, 0), {.body = HSB_NONE}},
                           .tool = HSB_NONE,
-                          .pair = near->pair,
+                          .pair = near->pair, .idle_count = MAX_IDLE,
                           .normal = near->pair.normal};
     made.position = site_mean(&made.ends[0], scene->bodies[made.ends[0].body].places[SAFE]);
     if (!other->is_rigid) {
@@ -75,6 +79,10 @@ static void put_proximities(hssbem_scene *scene, size_t first, bool are_foreseen
 static void hand_on(const scene_contact *from, scene_contact *to)
 {
     const bool is_reversed = from->tool == HSB_NONE && vec3_dot(from->normal, to->normal) < 0;
+    if (contact_push(from) > contact_push(to)) {
+        to->slip = vec3_scale(is_reversed ? -1 : 1, from->slip);
+        to->slides = from->slides;
+    }
     to->force = vec3_add_scaled(to->force, is_reversed ? -1 : 1, from->force);
 }
 
@@ -107,6 +115,9 @@ static scene_contact *follow(hssbem_scene *scene, const scene_contact *old)
     scene_contact *heir = hsb_contacts_find(found, near.key);
     if (heir == NULL && !hsb_proximity_is_least(&near)) {
         heir = find_heir(found, &made);
+        if (!contact_touches(old)) {
+            return heir;
+        }
     }
     return heir != NULL ? heir : hsb_contacts_put(found, &made);
 }
@@ -119,8 +130,10 @@ static void carry_over(hssbem_scene *scene, const scene_contact *old, bool has_a
         hsb_contacts_put(found, old);
         return;
     }
-    if (contact_touches(old) && (heir != NULL || (heir = follow(scene, old)) != NULL)) {
+    const uint32_t idle_count = contact_touches(old) || old->is_foreseen ? 0 : old->idle_count + 1;
+    if (idle_count < MAX_IDLE && (heir != NULL || (heir = follow(scene, old)) != NULL)) {
         hand_on(old, heir);
+        heir->idle_count = idle_count < heir->idle_count ? idle_count : heir->idle_count;
     }
 }
 
@@ -141,22 +154,36 @@ void hsb_find_contacts(hssbem_scene *scene, bool has_arrived)
     hsb_find_footprints(scene);
 }
 
-static bool contact_agrees(const hssbem_scene *scene, const scene_contact *contact)
+/* How much of its gap the last solve has wrong, beyond the least slack. */
+static double misfit(const hssbem_scene *scene, const scene_contact *contact, double span)
 {
     const double gap = vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) - contact->offset +
                        contact->compliance * contact_push(contact);
-    const double slack = contact_slack(scene, contact);
-    return gap >= -slack && (gap <= slack || !contact_touches(contact));
+    const double stiffness = hsb_body_young(scene->bodies[contact->ends[0].body].body) * span;
+    return fmax(fmax(-gap, fmin(gap, contact_push(contact) / stiffness)) - least_slack * span, 0);
+}
+
+void hsb_add_slips(const hssbem_scene *scene)
+{
+    const contact_list *const lists[2] = {&scene->work.found, &scene->work.solved};
+    for (size_t k = 0; k < 2; k++) {
+        for (scene_contact *contact = lists[k]->items; contact < lists[k]->items + lists[k]->count; contact++) {
+            const bool sticks = contact_touches(contact) && !contact->slides;
+            contact->slip = sticks ? vec3_add(contact->slip, vec3_sub(hsb_contact_span(scene, contact, SOLVED), hsb_contact_span(scene, contact, STARTED))) : (vec3){0, 0, 0};
+        }
+    }
 }
 
 bool hsb_contacts_agree(const hssbem_scene *scene)
 {
     const scene_workspace *const work = &scene->work;
     double kept = 0;
+ double squares[2] = {0, 0}; /* Like the solver, it judges the misfits in the mean. */
     for (const scene_contact *next = work->found.items; next < work->found.items + work->found.count; next++) {
-        if (!contact_agrees(scene, next)) {
-            return false;
-        }
+        const double error = misfit(scene, next, scene->bodies[next->ends[0].body].shape.mesh.spans[next->ends[0].points[0]]);
+        const double slack = contact_slack(scene, next);
+        squares[0] += error * error;
+        squares[1] += error > 0 || contact_touches(next) ? slack * slack : 0;
         kept += vec3_length(next->force);
     }
     double total = 0;
@@ -166,5 +193,5 @@ bool hsb_contacts_agree(const hssbem_scene *scene)
         total += contact_push(old);
         turned += next != NULL ? contact_push(old) * vec3_distance(next->normal, old->normal) : 0;
     }
-    return kept >= min_kept_force * total && turned <= max_turn * total;
+    return squares[0] <= squares[1] && kept >= min_kept_force * total && turned <= max_turn * total;
 }

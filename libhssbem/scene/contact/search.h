@@ -11,6 +11,10 @@ void hsb_find_contacts(hssbem_scene *scene, bool has_arrived);
 /* Whether the last solve meets the found contacts as well, so that another would change nothing that matters. */
 bool hsb_contacts_agree(const hssbem_scene *scene);
 
+/* Adds what the stride has let stuck contacts slip, which is the solver's error, to their slips. The next solve takes
+ * it back, so that they do not creep. */
+void hsb_add_slips(const hssbem_scene *scene);
+
 /* The error in a gap that is not worth another solve, at a point of a body. The tool may be HSB_NONE. */
 double hsb_gap_slack(const hssbem_scene *scene, uint32_t body, uint32_t point, uint32_t tool);
 

@@ -21,6 +21,11 @@ static proxy_spring *spring_of(hssbem_tool *tool, uint32_t joint)
     return joint == 0 ? &tool->spring : &tool->parts[tool->joint_parts[joint]].spring;
 }
 
+static hidden_dent *dent_of(hssbem_tool *tool, uint32_t joint)
+{
+    return joint == 0 ? &tool->dent : &tool->parts[tool->joint_parts[joint]].dent;
+}
+
 /* A row's weights spread it over about as many points as the inverse of the sum of their squares. */
 static bearing bearing_of(const hssbem_scene *scene, const constraint_row *row)
 {
@@ -90,6 +95,13 @@ static pose rest_pose(const hssbem_tool *tool)
     return (pose){vec3_add(tool->in_world.sent.position, offset), tool->in_world.sent.rotation};
 }
 
+/* The same for a part, in the tool's frame. */
+static pose part_rest_pose(const hssbem_tool *tool, const tool_part *part)
+{
+    const vec3 offset = quaternion_rotate(quaternion_inverse(tool->in_world.now.rotation), part->dent.offset);
+    return (pose){vec3_add(part->in_tool.sent.position, offset), part->in_tool.sent.rotation};
+}
+
 vec3 hsb_row_on_tool(hssbem_scene *scene, constraint_row *row, uint32_t slot, uint32_t part, vec3 position)
 {
     hssbem_tool *const tool = scene->tools[slot];
@@ -106,9 +118,10 @@ vec3 hsb_row_on_tool(hssbem_scene *scene, constraint_row *row, uint32_t slot, ui
     const pose *const now = &tool->in_world.now;
     const pose rest = rest_pose(tool);
     vec3 lag = lag_at(&rest, now, pose_identity().rotation, vec3_sub(position, now->position));
-    if (row->joint > 0 || (part != HSB_NONE && tool->parts[part].is_jointed)) {
+    if (part != HSB_NONE && tool->parts[part].is_jointed) {
         const tool_part *const piece = &tool->parts[part];
-        lag = vec3_add(lag, lag_at(&piece->in_tool.sent, &piece->in_tool.now, now->rotation,
+        const pose own_rest = part_rest_pose(tool, piece);
+lag = vec3_add(lag, lag_at(&own_rest, &piece->in_tool.now, now->rotation,
                                    vec3_sub(position, part_pose(piece, SAFE)->position)));
     }
     return vec3_sub(position, lag);
@@ -120,9 +133,9 @@ void hsb_springs_end(hssbem_scene *scene)
         for (uint32_t j = 0; j < scene->proxies[slot].joint_count; j++) {
             const proxy_spring *const spring = spring_of(tool, j);
             proxy_joint *const joint = &scene->proxies[slot].joints[j];
-            joint->compliance = secant_compliance(spring) + (j == 0 ? tool->dent.compliance : 0);
+            joint->compliance = secant_compliance(spring) + dent_of(tool, j)->compliance;
             joint->angular_compliance =
-                (j == 0 ? 1 / (turning_ratio * stiffness_of(spring)) : joint->compliance) / (spring->arm * spring->arm);
+                (j == 0 ? 1 / (turning_ratio * stiffness_of(spring)) : secant_compliance(spring)) / (spring->arm * spring->arm);
         }
     }
 }
@@ -161,6 +174,7 @@ static pose stretch(proxy_spring *spring, const proxy_joint *joint, const joint_
     }
     const vec3 turn = vec3_scale(joint->angular_compliance, load->torque);
     spring->force = load->force;
+spring->compliance = joint->compliance;
     spring->lag = secant_compliance(spring) * vec3_length(load->force) + spring->arm * vec3_length(turn);
     spring->borne = load->borne.force > spring->borne.force ? load->borne : spring->borne;
     return (pose){vec3_add_scaled(rest->position, joint->compliance, quaternion_rotate(axes, load->force)),
@@ -177,13 +191,15 @@ void hsb_springs_stretch(hssbem_scene *scene)
         tool->in_world.solved = stretch(&tool->spring, proxy->joints, loads, &rest, pose_identity().rotation);
         tool->lag = vec3_distance(tool->in_world.solved.position, rest.position);
         for (size_t k = 0; k < tool->part_count; k++) {
-            tool->parts[k].in_tool.solved = tool->parts[k].in_tool.sent;
+            tool->parts[k].spring.force = (vec3){0, 0, 0};
+            tool->parts[k].in_tool.solved = part_rest_pose(tool, &tool->parts[k]);
         }
         for (uint32_t j = 1; j < proxy->joint_count; j++) {
             tool_part *const part = &tool->parts[tool->joint_parts[j]];
-            part->in_tool.solved = stretch(&part->spring, &proxy->joints[j], &loads[j], &part->in_tool.sent,
+            const pose own_rest = part->in_tool.solved;
+part->in_tool.solved = stretch(&part->spring, &proxy->joints[j], &loads[j], &own_rest,
                                            quaternion_inverse(tool->in_world.now.rotation));
-            tool->lag = fmax(tool->lag, part->spring.lag);
+            tool->lag = fmax(tool->lag, fmax(part->spring.lag, vec3_distance(part->in_tool.solved.position, own_rest.position)));
         }
         for (size_t k = 0; k < tool->part_count; k++) {
             tool->parts[k].placed[SOLVED] = pose_compose(&tool->in_world.solved, &tool->parts[k].in_tool.solved);
@@ -191,51 +207,67 @@ void hsb_springs_stretch(hssbem_scene *scene)
     }
 }
 
-/* The footprints' dents are averaged by their forces. Before any force, the nearest one's compliance serves. Returns
- * the slack of the contacts. */
-static double fit_dent(const hssbem_scene *scene, uint32_t slot, hidden_dent *dent)
+/* Whether a contact bears on the dent of a jointed part or, with HSB_NONE, on that of the rest of the tool. */
+static bool bears_on(const hssbem_scene *scene, const scene_contact *contact, uint32_t slot, uint32_t part)
+{
+    return contact->tool == slot && (scene->tools[slot]->parts[contact->part].is_jointed ? contact->part : HSB_NONE) == part;
+}
+
+/* The footprints' dents are averaged by their forces. Before any force, the nearest one's compliance serves. */
+static hidden_dent fit_dent(const hssbem_scene *scene, uint32_t slot, uint32_t part)
 {
     const contact_list *const found = &scene->work.found;
     hidden_dent sum = {0};
+    hidden_dent nearest = {0};
     double total = 0;
-    double slack = 0;
     double least_gap = HUGE_VAL;
-    *dent = sum;
     for (const scene_contact *contact = found->items; contact < found->items + found->count; contact++) {
         const footprint *const print = contact->print;
-        const double push = contact->tool == slot ? fmax(contact_push(contact), 0) : 0;
-        total += push;
-        slack += push > 0 ? push * contact_slack(scene, contact) : 0;
-        if (contact->tool != slot || print == NULL) {
+        if (!bears_on(scene, contact, slot, part)) {
             continue;
         }
-        sum.compliance += push * push * print->dent_compliance;
-        sum.offset = vec3_add_scaled(sum.offset, push * print->standoff, print->axis);
-        dent->compliance = print->gap < least_gap ? print->dent_compliance : dent->compliance;
-        least_gap = fmin(least_gap, print->gap);
+        const double push = fmax(contact_push(contact), 0);
+        total += push;
+        if (print != NULL) {
+            sum.compliance += push * push * print->dent_compliance;
+            sum.offset = vec3_add_scaled(sum.offset, push * print->standoff, print->axis);
+            nearest.compliance = print->gap < least_gap ? print->dent_compliance : nearest.compliance;
+            least_gap = fmin(least_gap, print->gap);
+        }
     }
-    if (total > 0) {
-        *dent = (hidden_dent){sum.compliance / (total * total), vec3_scale(1 / total, sum.offset)};
+    return total > 0 ? (hidden_dent){sum.compliance / (total * total), vec3_scale(1 / total, sum.offset)} : nearest;
+}
+
+/* The greatest of those of its contacts and its lag. */
+static double tool_slack(const hssbem_scene *scene, uint32_t slot)
+{
+    const contact_list *const found = &scene->work.found;
+    double slack = relative_slack * scene->tools[slot]->lag;
+    for (const scene_contact *contact = found->items; contact < found->items + found->count; contact++) {
+        slack = contact->tool == slot && contact_touches(contact) ? fmax(slack, contact_slack(scene, contact)) : slack;
     }
-    return total > 0 ? slack / total : 0;
+    return slack;
+}
+
+/* Returns how far that would move the proxy under the same force. */
+static double adapt(const proxy_spring *spring, hidden_dent fitted, hidden_dent *dent)
+{
+    const double compliance = spring->borne.force > 0 ? secant_compliance(spring) + fitted.compliance : 0;
+    const vec3 change = vec3_add_scaled(vec3_sub(fitted.offset, dent->offset), compliance - spring->compliance, spring->force);
+    *dent = fitted;
+    return vec3_length(change);
 }
 
 bool hsb_springs_adapt(hssbem_scene *scene)
 {
     bool agree = true;
     FOR_EACH_TOOL (tool, slot, scene) {
-        const hidden_dent was = tool->dent;
-        const double slack = fit_dent(scene, slot, &tool->dent);
-        vec3 change = vec3_sub(tool->dent.offset, was.offset);
-        for (uint32_t j = 0; j < size_max(scene->proxies[slot].joint_count, 1); j++) {
-            const proxy_spring *const spring = spring_of(tool, j);
-            const double used = scene->proxies[slot].joints[j].compliance;
-            if (spring->borne.force > 0) {
-                change = vec3_add_scaled(change, secant_compliance(spring) + (j == 0 ? tool->dent.compliance : 0) - used, spring->force);
-            }
-            agree &= vec3_length(change) <= slack + relative_slack * tool->lag || (slack == 0 && tool->is_holding);
-            change = (vec3){0, 0, 0};
+        double change = adapt(&tool->spring, fit_dent(scene, slot, HSB_NONE), &tool->dent);
+        for (uint32_t k = 0; k < tool->part_count; k++) {
+            tool_part *const part = &tool->parts[k];
+            change = part->is_jointed ? fmax(change, adapt(&part->spring, fit_dent(scene, slot, k), &part->dent)) : change;
         }
+        agree &= change == 0 || change <= tool_slack(scene, slot);
     }
     return agree;
 }

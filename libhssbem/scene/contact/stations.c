@@ -64,7 +64,12 @@ static void add_contact(hssbem_scene *scene, const pressing_part *on, size_t i, 
         .position = print->foot.position,
         .normal = vec3_scale(-1, print->axis),
         .compliance = print->mesh_compliance * (1 / print->strength - 1),
-        .force = on->old[i] != NULL ? on->old[i]->force : (vec3){0, 0, 0}};
+        };
+if (on->old[i] != NULL) {
+made.force = on->old[i]->force;
+made.slip = on->old[i]->slip;
+made.slides = on->old[i]->slides;
+}
     made.offset = vec3_dot(made.normal, hsb_contact_span(scene, &made, SAFE)) - print->gap;
     hsb_contacts_put(&scene->work.found, &made);
 }

@@ -199,6 +199,7 @@ void hsb_build_local_model(model_builder *builder, hssbem_scene *scene, uint32_t
 {
     const hssbem_tool *const tool = scene->tools[tool_slot];
     model->origin = tool->in_world.sent;
+model->lag = vec3_sub(hsb_tool_drawn_pose(tool).position, model->origin.position);
     const hssbem_grasp *const grasp = hsb_find_grasp(scene, tool_slot);
     if (grasp != NULL && grasp->count > 0) {
         add_grasp(builder, scene, grasp, model);

@@ -107,6 +107,7 @@ static tie tie_point(const hssbem_scene *scene, const glued_surface *from, const
     tie made = {.ends = {site_at_point(from->slot, point), site_at_foot(to->slot, &to->shape, &foot)}};
     const mat3 axes = triangle_axes(scene, &made.ends[1]);
     made.gap = mat3_apply_transposed(&axes, vec3_sub(position, foot.position));
+    made.gap.z = fmax(made.gap.z, 0); /* Contact parts what overlaps, and the tie must not pull it back. */
     made.normal = axes.columns[2];
     return made;
 }
