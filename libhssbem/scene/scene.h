@@ -70,6 +70,7 @@ struct hssbem_scene {
     size_t touching_count; /* So many contacts carried a force in the last step. */
     convergence reached;
     bool is_finished;
+ size_t steps_to_rest; /* After so many, a step may take more than its usual effort. */
     bool is_arranged; /* The world's lists, and the found contacts, are those of the members as they are. */
     bool is_parting;  /* Something is coming back from where it was shifted to, so there is no friction. */
     bool is_tangled;  /* Some pair overlaps that could not be parted. */

@@ -16,6 +16,12 @@ enum {
     MAX_ITERATIONS = 150    /* Of one solve. */
 };
 
+/* Without a budget, the effort of a stride is bounded by the time that passes, so that the scene keeps up with it. An
+ * iteration counts 1, and a move this much. A step may go past that bound if none has met it for a while. */
+enum { MOVE_EFFORT = 6, RESTING_STEPS = 200 };
+static const double effort_per_second = 30000;
+static const double least_effort = 30;
+
 /* Each stride is this much longer than the one before, so that a tool reaches any pose in a few hundred. */
 static const double stride_growth = 1.05;
 
@@ -24,8 +30,10 @@ typedef struct step_state {
     hssbem_body *bodies[MAX_BODIES]; /* Those that are switched on are in their slots. */
     joint_problem problem;
     solve_budget budget; /* That of the whole step. */
+    size_t effort_left;  /* That of this stride. */
     bool has_arrived;    /* The safe state is where the last solve has it. */
     bool has_settled;
+ bool is_unbounded;
 } step_state;
 
 #include <stdio.h>
@@ -35,6 +43,8 @@ static void begin(step_state *step, double seconds)
 {
     hssbem_scene *const scene = step->scene;
     step->budget = budget_from_now(scene->budget_seconds, scene->budget_iterations);
+    scene->steps_to_rest -= scene->steps_to_rest > 0;
+    step->is_unbounded = scene->steps_to_rest == 0 || scene->budget_seconds > 0 || scene->budget_iterations > 0;
     scene->step_seconds = seconds;
     scene->reached = (convergence){0};
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
@@ -78,10 +88,11 @@ static void solve(step_state *step)
     hssbem_scene *const scene = step->scene;
     hsb_gather_rows(scene);
     step->problem.budget = (solve_budget){step->budget.deadline,
-                                          size_min(step->budget.iterations - scene->reached.iterations, MAX_ITERATIONS)};
+                                          size_min(step->budget.iterations - scene->reached.iterations, size_min(step->effort_left, MAX_ITERATIONS))};
     const convergence reached = hsb_joint_solve(scene->work.solver, &step->problem);
     scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error,
                                    reached.has_converged};
+    step->effort_left -= size_min(step->effort_left, reached.iterations + MOVE_EFFORT);
     hsb_scatter_forces(scene);
 }
 
@@ -112,6 +123,8 @@ static void settle(step_state *step, size_t max_settling)
     hssbem_scene *const scene = step->scene;
     size_t solves = 0;
     size_t settling = 0;
+    const size_t usual = (size_t)fmin(fmax(effort_per_second * scene->step_seconds, least_effort), MAX_SOLVES * (MAX_ITERATIONS + MOVE_EFFORT));
+    const size_t allowed = step->effort_left = step->is_unbounded ? SIZE_MAX : usual;
     do {
         solve(step);
         step->has_arrived = hsb_take_solved_places(scene) && hsb_move_to_solved(scene);
@@ -120,7 +133,8 @@ static void settle(step_state *step, size_t max_settling)
                             scene->reached.has_converged;
         settling += step->has_arrived;
         TRACE(step);
-    } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && budget_is_left(step));
+    } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && step->effort_left > 0 && budget_is_left(step));
+    scene->steps_to_rest = allowed - step->effort_left >= usual && (step->is_unbounded || !step->has_settled) ? RESTING_STEPS : scene->steps_to_rest;
     start_stride(step);
 }
 

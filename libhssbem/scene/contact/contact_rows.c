@@ -9,8 +9,9 @@
 #include "scene/contact/springs.h"
 
 /* A row's spring has this share of the compliance of its own points, or of that of a free vertex if they are held. */
-static const double proximal_share = 0.02;
-static const double held_share = 0.01;
+#include <stdlib.h> // DEBUG
+#define proximal_share ({static double v_; if (!v_) v_=getenv("PX")?atof(getenv("PX")):0.02; v_;}) // DEBUG
+static const double held_share = 2e-4;
 /* The footprints along a capsule overlap, so they cannot meet every clearance at once. This share damps their tries. */
 static const double footprint_share = 0.2;
 /* Where nothing can give way, forces would grow for ever. They are made up for only to this many Young's moduli. */
@@ -70,7 +71,7 @@ static void add_contact_row(hssbem_scene *scene, scene_contact *contact)
     const double span = member->shape.mesh.spans[contact->ends[0].points[0]];
     const double young = hsb_body_young(member->body);
     const double proximal =
-        contact->tool == HSB_NONE && mobility == 0 ? 0 : proximal_share * fmax(mobility, held_share) / (young * span);
+        contact->tool == HSB_NONE && mobility == 0 ? 0 : (__extension__ proximal_share * mobility + held_share) / (young * span);
     const double made_up = fmin(1, max_pressure * young * span * span / vec3_length(row->force));
     const vec3 stuck = row->direction_count == 3 ? vec3_sub(hsb_contact_span(scene, contact, STARTED), contact->slip) : unmoved;
     for (size_t k = 0; k < row->direction_count; k++) {

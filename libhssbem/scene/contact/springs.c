@@ -9,8 +9,9 @@ static const double stiffness_ratio = 1000; /* It is to that of a punch of the s
 static const double limit_strain = 3;       /* The limit is the area times this many Young's moduli. */
 /* A whole tool that is blocked slides aside long before it turns. */
 static const double turning_ratio = 10;
-/* A change in a lag of this share is not worth another solve. */
-static const double relative_slack = 5e-3;
+/* The changes of a spring add up over the solves, so each must be within this share of the slack of its contacts. */
+static const double slack_share = 0.3;
+static const double grasp_slack = 0.1;
 
 #define FOR_EACH_TOOL(tool, slot, scene)                                                                               \
     for (uint32_t (slot) = 0; (slot) < (scene)->tool_slot_count; (slot)++)                                             \
@@ -238,15 +239,15 @@ static hidden_dent fit_dent(const hssbem_scene *scene, uint32_t slot, uint32_t p
     return total > 0 ? (hidden_dent){sum.compliance / (total * total), vec3_scale(1 / total, sum.offset)} : nearest;
 }
 
-/* The greatest of those of its contacts and its lag. */
+/* The greatest of those of its contacts, or for a grasp alone a share of its lag. */
 static double tool_slack(const hssbem_scene *scene, uint32_t slot)
 {
     const contact_list *const found = &scene->work.found;
-    double slack = relative_slack * scene->tools[slot]->lag;
+    double slack = 0;
     for (const scene_contact *contact = found->items; contact < found->items + found->count; contact++) {
         slack = contact->tool == slot && contact_touches(contact) ? fmax(slack, contact_slack(scene, contact)) : slack;
     }
-    return slack;
+    return slack > 0 ? slack : grasp_slack * scene->tools[slot]->lag;
 }
 
 /* Returns how far that would move the proxy under the same force. */
@@ -267,7 +268,7 @@ bool hsb_springs_adapt(hssbem_scene *scene)
             tool_part *const part = &tool->parts[k];
             change = part->is_jointed ? fmax(change, adapt(&part->spring, fit_dent(scene, slot, k), &part->dent)) : change;
         }
-        agree &= change == 0 || change <= tool_slack(scene, slot);
+        agree &= change == 0 || change <= slack_share * tool_slack(scene, slot);
     }
     return agree;
 }
