@@ -71,6 +71,7 @@ static void begin(step_state *step, double seconds)
                                     .seconds = seconds};
     CALL_HOOKS(scene, begin_step, scene);
     if (hsb_arrange_meetings(scene)) {
+        scene->keeps_contacts = false;
         hsb_find_contacts(scene, true);
         hsb_springs_adapt(scene);
     }
@@ -132,6 +133,7 @@ static void settle(step_state *step, size_t max_settling)
         step->has_settled = hsb_springs_adapt(scene) && step->has_arrived && hsb_contacts_agree(scene) &&
                             scene->reached.has_converged;
         settling += step->has_arrived;
+ hsb_keep_contacts(scene, step->has_settled, solves > 0 || !scene->is_finished);
         TRACE(step);
     } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && step->effort_left > 0 && budget_is_left(step));
     scene->steps_to_rest = allowed - step->effort_left >= usual && (step->is_unbounded || !step->has_settled) ? RESTING_STEPS : scene->steps_to_rest;

@@ -63,6 +63,24 @@ static void find_loads(part_pass *pass, corotation *c, const double *stiffness)
     }
 }
 
+/* Mixes the modes for the stiffness that they have under the forces. Returns false if that is not positive enough. */
+static bool mix_modes(part_pass *pass, corotation *c, const double *stiffness, bool is_semidefinite)
+{
+    const corotated_regions *const regions = &c->regions;
+    _Alignas(64) float form[COROTATED_MODES][COROTATED_MODES] = {0};
+    hsb_regions_stiffen(regions, pass_weight(pass), pass->force_unit, is_semidefinite);
+    regions->kernels->add_spin_form(regions, form);
+    for (size_t k = 0; k < COROTATED_MODES; k++) {
+        const double share = fabs((double)form[k][k]) / stiffness[k];
+        c->stress_share = share > c->stress_share ? share : c->stress_share;
+        form[k][k] += (float)(c->damping * stiffness[k]);
+    }
+    if (pass->rigid.count > 0) {
+        follow_rigidly(pass, c, form);
+    }
+    return hsb_regions_mix(regions, stiffness, form);
+}
+
 void hsb_corotation_reduce(part_pass *pass)
 {
     corotation *const c = pass->state->rotation;
@@ -71,23 +89,19 @@ void hsb_corotation_reduce(part_pass *pass)
         return;
     }
     const corotated_regions *const regions = &c->regions;
-    _Alignas(64) float form[COROTATED_MODES][COROTATED_MODES] = {0};
     hsb_regions_differentiate(regions);
-    hsb_regions_stiffen(regions, pass_weight(pass), pass->force_unit, pass->rigid.count > 0 || mode_vibrates(pass, 0));
-    regions->kernels->add_spin_form(regions, form);
     double stiffness[COROTATED_MODES];
-    c->stress_share = 0;
     for (size_t k = 0; k < COROTATED_MODES; k++) {
         stiffness[k] = 1 / (1 - mode_lag(pass, k));
-        const double share = fabs((double)form[k][k]) / stiffness[k];
-        c->stress_share = share > c->stress_share ? share : c->stress_share;
         pass->solid->deflated_shares.at[k] = 1;
- form[k][k] += (float)(c->damping * stiffness[k]);
     }
-    if (pass->rigid.count > 0) {
-        follow_rigidly(pass, c, form);
+    c->stress_share = 0;
+    const bool is_semidefinite = pass->rigid.count > 0 || mode_vibrates(pass, 0);
+    c->may_buckle = !mix_modes(pass, c, stiffness, is_semidefinite);
+    /* A part that would buckle, but for what holds it, gets only the stiffness that its forces add. */
+    if (c->may_buckle && !is_semidefinite) {
+        mix_modes(pass, c, stiffness, true);
     }
-    c->may_buckle = !hsb_regions_mix(regions, stiffness, form);
     for (size_t j = 0; j < pass->rigid.count; j++) {
         float *const mixed = memset(c->mixed_follows[j], 0, sizeof c->mixed_follows[j]);
         for (size_t k = 0; k < COROTATED_MODES; k++) {

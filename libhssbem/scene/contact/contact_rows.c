@@ -10,7 +10,7 @@
 
 /* A row's spring has this share of the compliance of its own points, or of that of a free vertex if they are held. */
 #include <stdlib.h> // DEBUG
-#define proximal_share ({static double v_; if (!v_) v_=getenv("PX")?atof(getenv("PX")):0.02; v_;}) // DEBUG
+#define proximal_share ({static double v_; if (!v_) v_=getenv("PX")?atof(getenv("PX")):0.1; v_;}) // DEBUG
 static const double held_share = 2e-4;
 /* The footprints along a capsule overlap, so they cannot meet every clearance at once. This share damps their tries. */
 static const double footprint_share = 0.2;
@@ -86,9 +86,11 @@ static void add_contact_row(hssbem_scene *scene, scene_contact *contact)
 void hsb_gather_rows(hssbem_scene *scene)
 {
     scene_workspace *const work = &scene->work;
+if (!scene->keeps_contacts) {
     const contact_list spare = work->solved;
     work->solved = work->found;
     work->found = spare;
+}
     hsb_rows_clear(&work->rows);
     hsb_springs_begin(scene);
     for (size_t i = 0; i < work->solved.count; i++) {

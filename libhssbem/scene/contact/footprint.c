@@ -37,6 +37,8 @@ static const double foreseen_gap = 0.6;
 
 /* A point counts less as its normal turns away, and not at all from 60 degrees on. */
 static const double steepest_cosine = 0.5;
+/* A station that meets a crease more than 18 degrees from its face is left to the triangles. */
+static const double face_cosine = 0.95;
 /* A hollow makes a tip blunter by at most this factor. */
 static const double max_blunting = 4;
 
@@ -44,6 +46,7 @@ static const double max_blunting = 4;
 typedef struct neighbourhood {
     vec3 centre;
     vec3 normal;
+    bool is_creased; /* The foot has weight on a crease. */
     double spacing;
     double curvature;
     double spread; /* The mean of the footprint's squared distances. */
@@ -62,11 +65,13 @@ static void centre_on(const relief *shape, const surface_point *foot, neighbourh
 {
     around->centre = around->normal = (vec3){0, 0, 0};
     around->spacing = around->curvature = 0;
+ around->is_creased = false;
     for (size_t k = 0; k < 3; k++) {
         const uint32_t point = shape->mesh.rest.triangles[foot->triangle].corners[k];
         const vec3 normal = shape->is_creased[point] ? shape->face_normals[foot->triangle] : shape->normals[point];
         around->centre = vec3_add_scaled(around->centre, foot->weights[k], shape->mesh.rest.vertices[point]);
         around->normal = vec3_add_scaled(around->normal, foot->weights[k], normal);
+        around->is_creased |= shape->is_creased[point] && foot->weights[k] > 0;
         around->spacing += foot->weights[k] * shape->mean_spacings[point];
     }
     around->normal = vec3_unit(around->normal);
@@ -300,6 +305,7 @@ bool hsb_place_footprint(const pressed_body *body, const tool_station *at, footp
     }
     neighbourhood around;
     centre_on(body->shape, &print->foot, &around);
+    const bool is_new = vec3_dot(print->axis, print->axis) == 0;
     const double radius = contact_radius(body, at, &around);
     const double reach = clamp(radius / around.spacing + extra_reach, min_reach, resolved_radius + extra_reach);
     gather(body->shape, print->foot.triangle, (reach + rim_width) * around.spacing, &around);
@@ -313,7 +319,7 @@ bool hsb_place_footprint(const pressed_body *body, const tool_station *at, footp
     const vec3 wanted = vec3_unit(vec3_add_scaled(normal, inertia, print->axis));
     print->axis = square_to_core(at, wanted);
     const vec3 outwards = vec3_unit(vec3_sub(at->centre, print->foot.position));
-    if (vec3_dot(print->axis, normal) < steepest_cosine || vec3_dot(print->axis, outwards) < steepest_cosine) {
+    if (vec3_dot(print->axis, normal) < steepest_cosine || vec3_dot(print->axis, outwards) < (is_new && around.is_creased ? face_cosine : steepest_cosine)) {
         return false;
     }
     size_dent(body, at, &around, print);

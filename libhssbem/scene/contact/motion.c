@@ -236,10 +236,12 @@ bool hsb_send_tools(hssbem_scene *scene, double scale)
         if (scene_tool_is_on(scene, slot)) {
             if (strides_left(scene, slot) > scale && is_in_flight(scene, slot)) {
                 fly(scene, scene->tools[slot]);
+scene->keeps_contacts = false;
             }
             strides = fmax(strides, strides_left(scene, slot));
         }
     }
+    scene->keeps_contacts &= strides == 0;
     const double share = strides > scale ? 1 / ceil(strides / scale) : 1;
     for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
         if (scene_tool_is_on(scene, slot)) {

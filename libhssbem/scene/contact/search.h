@@ -11,6 +11,10 @@ void hsb_find_contacts(hssbem_scene *scene, bool has_arrived);
 /* Whether the last solve meets the found contacts as well, so that another would change nothing that matters. */
 bool hsb_contacts_agree(const hssbem_scene *scene);
 
+/* Where tissue is crumpled, every search gives other contacts, and other answers that are all as good. So contacts that
+ * were hard to settle are kept, until they no longer agree or have slid. Call it after each solve. */
+void hsb_keep_contacts(hssbem_scene *scene, bool has_settled, bool was_hard);
+
 /* Adds what the stride has let stuck contacts slip, which is the solver's error, to their slips. The next solve takes
  * it back, so that they do not creep. */
 void hsb_add_slips(const hssbem_scene *scene);
