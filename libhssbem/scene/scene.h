@@ -71,6 +71,7 @@ struct hssbem_scene {
     convergence reached;
     bool is_finished;
  size_t steps_to_rest; /* After so many, a step may take more than its usual effort. */
+    double latch_seconds; /* The time since it last looked for latches. */
     bool keeps_contacts; /* The solved ones serve again, in place of the found ones. */
     bool is_arranged; /* The world's lists, and the found contacts, are those of the members as they are. */
     bool is_parting;  /* Something is coming back from where it was shifted to, so there is no friction. */

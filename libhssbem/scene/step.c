@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "scene/attachment.h"
 #include "scene/contact/contact_rows.h"
+#include "scene/contact/latches.h"
 #include "scene/contact/motion.h"
 #include "scene/contact/parting.h"
 #include "scene/contact/search.h"
@@ -140,6 +141,24 @@ static void settle(step_state *step, size_t max_settling)
     start_stride(step);
 }
 
+/* Solves without what may be latches, and takes each body that is then clear of everything. */
+static void unlatch(step_state *step)
+{
+    hssbem_scene *const scene = step->scene;
+    const uint32_t latched = hsb_drop_latches(scene);
+    if (latched == 0) {
+        return;
+    }
+    step->effort_left = MAX_ITERATIONS;
+    solve(step);
+    const bool is_solved = hsb_take_solved_places(scene) && scene->reached.has_converged;
+    uint32_t freed = 0;
+    for (uint32_t slot = 0; is_solved && slot < scene->body_slot_count; slot++) {
+        freed |= (latched >> slot & 1) != 0 && hsb_try_jump(scene, slot) ? UINT32_C(1) << slot : 0;
+    }
+    hsb_restore_latches(scene, freed);
+}
+
 /* Returns whether the tools have been sent all the way. */
 static bool sweep(step_state *step)
 {
@@ -223,6 +242,7 @@ hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds)
     }
     step_state step = {.scene = scene};
     begin(&step, seconds);
+    unlatch(&step);
     const bool is_sent = sweep(&step);
     hsb_joint_commit(&step.problem);
     scene->is_finished =

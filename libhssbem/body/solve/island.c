@@ -6,6 +6,10 @@
 
 /* A pass turns a region by up to 0.6 radians, so the error may not fall until a few full turns have been made. */
 enum { PATIENCE = 30 };
+/* Where Newton's method is slow, the errors of its passes may be what keeps it from converging. From this one on, they
+ * are solved to this share of the tolerance. */
+enum { BOLD_PASSES = 2 };
+static const double careful_share = 0.3;
 
 #define FOR_EACH_PART(pass, whole)                                                                                     \
     for (part_pass *const *each_ = (whole)->parts, *(pass);                                                            \
@@ -149,10 +153,12 @@ convergence hsb_solve_island(const island *whole)
 
     convergence reached = {0};
     stagnation_test progress = stagnation_after(PATIENCE);
-    for (bool is_first = true, goes_on = true; goes_on; is_first = false) {
-        pose_system(whole, is_first);
+    bool goes_on = true;
+for (size_t passes = 0; goes_on; passes++) {
+        pose_system(whole, passes == 0);
         const solve_budget left = {whole->budget.deadline, whole->budget.iterations - reached.iterations};
-        const convergence linear = hsb_solve_rows(whole->solver, tolerance, &left);
+        convergence linear = hsb_solve_rows(whole->solver, passes < BOLD_PASSES ? tolerance : careful_share * tolerance, &left);
+        linear.has_converged = linear.error <= tolerance;
         const double newton_error = take_answer(whole);
 
 { static int on=-1; extern char *getenv(const char*); extern int dprintf(int,const char*,...); if (on<0) on=getenv("NT")!=NULL; if (on) dprintf(2,"        n %zu it %zu err %.2g newton %.2g\n", system->count, linear.iterations, linear.error, newton_error); } // DEBUG

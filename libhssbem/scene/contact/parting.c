@@ -361,6 +361,38 @@ bool hsb_arrange_meetings(hssbem_scene *scene)
     return has_changed;
 }
 
+static void swap_places(scene_body *member)
+{
+    for (size_t v = 0; v < member->rest.vertex_count; v++) {
+        const vec3 safe = member->shell.safe[v];
+        member->shell.target[v] = member->shell.safe[v] = member->places[SOLVED][v];
+        member->places[SOLVED][v] = safe;
+    }
+    member->shell.is_bounded = false;
+    hsb_collider_bound(&member->shell, 1);
+}
+
+bool hsb_try_jump(hssbem_scene *scene, uint32_t slot)
+{
+    scene_body *const member = &scene->bodies[slot];
+    const vec3 none = {0, 0, 0};
+    swap_places(member);
+    bool clear = true;
+    for (uint32_t other = 0; other < scene->body_slot_count && clear; other++) {
+        clear = !scene_meets_body(scene, slot, other) || !bodies_overlap(member, &scene->bodies[other], none);
+    }
+    for (uint32_t tool = 0; tool < scene->tool_slot_count && clear; tool++) {
+        clear = !scene_meets_tool(scene, slot, tool) || !tool_overlaps(member, scene->tools[tool], none);
+    }
+    if (clear) {
+        place_body(member);
+    } else {
+        swap_places(member);
+    }
+    hsb_world_forget(&scene->work.space);
+    return clear;
+}
+
 static void wear_off(hssbem_scene *scene, parting_shift *parting)
 {
     const double length = vec3_length(parting->shift);

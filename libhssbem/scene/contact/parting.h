@@ -10,6 +10,9 @@ void hsb_catch_up(hssbem_scene *scene, uint32_t slot);
 /* Parts all that overlaps, and lists what meets. Returns whether that has changed the world. */
 bool hsb_arrange_meetings(hssbem_scene *scene);
 
+/* Puts a body at its solved place at once, if nothing overlaps it there. Returns whether it did. */
+bool hsb_try_jump(hssbem_scene *scene, uint32_t slot);
+
 /* Lets the shifts that parted things wear off for the length of the step. */
 void hsb_wear_off_shifts(hssbem_scene *scene);
 
