@@ -19,6 +19,7 @@ collider hsb_collider_allocate(const collision_mesh *mesh, bool is_rigid, arena 
     made.from = HSB_ALLOCATE(owner, count, vec3);
     made.to = HSB_ALLOCATE(owner, count, vec3);
     made.mobilities = HSB_ALLOCATE(owner, is_rigid ? 0 : count, float);
+    made.zones = HSB_ALLOCATE(owner, is_rigid ? 0 : count, uint32_t);
     made.bounds = HSB_ALLOCATE(owner, 2 * count, node_bounds);
     made.triangle_cones = HSB_ALLOCATE(owner, is_rigid ? 0 : mesh->rest.triangle_count, normal_cone);
     for (size_t v = 0; owner->refused_bytes == 0 && v < count; v++) {

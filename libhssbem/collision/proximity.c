@@ -9,6 +9,9 @@ enum { MAX_ADVANCES = 40 }; /* Each turns the line, so few are needed; after thi
 /* A pair has hit when it has only this share of its skin left, or, if it began with less, this share of that. */
 static const double kept_skin = 0.25;
 static const double kept_gap = 0.9;
+/* Such shares must not wear a gap down to rounding errors, so below this share of the skin it keeps nearly all. */
+static const double thinnest_skin = 0.01;
+static const double nearly_all = 0.99999;
 /* A field is sampled at least this often, as a share of an edge and of its own reach, however near it is. */
 static const double field_stride = 0.05;
 static const double reach_stride = 0.5;
@@ -151,7 +154,7 @@ double hsb_pair_impact(simplex_pair *pair, proximity *found)
     vec3 corners[PAIR_CORNERS];
     closest_points at = measure(pair, start);
     pair->normal = at.normal;
-    const double least = fmin(skin, kept_gap * at.distance);
+    const double least = fmin(skin, (at.distance > thinnest_skin * skin ? kept_gap : nearly_all) * at.distance);
     const double reached = least + (fmin(2 * skin, at.distance) - least) / 2;
     double time = 0;
     for (size_t advance = 0;; advance++) {

@@ -3,7 +3,8 @@
 #include "collision/world.h"
 
 enum {
-    MAX_ROUNDS = 8,  /* Each projects the targets, and looks for impacts. */
+    MAX_ROUNDS = 4,  /* Each projects the targets, and looks for impacts. */
+MAX_ZONE_ROUNDS = 12, /* Each grows the zones. */
     MAX_SWEEPS = 30, /* These are of Gauss-Seidel, in one projection. Layers that are crushed together need many. */
     MAX_RETREATS = 4 /* A rigid collider that turns is not quite on the straight way that was proved. */
 };
@@ -219,10 +220,11 @@ static void note_impact(world *all, const proximity *hit)
     hsb_proximities_add(&all->near, &noted);
 }
 
-/* Returns the time of the first. If asked to, it notes them, and raises a depth to that of the deepest, as a share of an edge. */
+/* Returns the time of the first. If asked to, it notes them, and raises a depth to that of the deepest, as a share of an edge. If not, it adds them to the zones. */
 static double find_impacts(world *all, double *depth)
 {
     const size_t first = all->near.count;
+    all->round_count++;
     double earliest = 1;
     proximity earliest_hit;
     FOR_EACH_PAIR (pair, all) {
@@ -231,6 +233,9 @@ static double find_impacts(world *all, double *depth)
         if (time < earliest) {
             earliest = time;
             earliest_hit = hit;
+        }
+        if (time < 1 && depth == NULL && all->zones.held.count < all->zones.held.capacity) {
+            all->zones.held.pairs[all->zones.held.count++] = *pair;
         }
         if (time < 1 && depth != NULL) {
             const uint32_t known = key_table_find(&all->near.table, hit.key);
@@ -268,7 +273,13 @@ move_result hsb_world_move(world *all, double foresight, double slack, double *f
         }
         time = find_impacts(all, &depth);
     }
-    const move_result result = time < 1 ? MOVE_HIT : MOVE_ARRIVED;
+    move_result result = time < 1 ? MOVE_HIT : MOVE_ARRIVED;
+    all->zones.held.count = 0;
+    for (size_t round = 0; round < MAX_ZONE_ROUNDS && time < 1 && slack == HUGE_VAL; round++) {
+        hsb_zones_hold(&all->zones);
+        time = list_pairs(all, foresight) ? find_impacts(all, NULL) : 0;
+        result = time < 1 ? MOVE_HIT : MOVE_HELD;
+    }
     double reached = 1;
     for (size_t tries = 0; time < 1; tries++) {
         if (tries == MAX_RETREATS || time == 0) {

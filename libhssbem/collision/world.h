@@ -6,6 +6,7 @@
 
 #include "base/key_table.h"
 #include "collision/proximity.h"
+#include "collision/zones.h"
 
 /* Two colliders that must not cross. The first deforms, and the second may be the same. */
 typedef struct meeting {
@@ -36,6 +37,8 @@ typedef struct world {
     size_t cache_count; /* The first two are between colliders, and the owner gives each of the others its `self`. */
     pair_cache *caches;
 
+    impact_zones zones;
+    size_t round_count; /* It grows with each search for impacts, as a measure of work. */
     proximity_list near; /* What keeps its skin in the next move. */
     size_t first_impact; /* Those from here on were found on the way by the last move. */
 } world;
@@ -58,11 +61,12 @@ void hsb_world_find_near(world *all);
 
 typedef enum move_result {
     MOVE_ARRIVED, /* The targets are safe, as they were changed to keep their skin. */
+    MOVE_HELD, /* The same, but for some zones. What they would have hit is in `near`. */
     MOVE_HIT,     /* It stopped at the first of some impacts that were deeper than the slack. They are in `near`. */
     MOVE_TOO_LONG /* The way has more pairs than there is capacity for, and nothing has moved. */
 } move_result;
 
-/* Moves everything towards its target. The targets are spoilt. `foresight` is as for hsb_collider_bound, and the slack is a share of an edge. */
+/* Moves everything towards its target. The targets are spoilt. `foresight` is as for hsb_collider_bound, and the slack is a share of an edge. If that is infinite, what cannot be projected is held in zones. */
 move_result hsb_world_move(world *all, double foresight, double slack, double *fraction);
 
 #endif

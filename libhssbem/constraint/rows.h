@@ -41,6 +41,7 @@ typedef struct constraint_row {
     double targets[3];
     double compliances[3];
     double friction;
+    bool is_internal; /* Its two ends are at one place of one solid, so it cannot turn that. */
 
     /* Unless the first is HSB_NONE, the row is on a proxy too, and counts its points' displacement from that proxy's at
      * a position. That moves with the proxy's first joint and, if the second is not 0, with that one too. */

@@ -37,6 +37,7 @@ static void allocate_world(hssbem_scene *scene, world *space, arena *owner)
     for (size_t k = 0; space->caches != NULL && k < FIRST_SELF_CACHE; k++) {
         space->caches[k] = hsb_pair_cache_allocate(NULL, PAIRS_PER_VERTEX * vertices / (k == FIELD_CACHE ? 4 : 1), owner);
     }
+    space->zones = hsb_zones_allocate(PROXIMITIES_PER_VERTEX * vertices, owner);
     space->near = hsb_proximities_allocate(PROXIMITIES_PER_VERTEX * vertices, owner);
 }
 
@@ -254,6 +255,7 @@ static hssbem_status fill_body_slot(hssbem_scene *scene, uint32_t slot)
     member->places[STARTED] = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
     member->places[SOLVED] = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
     member->places[SAFE] = member->shell.safe;
+    member->kept = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
     member->shown = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
     HSB_TRY(hsb_arena_status(&member->memory));
     hsb_arena_commit(&member->memory);

@@ -33,6 +33,7 @@ typedef struct scene_body {
     collider shell; /* Its number is the slot. */
     bool is_placed; /* The shell has a safe place. */
     vec3 *places[MOMENT_COUNT];
+    vec3 *kept;    /* Its solved places when the scene began to keep its contacts. */
     vec3 *shown;   /* The displacements that the scene left in its solution. */
     double travel; /* The root mean square of the way from the safe places to the solved ones. */
     parting_shift parting;
@@ -71,6 +72,7 @@ struct hssbem_scene {
     convergence reached;
     bool is_finished;
  size_t steps_to_rest; /* After so many, a step may take more than its usual effort. */
+    size_t hit_count; /* So many moves in a row have not quite arrived. */
     double latch_seconds; /* The time since it last looked for latches. */
     bool keeps_contacts; /* The solved ones serve again, in place of the found ones. */
     bool is_arranged; /* The world's lists, and the found contacts, are those of the members as they are. */

@@ -3,6 +3,7 @@
 #include "base/status.h"
 #include "scene/attachment.h"
 #include "scene/contact/contact_rows.h"
+#include "scene/contact/keeping.h"
 #include "scene/contact/latches.h"
 #include "scene/contact/motion.h"
 #include "scene/contact/parting.h"
@@ -18,10 +19,12 @@ enum {
 };
 
 /* Without a budget, the effort of a stride is bounded by the time that passes, so that the scene keeps up with it. An
- * iteration counts 1, and a move this much. A step may go past that bound if none has met it for a while. */
-enum { MOVE_EFFORT = 6, RESTING_STEPS = 200 };
+ * iteration counts 1, and a solve and a search for impacts count as much as these. A step may go past that bound if none has met it for a while. */
+enum { SOLVE_EFFORT = 4, ROUND_EFFORT = 3, RESTING_STEPS = 200 };
 static const double effort_per_second = 30000;
 static const double least_effort = 30;
+
+enum { PATIENT_MOVES = 2 };
 
 /* Each stride is this much longer than the one before, so that a tool reaches any pose in a few hundred. */
 static const double stride_growth = 1.05;
@@ -39,7 +42,7 @@ typedef struct step_state {
 
 #include <stdio.h>
 #include <stdlib.h>
-#define TRACE(step) do { static int on=-1; if (on<0) on=getenv("TRACE")!=NULL; if (on) { size_t ld=0, pr=0, fs=0; double F=0; for (size_t i_=0;i_<scene->work.solved.count;i_++){const scene_contact*c_=scene->work.solved.items+i_; ld+=contact_touches(c_); pr+=c_->print!=NULL&&contact_touches(c_); fs+=c_->is_foreseen; F+=contact_push(c_);} fprintf(stderr,"%s rows %zu (%zu loaded, %zu prints, %zu foreseen) F %.4g it %zu conv %d err %.2g arrived %d agree %d settled %d found %zu pairs %zu+%zu\n", solves?"   ":"S  ", scene->work.rows.count, ld, pr, fs, F, scene->reached.iterations, scene->reached.has_converged, scene->reached.error, step->has_arrived, hsb_contacts_agree(scene), step->has_settled, scene->work.found.count, scene->work.space.caches[0].list.count, scene->work.space.caches[scene->work.space.cache_count-1].list.count);} } while (0) // DEBUG
+#define TRACE(step) do { static int on=-1; if (on<0) on=getenv("TRACE")!=NULL; if (on) { size_t ld=0, pr=0, fs=0; double F=0; for (size_t i_=0;i_<scene->work.solved.count;i_++){const scene_contact*c_=scene->work.solved.items+i_; ld+=contact_touches(c_); pr+=c_->print!=NULL&&contact_touches(c_); fs+=c_->is_foreseen; F+=contact_push(c_);} fprintf(stderr,"%s rows %zu (%zu loaded, %zu prints, %zu foreseen) F %.4g it %zu conv %d err %.2g arrived %d agree %d settled %d found %zu pairs %zu+%zu\n", solves?"   ":"S  ", scene->work.rows.count, ld, pr, fs, F, scene->reached.iterations, scene->reached.has_converged, scene->reached.error, step->has_arrived*(1+(scene->hit_count>0)), hsb_contacts_agree(scene), step->has_settled, scene->work.found.count, scene->work.space.caches[0].list.count, scene->work.space.caches[scene->work.space.cache_count-1].list.count);} } while (0) // DEBUG
 static void begin(step_state *step, double seconds)
 {
     hssbem_scene *const scene = step->scene;
@@ -73,7 +76,7 @@ static void begin(step_state *step, double seconds)
     CALL_HOOKS(scene, begin_step, scene);
     if (hsb_arrange_meetings(scene)) {
         scene->keeps_contacts = false;
-        hsb_find_contacts(scene, true);
+        hsb_find_contacts(scene, MOVE_ARRIVED);
         hsb_springs_adapt(scene);
     }
     hsb_wear_off_shifts(scene);
@@ -94,8 +97,20 @@ static void solve(step_state *step)
     const convergence reached = hsb_joint_solve(scene->work.solver, &step->problem);
     scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error,
                                    reached.has_converged};
-    step->effort_left -= size_min(step->effort_left, reached.iterations + MOVE_EFFORT);
+    step->effort_left -= size_min(step->effort_left, reached.iterations + SOLVE_EFFORT);
     hsb_scatter_forces(scene);
+}
+
+/* The rows of what was hit get some tries to clear the way, before the move insists. */
+static void move(step_state *step)
+{
+    hssbem_scene *const scene = step->scene;
+    scene->work.space.round_count = 0;
+    const move_result moved = hsb_take_solved_places(scene) ? hsb_move_to_solved(scene, scene->keeps_contacts || scene->hit_count >= PATIENT_MOVES) : MOVE_HIT;
+    step->has_arrived = moved != MOVE_HIT;
+    scene->hit_count = moved == MOVE_ARRIVED ? 0 : scene->hit_count + 1;
+    step->effort_left -= size_min(step->effort_left, ROUND_EFFORT * scene->work.space.round_count);
+    hsb_find_contacts(scene, moved);
 }
 
 /* Friction counts slip from here. The solved places have none of the skin, which would make a stuck contact creep. */
@@ -120,21 +135,30 @@ static void start_stride(const step_state *step)
     }
 }
 
+static void judge(step_state *step, bool was_hard)
+{
+    hssbem_scene *const scene = step->scene;
+    const bool is_sound = hsb_springs_adapt(scene) && step->has_arrived && scene->reached.has_converged;
+    scene->keeps_contacts = scene->keeps_contacts && step->has_arrived && hsb_kept_contacts_hold(scene);
+    step->has_settled = is_sound && (scene->keeps_contacts || hsb_contacts_agree(scene));
+    if (step->has_settled && was_hard && !scene->keeps_contacts) {
+        hsb_keep_contacts(scene);
+    }
+}
+
 static void settle(step_state *step, size_t max_settling)
 {
     hssbem_scene *const scene = step->scene;
     size_t solves = 0;
     size_t settling = 0;
-    const size_t usual = (size_t)fmin(fmax(effort_per_second * scene->step_seconds, least_effort), MAX_SOLVES * (MAX_ITERATIONS + MOVE_EFFORT));
+    const size_t usual = (size_t)fmin(fmax(effort_per_second * scene->step_seconds, least_effort), 2 * MAX_SOLVES * MAX_ITERATIONS);
     const size_t allowed = step->effort_left = step->is_unbounded ? SIZE_MAX : usual;
     do {
         solve(step);
-        step->has_arrived = hsb_take_solved_places(scene) && hsb_move_to_solved(scene);
-        hsb_find_contacts(scene, step->has_arrived);
-        step->has_settled = hsb_springs_adapt(scene) && step->has_arrived && hsb_contacts_agree(scene) &&
-                            scene->reached.has_converged;
+move(step);
+judge(step, solves > 0 || !scene->is_finished);
         settling += step->has_arrived;
- hsb_keep_contacts(scene, step->has_settled, solves > 0 || !scene->is_finished);
+ 
         TRACE(step);
     } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && step->effort_left > 0 && budget_is_left(step));
     scene->steps_to_rest = allowed - step->effort_left >= usual && (step->is_unbounded || !step->has_settled) ? RESTING_STEPS : scene->steps_to_rest;

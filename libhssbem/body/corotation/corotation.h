@@ -25,6 +25,9 @@ void hsb_corotation_place(part_pass *pass);
  */
 void hsb_corotation_reduce(part_pass *pass);
 void hsb_corotation_fill_rows(const part_pass *pass, uint32_t point, const mat3 *scaling, float *rows);
+/* Takes the rigid motions out of an equation's reduced coordinates. They place the points only as the modes do, so they
+ * would find a torque in two forces that in truth act at one place. */
+void hsb_corotation_drop_rigid(const part_pass *pass, float *modes);
 void hsb_corotation_load(const part_pass *pass);
 
 typedef struct newton_step {

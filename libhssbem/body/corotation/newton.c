@@ -145,6 +145,20 @@ void hsb_corotation_fill_rows(const part_pass *pass, uint32_t point, const mat3 
     }
 }
 
+void hsb_corotation_drop_rigid(const part_pass *pass, float *modes)
+{
+    const corotation *const c = pass->state->rotation;
+    const size_t count = pass->rigid.count;
+    float undone[RIGID_COUNT];
+    for (size_t j = 0; j < count; j++) {
+        undone[j] = -modes[MAX_MODES - count + j];
+        modes[MAX_MODES - count + j] = 0;
+    }
+    if (count > 0 && c->stage == COROTATION_ON) {
+        c->regions.kernels->add_rows(count, undone, (const float(*)[COROTATED_MODES])c->mixed_follows, modes);
+    }
+}
+
 void hsb_corotation_load(const part_pass *pass)
 {
     corotation *const c = pass->state->rotation;

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "body/corotation/corotation.h"
+
 /* A softer row is made this stiff, with a nearer target and the same pull, to stay within single precision. */
 static const double max_compliance = 1e15;
 /* General rows may contradict each other, so none is quite rigid: its compliance is this share of the tolerance. */
@@ -178,6 +180,10 @@ void hsb_assemble_row(part_pass *const parts[2], constraint_row *row, row_system
     const double unit = sqrt(sums.square);
     for (size_t k = 0; k < (parts[0] == parts[1] ? 1U : 2U); k++) {
         finish_terms(parts[k], first_terms[k], unit);
+    }
+    for (size_t k = 1; row->is_internal && parts[0] == parts[1] && k <= row->direction_count; k++) {
+        const part_equations *const equations = &parts[0]->equations;
+        hsb_corotation_drop_rigid(parts[0], equations->general_modes + MAX_MODES * (equations->general_count - k));
     }
     /* The units of displacement and of force do the same work in every equation. */
     row->first_unknown = (uint32_t)system->count;

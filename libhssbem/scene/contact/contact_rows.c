@@ -55,6 +55,7 @@ static void add_contact_row(hssbem_scene *scene, scene_contact *contact)
                      (uint32_t)(end_of_contact(contact, 0).count + end_of_contact(contact, 1).count));
     row->term_count = 0;
     row->friction = contact->friction;
+ row->is_internal = contact->ends[0].body == contact->ends[1].body;
     row->force = contact_touches(contact) ? contact->force : (vec3){0, 0, 0};
     row->directions[0] = contact->normal;
     row->directions[1] = vec3_unit_across(contact->normal);

@@ -26,7 +26,6 @@ typedef struct scene_contact {
     vec3 force; /* That on the first body: a guess, until it has been solved. */
     vec3 slip;  /* That of the first end over the second, from when it stuck until the stride began. */
     uint32_t idle_count; /* So many solves have passed since it last bore a force, or was foreseen. */
-    vec3 kept_span; /* That from its second end to its first, when it began to be kept. */
     double gap;
     double friction;
     bool slides;

@@ -59,5 +59,5 @@ void hsb_restore_latches(hssbem_scene *scene, uint32_t freed)
 {
     keep_others(scene, freed);
     scene->keeps_contacts = false;
-    hsb_find_contacts(scene, true);
+    hsb_find_contacts(scene, MOVE_ARRIVED);
 }

@@ -112,7 +112,7 @@ static double tool_turn(const hssbem_tool *tool)
 }
 
 /* Moves one tool alone or, with NULL, everything. Returns the share of the way that it went. */
-static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double longest, move_result *result)
+static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double slack, double longest, move_result *result)
 {
     const pose none = pose_identity();
     double turn = alone != NULL ? tool_turn(alone) : 0;
@@ -137,7 +137,7 @@ static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double l
         }
     }
     double fraction;
-    *result = hsb_world_move(&scene->work.space, foresight, alone != NULL ? -HUGE_VAL : max_projection, &fraction);
+    *result = hsb_world_move(&scene->work.space, foresight, slack, &fraction);
     for (uint32_t slot = 0; slot < scene->tool_slot_count && fraction > 0; slot++) {
         if (scene_tool_is_on(scene, slot)) {
             follow_colliders(scene->tools[slot], alone == NULL || alone == scene->tools[slot] ? fraction * share : 0);
@@ -146,30 +146,30 @@ static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double l
     return *result == MOVE_TOO_LONG ? share : fraction * share;
 }
 
-static bool move(hssbem_scene *scene, const hssbem_tool *alone, double *left)
+static move_result move(hssbem_scene *scene, const hssbem_tool *alone, double slack, double *left)
 {
     double longest = 1;
     *left = 1;
     for (size_t piece = 0; piece < MAX_PIECES; piece++) {
         move_result result;
-        const double share = move_piece(scene, alone, longest, &result);
+        const double share = move_piece(scene, alone, slack, longest, &result);
         if (result == MOVE_TOO_LONG) {
             longest = share / 4;
             continue;
         }
         *left *= 1 - share;
         if (result == MOVE_HIT || share == 1) {
-            return result == MOVE_ARRIVED;
+            return result;
         }
         longest = fmin(1, 2 * share);
         hsb_world_find_near(&scene->work.space);
     }
-    return false;
+    return MOVE_HIT;
 }
 
-bool hsb_move_to_solved(hssbem_scene *scene)
+move_result hsb_move_to_solved(hssbem_scene *scene, bool insists)
 {
-    return move(scene, NULL, &(double){0});
+    return move(scene, NULL, insists ? HUGE_VAL : max_projection, &(double){0});
 }
 
 /* How many of the usual strides a tool has left to go, beside one body. */
@@ -221,12 +221,12 @@ static void fly(hssbem_scene *scene, hssbem_tool *tool)
         tool->parts[k].in_tool.solved = tool->parts[k].in_tool.goal;
     }
     double left;
-    move(scene, tool, &left);
+    move(scene, tool, -HUGE_VAL, &left);
     hsb_tool_send(tool, 1 - left);
     for (size_t k = 0; k < tool->part_count; k++) {
         tool->parts[k].placed[STARTED] = *part_pose(&tool->parts[k], SAFE);
     }
-    hsb_find_contacts(scene, true);
+    hsb_find_contacts(scene, MOVE_ARRIVED);
 }
 
 bool hsb_send_tools(hssbem_scene *scene, double scale)

@@ -7,8 +7,9 @@
 /* Takes the bodies' solved places from their solutions. Returns false if any is not a number. */
 bool hsb_take_solved_places(hssbem_scene *scene);
 
-/* Moves everything towards where it was solved to be. Returns whether it got there. */
-bool hsb_move_to_solved(hssbem_scene *scene);
+/* Moves everything towards where it was solved to be. If it insists, it pushes aside and holds back whatever is in the
+ * way, however deep. */
+move_result hsb_move_to_solved(hssbem_scene *scene, bool insists);
 
 /* Sends the tools that are on a stride towards their goals, which is `scale` times the usual one. A tool that is near
  * nothing first goes on until it is. Returns whether all have been sent to their goals. */

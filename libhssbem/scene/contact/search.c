@@ -14,8 +14,6 @@ static const double max_slack = 0.05;
 static const double min_kept_force = 0.99;
 /* So is a footprint whose axis has turned by this many radians. */
 static const double max_turn = 0.02;
-/* Contacts are kept until one has slid by this share of an edge. */
-static const double max_kept_slide = 0.1;
 
 double hsb_gap_slack(const hssbem_scene *scene, uint32_t body, uint32_t point, uint32_t tool)
 {
@@ -139,18 +137,18 @@ static void carry_over(hssbem_scene *scene, const scene_contact *old, bool has_a
     }
 }
 
-void hsb_find_contacts(hssbem_scene *scene, bool has_arrived)
+void hsb_find_contacts(hssbem_scene *scene, move_result moved)
 {
     scene_workspace *const work = &scene->work;
     hsb_contacts_clear(&work->found, work->found.capacity);
-    if (!has_arrived) {
+    if (moved != MOVE_ARRIVED) {
         put_proximities(scene, work->space.first_impact, true);
     }
     hsb_world_find_near(&work->space);
     put_proximities(scene, 0, false);
     for (const scene_contact *old = work->solved.items; old < work->solved.items + work->solved.count; old++) {
         if (old->print == NULL && scene_contact_meets(scene, old)) {
-            carry_over(scene, old, has_arrived);
+            carry_over(scene, old, moved != MOVE_HIT);
         }
     }
     hsb_find_footprints(scene);
@@ -163,19 +161,6 @@ static double misfit(const hssbem_scene *scene, const scene_contact *contact, do
                        contact->compliance * contact_push(contact);
     const double stiffness = hsb_body_young(scene->bodies[contact->ends[0].body].body) * span;
     return fmax(fmax(-gap, fmin(gap, contact_push(contact) / stiffness)) - least_slack * span, 0);
-}
-
-void hsb_keep_contacts(hssbem_scene *scene, bool has_settled, bool was_hard)
-{
-    const contact_list *const solved = &scene->work.solved;
-    const bool were_kept = scene->keeps_contacts;
-    scene->keeps_contacts = has_settled && (was_hard || were_kept);
-    for (scene_contact *contact = solved->items; scene->keeps_contacts && contact < solved->items + solved->count; contact++) {
-        const vec3 span = hsb_contact_span(scene, contact, SOLVED);
-        const double edge = scene->bodies[contact->ends[0].body].shape.mesh.spans[contact->ends[0].points[0]];
-        contact->kept_span = were_kept ? contact->kept_span : span;
-        scene->keeps_contacts = !contact_touches(contact) || vec3_distance(span, contact->kept_span) < max_kept_slide * edge;
-    }
 }
 
 void hsb_add_slips(const hssbem_scene *scene)

@@ -5,15 +5,11 @@
 #include "scene/scene.h"
 
 /* Fills the scene's list of found contacts from the safe state, and gives them the forces of the solved ones. After a
- * move that has not arrived, the list also has all that would have hit since the last that did. */
-void hsb_find_contacts(hssbem_scene *scene, bool has_arrived);
+ * move that has not arrived, the list also has all that would have hit, back to the last move that was not stopped. */
+void hsb_find_contacts(hssbem_scene *scene, move_result moved);
 
 /* Whether the last solve meets the found contacts as well, so that another would change nothing that matters. */
 bool hsb_contacts_agree(const hssbem_scene *scene);
-
-/* Where tissue is crumpled, every search gives other contacts, and other answers that are all as good. So contacts that
- * were hard to settle are kept, until they no longer agree or have slid. Call it after each solve. */
-void hsb_keep_contacts(hssbem_scene *scene, bool has_settled, bool was_hard);
 
 /* Adds what the stride has let stuck contacts slip, which is the solver's error, to their slips. The next solve takes
  * it back, so that they do not creep. */

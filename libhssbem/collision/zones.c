@@ -1,0 +1,59 @@
+/* The zones are the connected sets of the held pairs. */
+#include "collision/zones.h"
+
+#include "base/disjoint_sets.h"
+
+/* What cannot yield weighs this many times a free vertex. */
+static const double firm_weight = 1e9;
+
+#define FOR_EACH_CORNER(i, k, zones)                                                                                   \
+    for (uint32_t (i) = 0; (i) < (zones)->held.count; (i)++)                                                           \
+        for (size_t (k) = 0; (k) < deforming_count(&(zones)->held.pairs[i]); (k)++)
+
+impact_zones hsb_zones_allocate(size_t capacity, arena *owner)
+{
+    return (impact_zones){{.capacity = capacity, .pairs = HSB_ALLOCATE(owner, capacity, simplex_pair)},
+                          HSB_ALLOCATE(owner, capacity, uint32_t),
+                          HSB_ALLOCATE(owner, capacity, zone_motion)};
+}
+
+static size_t deforming_count(const simplex_pair *pair)
+{
+    return pair->colliders[1]->is_rigid ? pair->counts[0] : PAIR_CORNERS;
+}
+
+static void join_pairs(const impact_zones *zones)
+{
+    for (uint32_t i = 0; i < zones->held.count; i++) {
+        zones->parents[i] = i;
+        zones->motions[i] = (zone_motion){0};
+    }
+    FOR_EACH_CORNER (i, k, zones) {
+        pair_owner(&zones->held.pairs[i], k)->zones[zones->held.pairs[i].vertices[k]] = i;
+    }
+    FOR_EACH_CORNER (i, k, zones) {
+        sets_merge(zones->parents, i, pair_owner(&zones->held.pairs[i], k)->zones[zones->held.pairs[i].vertices[k]]);
+    }
+}
+
+void hsb_zones_hold(const impact_zones *zones)
+{
+    join_pairs(zones);
+    FOR_EACH_CORNER (i, k, zones) {
+        const simplex_pair *const pair = &zones->held.pairs[i];
+        const collider *const of = pair_owner(pair, k);
+        const collider *const other = pair->colliders[1];
+        const uint32_t v = pair->vertices[k];
+        const vec3 target = other->is_rigid ? pose_apply(&other->target_pose, pose_undo(&other->safe_pose, of->safe[v])) : of->target[v];
+        const double weight = other->is_rigid || of->mobilities[v] == 0 ? firm_weight : 1;
+        zone_motion *const motion = &zones->motions[sets_find(zones->parents, i)];
+        motion->sum = vec3_add_scaled(motion->sum, weight, vec3_sub(target, of->safe[v]));
+        motion->weight += weight;
+    }
+    FOR_EACH_CORNER (i, k, zones) {
+        const simplex_pair *const pair = &zones->held.pairs[i];
+        const collider *const of = pair_owner(pair, k);
+        const zone_motion *const motion = &zones->motions[sets_find(zones->parents, i)];
+        of->target[pair->vertices[k]] = vec3_add_scaled(of->safe[pair->vertices[k]], 1 / motion->weight, motion->sum);
+    }
+}

@@ -1,0 +1,25 @@
+/* Impact zones: the last resort of a move. Pairs that still hit, and share vertices, are made to move as one, so that
+ * one tight spot does not hold back all the rest. */
+#ifndef HSB_COLLISION_ZONES_H
+#define HSB_COLLISION_ZONES_H
+
+#include "collision/pairs.h"
+
+typedef struct zone_motion {
+    vec3 sum;
+    double weight;
+} zone_motion;
+
+typedef struct impact_zones {
+    pair_list held;
+    uint32_t *parents; /* These two have one for each pair. */
+    zone_motion *motions;
+} impact_zones;
+
+/* Check the arena before using them. */
+impact_zones hsb_zones_allocate(size_t capacity, arena *owner);
+
+/* Gives all vertices of each zone one motion: that of a rigid collider or an anchor in it, or else their mean. */
+void hsb_zones_hold(const impact_zones *zones);
+
+#endif

@@ -1,0 +1,37 @@
+/* Comparing the answer of kept contacts with their first. */
+#include "scene/contact/keeping.h"
+
+/* However large the displacement, the answer may change by no more than this share of an edge, in the mean. */
+static const double max_change = 0.1;
+
+void hsb_keep_contacts(hssbem_scene *scene)
+{
+    scene->keeps_contacts = scene->work.solved.count > 0;
+    for (uint32_t slot = 0; scene->keeps_contacts && slot < scene->body_slot_count; slot++) {
+        const scene_body *const member = &scene->bodies[slot];
+        if (scene_body_is_on(member)) {
+            memcpy(member->kept, member->places[SOLVED], member->rest.vertex_count * sizeof(vec3));
+        }
+    }
+}
+
+static bool body_holds(const scene_body *member)
+{
+    double change = 0;
+    double whole = 0;
+    for (size_t v = 0; v < member->rest.vertex_count; v++) {
+        change += vec3_squared_distance(member->places[SOLVED][v], member->kept[v]);
+        whole += vec3_squared_distance(member->rest.vertices[v], member->kept[v]);
+    }
+    return sqrt(change) <= fmin(member->solution->model->settings.tolerance * sqrt(whole),
+                                max_change * member->shape.mesh.mean_span * sqrt((double)member->rest.vertex_count));
+}
+
+bool hsb_kept_contacts_hold(const hssbem_scene *scene)
+{
+    bool holds = true;
+    for (uint32_t slot = 0; holds && slot < scene->body_slot_count; slot++) {
+        holds = !scene_body_is_on(&scene->bodies[slot]) || body_holds(&scene->bodies[slot]);
+    }
+    return holds;
+}
