@@ -24,6 +24,7 @@ enum { SOLVE_EFFORT = 4, ROUND_EFFORT = 3, RESTING_STEPS = 200 };
 static const double effort_per_second = 30000;
 static const double least_effort = 30;
 
+enum { FEWEST_ITERATIONS = 20 }; /* A solve that is cut shorter may be worse than the last. */
 enum { PATIENT_MOVES = 2 };
 
 /* Each stride is this much longer than the one before, so that a tool reaches any pose in a few hundred. */
@@ -93,7 +94,7 @@ static void solve(step_state *step)
     hssbem_scene *const scene = step->scene;
     hsb_gather_rows(scene);
     step->problem.budget = (solve_budget){step->budget.deadline,
-                                          size_min(step->budget.iterations - scene->reached.iterations, size_min(step->effort_left, MAX_ITERATIONS))};
+                                          size_min(step->budget.iterations - scene->reached.iterations, size_min(size_max(step->effort_left, FEWEST_ITERATIONS), MAX_ITERATIONS))};
     const convergence reached = hsb_joint_solve(scene->work.solver, &step->problem);
     scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error,
                                    reached.has_converged};
@@ -160,8 +161,8 @@ judge(step, solves > 0 || !scene->is_finished);
         settling += step->has_arrived;
  
         TRACE(step);
-    } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && step->effort_left > 0 && budget_is_left(step));
-    scene->steps_to_rest = allowed - step->effort_left >= usual && (step->is_unbounded || !step->has_settled) ? RESTING_STEPS : scene->steps_to_rest;
+    } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && step->effort_left > SOLVE_EFFORT + ROUND_EFFORT && budget_is_left(step));
+    scene->steps_to_rest = allowed - step->effort_left + SOLVE_EFFORT + ROUND_EFFORT >= usual && (step->is_unbounded || !step->has_settled) ? RESTING_STEPS : scene->steps_to_rest;
     start_stride(step);
 }
 

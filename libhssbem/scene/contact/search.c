@@ -15,6 +15,9 @@ static const double min_kept_force = 0.99;
 /* So is a footprint whose axis has turned by this many radians. */
 static const double max_turn = 0.02;
 
+/* A couple on a triangle tilts it by about this, over Young's modulus and the cube of its edge. */
+static const double tilting_compliance = 20;
+
 double hsb_gap_slack(const hssbem_scene *scene, uint32_t body, uint32_t point, uint32_t tool)
 {
 const scene_body *const member = &scene->bodies[body];
@@ -122,12 +125,41 @@ static scene_contact *follow(hssbem_scene *scene, const scene_contact *old)
     return heir != NULL ? heir : hsb_contacts_put(found, &made);
 }
 
+/* The closest point of a triangle to a round tool runs away from a force on it, by the radius times the tilt. So a
+ * contact stays on its own point of the tissue, and goes only so much of the way that it cannot overshoot. */
+static void follow_round_tool(hssbem_scene *scene, const scene_contact *old)
+{
+    const scene_body *const member = &scene->bodies[old->ends[0].body];
+    const tool_part *const part = &scene->tools[old->tool]->parts[old->part];
+    scene_contact made = *old;
+    const double span = pair_span(&made.pair);
+    proximity near;
+    if (!hsb_pair_is_near(&made.pair, span, &near)) {
+        return;
+    }
+    const double gain = tilting_compliance * part->shell.radius * contact_push(old) / (hsb_body_young(member->body) * span * span * span);
+    for (size_t k = 0; k < made.pair.counts[0]; k++) {
+        made.ends[0].weights[k] += (near.weights[k] - made.ends[0].weights[k]) / (1 + gain);
+    }
+    made.position = site_mean(&made.ends[0], member->places[SAFE]);
+    const shape_distance seen = tool_part_measure(part, made.position);
+    made.normal = seen.normal;
+    made.on_tool = pose_undo(part_pose(part, SAFE), vec3_add_scaled(made.position, -seen.distance, seen.normal));
+    made.is_foreseen = false;
+    made.idle_count = 0;
+    hsb_contacts_put(&scene->work.found, &made);
+}
+
 static void carry_over(hssbem_scene *scene, const scene_contact *old, bool has_arrived)
 {
     contact_list *const found = &scene->work.found;
     scene_contact *heir = hsb_contacts_find(found, old->key);
     if (heir == NULL && old->is_foreseen && !has_arrived) {
         hsb_contacts_put(found, old);
+        return;
+    }
+    if (contact_touches(old) && old->pair.colliders[1]->radius > 0) {
+        follow_round_tool(scene, old);
         return;
     }
     const uint32_t idle_count = contact_touches(old) || old->is_foreseen ? 0 : old->idle_count + 1;
