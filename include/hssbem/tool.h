@@ -85,6 +85,9 @@ hssbem_status hssbem_tool_get_user_data(const hssbem_tool *tool, void **data);
 
 /* What acted on the tool in the last step. The torque is about its position. Either output may be NULL. */
 hssbem_status hssbem_tool_get_force(const hssbem_tool *tool, double force[3], double torque[3]);
+/* The share of those that acted on one part, along the world's axes. The torque is about the tool's position, so the
+ * parts sum to the whole. A grasp's load is on its jaws. */
+hssbem_status hssbem_tool_get_part_force(const hssbem_tool *tool, size_t part, double force[3], double torque[3]);
 
 #ifdef __cplusplus
 }

@@ -341,3 +341,12 @@ hssbem_status hssbem_tool_get_force(const hssbem_tool *tool, double force[3], do
     }
     return HSSBEM_OK;
 }
+
+hssbem_status hssbem_tool_get_part_force(const hssbem_tool *tool, size_t part, double force[3], double torque[3])
+{
+    HSB_REQUIRE(tool);
+    HSB_TRY(hsb_check_tool_part(tool, part));
+    vec3_store_if_wanted(tool->parts[part].force, force);
+    vec3_store_if_wanted(tool->parts[part].torque, torque);
+    return HSSBEM_OK;
+}

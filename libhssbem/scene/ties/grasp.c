@@ -88,6 +88,17 @@ static void read_rows(void *state, size_t count, const constraint_row *rows)
     }
 }
 
+/* A point loads the jaw that it faces, or else both alike. */
+static void load_jaws(const hssbem_grasp *grasp, const held_point *point, vec3 arm, hssbem_tool *tool)
+{
+    const vec3 half = vec3_scale(-0.5, point->force);
+    for (size_t k = 0; k < 2; k++) {
+        tool_part *const jaw = &tool->parts[point->jaw != HSB_NONE ? point->jaw : grasp->jaws[k]];
+        jaw->force = vec3_add(jaw->force, half);
+        jaw->torque = vec3_add(jaw->torque, vec3_cross(arm, half));
+    }
+}
+
 static void end_step(void *state, hssbem_scene *scene)
 {
     hssbem_grasp *const grasp = state;
@@ -100,6 +111,7 @@ static void end_step(void *state, hssbem_scene *scene)
         const vec3 arm = vec3_sub(point->position, tool->in_world.now.position);
         grasp->force = vec3_sub(grasp->force, point->force);
         grasp->torque = vec3_sub(grasp->torque, vec3_cross(arm, point->force));
+        load_jaws(grasp, point, arm, tool);
     }
     grasp->tool_was = tool->in_world.now;
     tool->force = vec3_add(tool->force, grasp->force);
