@@ -48,7 +48,7 @@ hssbem_status hssbem_body_get_bone(const hssbem_body *body, size_t bone, double 
 
 /* Nonzero, the default, gives the regions of the body rotations of their own, so that it keeps its volume when it bends
  * far. Small loads give the linear answer. 0 is the linear model at any load, which collocation always is. A piece
- * whose anchors all lie on a line stays linear, and asking for it there is UNSUPPORTED. */
+ * whose anchors all lie on a line stays linear. If every piece is such, the setting is 0, and 1 is UNSUPPORTED. */
 hssbem_status hssbem_body_set_large_rotation(hssbem_body *body, int is_on);
 hssbem_status hssbem_body_get_large_rotation(const hssbem_body *body, int *is_on);
 

@@ -20,6 +20,7 @@ enum { HSSBEM_MOST_SCENE_BODIES = 32, HSSBEM_MOST_SCENE_TOOLS = 32 };
 
 /* Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_scene_create(hssbem_scene **scene);
+/* Its bodies and tools leave it at once, and can join another. Its ties, grasps and haptics then hold nothing. */
 void hssbem_scene_destroy(hssbem_scene *scene);
 
 /* The scene keeps alive what is in it. A body or a tool is in one scene at a time. Each body brings room for a contact

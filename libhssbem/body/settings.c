@@ -10,12 +10,22 @@
 /* The lowest mode then swings a few times before it is still. Each of the two terms gives half of this ratio. */
 static const double default_damping_ratio = 0.1;
 
+/* A piece whose anchors lie on a line stays linear, so large rotation needs another piece. */
+static bool has_turning_part(const hssbem_model *model)
+{
+    bool turns = false;
+    for (size_t p = 0; model->settings.method == HSSBEM_METHOD_GALERKIN && p < model->part_count; p++) {
+        turns |= !part_is_hinged(&model->parts[p]);
+    }
+    return turns;
+}
+
 void hsb_default_settings(const hssbem_model *model, body_settings *settings)
 {
     *settings = (body_settings){.young = model->settings.young,
                                 .density = model->settings.density,
                                 .placed = pose_identity(),
-                                .has_large_rotation = model->settings.method == HSSBEM_METHOD_GALERKIN};
+                                .has_large_rotation = has_turning_part(model)};
 }
 
 rayleigh_damping hsb_damping(const hssbem_model *model, const body_settings *settings)
@@ -201,9 +211,9 @@ hssbem_status hssbem_body_get_bone(const hssbem_body *body, size_t bone, double 
 hssbem_status hssbem_body_set_large_rotation(hssbem_body *body, int is_on)
 {
     HSB_REQUIRE(body);
-    for (size_t p = 0; is_on && p < body->model->part_count; p++) {
+    if (is_on && !has_turning_part(body->model)) {
         HSB_TRY(hsb_require_galerkin(body->model, "large rotation"));
-        HSB_TRY(hsb_require_firm_anchors(body->model, p, "large rotation"));
+        HSB_TRY(hsb_require_firm_anchors(body->model, 0, "large rotation"));
     }
     body->settings.has_large_rotation = is_on != 0;
     return body_changed(body);

@@ -46,6 +46,6 @@ hssbem_status hsb_attachment_create(hssbem_scene *scene, const attachment *plan,
 void hsb_attachment_destroy(attachment *member)
 {
     *place_of(member->scene, member) = member->next;
-    hssbem_scene_destroy(member->scene);
+    hsb_scene_release(member->scene);
     hsb_arena_free(&member->memory);
 }

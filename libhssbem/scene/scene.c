@@ -190,19 +190,31 @@ static void free_tool_slot(hssbem_scene *scene, uint32_t slot)
     }
 }
 
+void hsb_scene_release(hssbem_scene *scene)
+{
+    if (hsb_reference_remove(scene->references)) {
+        hsb_arena_free(&scene->work.memory);
+        hsb_arena_free(&scene->memory);
+    }
+}
+
+/* Attachments may keep the scene's memory alive, but nothing can step it again, so its members leave now. */
 void hssbem_scene_destroy(hssbem_scene *scene)
 {
-    if (scene == NULL || !hsb_reference_remove(scene->references)) {
+    if (scene == NULL) {
         return;
     }
     for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
-        free_tool_slot(scene, slot);
+        if (scene->tools[slot] != NULL) {
+            hssbem_scene_remove_tool(scene, scene->tools[slot]);
+        }
     }
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
-        free_body_slot(scene, slot);
+        if (scene->bodies[slot].body != NULL) {
+            hssbem_scene_remove_body(scene, scene->bodies[slot].body);
+        }
     }
-    hsb_arena_free(&scene->work.memory);
-    hsb_arena_free(&scene->memory);
+    hsb_scene_release(scene);
 }
 
 /* These return the first slot that holds a handle, or that is free if it is NULL, and else the number of slots. */

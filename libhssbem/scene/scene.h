@@ -85,8 +85,9 @@ struct hssbem_scene {
     arena memory;
 };
 
-/* Another owner's handle to the same scene, for hssbem_scene_destroy. */
+/* Another owner's handle to the same scene, for hsb_scene_release. It does not keep the members in the scene. */
 hssbem_scene *hsb_scene_share(const hssbem_scene *scene);
+void hsb_scene_release(hssbem_scene *scene);
 
 /* Errors: ARGUMENT (it is NULL, or not in the scene). */
 hssbem_status hsb_scene_find_body(const hssbem_scene *scene, const hssbem_body *body, uint32_t *slot);
