@@ -30,6 +30,7 @@
 #include "hssbem/report.h"
 #include "hssbem/scene.h"
 #include "hssbem/selection.h"
+#include "hssbem/snapshot.h"
 #include "hssbem/status.h"
 #include "hssbem/stress.h"
 #include "hssbem/ties.h"

@@ -1,6 +1,7 @@
 /* Arenas, as doubly linked lists of aligned blocks. */
 #include "base/memory.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,7 @@ typedef struct arena_block {
     struct arena_block *older;
     void *allocation;
     size_t byte_count;
+    size_t serial; /* Blocks are numbered from 1, over all arenas. */
     host_allocator source;
 } arena_block;
 
@@ -39,6 +41,7 @@ enum { OVERHEAD = sizeof(arena_block) + CACHE_LINE };
 
 allocator hsb_allocator = {calloc, free};
 static host_allocator host;
+static atomic_size_t block_count;
 
 hssbem_status hssbem_set_allocator(hssbem_allocate_callback allocate, hssbem_release_callback release, void *context)
 {
@@ -108,6 +111,7 @@ void *hsb_arena_allocate(arena *owner, size_t count, size_t size)
 
     arena_block *const block = (arena_block *)(void *)memory - 1;
     *block = (arena_block){.older = owner->newest, .allocation = allocation, .byte_count = byte_count, .source = host};
+    block->serial = 1 + atomic_fetch_add_explicit(&block_count, 1, memory_order_relaxed);
     if (owner->newest != NULL) {
         owner->newest->newer = block;
     }
@@ -120,7 +124,7 @@ void *hsb_arena_resize(arena *owner, void *block, size_t count, size_t size)
 {
     void *const resized = hsb_arena_allocate(owner, count, size);
     if (resized != NULL && block != NULL) {
-        const size_t old_size = ((const arena_block *)block - 1)->byte_count;
+        const size_t old_size = hsb_block_size(block);
         memcpy(resized, block, old_size < count * size ? old_size : count * size);
         hsb_arena_drop(owner, block);
     }
@@ -152,6 +156,22 @@ void hsb_arena_commit(const arena *owner)
             memory[block->byte_count - 1] = memory[block->byte_count - 1];
         }
     }
+}
+
+void *hsb_arena_next(const arena *owner, const void *block)
+{
+    arena_block *const next = block != NULL ? ((const arena_block *)block - 1)->older : owner->newest;
+    return next != NULL ? next + 1 : NULL;
+}
+
+size_t hsb_block_size(const void *block)
+{
+    return ((const arena_block *)block - 1)->byte_count;
+}
+
+arena_stamp hsb_arena_stamp(const arena *owner)
+{
+    return (arena_stamp){owner->newest != NULL ? owner->newest->serial : 0, owner->byte_count};
 }
 
 void hsb_arena_free(arena *owner)

@@ -2,6 +2,7 @@
 #ifndef HSB_BASE_MEMORY_H
 #define HSB_BASE_MEMORY_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 #include "hssbem/status.h"
@@ -25,6 +26,24 @@ void hsb_arena_drop(arena *owner, void *block);
 
 /* Writes to every page, so that the system has no work left to do when a frame first uses them. */
 void hsb_arena_commit(const arena *owner);
+
+/* Walks an arena's blocks: the first follows NULL, and NULL follows the last. */
+void *hsb_arena_next(const arena *owner, const void *block);
+size_t hsb_block_size(const void *block);
+
+/* It changes when an arena gains or loses memory, even if a new block lies where an old one did. */
+typedef struct arena_stamp {
+    size_t newest_serial;
+    size_t byte_count;
+} arena_stamp;
+
+arena_stamp hsb_arena_stamp(const arena *owner);
+
+static inline bool arena_has_stamp(const arena *owner, arena_stamp stamp)
+{
+    const arena_stamp now = hsb_arena_stamp(owner);
+    return now.newest_serial == stamp.newest_serial && now.byte_count == stamp.byte_count;
+}
 
 /* Frees every block. The arena may itself lie in one of them. */
 void hsb_arena_free(arena *owner);

@@ -22,6 +22,10 @@ typedef struct scene_hooks {
     void (*remove_tool)(void *state, hssbem_scene *scene, uint32_t slot);
     /* After the bodies have been restarted. */
     void (*reset)(void *state, hssbem_scene *scene);
+
+    /* Other threads use these bytes of the handle, so a snapshot leaves them alone. */
+    size_t shared_offset;
+    size_t shared_size;
 } scene_hooks;
 
 /* This is the first member of each such handle. */

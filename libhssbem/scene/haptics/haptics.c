@@ -22,6 +22,7 @@ struct hssbem_haptics {
     bool is_led; /* the tool has been given a pose of the proxy */
     model_builder builder;
 
+    /* Other threads use all from here on, which is not part of a snapshot. */
     model_mailbox models;
     pose_mailbox for_scene;
     pose_mailbox for_drawing;
@@ -68,8 +69,12 @@ static void remove_body(void *state, hssbem_scene *scene, uint32_t slot)
     reset(state, scene);
 }
 
-static const scene_hooks HOOKS = {
-    .begin_step = begin_step, .publish = publish, .remove_body = remove_body, .reset = reset};
+static const scene_hooks HOOKS = {.begin_step = begin_step,
+                                  .publish = publish,
+                                  .remove_body = remove_body,
+                                  .reset = reset,
+                                  .shared_offset = offsetof(hssbem_haptics, models),
+                                  .shared_size = sizeof(hssbem_haptics) - offsetof(hssbem_haptics, models)};
 
 static hssbem_status plan_device(double most_force, double most_stiffness, double most_torque,
                                  double most_angular_stiffness, haptic_device *device)
