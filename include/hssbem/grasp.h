@@ -15,7 +15,7 @@ typedef struct hssbem_grasp hssbem_grasp;
 typedef enum hssbem_grasp_state {
     HSSBEM_GRASP_EMPTY = 0,
     HSSBEM_GRASP_HOLDING = 1,
-    HSSBEM_GRASP_SLIPPED = 2 /* empty, since the force became too great */
+    HSSBEM_GRASP_SLIPPED = 2 /* empty, since all the tissue has slid out */
 } hssbem_grasp_state;
 
 /* The jaws are parts of a tool in the scene, which can have one grasp. Giving one part twice makes it hold what it
@@ -32,7 +32,8 @@ hssbem_status hssbem_grasp_attach(hssbem_grasp *grasp);
 /* Lets go. So does teleporting the tool, switching it off or resetting the scene. */
 hssbem_status hssbem_grasp_release(hssbem_grasp *grasp);
 
-/* The tissue slips out at the end of a step in which it pulls harder than this. At first it is INFINITY. */
+/* Tissue that would pull harder than this slides through the jaws at about this force, until none is left between them.
+ * At first it is INFINITY. */
 hssbem_status hssbem_grasp_set_slip_force(hssbem_grasp *grasp, double force);
 hssbem_status hssbem_grasp_get_slip_force(const hssbem_grasp *grasp, double *force);
 

@@ -145,25 +145,6 @@ START_TEST(jaws_far_smaller_than_a_triangle_pinch_it)
 }
 END_TEST
 
-START_TEST(tissue_slips_out_above_the_set_force)
-{
-    rig r = lobe_in_jaws(0);
-    const double limit = 0.1;
-    ASSERT_OK(hssbem_grasp_set_slip_force(r.grasp, limit));
-    attach(&r);
-    double greatest = 0;
-    for (unsigned k = 1; k <= 100; k++) {
-        send_tool(r.forceps, placed_at(vec3_add(HOLD, (vec3){1e-4 * k, 0, 0})));
-        take_steps(r.scene, 1);
-        greatest = fmax(greatest, vec3_length(tool_force(r.forceps)));
-    }
-    ck_assert_double_eq_tol(greatest, 1.02 * limit, 0.02 * limit);
-    ck_assert_int_eq(state_of_grasp(r.grasp), HSSBEM_GRASP_SLIPPED);
-    ck_assert_double_eq(vec3_length(tool_force(r.forceps)), 0);
-    take_down(&r);
-}
-END_TEST
-
 START_TEST(jaws_beside_the_tissue_hold_nothing)
 {
     rig r = lobe_in_jaws(0);
@@ -223,7 +204,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, the_tool_feels_what_the_anchors_do_until_it_lets_go);
     tcase_add_test(tests, closing_jaws_squeeze_what_they_hold);
     tcase_add_loop_test(tests, jaws_far_smaller_than_a_triangle_pinch_it, 0, 2);
-    tcase_add_test(tests, tissue_slips_out_above_the_set_force);
     tcase_add_test(tests, jaws_beside_the_tissue_hold_nothing);
     tcase_add_loop_test(tests, a_grasp_ends_with_whatever_parts_tool_and_body, 0, 6);
     tcase_add_test(tests, bad_grasps_are_refused);

@@ -2,6 +2,7 @@
 #include "scene/ties/grasp.h"
 
 #include "scene/contact/springs.h"
+#include "scene/ties/slip.h"
 
 /* The rows together give this share of what the tissue does under a punch of their size, 1 / (E radius). It keeps
  * several rows on one triangle from being the same row, and a tiny grasp from clamping a whole triangle. */
@@ -21,9 +22,15 @@ static void set_state(hssbem_grasp *grasp, hssbem_grasp_state state)
     }
 }
 
-static void let_go(hssbem_grasp *grasp, hssbem_grasp_state state)
+static void forget_points(hssbem_grasp *grasp)
 {
     grasp->count = 0;
+    grasp->is_sliding = grasp->has_slid = false;
+}
+
+static void let_go(hssbem_grasp *grasp, hssbem_grasp_state state)
+{
+    forget_points(grasp);
     set_state(grasp, state);
 }
 
@@ -34,6 +41,73 @@ static bool holds_slot(const hssbem_grasp *grasp, uint32_t slot)
         holds |= grasp->points[i].end.body == slot;
     }
     return holds;
+}
+
+static double spread_of(const grasp_points *taken)
+{
+    double sum = 0;
+    for (size_t i = 0; i < taken->count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            sum += vec3_squared_distance(taken->points[i].position, taken->points[j].position);
+        }
+    }
+    return fmax(taken->grain, sqrt(sum) / (double)taken->count);
+}
+
+static void hold_points(hssbem_grasp *grasp, const hssbem_tool *tool, const grasp_points *taken,
+                        const scene_body *member)
+{
+    const pose *const placed = &tool->in_world.now;
+    const double radius = spread_of(taken);
+    const double punch = fmax(radius, MIN_PUNCH * member->shape.mesh.spans[taken->points[0].end.points[0]]);
+    grasp->radius = fmax(grasp->radius, radius);
+    for (size_t i = 0; i < taken->count; i++) {
+        const grasp_point *const point = &taken->points[i];
+        held_point *const held = &grasp->points[grasp->count++];
+        *held = (held_point){.end = point->end,
+                             .in_tool = pose_undo(placed, point->position),
+                             .position = point->position,
+                             .jaw = HSB_NONE,
+                             .compliance = COMPLIANCE_SHARE * (double)taken->count / punch};
+        if (point->jaw != HSB_NONE) {
+            held->jaw = grasp->jaws[point->jaw];
+            held->in_jaw = pose_undo(part_pose(&tool->parts[held->jaw], SAFE), point->position);
+            held->inwards = quaternion_rotate(quaternion_inverse(placed->rotation), vec3_scale(-1, point->normal));
+            held->clearance = taken->clearances[point->jaw];
+        }
+    }
+}
+
+/* Holds the wanted bodies where they are between the jaws, in place of what was held. The jaws reach for tissue in
+ * their mouth, but tissue that is sliding out is lost there. */
+static void take_hold(hssbem_grasp *grasp, const bool is_wanted[MAX_BODIES], bool is_sliding_out)
+{
+    hssbem_scene *const scene = grasp->member.scene;
+    const hssbem_tool *const tool = scene->tools[grasp->member.tool_slot];
+    forget_points(grasp);
+    grasp->radius = 0;
+    grasp->tool_was = tool->in_world.now;
+    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
+        if (is_wanted[slot] && grasp->count + MAX_GRASP_POINTS <= MAX_HELD_POINTS) {
+            hsb_body_finish_displacements(scene->bodies[slot].body);
+            const grasp_points taken = hsb_find_grasp_points(scene, slot, grasp->member.tool_slot, grasp->jaws);
+            if (is_sliding_out ? taken.is_gripped : taken.count > 0) {
+                hold_points(grasp, tool, &taken, &scene->bodies[slot]);
+            }
+        }
+    }
+    const hssbem_grasp_state if_none = is_sliding_out ? HSSBEM_GRASP_SLIPPED : HSSBEM_GRASP_EMPTY;
+    set_state(grasp, grasp->count > 0 ? HSSBEM_GRASP_HOLDING : if_none);
+}
+
+/* Other tissue has slid between the jaws, or none is left there. */
+static void renew_hold(hssbem_grasp *grasp)
+{
+    bool is_held[MAX_BODIES] = {false};
+    for (size_t i = 0; i < grasp->count; i++) {
+        is_held[grasp->points[i].end.body] = true;
+    }
+    take_hold(grasp, is_held, true);
 }
 
 static bool has_moved(const pose *was, const pose *now)
@@ -76,7 +150,11 @@ static void add_rows(void *state, hssbem_scene *scene)
             hsb_scene_add_row(scene, key, ROW_BILATERAL, 3, (surface_site[]){point->end, {.body = HSB_NONE}});
         const vec3 held = hsb_row_on_tool(scene, row, grasp->member.tool_slot, squeeze > 0 ? point->jaw : HSB_NONE, point->position);
         const vec3 rest = vec3_add(site_mean(&point->end, member->rest.vertices), member->parting.shift);
-        row_set_isotropic(row, vec3_sub(held, rest), point->compliance / hsb_body_young(member->body));
+        point->target = vec3_sub(held, rest);
+        row_set_isotropic(row, point->target, point->compliance / hsb_body_young(member->body));
+        if (grasp->is_sliding) {
+            hsb_let_row_slide(grasp, point, row);
+        }
     }
 }
 
@@ -86,6 +164,8 @@ static void read_rows(void *state, size_t count, const constraint_row *rows)
     for (size_t i = 0; i < count; i++) {
         grasp->points[i].force = rows[i].force;
     }
+    /* A solve under the wrong law has not converged, so the step takes another. */
+    grasp->member.scene->reached.has_converged &= hsb_judge_slip(grasp);
 }
 
 /* A point loads the jaw that it faces, or else both alike. */
@@ -116,8 +196,8 @@ static void end_step(void *state, hssbem_scene *scene)
     grasp->tool_was = tool->in_world.now;
     tool->force = vec3_add(tool->force, grasp->force);
     tool->torque = vec3_add(tool->torque, grasp->torque);
-    if (vec3_length(grasp->force) > grasp->slip_force) {
-        let_go(grasp, HSSBEM_GRASP_SLIPPED);
+    if (grasp->has_slid) {
+        renew_hold(grasp);
     }
 }
 
@@ -184,64 +264,19 @@ void hssbem_grasp_destroy(hssbem_grasp *grasp)
     }
 }
 
-static double spread_of(const grasp_points *taken)
-{
-    double sum = 0;
-    for (size_t i = 0; i < taken->count; i++) {
-        for (size_t j = 0; j < i; j++) {
-            sum += vec3_squared_distance(taken->points[i].position, taken->points[j].position);
-        }
-    }
-    return fmax(taken->grain, sqrt(sum) / (double)taken->count);
-}
-
-static void hold_points(hssbem_grasp *grasp, const hssbem_tool *tool, const grasp_points *taken,
-                        const scene_body *member)
-{
-    const pose *const placed = &tool->in_world.now;
-    const double radius = spread_of(taken);
-    const double punch = fmax(radius, MIN_PUNCH * member->shape.mesh.spans[taken->points[0].end.points[0]]);
-    grasp->radius = fmax(grasp->radius, radius);
-    for (size_t i = 0; i < taken->count; i++) {
-        const grasp_point *const point = &taken->points[i];
-        held_point *const held = &grasp->points[grasp->count++];
-        *held = (held_point){.end = point->end,
-                             .in_tool = pose_undo(placed, point->position),
-                             .jaw = HSB_NONE,
-                             .compliance = COMPLIANCE_SHARE * (double)taken->count / punch};
-        if (point->jaw != HSB_NONE) {
-            held->jaw = grasp->jaws[point->jaw];
-            held->in_jaw = pose_undo(part_pose(&tool->parts[held->jaw], SAFE), point->position);
-            held->inwards = quaternion_rotate(quaternion_inverse(placed->rotation), vec3_scale(-1, point->normal));
-            held->clearance = taken->clearances[point->jaw];
-        }
-    }
-}
-
 hssbem_status hssbem_grasp_attach(hssbem_grasp *grasp)
 {
     HSB_REQUIRE(grasp);
     if (grasp->member.tool_slot == HSB_NONE) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the grasp's tool has left the scene; make a new grasp");
     }
-    hssbem_scene *const scene = grasp->member.scene;
-    const hssbem_tool *const tool = scene->tools[grasp->member.tool_slot];
-    let_go(grasp, HSSBEM_GRASP_EMPTY);
-    grasp->serial++;
-    grasp->radius = 0;
-    grasp->tool_was = tool->in_world.now;
+    const hssbem_scene *const scene = grasp->member.scene;
+    bool is_wanted[MAX_BODIES];
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
-        const scene_body *const member = &scene->bodies[slot];
-        if (tool->is_enabled && scene_body_is_on(member) && !member->with_tools[grasp->member.tool_slot].is_ignored &&
-            grasp->count + MAX_GRASP_POINTS <= MAX_HELD_POINTS) {
-            hsb_body_finish_displacements(member->body);
-            const grasp_points taken = hsb_find_grasp_points(scene, slot, grasp->member.tool_slot, grasp->jaws);
-            if (taken.count > 0) {
-                hold_points(grasp, tool, &taken, member);
-                set_state(grasp, HSSBEM_GRASP_HOLDING);
-            }
-        }
+        is_wanted[slot] = scene_meets_tool(scene, slot, grasp->member.tool_slot);
     }
+    grasp->serial++;
+    take_hold(grasp, is_wanted, false);
     return HSSBEM_OK;
 }
 
@@ -258,6 +293,7 @@ hssbem_status hssbem_grasp_set_slip_force(hssbem_grasp *grasp, double force)
     if (!(force > 0)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the slip force is %g; it must be positive, or INFINITY", force);
     }
+    grasp->is_sliding &= force == grasp->slip_force;
     grasp->slip_force = force;
     return HSSBEM_OK;
 }

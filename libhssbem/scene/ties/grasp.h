@@ -20,6 +20,7 @@ typedef struct held_point {
 
     double compliance; /* It is for a modulus of 1. */
     vec3 position;     /* where the last solve held it */
+    vec3 target;       /* The last solve wanted this displacement. */
     vec3 force;        /* on the tissue */
 } held_point;
 
@@ -36,6 +37,10 @@ struct hssbem_grasp {
     double radius; /* the root mean square distance of the points from their centre; never 0 */
     vec3 force;    /* on the tool */
     vec3 torque;
+
+    bool is_sliding; /* The next solve lets the tissue slide. */
+    bool has_slid;   /* The last solve did so, and the tissue did fall behind. */
+    vec3 pull;       /* While it slides, the force on the tissue has this direction. */
 };
 
 /* The grasp of the tool in this slot, or NULL. */

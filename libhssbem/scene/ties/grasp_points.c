@@ -6,6 +6,8 @@
 
 /* A point is between the jaws if it sees them more than 105 degrees apart: a lens that spans their opening. */
 static const double BETWEEN_COSINE = -0.25;
+/* At 135 degrees it is gripped, which ends about one radius from round jaws on a slab as thick as they are. */
+static const double GRIPPED_COSINE = -0.7;
 /* It is pinched if its distances to them add up to less than this many of their radii. A flat surface under two closed
  * round jaws needs 0.83. */
 static const double PINCHED_RADII = 1.25;
@@ -67,7 +69,9 @@ static void search_piece(grasp_search *search, vec3 a, vec3 b, vec3 c, double ra
     const double nearer = fmin(seen[0].distance, seen[1].distance);
     const double sum = seen[0].distance + seen[1].distance;
     if (depth == MAX_DEPTH || radius < fmax(search->jaw_radius, nearer) / 3) {
-        if (cosine < BETWEEN_COSINE || sum < PINCHED_RADII * fmax(search->jaw_radius, radius)) {
+        const bool is_pinched = sum < PINCHED_RADII * fmax(search->jaw_radius, radius);
+        search->found.is_gripped |= is_pinched || cosine < GRIPPED_COSINE;
+        if (is_pinched || cosine < BETWEEN_COSINE) {
             search->found.grain = fmin(search->found.grain, radius);
             keep_if_outermost(search, weights, centre, seen);
         }

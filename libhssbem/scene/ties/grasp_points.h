@@ -19,6 +19,7 @@ typedef struct grasp_points {
     grasp_point points[MAX_GRASP_POINTS];
     double clearances[2]; /* from each jaw to the tissue; 0 if they touch */
     double grain;         /* the spacing of the samples that it was found by */
+    bool is_gripped;      /* Some of it is well between the jaws, and not just in their mouth. */
 } grasp_points;
 
 /* The body's displacements are finished. */
