@@ -76,8 +76,8 @@ hssbem_status hssbem_scene_get_budget(const hssbem_scene *scene, double *seconds
  * their contacts. */
 hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds);
 
-/* Restarts every body, forgets all contacts, and restores all ties. The scene and its members keep their settings.
- * Tools start the next step at the poses that they were last given. */
+/* Restarts every body, forgets all contacts, sutures and clips, and restores all other ties. The scene and its members
+ * keep their settings. Tools start the next step at the poses that they were last given. */
 void hssbem_scene_reset(hssbem_scene *scene);
 
 /* How far the last step got: its iterations, an estimate of its relative error, and whether it finished, with every

@@ -41,9 +41,23 @@ hssbem_status hssbem_ties_create_adhesion(hssbem_scene *scene, hssbem_body *body
 hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, hssbem_body *body, size_t count,
                                                    const uint32_t *nodes, double stiffness, hssbem_ties **ties);
 
+/* These two sets start empty, with room for hssbem_ties_add. Sutures are ligaments, and clips are spots of adhesion.
+ * Each tie has this area. */
+hssbem_status hssbem_ties_create_sutures(hssbem_scene *scene, size_t capacity, double young, double area,
+                                         hssbem_ties **ties);
+hssbem_status hssbem_ties_create_clips(hssbem_scene *scene, size_t capacity, double stiffness, double area,
+                                       hssbem_ties **ties);
+
 void hssbem_ties_destroy(hssbem_ties *ties);
 
 /* Every call below is frame-safe, and can fail with ARGUMENT. */
+
+/* Adds a suture or a clip with the next number. Each end is where its body's deformed surface is nearest to a point.
+ * The other body may be the same, or NULL for the other point itself, fixed in the world. Errors: CAPACITY. */
+hssbem_status hssbem_ties_add(hssbem_ties *ties, hssbem_body *body, const double point[3], hssbem_body *other,
+                              const double other_point[3]);
+/* Empties a set of sutures or clips, as hssbem_scene_reset does. */
+hssbem_status hssbem_ties_clear(hssbem_ties *ties);
 
 /* A tie breaks at the end of a step that leaves it above this stress. At first it is INFINITY. */
 hssbem_status hssbem_ties_set_strength(hssbem_ties *ties, double stress);
@@ -69,6 +83,7 @@ hssbem_status hssbem_ties_restore(hssbem_ties *ties);
 
 /* They are 0 for NULL. */
 size_t hssbem_ties_count(const hssbem_ties *ties);
+size_t hssbem_ties_capacity(const hssbem_ties *ties);
 size_t hssbem_ties_intact_count(const hssbem_ties *ties);
 
 /* One tie after the last step: its end on the body and then its other end, its force on the body, and the stress that

@@ -20,14 +20,14 @@ static mat3 triangle_axes(const hssbem_scene *scene, const surface_site *end)
 }
 
 /* That of a firm layer follows the bodies' present moduli. */
-static double layer_stiffness(const hssbem_ties *ties)
+static double layer_stiffness(const hssbem_ties *ties, const tie *one)
 {
     if (ties->stiffness > 0) {
         return ties->stiffness;
     }
     const scene_body *const bodies = ties->member.scene->bodies;
-    const double first = hsb_body_young(bodies[ties->slots[0]].body);
-    const double second = ties->slots[1] != HSB_NONE ? hsb_body_young(bodies[ties->slots[1]].body) : first;
+    const double first = hsb_body_young(bodies[one->ends[0].body].body);
+    const double second = one->ends[1].body != HSB_NONE ? hsb_body_young(bodies[one->ends[1].body].body) : first;
     return (first < second ? first : second) / (FIRM_THICKNESS * ties->spacing);
 }
 
@@ -35,14 +35,14 @@ static double layer_stiffness(const hssbem_ties *ties)
 static void add_adhesion_row(const hssbem_ties *ties, tie *one, uint64_t key)
 {
     hssbem_scene *const scene = ties->member.scene;
-    vec3 span = {0};
+    vec3 span = one->gap;
     if (one->ends[1].body != HSB_NONE) {
         const mat3 axes = triangle_axes(scene, &one->ends[1]);
         span = mat3_apply(&axes, one->gap);
         one->normal = axes.columns[2];
     }
     row_set_isotropic(hsb_scene_add_row(scene, key, ROW_BILATERAL, 3, one->ends),
-                      vec3_sub(span, tie_span_at_rest(scene, one)), 1 / (layer_stiffness(ties) * one->area));
+                      vec3_sub(span, tie_span_at_rest(scene, one)), 1 / (layer_stiffness(ties, one) * one->area));
 }
 
 /* Pressure does not tear it. */
@@ -52,7 +52,19 @@ static double adhesion_load(const tie *one)
     return vec3_length(vec3_add_scaled(one->force, -pressing, one->normal));
 }
 
-static const tie_law ADHESION = {add_adhesion_row, adhesion_load};
+static hssbem_status start_clip(const hssbem_scene *scene, tie *one)
+{
+    one->gap = vec3_sub(tie_end_position(scene, one, 0), tie_end_position(scene, one, 1));
+    if (one->ends[1].body != HSB_NONE) {
+        const mat3 axes = triangle_axes(scene, &one->ends[1]);
+        one->gap = mat3_apply_transposed(&axes, one->gap);
+    }
+    return HSSBEM_OK;
+}
+
+static const tie_law ADHESION = {add_adhesion_row, adhesion_load, NULL};
+/* The ends of a clip may face each other or away, so no direction counts as pressure. */
+static const tie_law CLIP = {add_adhesion_row, tie_tension, start_clip};
 
 /* A body's surface as it lies now. */
 typedef struct glued_surface {
@@ -150,7 +162,7 @@ static hssbem_status finish_adhesion(hssbem_scene *scene, hssbem_ties *plan, dou
     plan->law = &ADHESION;
     plan->stiffness = stiffness;
     plan->spacing = sqrt(area / (double)plan->count);
-    return hsb_ties_create(scene, plan, ties);
+    return hsb_ties_create(scene, plan, plan->count, ties);
 }
 
 static hssbem_status glue_bodies(hssbem_scene *scene, hssbem_body *const bodies[2], double distance, double stiffness,
@@ -217,4 +229,15 @@ hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, hssbem_b
     }
     hsb_arena_free(&scratch);
     return status;
+}
+
+hssbem_status hssbem_ties_create_clips(hssbem_scene *scene, size_t capacity, double stiffness, double area,
+                                       hssbem_ties **ties)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(ties);
+    if (stiffness != 0) {
+        HSB_TRY(hsb_check_positive("the stiffness of the clips, unless it is 0,", stiffness));
+    }
+    return hsb_ties_reserve(scene, &(hssbem_ties){.law = &CLIP, .stiffness = stiffness}, capacity, area, ties);
 }

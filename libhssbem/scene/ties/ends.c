@@ -3,9 +3,6 @@
 
 #include "base/status.h"
 
-/* Far above the nodes of any model that runs in real time. */
-enum { MAX_TIES = 1000000 };
-
 hssbem_status hsb_find_tied_body(hssbem_scene *scene, hssbem_body *body, uint32_t *slot)
 {
     HSB_TRY(hsb_scene_find_body(scene, body, slot));

@@ -4,6 +4,9 @@
 
 #include "scene/ties/ties.h"
 
+/* Far above the nodes of any model that runs in real time. */
+enum { MAX_TIES = 1000000 };
+
 /* Finds a body's slot, and finishes its displacements. Errors: ARGUMENT. */
 hssbem_status hsb_find_tied_body(hssbem_scene *scene, hssbem_body *body, uint32_t *slot);
 

@@ -28,12 +28,16 @@ static void add_ligament_row(const hssbem_ties *ties, tie *one, uint64_t key)
     }
 }
 
-static double ligament_load(const tie *one)
+static hssbem_status start_suture(const hssbem_scene *scene, tie *one)
 {
-    return vec3_length(one->force);
+    one->length = vec3_distance(tie_end_position(scene, one, 0), tie_end_position(scene, one, 1));
+    if (one->length == 0) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the suture has both ends at one place; use a clip there");
+    }
+    return HSSBEM_OK;
 }
 
-static const tie_law LIGAMENT = {add_ligament_row, ligament_load};
+static const tie_law LIGAMENT = {add_ligament_row, tie_tension, start_suture};
 
 static hssbem_status finish_ligaments(hssbem_scene *scene, hssbem_ties *plan, double area, hssbem_ties **ties)
 {
@@ -47,7 +51,7 @@ static hssbem_status finish_ligaments(hssbem_scene *scene, hssbem_ties *plan, do
             return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "ligament %zu has both ends at one place; use adhesion there", i);
         }
     }
-    return hsb_ties_create(scene, plan, ties);
+    return hsb_ties_create(scene, plan, plan->count, ties);
 }
 
 hssbem_status hssbem_ties_create_ligaments(hssbem_scene *scene, hssbem_body *body, hssbem_body *other, size_t count,
@@ -97,10 +101,19 @@ hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, hssbem_
     return status;
 }
 
+hssbem_status hssbem_ties_create_sutures(hssbem_scene *scene, size_t capacity, double young, double area,
+                                         hssbem_ties **ties)
+{
+    HSB_REQUIRE(scene);
+    HSB_REQUIRE(ties);
+    HSB_TRY(hsb_check_positive("Young's modulus of the sutures", young));
+    return hsb_ties_reserve(scene, &(hssbem_ties){.law = &LIGAMENT, .stiffness = young}, capacity, area, ties);
+}
+
 static hssbem_status check_length_count(const hssbem_ties *ties, size_t tie_count)
 {
     if (ties->law != &LIGAMENT) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "only ligaments have lengths, and these ties are an adhesion");
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "only ligaments and sutures have lengths, not an adhesion or clips");
     }
     if (tie_count != ties->count) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "%zu lengths were given for %zu ligaments", tie_count, ties->count);

@@ -52,9 +52,9 @@ hssbem_status hssbem_ties_release_near(hssbem_ties *ties, const hssbem_tool *too
     HSB_TRY(check_cautery(tool, part, distance));
     const hssbem_scene *const scene = ties->member.scene;
     const size_t before = ties->intact_count;
-    ties_finish_displacements(ties);
     for (size_t i = 0; i < ties->count; i++) {
         tie *const one = &ties->all[i];
+        tie_finish_displacements(scene, one);
         if (one->state == HSSBEM_TIE_INTACT && passes_near(&tool->parts[part], tie_end_position(scene, one, 0),
                                                            tie_end_position(scene, one, 1), distance)) {
             hsb_tie_part(ties, one, HSSBEM_TIE_RELEASED);

@@ -1,8 +1,6 @@
 /* The life of a set of ties in a scene: their rows, their breaking, and the queries. */
 #include "scene/ties/ties.h"
 
-#include <string.h>
-
 #include "base/status.h"
 
 void hsb_tie_part(hssbem_ties *ties, tie *one, hssbem_tie_state state)
@@ -12,23 +10,18 @@ void hsb_tie_part(hssbem_ties *ties, tie *one, hssbem_tie_state state)
     ties->intact_count--;
 }
 
-static void release_all(hssbem_ties *ties)
+static bool tie_acts(const hssbem_scene *scene, const tie *one)
 {
-    for (size_t i = 0; i < ties->count; i++) {
-        if (ties->all[i].state == HSSBEM_TIE_INTACT) {
-            hsb_tie_part(ties, &ties->all[i], HSSBEM_TIE_RELEASED);
-        }
-    }
+    return one->state == HSSBEM_TIE_INTACT && scene_body_is_on(&scene->bodies[one->ends[0].body]) &&
+           (one->ends[1].body == HSB_NONE || scene_body_is_on(&scene->bodies[one->ends[1].body]));
 }
 
 static void add_rows(void *state, hssbem_scene *scene)
 {
     hssbem_ties *const ties = state;
-    const bool are_on = scene_body_is_on(&scene->bodies[ties->slots[0]]) &&
-                        (ties->slots[1] == HSB_NONE || scene_body_is_on(&scene->bodies[ties->slots[1]]));
     for (size_t i = 0; i < ties->count; i++) {
         tie *const one = &ties->all[i];
-        if (are_on && one->state == HSSBEM_TIE_INTACT) {
+        if (tie_acts(scene, one)) {
             ties->law->add_row(ties, one, attachment_key(&ties->member, i));
         } else {
             one->force = (vec3){0};
@@ -38,9 +31,10 @@ static void add_rows(void *state, hssbem_scene *scene)
 
 static void read_rows(void *state, size_t count, const constraint_row *rows)
 {
-    tie *one = ((hssbem_ties *)state)->all;
+    const hssbem_ties *const ties = state;
+    tie *one = ties->all;
     for (size_t i = 0; i < count; i++, one++) {
-        while (one->state != HSSBEM_TIE_INTACT) {
+        while (!tie_acts(ties->member.scene, one)) {
             one++;
         }
         one->force = rows[i].force;
@@ -62,31 +56,39 @@ static void end_step(void *state, hssbem_scene *scene)
 static void remove_body(void *state, hssbem_scene *scene, uint32_t slot)
 {
     hssbem_ties *const ties = state;
-    if (ties->has_lost_body || (slot != ties->slots[0] && slot != ties->slots[1])) {
-        return;
-    }
-    release_all(ties);
-    ties_finish_displacements(ties);
-    ties->has_lost_body = true;
-    /* Both ends stay where the second was last. */
-    for (size_t i = 0; i < ties->count; i++) {
-        tie *const one = &ties->all[i];
+    for (tie *one = ties->all; one < ties->all + ties->count; one++) {
+        if (one->ends[0].body != slot && one->ends[1].body != slot) {
+            continue;
+        }
+        if (one->state == HSSBEM_TIE_INTACT) {
+            hsb_tie_part(ties, one, HSSBEM_TIE_RELEASED);
+        }
+        /* Both ends stay where the second was last. */
+        tie_finish_displacements(scene, one);
         one->fixed = tie_end_position(scene, one, 1);
         one->ends[0].body = one->ends[1].body = HSB_NONE;
     }
 }
 
+static void mend(hssbem_ties *ties)
+{
+    ties->intact_count = 0;
+    for (tie *one = ties->all; one < ties->all + ties->count; one++) {
+        if (!tie_has_lost_body(one)) {
+            one->state = HSSBEM_TIE_INTACT;
+            one->force = (vec3){0};
+            ties->intact_count++;
+        }
+    }
+}
+
+/* Ties that were added during a run end with it. */
 static void reset(void *state, hssbem_scene *scene)
 {
     (void)scene;
     hssbem_ties *const ties = state;
-    if (!ties->has_lost_body) {
-        for (size_t i = 0; i < ties->count; i++) {
-            ties->all[i].state = HSSBEM_TIE_INTACT;
-            ties->all[i].force = (vec3){0};
-        }
-        ties->intact_count = ties->count;
-    }
+    ties->count = ties->added_area > 0 ? 0 : ties->count;
+    mend(ties);
 }
 
 static const scene_hooks HOOKS = {
@@ -96,25 +98,24 @@ static const scene_hooks HOOKS = {
                                   .remove_body = remove_body,
                                   .reset = reset};
 
-hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, hssbem_ties **ties)
+hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, size_t capacity, hssbem_ties **ties)
 {
-    plan->member = (attachment){.hooks = &HOOKS, .row_capacity = plan->count, .tool_slot = HSB_NONE};
-    plan->slots[0] = plan->all->ends[0].body;
-    plan->slots[1] = plan->all->ends[1].body;
+    plan->member = (attachment){.hooks = &HOOKS, .row_capacity = capacity, .tool_slot = HSB_NONE};
     plan->strength = HUGE_VAL;
     plan->intact_count = plan->count;
     attachment *member;
-    const size_t bytes = plan->count * sizeof *plan->all;
-    HSB_TRY(hsb_attachment_create(scene, &plan->member, sizeof *plan, bytes, &member));
+    HSB_TRY(hsb_attachment_create(scene, &plan->member, sizeof *plan, capacity * sizeof(tie), &member));
     *ties = (hssbem_ties *)member;
-    (*ties)->all = memcpy(*ties + 1, plan->all, bytes);
+    (*ties)->all = (tie *)(*ties + 1);
+    for (size_t i = 0; i < plan->count; i++) {
+        (*ties)->all[i] = plan->all[i];
+    }
     return HSSBEM_OK;
 }
 
 void hssbem_ties_destroy(hssbem_ties *ties)
 {
     if (ties != NULL) {
-        release_all(ties);
         hsb_attachment_destroy(&ties->member);
     }
 }
@@ -122,10 +123,10 @@ void hssbem_ties_destroy(hssbem_ties *ties)
 hssbem_status hssbem_ties_restore(hssbem_ties *ties)
 {
     HSB_REQUIRE(ties);
-    if (ties->has_lost_body) {
+    if (ties->added_area == 0 && tie_has_lost_body(ties->all)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a body of these ties has left the scene; make new ones");
     }
-    reset(ties, ties->member.scene);
+    mend(ties);
     return HSSBEM_OK;
 }
 
@@ -169,7 +170,7 @@ hssbem_status hssbem_ties_get_tie(const hssbem_ties *ties, size_t index, hssbem_
         *state = one->state;
     }
     if (ends != NULL) {
-        ties_finish_displacements(ties);
+        tie_finish_displacements(ties->member.scene, one);
         vec3_store(tie_end_position(ties->member.scene, one, ties->is_reversed), ends);
         vec3_store(tie_end_position(ties->member.scene, one, !ties->is_reversed), ends + 3);
     }

@@ -22,17 +22,18 @@ typedef struct tie_law {
     void (*add_row)(const hssbem_ties *ties, tie *one, uint64_t key);
     /* The part of the force that counts against the strength. */
     double (*load)(const tie *one);
+    /* Makes a tie whose ends are set free of stress, for hssbem_ties_add. Errors: ARGUMENT. */
+    hssbem_status (*start)(const hssbem_scene *scene, tie *one);
 } tie_law;
 
 struct hssbem_ties {
     attachment member;
     const tie_law *law;
-    uint32_t slots[2];  /* of the bodies at the ends */
-    bool is_reversed;   /* the caller's first body is at the second end */
-    bool has_lost_body; /* so that the slots mean nothing */
-    double
-        stiffness;  /* Young's modulus of ligaments, or the stress per length of adhesion, which is 0 if it is firm. */
-    double spacing; /* The root of the mean area of an adhesion's ties. */
+    bool is_reversed; /* the caller's first body is at the second end */
+    /* Young's modulus of ligaments, or the stress per length of adhesion, which is 0 if it is firm. */
+    double stiffness;
+    double spacing;    /* The root of the mean area of an adhesion's ties. */
+    double added_area; /* That of each tie that is added during a run. It is 0 if the set was made whole. */
     double strength;
     size_t count;
     size_t intact_count;
@@ -40,15 +41,22 @@ struct hssbem_ties {
 };
 
 /* Makes the handle from a plan, of which the law, is_reversed, the stiffness, the spacing, the count and all are set.
- * It copies the ties. Errors: MEMORY, CAPACITY. */
-hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, hssbem_ties **ties);
+ * It copies the ties, into room for `capacity` of them. Errors: MEMORY, CAPACITY. */
+hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, size_t capacity, hssbem_ties **ties);
 
-static inline void ties_finish_displacements(const hssbem_ties *ties)
+/* Makes an empty set from a plan, of which the law and the stiffness are set. Errors: ARGUMENT, MEMORY, CAPACITY. */
+hssbem_status hsb_ties_reserve(hssbem_scene *scene, hssbem_ties *plan, size_t capacity, double area,
+                               hssbem_ties **ties);
+
+static inline bool tie_has_lost_body(const tie *one)
 {
-    for (size_t side = 0; side < 2 && !ties->has_lost_body; side++) {
-        if (ties->slots[side] != HSB_NONE) {
-            hsb_body_finish_displacements(ties->member.scene->bodies[ties->slots[side]].body);
-        }
+    return one->ends[0].body == HSB_NONE;
+}
+
+static inline void tie_finish_displacements(const hssbem_scene *scene, const tie *one)
+{
+    for (size_t side = 0; side < 2 && one->ends[side].body != HSB_NONE; side++) {
+        hsb_body_finish_displacements(scene->bodies[one->ends[side].body].body);
     }
 }
 
@@ -69,6 +77,12 @@ static inline vec3 tie_span_at_rest(const hssbem_scene *scene, const tie *one)
 
 /* Parts a tie that is intact. */
 void hsb_tie_part(hssbem_ties *ties, tie *one, hssbem_tie_state state);
+
+/* The load of a tie that any force can break. */
+static inline double tie_tension(const tie *one)
+{
+    return vec3_length(one->force);
+}
 
 static inline double tie_stress(const hssbem_ties *ties, const tie *one)
 {
