@@ -107,6 +107,14 @@ hssbem_status hssbem_scene_get_contacts(const hssbem_scene *scene, size_t contac
 hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem_body *body, size_t node_count,
                                          double *pressures);
 
+/* ---- Drawing ---- */
+
+/* Adds, in place, the dents that a body's mesh is too coarse to show to what hssbem_display_get_vertices wrote for it.
+ * No vertex is then inside a sphere or a capsule at the pose that hssbem_tool_get_pose gives, however far that may
+ * sink. The normals may be NULL, and the strides are as for the display. */
+hssbem_status hssbem_scene_add_dents(const hssbem_scene *scene, const hssbem_body *body, size_t vertex_count,
+                                     float *positions, size_t position_stride, float *normals, size_t normal_stride);
+
 /* ---- Rays ---- */
 
 /* Where a ray first meets the deformed surface of a body that is switched on: the body, a triangle of its model's mesh,

@@ -142,10 +142,11 @@ hssbem_status hssbem_display_get_normals(const hssbem_display *display, size_t v
     return HSSBEM_OK;
 }
 
-static hssbem_status load_stride(size_t bytes, size_t *floats)
+hssbem_status hsb_load_strided(float *data, size_t bytes, strided_floats *array)
 {
-    *floats = bytes == 0 ? 3 : bytes / sizeof(float);
-    if (bytes % sizeof(float) != 0 || *floats < 3) {
+    array->data = data;
+    array->stride = bytes == 0 ? 3 : bytes / sizeof(float);
+    if (bytes % sizeof(float) != 0 || array->stride < 3) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a stride of %zu bytes is not 0 or a multiple of 4 from 12 up", bytes);
     }
     return HSSBEM_OK;
@@ -166,9 +167,9 @@ hssbem_status hssbem_display_get_vertices(hssbem_display *display, hssbem_body *
     HSB_REQUIRE(display);
     HSB_REQUIRE(body);
     HSB_TRY(check_vertex_count(display, vertex_count));
-    size_t strides[2];
-    HSB_TRY(load_stride(position_stride, &strides[0]));
-    HSB_TRY(load_stride(normal_stride, &strides[1]));
+    strided_floats outputs[2];
+    HSB_TRY(hsb_load_strided(positions, position_stride, &outputs[0]));
+    HSB_TRY(hsb_load_strided(normals, normal_stride, &outputs[1]));
     const hssbem_model *const model = hssbem_body_model(body);
     if (hssbem_model_mesh(model) != display->coarse || hssbem_model_method(model) != display->method) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the body is of another model than the display was bound to");
@@ -176,7 +177,6 @@ hssbem_status hssbem_display_get_vertices(hssbem_display *display, hssbem_body *
     HSB_TRY(display->inner.probe != NULL ? hsb_cage_fit(&display->inner, body, display->transforms)
                                          : fit_surface(display, body));
     HSB_FOR_TARGET(hsb_skin_kernel, display->target)
-        ->move(display->transforms, display->blocks, vertex_count, (strided_floats){positions, strides[0]},
-               (strided_floats){normals, strides[1]});
+        ->move(display->transforms, display->blocks, vertex_count, outputs[0], outputs[1]);
     return HSSBEM_OK;
 }

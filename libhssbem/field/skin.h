@@ -19,6 +19,7 @@
 #include <stdint.h>
 
 #include "base/cpu.h"
+#include "hssbem/status.h"
 
 enum {
     TRANSFORM_FLOATS = 16, /* the three rows of [F c], and padding */
@@ -37,6 +38,9 @@ typedef struct strided_floats {
     float *data;   /* NULL if this output is not wanted */
     size_t stride; /* in floats */
 } strided_floats;
+
+/* Takes a host's array, with its stride in bytes. Errors: ARGUMENT. */
+hssbem_status hsb_load_strided(float *data, size_t bytes, strided_floats *array);
 
 typedef struct skin_kernel {
     void (*move)(const float *transforms, const skin_block *blocks, size_t count, strided_floats positions,
