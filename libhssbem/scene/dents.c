@@ -5,8 +5,8 @@
  *
  *     w = h - d  up to  d = h / 2,  and  h^2 / (4 d)  beyond, fading to nothing where the model's mesh takes over.
  *
- * The first part wraps the tip out to Hertz's radius, and the second joins it with the same slope. Since w is never less
- * than h - d, nor more than h, what was outside the tool stays outside. */
+ * The first part wraps the tip out to Hertz's radius, and the second joins it with the same slope. Since w is never
+ * less than h - d, nor more than h, what was outside the tool stays outside. */
 #include "base/status.h"
 #include "field/skin.h"
 #include "scene/scene.h"
@@ -116,7 +116,8 @@ static dent_profile profile_at(double distance, double depth, double width)
 /* A normal turns by the cofactors of the deformation gradient, I + way gradient'. */
 static vec3 turn_normal(vec3 normal, vec3 way, vec3 gradient)
 {
-    const vec3 turned = vec3_add_scaled(vec3_scale(1 + vec3_dot(way, gradient), normal), -vec3_dot(way, normal), gradient);
+    const vec3 turned =
+        vec3_add_scaled(vec3_scale(1 + vec3_dot(way, gradient), normal), -vec3_dot(way, normal), gradient);
     return vec3_dot(turned, turned) > 0 ? vec3_unit(turned) : normal;
 }
 

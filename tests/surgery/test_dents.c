@@ -85,7 +85,7 @@ static const struct {
     double depth;
     double bulge;
     double sinking;
-} PRESSES[] = {{0, 0.02, 0, 1},   {0, 0.12, 0, 1},    {0.2, 0.04, 0, 1},
+} PRESSES[] = {{0, 0.02, 0, 1},    {0, 0.12, 0, 1},    {0.2, 0.04, 0, 1},
                {0, 0.06, 0, 0.02}, {0, 0.04, 0.02, 1}, {0, -0.005, 0.02, 0}};
 
 START_TEST(the_drawn_tool_rests_on_the_dent)

@@ -208,7 +208,8 @@ START_TEST(bad_ties_are_refused)
     ASSERT_FAILS(hssbem_ties_create_clips(r.scene, 1, 0, 0, &other), HSSBEM_ERROR_ARGUMENT, "area");
     ASSERT_FAILS(hssbem_ties_add(r.ties, body, point, body, point), HSSBEM_ERROR_ARGUMENT, "one place");
     ASSERT_FAILS(hssbem_ties_add(r.ties, NULL, point, body, point), HSSBEM_ERROR_ARGUMENT, "NULL");
-    ASSERT_FAILS(hssbem_ties_add(r.ties, body, point, NULL, (double[]){0, HUGE_VAL, 0}), HSSBEM_ERROR_ARGUMENT, "point");
+    ASSERT_FAILS(hssbem_ties_add(r.ties, body, point, NULL, (double[]){0, HUGE_VAL, 0}), HSSBEM_ERROR_ARGUMENT,
+                 "point");
     ASSERT_OK(hssbem_scene_set_body_enabled(r.scene, r.bars[1].body, 0));
     ASSERT_FAILS(hssbem_ties_add(r.ties, body, point, r.bars[1].body, point), HSSBEM_ERROR_ARGUMENT, "switched off");
     ck_assert_uint_eq(hssbem_ties_count(r.ties), 0);
