@@ -132,6 +132,23 @@ START_TEST(a_force_below_the_limit_leaves_no_slip)
 }
 END_TEST
 
+/* With a budget, a step may end between the solve that tries to hold and the one that slides. */
+START_TEST(an_oblique_pull_slides_out_within_a_budget)
+{
+    rig r = lobe_in_jaws(0);
+    ASSERT_OK(hssbem_scene_set_budget(r.scene, 0, ((size_t[]){0, 30, 5})[_i]));
+    double greatest = 0;
+    for (unsigned k = 1; k <= 200 && state_of_grasp(r.grasp) == HSSBEM_GRASP_HOLDING; k++) {
+        send_tool(r.tool, placed_at(vec3_add_scaled(HOLD, 2e-4 * k, (vec3){0.7, 0.1, 0.7})));
+        take_steps(r.scene, 1);
+        greatest = fmax(greatest, vec3_length(tool_force(r.tool)));
+    }
+    ck_assert_double_eq_tol(greatest, LIMIT, 0.2 * LIMIT);
+    ck_assert_int_eq(state_of_grasp(r.grasp), HSSBEM_GRASP_SLIPPED);
+    take_down(&r);
+}
+END_TEST
+
 START_TEST(a_sucker_comes_off_at_the_set_force)
 {
     const double radius = 0.002;
@@ -157,5 +174,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, tissue_slides_at_the_set_force_until_its_end_leaves_the_jaws, 0, 3);
     tcase_add_test(tests, what_has_slid_stays_so_and_is_held_again);
     tcase_add_test(tests, a_force_below_the_limit_leaves_no_slip);
+    tcase_add_loop_test(tests, an_oblique_pull_slides_out_within_a_budget, 0, 3);
     tcase_add_test(tests, a_sucker_comes_off_at_the_set_force);
 }
