@@ -37,6 +37,7 @@ typedef struct scene_body {
     vec3 *shown;   /* The displacements that the scene left in its solution. */
     double travel; /* The root mean square of the way from the safe places to the solved ones. */
     parting_shift parting;
+    uint32_t *tied_bodies; /* For each point, a bit for the slot of each body that a layer of ties holds it to. */
 
     pair_rule with_tools[MAX_TOOLS];
     pair_rule with_bodies[MAX_BODIES];

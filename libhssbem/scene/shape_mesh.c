@@ -88,6 +88,22 @@ static bool find_normals(mesh_shape *mesh, hssbem_mesh_role role)
     return any;
 }
 
+/* Its angles add up to less than half a turn, and it sticks out. */
+static bool is_spike(const mesh_shape *mesh, uint32_t vertex)
+{
+    const surface *const shape = &mesh->layout.welded;
+    const adjacency *const links = &mesh->layout.links;
+    double angle = 0;
+    double rise = 0;
+    for (uint32_t i = links->first_leaving[vertex]; i < links->first_leaving[vertex + 1]; i++) {
+        const uint32_t side = links->leaving[i];
+        angle += surface_angle(shape, side / 3, side % 3);
+        rise += vec3_dot(mesh->vertex_normals[vertex],
+                         vec3_unit(vec3_sub(shape->vertices[vertex], shape->vertices[side_end(shape, side)])));
+    }
+    return angle < HSB_PI && rise > 0;
+}
+
 /* Only the triangles with an area collide, and their vertices. */
 static hssbem_status make_collision_mesh(const mesh_shape *mesh, tool_shape *shape)
 {
@@ -133,6 +149,12 @@ static hssbem_status fill_shape(const surface *given, hssbem_mesh_role role, too
         return HSB_FAIL(HSSBEM_ERROR_BAD_MESH, "the tool's mesh has no triangle with an area");
     }
     shape->is_hollow = role == HSSBEM_MESH_HOLLOW;
+    for (uint32_t v = 0; !shape->is_sheet && v < given->vertex_count; v++) {
+        if (is_spike(mesh, v)) {
+            hsb_shape_add_tip(shape, vertices[v]);
+        }
+    }
+    shape->spike_count = shape->tip_count;
     /* A point of each piece tells whether that lies wholly inside a body. */
     for (size_t c = 0; c < mesh->layout.component_count; c++) {
         const groups *const pieces = &mesh->layout.triangles_of;

@@ -220,7 +220,8 @@ static void report_contacts(hssbem_scene *scene)
         contact->position = site_mean(&contact->ends[0], scene->bodies[contact->ends[0].body].places[SAFE]);
         contact->gap = vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) - contact->offset;
         if (contact->tool != HSB_NONE) {
-            tool_add_force(scene->tools[contact->tool], contact->part, contact->position, vec3_scale(-1, contact->force));
+            const vec3 centre = end_mean(end_of_contact(contact, 0), scene->bodies[contact->ends[0].body].places[SAFE]);
+tool_add_force(scene->tools[contact->tool], contact->part, centre, vec3_scale(-1, contact->force));
         }
         if (contact_touches(contact) && scene->touching_count++ < i) {
             const scene_contact near_miss = contacts[scene->touching_count - 1];

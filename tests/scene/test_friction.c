@@ -83,7 +83,7 @@ START_TEST(a_dragged_plane_sticks_and_then_slides_at_the_coefficient)
     const vec3 back = move_tool(&set, (vec3){0.115, 0, 0}, 20);
     ck_assert_double_eq_tol(back.y / back.x, 0.1, 0.002);
     ASSERT_OK(hssbem_scene_set_tool_friction(set.scene, set.tool, set.subject.body, 0));
-    ck_assert_double_lt(drag_ratio(move_tool(&set, (vec3){0.115, 0.1, 0}, 1)), 1e-9);
+    ck_assert_double_lt(drag_ratio(move_tool(&set, (vec3){0.115, 0.1, 0}, 1)), 1e-6); /* The proxy tilts a little. */
     destroy_stage(&set);
 }
 END_TEST

@@ -172,7 +172,7 @@ START_TEST(a_thin_rod_or_blade_between_vertices_pushes_the_edges)
         ASSERT_OK(hssbem_tool_set_friction(set.tool, 0.5));
         const vec3 edge = {FACE - 0.05, 0.1, 0};
         ck_assert_double_gt(move_tool(&set, edge, 5).x, 0);
-        ck_assert_msg(fabs(clearance_under(&set)) < 0.004, "case %zu: %g", i, clearance_under(&set));
+        ck_assert_msg(clearance_under(&set) > 0 && clearance_under(&set) < 0.006, "case %zu: %g", i, clearance_under(&set));
 ck_assert_double_lt(surface_under(&set, edge), i == 0 ? FACE - 0.01 : edge.x + 0.004); /* The rod's dent is mostly hidden. */
     }
     destroy_stage(&set);

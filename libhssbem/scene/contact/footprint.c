@@ -250,8 +250,8 @@ static double contact_radius(const pressed_body *body, const tool_station *at, c
 /* Under a strip the depth grows with the logarithm of how narrow it is. A half width of b has a deviation of b / 2. */
 static double missing_compliance(const tool_station *at, const neighbourhood *around, double radius, double shown)
 {
-    if (at->is_tip) {
-        return 0.75 / radius - shown;
+    if (at->is_tip) { /* A sharp point has no dent of its own to compare with. */
+        return at->radius > 0 ? 0.75 / radius - shown : 0;
     }
     const double deviation = sqrt(around->spread / 2 + around->spacing * around->spacing / 12);
     return 2 / (HSB_PI * vec3_distance(at->ends[0], at->ends[1])) * log(2 * deviation / radius);

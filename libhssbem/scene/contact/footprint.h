@@ -1,4 +1,4 @@
-/* The contact of a sphere or a capsule, where it is too small for the mesh to resolve.
+/* The contact of a sphere, a capsule or a sharp point, where it is too small for the mesh to resolve.
  *
  * Held by the few vertices that it touches, a gliding tip would feel each of them, and be far too stiff. So one row
  * keeps it just clear of the triangles, and spreads its force over the points around by smooth weights w, about as the
@@ -27,7 +27,7 @@ typedef struct footprint {
     double strength;        /* It falls from 1 to 0 where the triangles themselves take over. */
 } footprint;
 
-/* A sphere, or a piece of a capsule that is about one edge long. */
+/* A sphere, a piece of a capsule that is about one edge long, or a sharp point, whose radius is 0. */
 typedef struct tool_station {
     vec3 centre;
     vec3 ends[2]; /* Those of its piece of the core. At an end of the capsule the first is the centre. */

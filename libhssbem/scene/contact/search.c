@@ -10,6 +10,11 @@ enum { MAX_IDLE = 8 };
 static const double least_slack = 2e-4;
 static const double tolerance_share = 1;
 static const double max_slack = 0.05;
+/* A footprint alone decides a tool's force, which would ripple by its slack. */
+static const double footprint_slack_share = 0.4;
+/* Where a layer of ties holds two bodies together, contact would be a second row with the same job. It becomes one only
+ * where the layer is crushed by this share of an edge. */
+static const double crushed_layer = 0.05;
 /* Contacts at the rim come and go. Losing them is worth another solve if the rest have less than this share. */
 static const double min_kept_force = 0.99;
 /* So is a footprint whose axis has turned by this many radians. */
@@ -68,13 +73,28 @@ static scene_contact contact_of(const hssbem_scene *scene, const proximity *near
     return made;
 }
 
+static bool is_tied(const hssbem_scene *scene, const surface_site *end, uint32_t other)
+{
+    const uint32_t *const tied = scene->bodies[end->body].tied_bodies;
+    return ((tied[end->points[0]] & tied[end->points[1]] & tied[end->points[2]]) >> other & 1) != 0;
+}
+
+static bool is_left_to_ties(const hssbem_scene *scene, const scene_contact *contact)
+{
+    const surface_site *const ends = contact->ends;
+    return contact->tool == HSB_NONE && (is_tied(scene, &ends[0], ends[1].body) || is_tied(scene, &ends[1], ends[0].body)) &&
+           vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) > -crushed_layer * pair_span(&contact->pair);
+}
+
 static void put_proximities(hssbem_scene *scene, size_t first, bool are_foreseen)
 {
     const proximity_list *const near = &scene->work.space.near;
     for (size_t i = first; i < near->count; i++) {
         scene_contact made = contact_of(scene, &near->items[i]);
         made.is_foreseen = are_foreseen;
-        hsb_contacts_put(&scene->work.found, &made);
+        if (!is_left_to_ties(scene, &made)) {
+hsb_contacts_put(&scene->work.found, &made);
+}
     }
 }
 
@@ -213,7 +233,7 @@ bool hsb_contacts_agree(const hssbem_scene *scene)
  double squares[2] = {0, 0}; /* Like the solver, it judges the misfits in the mean. */
     for (const scene_contact *next = work->found.items; next < work->found.items + work->found.count; next++) {
         const double error = misfit(scene, next, scene->bodies[next->ends[0].body].shape.mesh.spans[next->ends[0].points[0]]);
-        const double slack = contact_slack(scene, next);
+        const double slack = (next->print != NULL ? footprint_slack_share : 1) * contact_slack(scene, next);
         squares[0] += error * error;
         squares[1] += error > 0 || contact_touches(next) ? slack * slack : 0;
         kept += vec3_length(next->force);

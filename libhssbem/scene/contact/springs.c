@@ -10,7 +10,7 @@ static const double limit_strain = 1;       /* The limit is the area times this 
 /* A whole tool that is blocked slides aside long before it turns. */
 static const double turning_ratio = 10;
 /* The changes of a spring add up over the solves, so each must be within this share of the slack of its contacts. */
-static const double slack_share = 0.3;
+static const double slack_share = 0.15;
 static const double grasp_slack = 0.1;
 
 #define FOR_EACH_TOOL(tool, slot, scene)                                                                               \

@@ -1,9 +1,14 @@
-/* A capsule is a row of stations, about an edge apart, each with a footprint of its own. */
+/* A capsule is a row of stations, about an edge apart, each with a footprint of its own. So is each sharp point of
+ * another shape. */
 #include "scene/contact/stations.h"
 
+#include "collision/queries.h"
 #include "scene/contact/search.h"
 
 enum { MAX_STATIONS = 128 };
+
+/* A shape is small if it reaches no farther than this share of an edge. */
+static const double small_reach = 0.25;
 
 typedef struct pressing_part {
     uint32_t body;
@@ -74,31 +79,65 @@ made.slides = on->old[i]->slides;
     hsb_contacts_put(&scene->work.found, &made);
 }
 
-static void press(hssbem_scene *scene, uint32_t body, uint32_t tool, uint32_t part)
+static void press_at(hssbem_scene *scene, const pressing_part *on, size_t i, const tool_station *at)
 {
-    scene_body *const member = &scene->bodies[body];
-    const collider *const shell = &scene->tools[tool]->parts[part].shell;
-    if (!box_overlap(box_widen(collider_box(shell, 0), member->shape.mesh.mean_span), collider_box(&member->shell, 0))) {
-        return;
-    }
-    pressing_part on;
-    on.body = body;
-    on.tool = tool;
-    on.part = part;
-    on.start = shell->safe[0];
-    on.core = vec3_sub(shell->safe[collider_vertex_count(shell) - 1], on.start);
-    const double length = vec3_distance(shell->mesh->rest.vertices[0], shell->mesh->rest.vertices[collider_vertex_count(shell) - 1]);
-    on.last_station = (size_t)fmin(ceil(length / member->shape.mesh.mean_span), MAX_STATIONS - 1);
-    recall(&scene->work.solved, &on);
-
+    scene_body *const member = &scene->bodies[on->body];
     const double poisson = member->solution->model->settings.poisson;
     const pressed_body pressed = {&member->shape, &member->shell, hsb_body_young(member->body) / (1 - poisson * poisson)};
     contact_list *const found = &scene->work.found;
-    for (size_t i = 0; i <= on.last_station && found->print_count < MAX_FOOTPRINTS; i++) {
-        const tool_station at = station_at(&on, i, shell->radius);
-        if (hsb_place_footprint(&pressed, &at, &found->prints[found->print_count])) {
-            add_contact(scene, &on, i, &at, &found->prints[found->print_count++]);
+    if (found->print_count < MAX_FOOTPRINTS && hsb_place_footprint(&pressed, at, &found->prints[found->print_count])) {
+        add_contact(scene, on, i, at, &found->prints[found->print_count++]);
+    }
+}
+
+static void press_capsule(hssbem_scene *scene, pressing_part *on, const collider *shell)
+{
+    const scene_body *const member = &scene->bodies[on->body];
+    const double span = member->shape.mesh.mean_span;
+    if (!box_overlap(box_widen(collider_box(shell, 0), span), collider_box(&member->shell, 0))) {
+        return;
+    }
+    const size_t last = collider_vertex_count(shell) - 1;
+    const vec3 *const ends = shell->mesh->rest.vertices;
+    on->start = shell->safe[0];
+    on->core = vec3_sub(shell->safe[last], on->start);
+    on->last_station = (size_t)fmin(ceil(vec3_distance(ends[0], ends[last]) / span), MAX_STATIONS - 1);
+    recall(&scene->work.solved, on);
+    for (size_t i = 0; i <= on->last_station; i++) {
+        const tool_station at = station_at(on, i, shell->radius);
+        press_at(scene, on, i, &at);
+    }
+}
+
+static void press_point(hssbem_scene *scene, const pressing_part *on, size_t i, vec3 point)
+{
+    const scene_contact *const old = on->old[i];
+    press_at(scene, on, i, &(tool_station){point, {point, point}, 0, true, old != NULL ? contact_push(old) : 0, old != NULL ? old->print : NULL});
+}
+
+/* A shape that is small beside the edges is one sharp point, where it is nearest to the body. */
+static void press_points(hssbem_scene *scene, pressing_part *on, const tool_part *part)
+{
+    const scene_body *const member = &scene->bodies[on->body];
+    const tool_shape *const shape = part->shape;
+    const double span = member->shape.mesh.mean_span;
+    const size_t count = shape->reach < small_reach * span ? 1 : size_min(shape->spike_count, MAX_STATIONS);
+    if (count == 0 || shape->is_hollow) {
+        return;
+    }
+    on->start = on->core = (vec3){0, 0, 0};
+    on->last_station = count - 1;
+    recall(&scene->work.solved, on);
+    if (shape->reach >= small_reach * span) {
+        for (size_t i = 0; i < count; i++) {
+            press_point(scene, on, i, pose_apply(part_pose(part, SAFE), shape->tips[i]));
         }
+        return;
+    }
+    const surface_point nearest = hsb_collider_closest(&member->shell, part_pose(part, SAFE)->position, span);
+    if (nearest.triangle != HSB_NONE) {
+        const shape_distance seen = tool_part_measure(part, nearest.position);
+        press_point(scene, on, 0, vec3_add_scaled(nearest.position, -seen.distance, seen.normal));
     }
 }
 
@@ -107,8 +146,17 @@ void hsb_find_footprints(hssbem_scene *scene)
     const world *const space = &scene->work.space;
     for (const meeting *met = space->meetings; met < space->meetings + space->meeting_count; met++) {
         const collider *const other = met->colliders[1];
-        if (other->radius > 0 && !scene->tools[collider_tool_slot(other)]->is_holding) {
-            press(scene, met->colliders[0]->number, collider_tool_slot(other), collider_part(other));
+        if (!other->is_rigid || scene->tools[collider_tool_slot(other)]->is_holding) {
+            continue;
+        }
+        pressing_part on; /* Its arrays are large, and are cleared only as far as they are used. */
+        on.body = met->colliders[0]->number;
+        on.tool = collider_tool_slot(other);
+        on.part = collider_part(other);
+        if (other->radius > 0) {
+            press_capsule(scene, &on, other);
+        } else {
+            press_points(scene, &on, &scene->tools[on.tool]->parts[on.part]);
         }
     }
 }

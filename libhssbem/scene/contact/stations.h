@@ -1,4 +1,4 @@
-/* The footprints of a scene's spheres and capsules. */
+/* The footprints of a scene's spheres, capsules and sharp points. */
 #ifndef HSB_SCENE_CONTACT_STATIONS_H
 #define HSB_SCENE_CONTACT_STATIONS_H
 

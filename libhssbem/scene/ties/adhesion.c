@@ -62,9 +62,9 @@ static hssbem_status start_clip(const hssbem_scene *scene, tie *one)
     return HSSBEM_OK;
 }
 
-static const tie_law ADHESION = {add_adhesion_row, adhesion_load, NULL};
+static const tie_law ADHESION = {add_adhesion_row, adhesion_load, NULL, true};
 /* The ends of a clip may face each other or away, so no direction counts as pressure. */
-static const tie_law CLIP = {add_adhesion_row, tie_tension, start_clip};
+static const tie_law CLIP = {add_adhesion_row, tie_tension, start_clip, false};
 
 /* A body's surface as it lies now. */
 typedef struct glued_surface {

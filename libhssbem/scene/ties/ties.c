@@ -3,17 +3,40 @@
 
 #include "base/status.h"
 
+static void mark_ends(const hssbem_ties *ties, const tie *one, bool is_tied)
+{
+    for (size_t i = 0; i < 6 && ties->law->is_layer && one->ends[1].body != HSB_NONE; i++) {
+        uint32_t *const bits = &ties->member.scene->bodies[one->ends[i / 3].body].tied_bodies[one->ends[i / 3].points[i % 3]];
+        const uint32_t bit = UINT32_C(1) << one->ends[1 - i / 3].body;
+        *bits = is_tied ? *bits | bit : *bits & ~bit;
+    }
+}
+
 void hsb_tie_part(hssbem_ties *ties, tie *one, hssbem_tie_state state)
 {
     one->state = state;
     one->force = (vec3){0};
     ties->intact_count--;
+    mark_ends(ties, one, false);
+ ties->member.scene->keeps_contacts = false;
 }
 
 static bool tie_acts(const hssbem_scene *scene, const tie *one)
 {
     return one->state == HSSBEM_TIE_INTACT && scene_body_is_on(&scene->bodies[one->ends[0].body]) &&
            (one->ends[1].body == HSB_NONE || scene_body_is_on(&scene->bodies[one->ends[1].body]));
+}
+
+/* A tie that parts also clears the points that it shares with others, so those are marked afresh. */
+static void begin_step(void *state, hssbem_scene *scene)
+{
+    (void)scene;
+    const hssbem_ties *const ties = state;
+    for (size_t i = 0; i < ties->count && ties->law->is_layer; i++) {
+        if (ties->all[i].state == HSSBEM_TIE_INTACT) {
+            mark_ends(ties, &ties->all[i], true);
+        }
+    }
 }
 
 static void add_rows(void *state, hssbem_scene *scene)
@@ -92,7 +115,7 @@ static void reset(void *state, hssbem_scene *scene)
 }
 
 static const scene_hooks HOOKS = {
-                                  .add_rows = add_rows,
+                                  .begin_step = begin_step, .add_rows = add_rows,
                                   .read_rows = read_rows,
                                   .end_step = end_step,
                                   .remove_body = remove_body,

@@ -24,6 +24,7 @@ typedef struct tie_law {
     double (*load)(const tie *one);
     /* Makes a tie whose ends are set free of stress, for hssbem_ties_add. Errors: ARGUMENT. */
     hssbem_status (*start)(const hssbem_scene *scene, tie *one);
+    bool is_layer; /* Its ties bear pressure too, in place of contact. */
 } tie_law;
 
 struct hssbem_ties {
