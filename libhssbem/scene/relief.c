@@ -40,7 +40,9 @@ static void measure(const relief *shape)
         for (size_t k = 0; k < 3; k++) {
             const uint32_t point = rest->triangles[t].corners[k];
             shape->areas[point] += vec3_length(area_normal) / 3;
-            shape->normals[point] = vec3_add(shape->normals[point], area_normal);
+            /* Max's weights give the true normal wherever the neighbours lie on a sphere. */
+const double squares = vec3_squared_distance(rest->vertices[point], surface_corner(rest, t, (k + 1) % 3)) * vec3_squared_distance(rest->vertices[point], surface_corner(rest, t, (k + 2) % 3));
+shape->normals[point] = vec3_add_scaled(shape->normals[point], 1 / squares, area_normal);
             shape->spacings[point] +=
                 vec3_distance(surface_corner(rest, t, (k + 1) % 3), surface_corner(rest, t, (k + 2) % 3));
         }

@@ -6,7 +6,7 @@
 #include "scene/contact/search.h"
 
 static const double stiffness_ratio = 1000; /* It is to that of a punch of the same area. */
-static const double limit_strain = 1;       /* The limit is the area times this many Young's moduli. */
+static const double limit_strain = 0.7;      /* The limit is the area times this many Young's moduli. */
 /* A whole tool that is blocked slides aside long before it turns. */
 static const double turning_ratio = 10;
 /* The changes of a spring add up over the solves, so each must be within this share of the slack of its contacts. */
@@ -27,7 +27,8 @@ static hidden_dent *dent_of(hssbem_tool *tool, uint32_t joint)
     return joint == 0 ? &tool->dent : &tool->parts[tool->joint_parts[joint]].dent;
 }
 
-/* A row's weights spread it over about as many points as the inverse of the sum of their squares. */
+/* A row's weights spread it over about as many points as the inverse of the sum of their squares. Rows share
+ * their points, so it counts for only the root of that. */
 static bearing bearing_of(const hssbem_scene *scene, const constraint_row *row)
 {
     const scene_body *const member = &scene->bodies[row->terms->body];
@@ -38,7 +39,7 @@ static bearing bearing_of(const hssbem_scene *scene, const constraint_row *row)
         area += term->weight * member->shape.areas[term->point];
     }
     const double young = hsb_body_young(member->body);
-    return (bearing){young * area / square, young * young * area / square};
+    return (bearing){young * area / sqrt(square), young * young * area / sqrt(square)};
 }
 
 static double stiffness_of(const proxy_spring *spring)
