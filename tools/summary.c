@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "console.h"
+#include "corners.h"
 #include "output.h"
 #include "values.h"
 
@@ -53,8 +54,31 @@ static void print_tool(const moving_tool *moved, double metres)
     print_vector(vector_at(force, 0), force_unit_name(metres));
     printf("Torque on --%s", moved->option->entry->name);
     print_vector(vector_at(torque, 0), torque_unit);
+    double position[3];
+    check(hssbem_tool_get_pose(moved->tool, position, NULL));
+    printf("Lag of --%s", moved->option->entry->name);
+    print_vector(plus(vector_at(position, 0), -1, moved->path[moved->leg_count]), length_unit_name(metres));
     if (length_of(vector_at(force, 0)) == 0) {
         warn("--%s %s touches nothing at the end of its path", moved->option->entry->name, moved->option->value);
+    }
+}
+
+static void point_out_coarse_corner(const frame *now, const moving_tool *moved, const field_set *on_nodes)
+{
+    const hssbem_mesh *const mesh = hssbem_model_mesh(hssbem_body_model(now->body));
+    const double *const pressures = find_field(on_nodes, "contact_pressure");
+    double centre[3];
+    check(hssbem_tool_get_pose(moved->tool, centre, NULL));
+    for (size_t node = 0; node < on_nodes->vertex_count; node++) {
+        const vector rest = vector_at(hssbem_mesh_positions(mesh), node);
+        const vector place = plus(rest, 1, vector_at(on_nodes->values[0], node));
+        if (pressures[node] > 0 && distance_between(place, vector_at(centre, 0)) < 2 * moved->radius &&
+            is_coarse_corner(mesh, node, 2 * moved->radius)) {
+            warn("--%s presses on a sharp corner of triangles that are larger than it, so its force may be several "
+                 "times too great: build with --refine-sphere %.6g,%.6g,%.6g,%.3g,%.3g",
+                 moved->option->entry->name, rest.x, rest.y, rest.z, 2 * moved->radius, moved->radius / 3);
+            return;
+        }
     }
 }
 
@@ -81,6 +105,7 @@ static void print_forces(const frame *now, const field_set *on_nodes)
     }
     for (size_t t = 0; t < now->tools.count; t++) {
         print_tool(&now->tools.tools[t], metres);
+        point_out_coarse_corner(now, &now->tools.tools[t], on_nodes);
     }
 }
 

@@ -8,11 +8,12 @@
 
 static moving_tool make_tool(const given_option *option, size_t most_legs)
 {
-    moving_tool made = {.option = option, .path = ALLOCATE(most_legs + 1, vector)};
+    moving_tool made = {.option = option, .radius = HUGE_VAL, .path = ALLOCATE(most_legs + 1, vector)};
     double numbers[6];
     if (is_named(option, "sphere-tool")) {
         parse_numbers(option, 4, numbers);
         check_option(option, hssbem_tool_create_sphere(numbers[3], &made.tool));
+        made.radius = numbers[3];
     } else {
         parse_numbers(option, 6, numbers);
         check_option(option, hssbem_tool_create_plane(numbers + 3, &made.tool));

@@ -8,6 +8,7 @@
 typedef struct moving_tool {
     const given_option *option;
     hssbem_tool *tool;
+    double radius; /* It is infinite for a plane. */
     size_t leg_count;
     vector *path; /* its start, and the end of each leg */
 } moving_tool;
@@ -25,7 +26,7 @@ toolbox read_tools(const arguments *given, hssbem_body *body);
 void put_away_tools(toolbox *box);
 
 /* Sends each tool to this share of its path, of which each leg is an equal part, and lets the time pass. Returns
- * whether all have arrived, and their contacts are settled. */
+ * whether the step finished, which it also does when the organ stops a tool. */
 bool step_tools(const toolbox *box, double share, double seconds);
 
 #endif
