@@ -1,6 +1,20 @@
 /* The calls that give a body its conditions, solve it and read its answer. */
 #include "calls/calls.h"
 
+static void reset_to_linear(hssbem_body *body)
+{
+    hssbem_body_reset(body);
+    MUST(hssbem_body_set_large_rotation(body, 0));
+}
+
+hssbem_body *create_linear_body(const specimen *s)
+{
+    hssbem_body *body = NULL;
+    MUST(hssbem_body_create(s->model, &body));
+    reset_to_linear(body);
+    return body;
+}
+
 void press_patch(const specimen *s, hssbem_body *body)
 {
     static unsigned turn;
@@ -59,8 +73,7 @@ static void time_motion(call_log *log, const specimen *s, hssbem_body *body)
 {
     const size_t half = s->subject.anchor_count / 2;
     const double turned[4] = {1, 0.1, 0, 0};
-    TIME_AFTER(log, "half of them", hssbem_body_reset(body),
-               hssbem_body_release_anchors(body, half, s->subject.anchors));
+    TIME_AFTER(log, "half of them", reset_to_linear(body), hssbem_body_release_anchors(body, half, s->subject.anchors));
     TIME_AFTER(log, "after that", press_patch(s, body), hssbem_body_solve(body));
     hssbem_body_reset(body);
     TIME(log, "", hssbem_body_set_pose(body, (double[3]){0}, turned));
@@ -73,8 +86,7 @@ static void time_motion(call_log *log, const specimen *s, hssbem_body *body)
 
 void time_body_calls(call_log *log, const specimen *s)
 {
-    hssbem_body *body = NULL;
-    MUST(hssbem_body_create(s->model, &body));
+    hssbem_body *const body = create_linear_body(s);
     MUST(hssbem_body_reserve_releases(body, s->subject.anchor_count));
     time_conditions(log, s, body);
     time_answers(log, s, body);

@@ -68,8 +68,7 @@ static void time_registration(call_log *log, const specimen *s, hssbem_body *bod
 
 void time_field_calls(call_log *log, const specimen *s)
 {
-    hssbem_body *body = NULL;
-    MUST(hssbem_body_create(s->model, &body));
+    hssbem_body *const body = create_linear_body(s);
     time_displays(log, s, body);
     time_probes(log, s, body);
     time_registration(log, s, body);

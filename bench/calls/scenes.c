@@ -98,7 +98,7 @@ static void renew_body(const specimen *s, const stage *set, hssbem_body **body)
         MUST(hssbem_scene_remove_body(set->scene, *body));
         hssbem_body_destroy(*body);
     }
-    MUST(hssbem_body_create(s->model, body));
+    *body = create_linear_body(s);
 }
 
 static void lower(const stage *set, hssbem_body *other, double depth)

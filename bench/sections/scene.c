@@ -274,7 +274,8 @@ void bench_scene(const settings *run)
         "Two spheres pinch the organ and circle over it, a quarter of an edge in a step, while they close and open "
         "every 30 steps. A width is the mean share "
         "of nodes that carry a force. After each step, a bare frame holds those nodes of another body where the step "
-        "put them. Both times are medians on one core, and include the displacements of the whole surface.");
+        "put them. Both times are medians on one core, and include the displacements of the whole surface. Both bodies "
+        "use the linear model, with large rotation off.");
     double worst = NAN;
     for (size_t o = 0; o < ORGAN_COUNT; o++) {
         worst = wants_organ(run, ORGAN_NAMES[o]) ? fmax(worst, report_organ(&out, titles[o].chars, results[o])) : worst;
