@@ -2,11 +2,19 @@
 #include "harness/timing.h"
 
 #include <stdlib.h>
+#include <time.h>
 
 #include "base/sizes.h"
 #include "harness/bench.h"
 
 enum { FEWEST_REPEATS = 3, MOST_REPEATS = 10000 };
+
+double thread_seconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
 
 static int compare_times(const void *a, const void *b)
 {

@@ -20,6 +20,9 @@ static inline double median_of(timing time)
     return time.samples > 0 ? time.median : (double)NAN;
 }
 
+/* This clock stands while the calling thread waits for a core, which would otherwise decide a 99th percentile. */
+double thread_seconds(void);
+
 /* Sorts the times. */
 timing summarize_times(size_t count, double *seconds);
 

@@ -1,21 +1,20 @@
-/* The steps of the gallbladder example against the 1 ms mark, and a haptic tick beside a step. */
-#include "../../examples/surgery/operation.h"
+/* The steps of the gallbladder example against a bare frame, and a haptic tick beside a step. */
 #include "base/vec3.h"
+#include "examples/surgery/surgeon.h"
+#include "harness/bare_frame.h"
+#include "harness/cache.h"
 #include "harness/report.h"
-#include "harness/timing.h"
 #include "sections/sections.h"
 
-/* This many triangles in each organ give about 300 ties. */
-enum { TRIANGLE_COUNT = 1500, STEP_COUNT = 10000, QUICK_TRIANGLE_COUNT = 300, QUICK_STEP_COUNT = 300 };
-enum { TICKS_PER_STEP = 10 };
-static const double OPERATION_SECONDS = 10;
-static const double TARGET_MILLISECONDS = 1;
+enum { STEPS_PER_SECOND = 1000, QUICK_STEPS_PER_SECOND = 30, TICKS_PER_STEP = 10 };
+enum { ELLIPSOID_TRIANGLES = 1500, QUICK_ELLIPSOID_TRIANGLES = 300 };
+static const double TARGET_BARE_FRAMES = 40;
 static const double TARGET_TICKS_PER_STEP = 50;
 
 typedef struct operation_times {
     size_t tie_count;
     size_t unfinished_count;
-    timing most_tied; /* the steps in which the grasper holds, and over half of the ties do */
+    timing phases[PHASE_COUNT];
     timing all;
 } operation_times;
 
@@ -37,35 +36,39 @@ static double imbalance(const operation *op)
     return vec3_length(sum);
 }
 
-static operation_times time_operation(operation *op, size_t step_count, arena *scratch)
+static operation_times time_operation(const operation *op, size_t steps_per_second, arena *scratch)
 {
-    double *const all = ALLOCATE(scratch, step_count, double);
-    double *const most_tied = ALLOCATE(scratch, step_count, double);
-    operation_times times = {.tie_count = hssbem_ties_count(op->bed)};
-    size_t most_tied_count = 0;
+    size_t firsts[PHASE_COUNT + 1] = {0};
+    for (phase stage = 0; stage < PHASE_COUNT; stage++) {
+        firsts[stage + 1] = firsts[stage] + phase_seconds(stage) * steps_per_second;
+    }
+    double *const seconds = ALLOCATE(scratch, firsts[PHASE_COUNT], double);
+    operation_times times = {.tie_count = hssbem_ties_intact_count(op->bed)};
+    surgeon hands = {0};
     double worst_imbalance = 0;
     double largest_pull = 0;
-    for (size_t step = 0; step < step_count; step++) {
-        const double start = clock_seconds();
-        MUST(step_operation(op, (double)step / (double)step_count, OPERATION_SECONDS / (double)step_count));
-        all[step] = clock_seconds() - start;
-        if (hssbem_grasp_holds(op->grasp, op->gallbladder) && 2 * hssbem_ties_intact_count(op->bed) > times.tie_count) {
-            most_tied[most_tied_count++] = all[step];
+    for (phase stage = 0; stage < PHASE_COUNT; stage++) {
+        progress("%s", phase_name(stage));
+        const size_t step_count = firsts[stage + 1] - firsts[stage];
+        for (size_t step = 0; step < step_count; step++) {
+            const double start = thread_seconds();
+            MUST(operate(&hands, op, stage, step, step_count));
+            seconds[firsts[stage] + step] = thread_seconds() - start;
+            int is_finished;
+            vec3 pull;
+            MUST(hssbem_scene_get_convergence(op->scene, NULL, NULL, &is_finished));
+            MUST(hssbem_grasp_get_force(op->grasp, (double *)&pull, NULL));
+            times.unfinished_count += !is_finished;
+            largest_pull = fmax(largest_pull, vec3_length(pull));
+            worst_imbalance = worse_error(worst_imbalance, imbalance(op));
         }
-        int is_finished;
-        vec3 pull;
-        MUST(hssbem_scene_get_convergence(op->scene, NULL, NULL, &is_finished));
-        MUST(hssbem_grasp_get_force(op->grasp, (double *)&pull, NULL));
-        times.unfinished_count += !is_finished;
-        largest_pull = fmax(largest_pull, vec3_length(pull));
-        worst_imbalance = worse_error(worst_imbalance, imbalance(op));
+        times.phases[stage] = summarize_times(step_count, seconds + firsts[stage]);
     }
     check(hssbem_ties_intact_count(op->bed) == 0 && hssbem_grasp_holds(op->grasp, op->gallbladder),
           "the gallbladder does not end up free and in the grasper");
     check(worst_imbalance < 0.05 * largest_pull, "the forces on the gallbladder are %g N out of balance",
           worst_imbalance);
-    times.all = summarize_times(step_count, all);
-    times.most_tied = summarize_times(most_tied_count, most_tied);
+    times.all = summarize_times(firsts[PHASE_COUNT], seconds);
     return times;
 }
 
@@ -74,15 +77,33 @@ typedef struct haptic_times {
     timing tick;
 } haptic_times;
 
-/* A ball with friction goes round on the liver alone: about the cheapest step that a tick can be set beside. */
-static haptic_times time_haptics(const hssbem_model *liver, size_t step_count, arena *scratch)
+/* It is 70 mm thick, and anchored underneath. */
+static hssbem_model *build_ellipsoid(const settings *run)
+{
+    organ subject = {.name = "ellipsoid", .young = LIVER_YOUNG, .poisson = LIVER_POISSON};
+    MUST(hssbem_mesh_create_ellipsoid((double[]){0.1, 0.07, 0.035},
+                                      run->quick ? QUICK_ELLIPSOID_TRIANGLES : ELLIPSOID_TRIANGLES, &subject.mesh));
+    const surface *const shape = &subject.mesh->surface;
+    subject.anchors = ALLOCATE(&subject.memory, shape->vertex_count, uint32_t);
+    for (uint32_t v = 0; v < shape->vertex_count; v++) {
+        if (shape->vertices[v].z <= -0.02) {
+            subject.anchors[subject.anchor_count++] = v;
+        }
+    }
+    hssbem_model *const model = cached_model(run, &subject, HSSBEM_METHOD_GALERKIN, DEFAULT_TOLERANCE);
+    organ_close(&subject);
+    return model;
+}
+
+/* A ball with friction goes round on the ellipsoid: about the cheapest step that a tick can be set beside. */
+static haptic_times time_haptics(const hssbem_model *ellipsoid, size_t step_count, arena *scratch)
 {
     hssbem_scene *scene = NULL;
     hssbem_body *body = NULL;
     hssbem_tool *ball = NULL;
     hssbem_haptics *haptics = NULL;
     MUST(hssbem_scene_create(&scene));
-    MUST(hssbem_body_create(liver, &body));
+    MUST(hssbem_body_create(ellipsoid, &body));
     MUST(hssbem_scene_add_body(scene, body));
     MUST(hssbem_tool_create_sphere(0.01, &ball));
     MUST(hssbem_tool_set_friction(ball, 0.3));
@@ -121,44 +142,59 @@ static haptic_times time_haptics(const hssbem_model *liver, size_t step_count, a
     return (haptic_times){summarize_times(step_count, steps), summarize_times(step_count, ticks)};
 }
 
-static void report_time(report *out, const char *what, timing time)
+static void report_time(report *out, const char *what, timing time, double bare_frame)
 {
-    report_row(out, "%s | %zu | %s | %s", what, time.samples, figure(1e6 * time.median).chars,
-               figure(1e6 * time.percentile_99).chars);
+    report_row(out, "%s | %zu | %s | %s | %s | %s", what, time.samples, figure(1e6 * time.median).chars,
+               figure(1e6 * time.percentile_99).chars, figure(time.median / bare_frame).chars,
+               figure(time.percentile_99 / bare_frame).chars);
 }
 
 void bench_surgery(const settings *run)
 {
-    const size_t triangle_count = run->quick ? QUICK_TRIANGLE_COUNT : TRIANGLE_COUNT;
-    const size_t step_count = run->quick ? QUICK_STEP_COUNT : STEP_COUNT;
+    const size_t steps_per_second = run->quick ? QUICK_STEPS_PER_SECOND : STEPS_PER_SECOND;
+    text liver;
+    text gallbladder;
+    const bool has_scans = find_shared_file(run, "organs/sksurgery_liver.ply", &liver) &&
+                           find_shared_file(run, "organs/sofaenv_gallbladder.stl", &gallbladder);
+    const anatomy_source source = {has_scans ? liver.chars : NULL, has_scans ? gallbladder.chars : NULL, run->quick};
     arena scratch = {0};
     operation op = {0};
-    MUST(open_operation(&op, triangle_count));
-    const operation_times times = time_operation(&op, step_count, &scratch);
-    const haptic_times haptic = time_haptics(hssbem_body_model(op.liver), step_count, &scratch);
+    MUST(open_operation(&op, &source));
+    const size_t liver_count = hssbem_mesh_triangle_count(hssbem_model_mesh(hssbem_body_model(op.liver)));
+    const size_t gallbladder_count = hssbem_mesh_triangle_count(hssbem_model_mesh(hssbem_body_model(op.gallbladder)));
+    const double bare_frame = time_bare_frame(hssbem_body_model(op.liver));
+    const operation_times times = time_operation(&op, steps_per_second, &scratch);
     close_operation(&op);
+    hssbem_model *const ellipsoid = build_ellipsoid(run);
+    const haptic_times haptic = time_haptics(ellipsoid, times.all.samples, &scratch);
+    hssbem_model_destroy(ellipsoid);
     hsb_arena_free(&scratch);
 
     report out = report_open(run, "surgery", "Ties, grasping and haptics");
     report_paragraph(&out,
-                     "The scene of examples/surgery/gallbladder, on one core and with no budget: two organs of %zu "
-                     "triangles each, %zu ties, a grasper and a hook, for %g simulated seconds. A step includes "
-                     "collision detection and cautery. %zu steps ended before their contacts had settled.",
-                     triangle_count, times.tie_count, OPERATION_SECONDS, times.unfinished_count);
+                     "The scene of examples/surgery/gallbladder, on one core and with no budget: a %s liver of %zu "
+                     "triangles, a gallbladder of %zu, %zu ties, a retractor, a grasper and a hook, at %zu steps a "
+                     "second. The liver has large rotation, and the gallbladder uses the linear model. They touch each "
+                     "other and themselves. A step includes "
+                     "collision detection and cautery. %zu steps did not finish.",
+                     has_scans ? "scanned" : "generated", liver_count, gallbladder_count, times.tie_count,
+                     steps_per_second, times.unfinished_count);
+    report_paragraph(&out, "%s On this liver it takes %s us.", bare_frame_definition, figure(1e6 * bare_frame).chars);
     report_paragraph(&out,
-                     "For haptics, a ball with friction glides over that liver alone, and the device renders torque. "
+                     "For haptics, a ball with friction glides over an ellipsoid, and the device renders torque. "
                      "A tick's time is the mean of the %d between two steps.",
                      TICKS_PER_STEP);
-    report_table(&out, "what | samples | median, us | 99th percentile, us");
-    report_time(&out, "gallbladder, grasped, with over half of its ties", times.most_tied);
-    report_time(&out, "gallbladder, every step", times.all);
-    report_time(&out, "haptics, a step", haptic.step);
-    report_time(&out, "haptics, a tick", haptic.tick);
+    report_table(&out, "what | samples | median, us | 99th percentile, us | median, bare frames | 99th percentile, "
+                       "bare frames");
+    for (phase stage = 0; stage < PHASE_COUNT; stage++) {
+        report_time(&out, phase_name(stage), times.phases[stage], bare_frame);
+    }
+    report_time(&out, "the whole operation", times.all, bare_frame);
+    report_time(&out, "haptics, a step", haptic.step, (double)NAN);
+    report_time(&out, "haptics, a tick", haptic.tick, (double)NAN);
     report_targets(&out);
-    report_target(&out, "a step with over half of the ties, median", AT_MOST, TARGET_MILLISECONDS,
-                  1e3 * median_of(times.most_tied), " ms");
-    report_target(&out, "the same, 99th percentile", AT_MOST, TARGET_MILLISECONDS, 1e3 * times.most_tied.percentile_99,
-                  " ms");
+    report_target(&out, "a step of the operation, 99th percentile", AT_MOST, TARGET_BARE_FRAMES,
+                  times.all.percentile_99 / bare_frame, " bare frames");
     report_target(&out, "haptic ticks in the time of a step", AT_LEAST, TARGET_TICKS_PER_STEP,
                   haptic.step.median / haptic.tick.median, "");
     report_close(&out);

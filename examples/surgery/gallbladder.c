@@ -1,16 +1,17 @@
 /* Takes a gallbladder off a liver, prints how it goes, and writes the shapes for a viewer such as ParaView.
  *
- *     gallbladder [--quick] [FOLDER] */
+ *     gallbladder [--quick] [FOLDER [LIVER GALLBLADDER]]
+ *
+ * anatomy.h says which scans it takes. Without them it generates the organs. */
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "operation.h"
+#include "surgeon.h"
 
-enum { SNAPSHOTS = 10 };
-static const double SECONDS = 10;
+enum { STEPS_PER_SECOND = 100, QUICK_STEPS_PER_SECOND = 30 };
 
 /* FOLDER/NAME-NUMBER.vtk holds the mesh at rest, and its displacements. */
 static hssbem_status write_shape(hssbem_body *body, const char *folder, const char *name, size_t number)
@@ -36,34 +37,49 @@ static double force_on(const hssbem_tool *tool)
     return hypot(force[0], hypot(force[1], force[2]));
 }
 
-static int report(const operation *op, const char *folder, size_t number)
+static int report(const operation *op, const char *folder, const char *name, size_t second)
 {
-    double grasper[3] = {0};
-    hssbem_tool_get_pose(op->grasper, grasper, NULL);
-    printf("%4.1f s %5zu %8zu %9.1f mm %7.3f N %6.3f N\n", SECONDS * (double)number / SNAPSHOTS,
-           hssbem_ties_intact_count(op->bed), hssbem_scene_contact_count(op->scene), 1000 * grasper[2],
-           force_on(op->grasper), force_on(op->hook));
-    return folder != NULL && (write_shape(op->liver, folder, "liver", number) ||
-                              write_shape(op->gallbladder, folder, "gallbladder", number));
+    printf("%2zu s  %-10s %5zu %8zu %8.3f N %7.3f N %6.3f N\n", second, name, hssbem_ties_intact_count(op->bed),
+           hssbem_scene_contact_count(op->scene), force_on(op->retractor), force_on(op->grasper), force_on(op->hook));
+    return folder != NULL && (write_shape(op->liver, folder, "liver", second) ||
+                              write_shape(op->gallbladder, folder, "gallbladder", second));
+}
+
+static int run(const operation *op, const char *folder, size_t steps_per_second)
+{
+    surgeon hands = {0};
+    size_t second = 0;
+    puts("time  phase       ties contacts  retractor   grasper     hook");
+    int failed = report(op, folder, "", second);
+    for (phase stage = 0; stage < PHASE_COUNT; stage++) {
+        const size_t step_count = phase_seconds(stage) * steps_per_second;
+        for (size_t step = 0; step < step_count && !failed; step++) {
+            failed = operate(&hands, op, stage, step, step_count) ||
+                     ((step + 1) % steps_per_second == 0 && report(op, folder, phase_name(stage), ++second));
+        }
+    }
+    return failed;
 }
 
 int main(int argc, char **argv)
 {
     const int is_quick = argc > 1 && strcmp(argv[1], "--quick") == 0;
-    const char *const folder = argc > 1 + is_quick ? argv[1 + is_quick] : NULL;
-    const size_t step_count = is_quick ? 300 : 1000;
-    operation op = {0};
-    int failed = open_operation(&op, is_quick ? 300 : 1500) != HSSBEM_OK;
-    puts("  time  ties contacts       height   grasper     hook");
-    for (size_t step = 0; step <= step_count && !failed; step++) {
-        failed = step_operation(&op, (double)step / (double)step_count, SECONDS / (double)step_count) ||
-                 (step % (step_count / SNAPSHOTS) == 0 && report(&op, folder, step * SNAPSHOTS / step_count));
+    char *const *const paths = argv + 1 + is_quick;
+    const int path_count = argc - 1 - is_quick;
+    if (path_count == 2 || path_count > 3 || (path_count > 0 && paths[0][0] == '-')) {
+        fputs("usage: gallbladder [--quick] [FOLDER [LIVER GALLBLADDER]]\n", stderr);
+        return 2;
     }
+    const anatomy_source source = {path_count == 3 ? paths[1] : NULL, path_count == 3 ? paths[2] : NULL, is_quick};
+    operation op = {0};
+    const int failed =
+        open_operation(&op, &source) || run(&op, paths[0], is_quick ? QUICK_STEPS_PER_SECOND : STEPS_PER_SECOND);
+    const int is_free = hssbem_ties_intact_count(op.bed) == 0 && hssbem_grasp_holds(op.grasp, op.gallbladder);
     if (failed) {
         fprintf(stderr, "%s\n", hssbem_error_message());
-    } else if (hssbem_ties_intact_count(op.bed) == 0 && hssbem_grasp_holds(op.grasp, op.gallbladder)) {
-        puts("The gallbladder is free of its bed, and in the grasper.");
+    } else {
+        puts(is_free ? "The gallbladder is free of its bed, and in the grasper." : "The operation did not succeed.");
     }
     close_operation(&op);
-    return failed;
+    return failed || !is_free;
 }

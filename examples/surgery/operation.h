@@ -1,25 +1,30 @@
-/* The removal of a gallbladder, in metres and pascals: a grasper lifts it while a hook frees it from the liver. */
+/* The organs and the instruments for the removal of a gallbladder, in metres and pascals. */
 #ifndef EXAMPLES_SURGERY_OPERATION_H
 #define EXAMPLES_SURGERY_OPERATION_H
 
-#include <hssbem.h>
+#include "anatomy.h"
+#include "tools/vector.h"
+
+/* Each instrument has its tip at its origin, and its shaft along its z axis. The jaws open along x. */
+enum { GRASPER_SHAFT, LEFT_JAW, RIGHT_JAW };
+enum { HOOK_SHAFT, HOOK_TIP };
 
 typedef struct operation {
     hssbem_scene *scene;
     hssbem_body *liver;
     hssbem_body *gallbladder;
-    hssbem_ties *bed;  /* the adhesion between them */
-    hssbem_ties *duct; /* which is never cut */
+    uint32_t fundus;   /* This node is at the gallbladder's round end. */
+    uint32_t duct_end; /* This one is at its thin end. */
+    hssbem_ties *bed;  /* The adhesion between the organs is what the hook cuts. */
+    hssbem_ties *duct; /* The ligament that holds the duct is never cut. */
+    hssbem_tool *retractor;
     hssbem_tool *grasper;
     hssbem_grasp *grasp;
     hssbem_tool *hook;
 } operation;
 
-/* With this many triangles in each organ. It starts from {0}, and must be closed even if it fails. */
-hssbem_status open_operation(operation *op, size_t triangle_count);
+/* The operation starts from {0}, and must be closed even if this fails. Its instruments are switched off. */
+hssbem_status open_operation(operation *op, const anatomy_source *source);
 void close_operation(operation *op);
-
-/* Takes one step, to where the script has the instruments at this progress, from 0 to 1. */
-hssbem_status step_operation(operation *op, double progress, double seconds);
 
 #endif

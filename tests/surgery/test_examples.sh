@@ -11,7 +11,17 @@ run() {
 
 verify "the gallbladder example runs" run "$examples/gallbladder" --quick .
 verify "it frees the gallbladder" said "free of its bed"
+verify "the retractor still bears the lobe at the end" below 1 "$(awk '$1 == 10 { print $6 }' said)"
+verify "the grasper pulls on a bed that is whole" below 1 "$(awk '$3 == "twisting" { print $8 }' said)"
 verify "it writes the last shape" test -s gallbladder-10.vtk
+
+fails_saying() {
+    words=$1
+    shift
+    ! run "$@" && said "$words"
+}
+verify "it names a scan that is missing" fails_saying liver.ply "$examples/gallbladder" . liver.ply gallbladder.stl
+verify "it needs both scans" fails_saying usage "$examples/gallbladder" . liver.ply
 
 # How hard it feels depends on the load of the machine, but it must never give out energy.
 verify "the haptic loop runs" run "$examples/haptic_loop" --quick

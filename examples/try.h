@@ -1,2 +1,0 @@
-/* The surgery example passes failures on with the same TRY as the hssbem command. */
-#include "tools/try.h"
