@@ -1,0 +1,69 @@
+/* Every manoeuvre keeps the scene's promises, on generated organs, with a verdict on each step. */
+#include "support/support.h"
+#include "trials/manoeuvres.h"
+
+enum { ORGAN_TRIANGLES = 500, NEIGHBOUR_TRIANGLES = 240, SEED_COUNT = 2, SCANT_ITERATIONS = 3 };
+
+static hssbem_model *organ;
+static specimens cast;
+
+static void build_specimens(void)
+{
+    hssbem_mesh *neighbour = NULL;
+    ASSERT_OK(generate_organ(ORGAN_TRIANGLES, &organ));
+    ASSERT_OK(generate_neighbour(NEIGHBOUR_TRIANGLES, &neighbour));
+    cast = (specimens){.organ = organ};
+    ASSERT_OK(open_specimens(&cast, neighbour));
+    hssbem_mesh_destroy(neighbour);
+}
+
+static void destroy_specimens(void)
+{
+    close_specimens(&cast);
+    hssbem_model_destroy(organ);
+}
+
+/* Each pass through the manoeuvres takes the next seed. */
+static void assert_no_fault(int index, trial_plan plan)
+{
+    const manoeuvre *const which = &manoeuvres[index % MANOEUVRE_COUNT];
+    plan.cast = &cast;
+    plan.seed += (uint64_t)(index / MANOEUVRE_COUNT);
+    plan.steps_per_verdict = 1;
+    const trial run = run_trial(which, &plan);
+    ck_assert_msg(run.fault[0] == '\0', "%s, seed %u, step %zu: %s", which->name, (unsigned)plan.seed, run.step_count,
+                  run.fault);
+}
+
+START_TEST(promises_hold_in_short_steps)
+{
+    assert_no_fault(_i, (trial_plan){.seed = 100, .step_seconds = 0.004});
+}
+END_TEST
+
+START_TEST(promises_hold_in_the_steps_of_a_display)
+{
+    assert_no_fault(_i, (trial_plan){.seed = 200, .step_seconds = 1.0 / 60});
+}
+END_TEST
+
+START_TEST(promises_hold_in_steps_of_a_tenth_of_a_second)
+{
+    assert_no_fault(_i, (trial_plan){.seed = 300, .step_seconds = 0.1});
+}
+END_TEST
+
+START_TEST(nothing_crosses_under_a_scant_budget)
+{
+    assert_no_fault(_i, (trial_plan){.seed = 400, .step_seconds = 0.01, .budget_iterations = SCANT_ITERATIONS});
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_unchecked_fixture(tests, build_specimens, destroy_specimens);
+    tcase_add_loop_test(tests, promises_hold_in_short_steps, 0, MANOEUVRE_COUNT);
+    tcase_add_loop_test(tests, promises_hold_in_the_steps_of_a_display, 0, SEED_COUNT * MANOEUVRE_COUNT);
+    tcase_add_loop_test(tests, promises_hold_in_steps_of_a_tenth_of_a_second, 0, MANOEUVRE_COUNT);
+    tcase_add_loop_test(tests, nothing_crosses_under_a_scant_budget, 0, MANOEUVRE_COUNT);
+}
