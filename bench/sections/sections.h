@@ -7,6 +7,7 @@
 void bench_calls(const settings *run);
 void bench_display(const settings *run);
 void bench_surgery(const settings *run);
+void bench_manoeuvres(const settings *run);
 void bench_machine(const settings *run);
 void bench_preparation(const settings *run);
 void bench_probes(const settings *run);
