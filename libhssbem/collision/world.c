@@ -2,15 +2,20 @@
  * first projected to keep its skin, and then the way there is proved free. */
 #include "collision/world.h"
 
+#include "base/clock.h"
+
 enum {
     MAX_ROUNDS = 4,  /* Each projects the targets, and looks for impacts. */
 MAX_ZONE_ROUNDS = 12, /* Each grows the zones. */
+    LISTING_WORK = 4, /* Listing a pair takes as long as trying so many. */
     MAX_SWEEPS = 30, /* These are of Gauss-Seidel, in one projection. Layers that are crushed together need many. */
     MAX_RETREATS = 4 /* A rigid collider that turns is not quite on the straight way that was proved. */
 };
 
 /* A projection gives each proximity its whole skin, and is done when all have this share. */
 static const double enough_skin = 0.7;
+/* A pair with less than this share has little freedom left to move. */
+static const double tight_skin = 0.1;
 /* A rigid collider yields to anchors, and a little to tissue that these first sweeps could not push aside. */
 enum { FIRM_SWEEPS = 10 };
 static const double rigid_mobility = 0.02;
@@ -93,6 +98,7 @@ static bool list_pairs(world *all, double foresight)
                 hsb_list_pairs(met->colliders[0], met->colliders[1], &cache->list);
             }
         }
+        all->work += LISTING_WORK * cache->list.count;
         if (cache->list.has_overflowed) {
             hsb_world_forget(all);
             return false;
@@ -224,11 +230,11 @@ static void note_impact(world *all, const proximity *hit)
 static double find_impacts(world *all, double *depth)
 {
     const size_t first = all->near.count;
-    all->round_count++;
     double earliest = 1;
     proximity earliest_hit;
     FOR_EACH_PAIR (pair, all) {
         proximity hit;
+        all->work++;
         const double time = hsb_pair_impact(pair, &hit);
         if (time < earliest) {
             earliest = time;
@@ -260,13 +266,31 @@ static void arrive(const world *all)
     }
 }
 
+bool hsb_world_is_tired(const world *all)
+{
+    return all->work > all->max_work || (all->deadline > 0 && clock_seconds() > all->deadline);
+}
+
+void hsb_world_relax(world *all)
+{
+    bool is_tight = false;
+    for (const proximity *near = all->near.items; near < all->near.items + all->near.count; near++) {
+        is_tight |= near->gap < tight_skin * SKIN * pair_span(&near->pair);
+    }
+    if (is_tight) {
+        retreat(all, 0);
+        hsb_world_move(all, 1, HUGE_VAL, &(double){0});
+        hsb_world_find_near(all);
+    }
+}
+
 move_result hsb_world_move(world *all, double foresight, double slack, double *fraction)
 {
     all->first_impact = all->near.count;
     double depth = -HUGE_VAL;
     double time = 0;
     *fraction = 0;
-    for (size_t round = 0; round < MAX_ROUNDS && time < 1 && depth <= slack; round++) {
+    for (size_t round = 0; round < MAX_ROUNDS && time < 1 && depth <= slack && (round == 0 || !hsb_world_is_tired(all)); round++) {
         project(all);
         if (!list_pairs(all, foresight)) {
             return MOVE_TOO_LONG;
@@ -275,7 +299,7 @@ move_result hsb_world_move(world *all, double foresight, double slack, double *f
     }
     move_result result = time < 1 ? MOVE_HIT : MOVE_ARRIVED;
     all->zones.held.count = 0;
-    for (size_t round = 0; round < MAX_ZONE_ROUNDS && time < 1 && slack == HUGE_VAL; round++) {
+    for (size_t round = 0; round < MAX_ZONE_ROUNDS && time < 1 && slack == HUGE_VAL && !hsb_world_is_tired(all); round++) {
         hsb_zones_hold(&all->zones);
         time = list_pairs(all, foresight) ? find_impacts(all, NULL) : 0;
         result = time < 1 ? MOVE_HIT : MOVE_HELD;

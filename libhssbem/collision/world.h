@@ -38,7 +38,9 @@ typedef struct world {
     pair_cache *caches;
 
     impact_zones zones;
-    size_t round_count; /* It grows with each search for impacts, as a measure of work. */
+    size_t work;     /* It grows by one for each pair that is listed or tried. */
+    size_t max_work; /* Past this, or past the deadline unless that is 0, a move settles for what it has. */
+    double deadline;
     proximity_list near; /* What keeps its skin in the next move. */
     size_t first_impact; /* Those from here on were found on the way by the last move. */
 } world;
@@ -58,6 +60,11 @@ void hsb_world_forget(world *all);
 
 /* Replaces `near` by the pairs that are near in the safe state. The targets are made the safe places. */
 void hsb_world_find_near(world *all);
+
+/* Gives back their skin to the near pairs that have lost most of it, with all else standing still. */
+void hsb_world_relax(world *all);
+
+bool hsb_world_is_tired(const world *all);
 
 typedef enum move_result {
     MOVE_ARRIVED, /* The targets are safe, as they were changed to keep their skin. */

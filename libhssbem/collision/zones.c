@@ -3,7 +3,7 @@
 
 #include "base/disjoint_sets.h"
 
-/* What cannot yield weighs this many times a free vertex. */
+/* An anchor weighs this many times a free vertex. */
 static const double firm_weight = 1e9;
 
 #define FOR_EACH_CORNER(i, k, zones)                                                                                   \
@@ -42,18 +42,18 @@ void hsb_zones_hold(const impact_zones *zones)
     FOR_EACH_CORNER (i, k, zones) {
         const simplex_pair *const pair = &zones->held.pairs[i];
         const collider *const of = pair_owner(pair, k);
-        const collider *const other = pair->colliders[1];
         const uint32_t v = pair->vertices[k];
-        const vec3 target = other->is_rigid ? pose_apply(&other->target_pose, pose_undo(&other->safe_pose, of->safe[v])) : of->target[v];
-        const double weight = other->is_rigid || of->mobilities[v] == 0 ? firm_weight : 1;
+        const double weight = of->mobilities[v] == 0 ? firm_weight : 1;
         zone_motion *const motion = &zones->motions[sets_find(zones->parents, i)];
-        motion->sum = vec3_add_scaled(motion->sum, weight, vec3_sub(target, of->safe[v]));
+        motion->rigid = pair->colliders[1]->is_rigid ? pair->colliders[1] : motion->rigid;
+        motion->sum = vec3_add_scaled(motion->sum, weight, vec3_sub(of->target[v], of->safe[v]));
         motion->weight += weight;
     }
     FOR_EACH_CORNER (i, k, zones) {
         const simplex_pair *const pair = &zones->held.pairs[i];
         const collider *const of = pair_owner(pair, k);
         const zone_motion *const motion = &zones->motions[sets_find(zones->parents, i)];
-        of->target[pair->vertices[k]] = vec3_add_scaled(of->safe[pair->vertices[k]], 1 / motion->weight, motion->sum);
+        const vec3 safe = of->safe[pair->vertices[k]];
+of->target[pair->vertices[k]] = motion->rigid != NULL ? pose_apply(&motion->rigid->target_pose, pose_undo(&motion->rigid->safe_pose, safe)) : vec3_add_scaled(safe, 1 / motion->weight, motion->sum);
     }
 }

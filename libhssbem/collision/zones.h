@@ -8,6 +8,7 @@
 typedef struct zone_motion {
     vec3 sum;
     double weight;
+    const collider *rigid; /* Unless this is NULL, the zone goes with it. */
 } zone_motion;
 
 typedef struct impact_zones {

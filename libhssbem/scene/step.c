@@ -19,12 +19,13 @@ enum {
 };
 
 /* Without a budget, the effort of a stride is bounded by the time that passes, so that the scene keeps up with it. An
- * iteration counts 1, and a solve and a search for impacts count as much as these. A step may go past that bound if none has met it for a while. */
-enum { SOLVE_EFFORT = 4, ROUND_EFFORT = 3, RESTING_STEPS = 200 };
+ * iteration counts 1, a solve and a move count as much as these, and so much of the world's work counts 1. A step may go past that bound if none has met it for a while. */
+enum { SOLVE_EFFORT = 4, MOVE_EFFORT = 3, WORK_PER_EFFORT = 150, MAX_EFFORT = 2000, RESTING_STEPS = 200 };
 static const double effort_per_second = 30000;
 static const double least_effort = 30;
 
-enum { FEWEST_ITERATIONS = 20 }; /* A solve that is cut shorter may be worse than the last. */
+/* A solve or a move that is cut shorter than this may be worse than none. */
+enum { FEWEST_ITERATIONS = 20, FEWEST_MOVING = 100 };
 enum { PATIENT_MOVES = 2 };
 
 /* Each stride is this much longer than the one before, so that a tool reaches any pose in a few hundred. */
@@ -50,6 +51,8 @@ static void begin(step_state *step, double seconds)
     step->budget = budget_from_now(scene->budget_seconds, scene->budget_iterations);
     scene->steps_to_rest -= scene->steps_to_rest > 0;
     step->is_unbounded = scene->steps_to_rest == 0 || scene->budget_seconds > 0 || scene->budget_iterations > 0;
+    scene->work.space.deadline = step->budget.deadline;
+ scene->work.space.max_work = SIZE_MAX;
     scene->step_seconds = seconds;
     scene->reached = (convergence){0};
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
@@ -106,11 +109,16 @@ static void solve(step_state *step)
 static void move(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
-    scene->work.space.round_count = 0;
-    const move_result moved = hsb_take_solved_places(scene) ? hsb_move_to_solved(scene, scene->keeps_contacts || scene->hit_count >= PATIENT_MOVES) : MOVE_HIT;
+    world *const space = &scene->work.space;
+    const bool insists = scene->keeps_contacts || scene->hit_count >= PATIENT_MOVES;
+    space->work = 0;
+    space->max_work = WORK_PER_EFFORT * size_max(step->effort_left, FEWEST_MOVING);
+    const move_result moved = hsb_take_solved_places(scene) ? hsb_move_to_solved(scene, insists) : MOVE_HIT;
     step->has_arrived = moved != MOVE_HIT;
+scene->is_jammed = insists && moved == MOVE_HIT;
     scene->hit_count = moved == MOVE_ARRIVED ? 0 : scene->hit_count + 1;
-    step->effort_left -= size_min(step->effort_left, ROUND_EFFORT * scene->work.space.round_count);
+    step->effort_left -= size_min(step->effort_left, MOVE_EFFORT + space->work / WORK_PER_EFFORT);
+space->max_work = SIZE_MAX;
     hsb_find_contacts(scene, moved);
 }
 
@@ -136,13 +144,13 @@ static void start_stride(const step_state *step)
     }
 }
 
-static void judge(step_state *step, bool was_hard)
+static void judge(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
     const bool is_sound = hsb_springs_adapt(scene) && step->has_arrived && scene->reached.has_converged;
     scene->keeps_contacts = scene->keeps_contacts && step->has_arrived && hsb_kept_contacts_hold(scene);
     step->has_settled = is_sound && (scene->keeps_contacts || hsb_contacts_agree(scene));
-    if (step->has_settled && was_hard && !scene->keeps_contacts) {
+    if (step->has_settled && !scene->keeps_contacts) {
         hsb_keep_contacts(scene);
     }
 }
@@ -152,17 +160,17 @@ static void settle(step_state *step, size_t max_settling)
     hssbem_scene *const scene = step->scene;
     size_t solves = 0;
     size_t settling = 0;
-    const size_t usual = (size_t)fmin(fmax(effort_per_second * scene->step_seconds, least_effort), 2 * MAX_SOLVES * MAX_ITERATIONS);
-    const size_t allowed = step->effort_left = step->is_unbounded ? SIZE_MAX : usual;
+    const size_t usual = (size_t)fmin(fmax(effort_per_second * scene->step_seconds, least_effort), MAX_EFFORT);
+    const size_t allowed = step->effort_left = step->is_unbounded ? MAX_EFFORT : usual;
     do {
         solve(step);
 move(step);
-judge(step, solves > 0 || !scene->is_finished);
+judge(step);
         settling += step->has_arrived;
  
         TRACE(step);
-    } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && step->effort_left > SOLVE_EFFORT + ROUND_EFFORT && budget_is_left(step));
-    scene->steps_to_rest = allowed - step->effort_left + SOLVE_EFFORT + ROUND_EFFORT >= usual && (step->is_unbounded || !step->has_settled) ? RESTING_STEPS : scene->steps_to_rest;
+    } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && step->effort_left > SOLVE_EFFORT + MOVE_EFFORT && budget_is_left(step));
+    scene->steps_to_rest = allowed - step->effort_left + SOLVE_EFFORT + MOVE_EFFORT >= usual && (step->is_unbounded || !step->has_settled) ? RESTING_STEPS : scene->steps_to_rest;
     start_stride(step);
 }
 

@@ -17,6 +17,8 @@ static const double max_turn = 0.6;
 /* Damping that is not renewed falls to this share in each pass, and ends below the least. */
 static const double damping_decay = 0.8;
 static const double least_damping = 0.05;
+/* A part that trembles within its tolerance is damped a little too, down to this share of that. */
+static const double slight_error = 0.02;
 
 static void follow_rigidly(part_pass *pass, corotation *c, float form[COROTATED_MODES][COROTATED_MODES])
 {
@@ -287,16 +289,16 @@ static newton_step linear_step(const part_pass *pass)
 }
 
 /* The method of Levenberg and Marquardt. A step that undoes most of the last one shows that the stiffness was too low. */
-static void adapt_damping(corotation *c, const modal_step *step, bool is_done)
+static void adapt_damping(corotation *c, const modal_step *step, double error_share)
 {
     double back = 0;
     double square = 0;
     for (size_t k = 0; k < COROTATED_MODES; k++) {
         back -= step->amplitudes[k] * c->last_step[k];
         square += c->last_step[k] * c->last_step[k];
-        c->last_step[k] = is_done ? 0 : step->amplitudes[k];
+        c->last_step[k] = error_share > slight_error ? step->amplitudes[k] : 0;
     }
-    if (!is_done && back > square / 2) {
+    if (error_share > slight_error && back > square / 2 && (error_share > 1 || c->damping < 1)) {
         c->damping = 2 * c->damping + 1;
     } else {
         c->damping = c->damping > least_damping ? damping_decay * c->damping : 0;
@@ -328,7 +330,7 @@ newton_step hsb_corotation_update(part_pass *pass)
          * follows. */
         taken.error = fmax(taken.error, nextafter(pass->tolerance, HUGE_VAL));
     }
-    adapt_damping(c, &step, taken.error <= pass->tolerance);
+    adapt_damping(c, &step, taken.error / pass->tolerance);
     c->stage = COROTATION_ON;
     pass->modes.corotated_count = COROTATED_MODES;
     for (size_t k = 0; k < COROTATED_MODES; k++) {

@@ -1,5 +1,5 @@
 /* Where tissue is crumpled, every search gives other contacts, and other answers that are all as good. So contacts that
- * were hard to settle serve again and again, for as long as the tools stand still and their answer stays the same. */
+ * have settled serve again and again, for as long as the tools stand still and their answer stays the same. */
 #ifndef HSB_SCENE_CONTACT_KEEPING_H
 #define HSB_SCENE_CONTACT_KEEPING_H
 

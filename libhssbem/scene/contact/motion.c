@@ -150,7 +150,7 @@ static move_result move(hssbem_scene *scene, const hssbem_tool *alone, double sl
 {
     double longest = 1;
     *left = 1;
-    for (size_t piece = 0; piece < MAX_PIECES; piece++) {
+    for (size_t piece = 0; piece < MAX_PIECES && (piece == 0 || *left == 1 || !hsb_world_is_tired(&scene->work.space)); piece++) {
         move_result result;
         const double share = move_piece(scene, alone, slack, longest, &result);
         if (result == MOVE_TOO_LONG) {
@@ -164,11 +164,20 @@ static move_result move(hssbem_scene *scene, const hssbem_tool *alone, double sl
         longest = fmin(1, 2 * share);
         hsb_world_find_near(&scene->work.space);
     }
+    scene->work.space.first_impact = scene->work.space.near.count;
     return MOVE_HIT;
 }
 
 move_result hsb_move_to_solved(hssbem_scene *scene, bool insists)
 {
+    if (insists) {
+        hsb_world_relax(&scene->work.space);
+        for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
+            if (scene_tool_is_on(scene, slot)) {
+                follow_colliders(scene->tools[slot], 0);
+            }
+        }
+    }
     return move(scene, NULL, insists ? HUGE_VAL : max_projection, &(double){0});
 }
 
@@ -234,7 +243,8 @@ bool hsb_send_tools(hssbem_scene *scene, double scale)
     double strides = 0;
     for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
         if (scene_tool_is_on(scene, slot)) {
-            if (strides_left(scene, slot) > scale && is_in_flight(scene, slot)) {
+            /* A jam elsewhere must not hold it back either. */
+            if (strides_left(scene, slot) > (scene->is_jammed ? 0 : scale) && is_in_flight(scene, slot)) {
                 fly(scene, scene->tools[slot]);
 scene->keeps_contacts = false;
             }
