@@ -23,7 +23,7 @@ hssbem_status hssbem_scene_create(hssbem_scene **scene);
 /* Its bodies and tools leave it at once, and can join another. Its ties, grasps and haptics then hold nothing. */
 void hssbem_scene_destroy(hssbem_scene *scene);
 
-/* The scene keeps alive what is in it. A body or a tool is in one scene at a time. Each body brings room for a contact
+/* The scene keeps alive what is in it. A body or a tool is in one scene at a time. Each body brings the capacity for two contacts
  * on each of its nodes. Errors: ARGUMENT, MEMORY, CAPACITY, UNSUPPORTED (collocation). */
 hssbem_status hssbem_scene_add_body(hssbem_scene *scene, hssbem_body *body);
 hssbem_status hssbem_scene_add_tool(hssbem_scene *scene, hssbem_tool *tool);
@@ -31,7 +31,7 @@ hssbem_status hssbem_scene_add_tool(hssbem_scene *scene, hssbem_tool *tool);
 hssbem_status hssbem_scene_remove_body(hssbem_scene *scene, hssbem_body *body);
 hssbem_status hssbem_scene_remove_tool(hssbem_scene *scene, hssbem_tool *tool);
 
-/* Sets the room for contacts; 0 returns to the default. A step that finds more keeps those that matter most.
+/* Sets the capacity for contacts; 0 returns to the default. A step that finds more is late, and never wrong.
  * Errors: ARGUMENT, MEMORY, CAPACITY. */
 hssbem_status hssbem_scene_reserve_contacts(hssbem_scene *scene, size_t count);
 
@@ -43,7 +43,7 @@ hssbem_status hssbem_scene_reserve_contacts(hssbem_scene *scene, size_t count);
 hssbem_status hssbem_scene_set_body_enabled(hssbem_scene *scene, hssbem_body *body, int is_enabled);
 hssbem_status hssbem_scene_get_body_enabled(const hssbem_scene *scene, const hssbem_body *body, int *is_enabled);
 
-/* At first everything collides. Giving one body twice speaks of its separate solids. */
+/* At first everything collides. Giving one body twice speaks of its contact with itself. */
 hssbem_status hssbem_scene_set_tool_collides(hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
                                              int collides);
 hssbem_status hssbem_scene_set_bodies_collide(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
@@ -63,7 +63,7 @@ hssbem_status hssbem_scene_get_tool_friction(const hssbem_scene *scene, const hs
 hssbem_status hssbem_scene_get_bodies_friction(const hssbem_scene *scene, const hssbem_body *first,
                                                const hssbem_body *second, double *friction);
 
-/* Limits each whole step, in place of the bodies' own budgets; 0 is no limit, and the default. A step that runs out
+/* Limits each whole step, in place of the bodies' own budgets; 0 is none, and the default, under which the length of a step bounds its work. A step that runs out
  * keeps its best answer, and the next one goes on from there. With no limit on seconds, a replay gives the same bits.
  */
 hssbem_status hssbem_scene_set_budget(hssbem_scene *scene, double seconds, size_t iterations);
@@ -73,7 +73,7 @@ hssbem_status hssbem_scene_get_budget(const hssbem_scene *scene, double *seconds
 /* ---- Stepping ---- */
 
 /* Lets a positive time pass: sweeps the tools to their poses, and solves the bodies under their own conditions and
- * their contacts. */
+ * their contacts. After it no two triangles cross, and no tool is inside a body. */
 hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds);
 
 /* Restarts every body, forgets all contacts, sutures and clips, and restores all other ties. The scene and its members
@@ -81,7 +81,7 @@ hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds);
 void hssbem_scene_reset(hssbem_scene *scene);
 
 /* How far the last step got: its iterations, an estimate of its relative error, and whether it finished, with every
- * tool at its pose, every contact in its room, and each body within its own tolerance. Any output may be NULL. */
+ * tool at its pose or blocked, every contact within the capacity, and each body within its own tolerance. Any output may be NULL. */
 hssbem_status hssbem_scene_get_convergence(const hssbem_scene *scene, size_t *iterations, double *error,
                                            int *is_finished);
 

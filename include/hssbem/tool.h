@@ -60,7 +60,7 @@ hssbem_status hssbem_tool_teleport(hssbem_tool *tool, const double position[3], 
 /* Sweeps one part to a pose in the tool's coordinates, as when a jaw closes. */
 hssbem_status hssbem_tool_move_part(hssbem_tool *tool, size_t part, const double position[3],
                                     const double rotation_wxyz[4]);
-/* Where it is. That is short of where it was sent if the last step ran out of its budget. Either output may be NULL. */
+/* Where it has stopped, outside all bodies. Its force is that of the pose that it was sent to. Either output may be NULL. */
 hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], double rotation_wxyz[4]);
 
 /* A tool that is not an instrument has one part, and NULL has none. */
@@ -72,8 +72,8 @@ hssbem_status hssbem_tool_get_part_pose(const hssbem_tool *tool, size_t part, do
 /* Coulomb's coefficient against every body for which the scene has no other. */
 hssbem_status hssbem_tool_set_friction(hssbem_tool *tool, double friction);
 hssbem_status hssbem_tool_get_friction(const hssbem_tool *tool, double *friction);
-/* A round tip whose contact is smaller than a triangle makes a dent that the mesh cannot show. It is kept from sinking
- * into the triangles by 2% of its radius, which makes it feel too stiff. This lets it sink by up to a depth instead. */
+/* A round tip whose contact is smaller than a triangle makes a dent that the mesh cannot show. It stops on the
+ * triangles. This puts the pose that it is drawn at up to a depth into that dent. */
 hssbem_status hssbem_tool_set_sinking(hssbem_tool *tool, double depth);
 hssbem_status hssbem_tool_get_sinking(const hssbem_tool *tool, double *depth);
 /* A tool that is switched off touches nothing. */

@@ -9,6 +9,9 @@
 
 /* The share of a correction's energy that the cones may dictate while conjugate gradients go on. */
 static const double forced_share = 0.15;
+/* A guess is taken with no step only within this share of the tolerance. The last correction alone can overshoot, so
+ * that a contact which is held still would tremble. */
+static const double guess_share = 0.02;
 /* Conjugate gradients on a slender body can rest on a plateau for over a hundred iterations, and then converge. */
 enum { PATIENCE = 250 };
 
@@ -354,8 +357,8 @@ static convergence solve_cones(row_solver *solver, double tolerance, const solve
     for (;; reached.iterations++) {
         reached.error = cones->energy > 0 ? estimate_error(solver, cones->energy, reached.iterations) : 0;
         reached.has_converged = reached.error <= tolerance;
-        if (reached.has_converged || !budget_allows(budget, reached.iterations) ||
-            has_stagnated(&progress, cones->energy)) {
+        const bool is_done = reached.has_converged && (reached.iterations > 0 || reached.error <= guess_share * tolerance);
+        if (is_done || !budget_allows(budget, reached.iterations) || has_stagnated(&progress, cones->energy)) {
             break;
         }
         if (cones->forced_energy > forced_share * cones->energy) {

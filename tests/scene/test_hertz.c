@@ -62,7 +62,7 @@ START_TEST(a_rigid_sphere_or_plane_on_an_elastic_sphere_gives_hertzs_force)
 }
 END_TEST
 
-START_TEST(a_sphere_that_may_sink_gives_hertzs_force_on_a_coarse_mesh)
+START_TEST(a_small_sphere_gives_hertzs_force_on_a_coarse_mesh)
 {
     stage set = make_stage(make_ball(600), NULL); /* its edges are 0.22 long */
     const double radius = 0.05;
@@ -70,7 +70,6 @@ START_TEST(a_sphere_that_may_sink_gives_hertzs_force_on_a_coarse_mesh)
     for (size_t i = 0; i < 4; i++) {
         const vec3 outwards = vec3_unit((vec3){1, 0.05 * (double)i, 0.02});
         replace_tool(&set, sphere_tool(radius), vec3_scale(2, outwards));
-        ASSERT_OK(hssbem_tool_set_sinking(set.tool, 2 * approach));
         const double force = vec3_length(move_tool(&set, vec3_scale(1 + radius - approach, outwards), 1));
         const double expected = 4.0 / 3 * MODULUS * sqrt(approach * radius / (1 + radius)) * approach;
         ck_assert_double_eq_tol(force / expected, 1, 0.05);
@@ -113,6 +112,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_rigid_sphere_or_plane_on_an_elastic_sphere_gives_hertzs_force);
-    tcase_add_test(tests, a_sphere_that_may_sink_gives_hertzs_force_on_a_coarse_mesh);
+    tcase_add_test(tests, a_small_sphere_gives_hertzs_force_on_a_coarse_mesh);
     tcase_add_test(tests, two_elastic_spheres_give_hertzs_force);
 }

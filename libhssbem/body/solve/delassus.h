@@ -9,7 +9,7 @@
 typedef struct row_source {
     size_t count;
     const void *context;
-    /* Fills in the terms, the count of them, and the direction. The row has room for three terms. */
+    /* Fills in the terms, the count of them, and the direction. The row has the memory for three terms. */
     void (*make)(const void *context, size_t index, constraint_row *row);
 } row_source;
 

@@ -6,7 +6,7 @@
 #include "scene/contact/search.h"
 
 static const double stiffness_ratio = 1000; /* It is to that of a punch of the same area. */
-static const double limit_strain = 0.7;      /* The limit is the area times this many Young's moduli. */
+static const double limit_strain = 0.5;      /* The limit is the area times this many Young's moduli. */
 /* A whole tool that is blocked slides aside long before it turns. */
 static const double turning_ratio = 10;
 /* The changes of a spring add up over the solves, so each must be within this share of the slack of its contacts. */
