@@ -23,8 +23,8 @@ hssbem_status hssbem_scene_create(hssbem_scene **scene);
 /* Its bodies and tools leave it at once, and can join another. Its ties, grasps and haptics then hold nothing. */
 void hssbem_scene_destroy(hssbem_scene *scene);
 
-/* The scene keeps alive what is in it. A body or a tool is in one scene at a time. Each body brings the capacity for two contacts
- * on each of its nodes. Errors: ARGUMENT, MEMORY, CAPACITY, UNSUPPORTED (collocation). */
+/* The scene keeps alive what is in it. A body or a tool is in one scene at a time. Each body brings the capacity for
+ * two contacts on each of its nodes. Errors: ARGUMENT, MEMORY, CAPACITY, UNSUPPORTED (collocation). */
 hssbem_status hssbem_scene_add_body(hssbem_scene *scene, hssbem_body *body);
 hssbem_status hssbem_scene_add_tool(hssbem_scene *scene, hssbem_tool *tool);
 /* A body keeps its last answer until it is solved again. Errors: ARGUMENT. */
@@ -63,8 +63,9 @@ hssbem_status hssbem_scene_get_tool_friction(const hssbem_scene *scene, const hs
 hssbem_status hssbem_scene_get_bodies_friction(const hssbem_scene *scene, const hssbem_body *first,
                                                const hssbem_body *second, double *friction);
 
-/* Limits each whole step, in place of the bodies' own budgets; 0 is none, and the default, under which the length of a step bounds its work. A step that runs out
- * keeps its best answer, and the next one goes on from there. With no limit on seconds, a replay gives the same bits.
+/* Limits each whole step, in place of the bodies' own budgets; 0 is none, and the default, under which the length of a
+ * step bounds its work. A step that runs out keeps its best answer, and the next one goes on from there. With no limit
+ * on seconds, a replay gives the same bits.
  */
 hssbem_status hssbem_scene_set_budget(hssbem_scene *scene, double seconds, size_t iterations);
 /* Either output may be NULL. */
@@ -81,7 +82,8 @@ hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds);
 void hssbem_scene_reset(hssbem_scene *scene);
 
 /* How far the last step got: its iterations, an estimate of its relative error, and whether it finished, with every
- * tool at its pose or blocked, every contact within the capacity, and each body within its own tolerance. Any output may be NULL. */
+ * tool at its pose or blocked, every contact within the capacity, and each body within its own tolerance. Any output
+ * may be NULL. */
 hssbem_status hssbem_scene_get_convergence(const hssbem_scene *scene, size_t *iterations, double *error,
                                            int *is_finished);
 

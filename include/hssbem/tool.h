@@ -60,7 +60,8 @@ hssbem_status hssbem_tool_teleport(hssbem_tool *tool, const double position[3], 
 /* Sweeps one part to a pose in the tool's coordinates, as when a jaw closes. */
 hssbem_status hssbem_tool_move_part(hssbem_tool *tool, size_t part, const double position[3],
                                     const double rotation_wxyz[4]);
-/* Where it has stopped, outside all bodies. Its force is that of the pose that it was sent to. Either output may be NULL. */
+/* Where it has stopped, outside all bodies. Its force is that of the pose that it was sent to. Either output may be
+ * NULL. */
 hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], double rotation_wxyz[4]);
 
 /* A tool that is not an instrument has one part, and NULL has none. */

@@ -17,8 +17,8 @@ struct joint_solver {
     float *proxy_modes;
 };
 
-hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity, arena *owner,
-                               joint_solver **solver)
+hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity,
+                               arena *owner, joint_solver **solver)
 {
     system_capacity capacity = {.rows = 3 * row_capacity, .substructures = proxy_count, .cones = row_capacity};
     for (size_t b = 0; b < body_count; b++) {
@@ -39,9 +39,9 @@ hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, si
                            .parents = HSB_ALLOCATE(owner, capacity.substructures, uint32_t),
                            .island_parts = HSB_ALLOCATE(owner, capacity.substructures, part_pass *),
                            .island_rows = HSB_ALLOCATE(owner, row_capacity, constraint_row *),
- .island_proxies = HSB_ALLOCATE(owner, proxy_count, const rigid_proxy *),
- .proxy_places = HSB_ALLOCATE(owner, proxy_count, uint32_t),
- .proxy_modes = HSB_ALLOCATE(owner, proxy_count > 0 ? MAX_MODES * capacity.rows : 0, float)};
+                           .island_proxies = HSB_ALLOCATE(owner, proxy_count, const rigid_proxy *),
+                           .proxy_places = HSB_ALLOCATE(owner, proxy_count, uint32_t),
+                           .proxy_modes = HSB_ALLOCATE(owner, proxy_count > 0 ? MAX_MODES * capacity.rows : 0, float)};
     HSB_TRY(hsb_arena_status(owner));
     *solver = made;
     return HSSBEM_OK;
@@ -88,7 +88,9 @@ static convergence solve_island(joint_solver *solver, const joint_problem *probl
     island whole = {.parts = solver->island_parts,
                     .rows = solver->island_rows,
                     .bodies = problem->bodies,
-.proxies = solver->island_proxies, .proxy_places = solver->proxy_places, .proxy_modes = solver->proxy_modes,
+                    .proxies = solver->island_proxies,
+                    .proxy_places = solver->proxy_places,
+                    .proxy_modes = solver->proxy_modes,
                     .solver = &solver->rows,
                     .budget = problem->budget};
     for (size_t b = 0; b < problem->body_count; b++) {

@@ -9,7 +9,8 @@
 /* In seconds. Its square, and that of the longest step, are far from overflow. */
 #define SHORTEST_STEP 1e-30
 
-/* A shared row lies on one or two parts, and the rows have, on average, no more terms than two triangles have corners. */
+/* A shared row lies on one or two parts, and the rows have, on average, no more terms than two triangles have corners.
+ */
 enum { MAX_SHARED_TERMS = 6 };
 
 /* A body is in one scene at a time, which keeps it alive. Errors: ARGUMENT, UNSUPPORTED (collocation). */
@@ -43,8 +44,8 @@ typedef struct joint_solver joint_solver;
 
 /* It serves any of these bodies, with up to this many shared rows, and gives the bodies the capacity for those too. The
  * solver is in the arena, and does not refer to the bodies. Errors: MEMORY, CAPACITY. */
-hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity, arena *owner,
- joint_solver **solver);
+hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity,
+                               arena *owner, joint_solver **solver);
 
 /* Sets the rows' forces and each body's solution, and leaves its conditions alone. Parts that no rows join are solved
  * apart, each to its own tolerance. Returns the worst convergence. Frame-safe. */

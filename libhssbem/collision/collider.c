@@ -100,14 +100,15 @@ static normal_cone sweep_triangle(const collider *of, triangle face)
     const double edge_square = vec3_dot(middle[0], middle[0]) + vec3_dot(middle[1], middle[1]) +
                                vec3_squared_distance(middle[0], middle[1]) + 3 * change_square;
     const double per_length = 1 / vec3_length(centre);
-    const double radius =
-        vec3_length(slope) + change_square / 2 + margin * (2 * sqrt(3 * edge_square) + 4 * sqrt(change_square) + 16 * margin);
+    const double radius = vec3_length(slope) + change_square / 2 +
+                          margin * (2 * sqrt(3 * edge_square) + 4 * sqrt(change_square) + 16 * margin);
     const double sine = radius * per_length;
     if (!(sine < 1)) {
         return all_normals;
     }
     const vec3 axis = vec3_scale(per_length, centre);
-    return (normal_cone){{(float)axis.x, (float)axis.y, (float)axis.z}, (float)(sine * (1 + (HSB_PI / 2 - 1) * sine * sine))};
+    return (normal_cone){{(float)axis.x, (float)axis.y, (float)axis.z},
+                         (float)(sine * (1 + (HSB_PI / 2 - 1) * sine * sine))};
 }
 
 static inline normal_cone cone_along(float x, float y, float z)
@@ -120,7 +121,8 @@ static inline normal_cone cone_along(float x, float y, float z)
 /* The polynomial is no less than the arc over its chord, up to a half turn. */
 static inline void widen_cone(normal_cone *cone, const normal_cone *member)
 {
-    const float d[3] = {cone->axis[0] - member->axis[0], cone->axis[1] - member->axis[1], cone->axis[2] - member->axis[2]};
+    const float d[3] = {cone->axis[0] - member->axis[0], cone->axis[1] - member->axis[1],
+                        cone->axis[2] - member->axis[2]};
     const float square = d[0] * d[0] + d[1] * d[1] + d[2] * d[2];
     const float angle = sqrtf(square) * (1 + square * (1.0F / 24 + 0.026F * square)) + member->angle;
     cone->angle = angle > cone->angle ? angle : cone->angle;
@@ -136,13 +138,15 @@ static inline normal_cone convex_cone(normal_cone cone)
 static normal_cone cone_around(const collider *of, uint32_t vertex)
 {
     float sum[3] = {0};
-    FOR_EACH_ITEM (t, of->mesh->triangles, vertex) {
+    FOR_EACH_ITEM(t, of->mesh->triangles, vertex)
+    {
         for (size_t k = 0; k < 3; k++) {
             sum[k] += of->triangle_cones[*t].axis[k];
         }
     }
     normal_cone cone = cone_along(sum[0], sum[1], sum[2]);
-    FOR_EACH_ITEM (t, of->mesh->triangles, vertex) {
+    FOR_EACH_ITEM(t, of->mesh->triangles, vertex)
+    {
         widen_cone(&cone, &of->triangle_cones[*t]);
     }
     return convex_cone(cone);
@@ -171,7 +175,8 @@ static void fit_tree(collider *of)
         const tree_node node = mesh->nodes[i];
         node_bounds *const own = &of->bounds[i];
         if (node.second_child == 0) {
-            *own = (node_bounds){box_around(of, node.vertex), of->is_rigid ? all_normals : cone_around(of, node.vertex)};
+            *own =
+                (node_bounds){box_around(of, node.vertex), of->is_rigid ? all_normals : cone_around(of, node.vertex)};
             continue;
         }
         const node_bounds *const a = own + 1;

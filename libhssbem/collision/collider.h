@@ -45,7 +45,7 @@ typedef struct collider {
     struct collider *carrier;
     vec3 shift;
     uint32_t *zones; /* Scratch, with a number for each vertex of a deforming one. */
-    double span; /* A rigid one takes its margin from this length. */
+    double span;     /* A rigid one takes its margin from this length. */
 
     bool is_bounded;
     vec3 *from;

@@ -119,14 +119,15 @@ static hssbem_status fill_mesh(arena *scratch, collision_mesh *mesh)
 hssbem_status hsb_collision_mesh_create(const surface *rest, arena *owner, collision_mesh *made)
 {
     const size_t count = rest->vertex_count;
-    *made = (collision_mesh){
-        .rest = *rest,
-        .neighbours = {HSB_ALLOCATE(owner, count + 1, uint32_t), HSB_ALLOCATE(owner, 6 * rest->triangle_count + 2, uint32_t)},
-        .own_edge_counts = HSB_ALLOCATE(owner, count, uint32_t),
-        .triangles = {HSB_ALLOCATE(owner, count + 1, uint32_t), HSB_ALLOCATE(owner, 3 * rest->triangle_count, uint32_t)},
-        .own_triangle_counts = HSB_ALLOCATE(owner, count, uint32_t),
-        .spans = HSB_ALLOCATE(owner, count, double),
-        .nodes = HSB_ALLOCATE(owner, 2 * count, tree_node)};
+    *made = (collision_mesh){.rest = *rest,
+                             .neighbours = {HSB_ALLOCATE(owner, count + 1, uint32_t),
+                                            HSB_ALLOCATE(owner, 6 * rest->triangle_count + 2, uint32_t)},
+                             .own_edge_counts = HSB_ALLOCATE(owner, count, uint32_t),
+                             .triangles = {HSB_ALLOCATE(owner, count + 1, uint32_t),
+                                           HSB_ALLOCATE(owner, 3 * rest->triangle_count, uint32_t)},
+                             .own_triangle_counts = HSB_ALLOCATE(owner, count, uint32_t),
+                             .spans = HSB_ALLOCATE(owner, count, double),
+                             .nodes = HSB_ALLOCATE(owner, 2 * count, tree_node)};
     HSB_TRY(hsb_arena_status(owner));
     arena scratch = {0};
     const hssbem_status status = fill_mesh(&scratch, made);

@@ -25,7 +25,8 @@ typedef struct swept_simplex {
     box space;
 } swept_simplex;
 
-static inline swept_simplex sweep_simplex(const pair_search *search, size_t side, uint32_t count, const uint32_t *vertices)
+static inline swept_simplex sweep_simplex(const pair_search *search, size_t side, uint32_t count,
+                                          const uint32_t *vertices)
 {
     const collider *const of = search->colliders[side];
     const vec3 drift = search->is_self ? of->drift : (vec3){0, 0, 0};
@@ -41,7 +42,8 @@ static inline swept_simplex sweep_simplex(const pair_search *search, size_t side
 
 static void try_pair(const pair_search *search, uint32_t first_count, const swept_simplex *a, const swept_simplex *b)
 {
-    simplex_pair pair = {{search->colliders[0], search->colliders[1]}, {first_count, PAIR_CORNERS - first_count}, {0}, {0, 0, 0}};
+    simplex_pair pair = {
+        {search->colliders[0], search->colliders[1]}, {first_count, PAIR_CORNERS - first_count}, {0}, {0, 0, 0}};
     for (uint32_t k = 0; k < PAIR_CORNERS; k++) {
         pair.vertices[k] = k < first_count ? a->vertices[k] : b->vertices[k - first_count];
         for (uint32_t j = 0; search->is_self && k >= first_count && j < first_count; j++) {
@@ -86,7 +88,8 @@ static void try_vertex(const pair_search *search, size_t side, const uint32_t no
 {
     const collider *const faces = search->colliders[1 - side];
     const swept_simplex point = sweep_simplex(search, side, 1, &vertices[side]);
-    if (!box_overlap(point.space, search->is_self ? faces->bounds[nodes[1 - side]].space : collider_box(faces, nodes[1 - side]))) {
+    if (!box_overlap(point.space,
+                     search->is_self ? faces->bounds[nodes[1 - side]].space : collider_box(faces, nodes[1 - side]))) {
         return;
     }
     for (size_t i = 0; i < faces->mesh->own_triangle_counts[vertices[1 - side]]; i++) {
@@ -110,7 +113,8 @@ static void try_leaves(const pair_search *search, const uint32_t nodes[2])
     try_vertex(search, 1, nodes, vertices);
     const box other = search->is_self ? b->bounds[nodes[1]].space : collider_box(b, nodes[1]);
     for (size_t i = 0; i < a->mesh->own_edge_counts[vertices[0]]; i++) {
-        const swept_simplex first = sweep_simplex(search, 0, 2, (uint32_t[]){vertices[0], own_edges(a, vertices[0])[i]});
+        const swept_simplex first =
+            sweep_simplex(search, 0, 2, (uint32_t[]){vertices[0], own_edges(a, vertices[0])[i]});
         for (size_t j = 0; box_overlap(first.space, other) && j < b->mesh->own_edge_counts[vertices[1]]; j++) {
             const swept_simplex second =
                 sweep_simplex(search, 1, 2, (uint32_t[]){vertices[1], own_edges(b, vertices[1])[j]});
@@ -127,8 +131,9 @@ static void walk_pair(const pair_search *search, uint32_t first, uint32_t second
     const collider *const b = search->colliders[1];
     const node_bounds *const x = &a->bounds[first];
     const node_bounds *const y = &b->bounds[second];
-    const bool may_meet = search->is_self ? box_overlap(x->space, y->space) && cones_may_oppose(&x->normals, &y->normals)
-                                          : box_overlap(collider_box(a, first), collider_box(b, second));
+    const bool may_meet = search->is_self
+                              ? box_overlap(x->space, y->space) && cones_may_oppose(&x->normals, &y->normals)
+                              : box_overlap(collider_box(a, first), collider_box(b, second));
     if (!may_meet || search->list->has_overflowed) {
         return;
     }
@@ -162,7 +167,9 @@ static bool field_may_reach(const collider *shape, box space)
     const vec3 centre = box_centre(space);
     const double radius = vec3_length(box_size(space)) / 2;
     const vec3 ends[2] = {pose_undo(&shape->safe_pose, centre), pose_undo(&shape->target_pose, centre)};
-    const double turn = 2 * vec3_length(quaternion_product(quaternion_inverse(shape->safe_pose.rotation), shape->target_pose.rotation).v);
+    const double turn =
+        2 *
+        vec3_length(quaternion_product(quaternion_inverse(shape->safe_pose.rotation), shape->target_pose.rotation).v);
     const double distance = shape->field->measure(shape->field, ends[0]).distance;
     return distance <= radius * (1 + turn) + vec3_distance(ends[0], ends[1]);
 }
@@ -172,7 +179,9 @@ static void try_on_field(const pair_search *search, uint32_t count, const uint32
     const swept_simplex swept = sweep_simplex(search, 0, count, vertices);
     if (field_may_reach(search->colliders[1], swept.space)) {
         const uint32_t *const v = swept.vertices;
-        append(search->list, &(simplex_pair){{search->colliders[0], search->colliders[1]}, {count, 0}, {v[0], v[1], v[2]}, {0, 0, 0}});
+        append(
+            search->list,
+            &(simplex_pair){{search->colliders[0], search->colliders[1]}, {count, 0}, {v[0], v[1], v[2]}, {0, 0, 0}});
     }
 }
 

@@ -73,7 +73,8 @@ static void make_proximity(const simplex_pair *pair, const vec3 corners[PAIR_COR
     made->key = (scramble(features[0]) + scramble(features[1])) >> 1;
     if (other->field != NULL) {
         made->on_rigid = vec3_add_scaled(made->on_rigid, -at->distance, at->normal);
-        const pose placed = time > 0 ? hsb_pose_between(&other->safe_pose, &other->target_pose, time) : other->safe_pose;
+        const pose placed =
+            time > 0 ? hsb_pose_between(&other->safe_pose, &other->target_pose, time) : other->safe_pose;
         made->pair.normal = quaternion_rotate(placed.rotation, at->normal);
     }
 }
@@ -122,7 +123,8 @@ static double field_impact(const simplex_pair *pair, const vec3 *start, const ve
         if (at.distance < least) {
             /* The normal before the hit tells the side, even of a shape that is thinner than the stride. */
             const bool was_seen = isfinite(last.distance);
-            const double share = was_seen && field->is_flat ? (last.distance - least) / (last.distance - at.distance) : 0;
+            const double share =
+                was_seen && field->is_flat ? (last.distance - least) / (last.distance - at.distance) : 0;
             if (was_seen) {
                 interpolate(start, end, time, corners);
             }
@@ -201,7 +203,8 @@ static size_t find_feature(const proximity *near, size_t side, uint32_t vertices
 
 static bool are_neighbours(const collision_mesh *mesh, uint32_t vertex, uint32_t other)
 {
-    FOR_EACH_ITEM (neighbour, mesh->neighbours, vertex) {
+    FOR_EACH_ITEM(neighbour, mesh->neighbours, vertex)
+    {
         if (*neighbour == other) {
             return true;
         }
@@ -214,7 +217,8 @@ static bool is_outermost(const collider *of, size_t count, const uint32_t *featu
 {
     const vec3 origin = of->safe[feature[0]];
     const vec3 along = count == 2 ? vec3_unit(vec3_sub(of->safe[feature[1]], origin)) : (vec3){0, 0, 0};
-    FOR_EACH_ITEM (neighbour, of->mesh->neighbours, feature[0]) {
+    FOR_EACH_ITEM(neighbour, of->mesh->neighbours, feature[0])
+    {
         vec3 leaving = vec3_sub(of->safe[*neighbour], origin);
         leaving = vec3_add_scaled(leaving, -vec3_dot(leaving, along), along);
         const double rise = vec3_dot(leaving, towards);
@@ -232,11 +236,12 @@ bool hsb_proximity_is_least(const proximity *near)
     uint32_t features[2][3];
     const size_t counts[2] = {find_feature(near, 0, features[0]), find_feature(near, 1, features[1])};
     const bool is_corner = pair->counts[0] > 1 && pair->vertices[0] == pair->vertices[1];
-if (is_corner || counts[1] == 0 || counts[0] + counts[1] == PAIR_CORNERS) {
+    if (is_corner || counts[1] == 0 || counts[0] + counts[1] == PAIR_CORNERS) {
         return true;
     }
     /* Where a triangle is about to collapse, the nearer feature is the pair's own other half. */
-    if (pair->colliders[0] == pair->colliders[1] && are_neighbours(pair->colliders[0]->mesh, features[0][0], features[1][0])) {
+    if (pair->colliders[0] == pair->colliders[1] &&
+        are_neighbours(pair->colliders[0]->mesh, features[0][0], features[1][0])) {
         return true;
     }
     return is_outermost(pair->colliders[0], counts[0], features[0], vec3_scale(-1, pair->normal)) &&

@@ -39,9 +39,10 @@ static void search_node(triangle_search *search, uint32_t node, bool is_ray)
     if (own.second_child == 0) {
         const uint32_t *const triangles = mesh->triangles.items + mesh->triangles.firsts[own.vertex];
         for (size_t i = 0; i < mesh->own_triangle_counts[own.vertex]; i++) {
-            search->reach = is_ray ? hsb_try_hit(&search->shape, triangles[i], search->origin, search->direction,
-                                                 search->reach, &search->best)
-                                   : hsb_try_closest(&search->shape, triangles[i], search->origin, search->reach, &search->best);
+            search->reach =
+                is_ray ? hsb_try_hit(&search->shape, triangles[i], search->origin, search->direction, search->reach,
+                                     &search->best)
+                       : hsb_try_closest(&search->shape, triangles[i], search->origin, search->reach, &search->best);
         }
         return;
     }
@@ -110,7 +111,8 @@ static uint32_t simplex_of(const collision_mesh *mesh, uint32_t vertex, size_t i
     if (index > edge_count + mesh->own_triangle_counts[vertex]) {
         return 0;
     }
-    const triangle face = mesh->rest.triangles[mesh->triangles.items[mesh->triangles.firsts[vertex] + index - edge_count - 1]];
+    const triangle face =
+        mesh->rest.triangles[mesh->triangles.items[mesh->triangles.firsts[vertex] + index - edge_count - 1]];
     for (size_t k = 0; k < 3; k++) {
         vertices[k] = face.corners[k];
     }
@@ -159,7 +161,8 @@ static bool nodes_touch(const touch_search *search, uint32_t first, uint32_t sec
     const collider *const a = search->colliders[0];
     const collider *const b = search->colliders[1];
     const box other = collider_box(b, second);
-    if (!box_overlap(collider_box(a, first), (box){vec3_add(other.low, search->shift), vec3_add(other.high, search->shift)})) {
+    if (!box_overlap(collider_box(a, first),
+                     (box){vec3_add(other.low, search->shift), vec3_add(other.high, search->shift)})) {
         return false;
     }
     const tree_node x = a->mesh->nodes[first];
@@ -189,7 +192,8 @@ static bool node_touches_field(const touch_search *search, uint32_t node)
     }
     uint32_t vertices[3];
     uint32_t count;
-    for (size_t i = 0; (count = simplex_of(of->mesh, own.vertex, i, vertices)) > 0 && (count == 1 || !field->is_flat); i++) {
+    for (size_t i = 0; (count = simplex_of(of->mesh, own.vertex, i, vertices)) > 0 && (count == 1 || !field->is_flat);
+         i++) {
         vec3 corners[3];
         for (size_t k = 0; k < count; k++) {
             corners[k] = pose_undo(&placed, of->safe[vertices[k]]);

@@ -61,8 +61,8 @@ closest_points hsb_closest_points(const vec3 corners[PAIR_CORNERS], uint32_t fir
     const size_t face = first_count == 1 ? 1 : 0;
     closest_points found;
     found.weights[vertex] = 1;
-    const vec3 foot =
-        hsb_closest_on_triangle(corners[vertex], corners[face], corners[face + 1], corners[face + 2], found.weights + face);
+    const vec3 foot = hsb_closest_on_triangle(corners[vertex], corners[face], corners[face + 1], corners[face + 2],
+                                              found.weights + face);
     return with_offset(found, first_count == 1 ? vec3_sub(corners[vertex], foot) : vec3_sub(foot, corners[vertex]));
 }
 

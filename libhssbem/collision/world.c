@@ -5,9 +5,9 @@
 #include "base/clock.h"
 
 enum {
-    MAX_ROUNDS = 4,  /* Each projects the targets, and looks for impacts. */
-MAX_ZONE_ROUNDS = 12, /* Each grows the zones. */
-    LISTING_WORK = 4, /* Listing a pair takes as long as trying so many. */
+    MAX_ROUNDS = 4,       /* Each projects the targets, and looks for impacts. */
+    MAX_ZONE_ROUNDS = 12, /* Each grows the zones. */
+    LISTING_WORK = 4,     /* Listing a pair takes as long as trying so many. */
     MAX_SWEEPS = 30, /* These are of Gauss-Seidel, in one projection. Layers that are crushed together need many. */
     MAX_RETREATS = 4 /* A rigid collider that turns is not quite on the straight way that was proved. */
 };
@@ -27,7 +27,8 @@ proximity_list hsb_proximities_allocate(size_t capacity, arena *owner)
 
 pair_cache hsb_pair_cache_allocate(collider *self, size_t capacity, arena *owner)
 {
-    return (pair_cache){.self = self, .list = {.capacity = capacity, .pairs = HSB_ALLOCATE(owner, capacity, simplex_pair)}};
+    return (pair_cache){.self = self,
+                        .list = {.capacity = capacity, .pairs = HSB_ALLOCATE(owner, capacity, simplex_pair)}};
 }
 
 /* The table grows with the list, so that a short one is quick to clear. */
@@ -149,7 +150,8 @@ void hsb_world_find_near(world *all)
         list_pairs(all, 1);
     }
     hsb_proximities_clear(&all->near);
-    FOR_EACH_PAIR (pair, all) {
+    FOR_EACH_PAIR(pair, all)
+    {
         proximity found;
         if (hsb_pair_is_near(pair, NEARNESS * pair_span(pair), &found) &&
             key_table_find(&all->near.table, found.key) == HSB_NONE && hsb_proximity_is_least(&found)) {
@@ -166,7 +168,8 @@ static bool project_one(const proximity *near, bool is_firm)
     const simplex_pair *const pair = &near->pair;
     collider *const carrier = pair->colliders[1]->carrier;
     const double skin = SKIN * pair_span(pair);
-    const double lack = skin - proximity_target_gap(near) + (carrier != NULL ? vec3_dot(pair->normal, carrier->shift) : 0);
+    const double lack =
+        skin - proximity_target_gap(near) + (carrier != NULL ? vec3_dot(pair->normal, carrier->shift) : 0);
     if (lack <= (1 - enough_skin) * skin) {
         return false;
     }
@@ -208,7 +211,8 @@ static void project(const world *all)
     for (size_t i = 0; i < all->collider_count; i++) {
         collider *const of = all->colliders[i];
         if (of->carrier != NULL && vec3_dot(of->carrier->shift, of->carrier->shift) > 0) {
-            hsb_collider_send(of, &(pose){vec3_add(of->target_pose.position, of->carrier->shift), of->target_pose.rotation});
+            hsb_collider_send(
+                of, &(pose){vec3_add(of->target_pose.position, of->carrier->shift), of->target_pose.rotation});
         }
     }
     for (size_t i = 0; i < all->collider_count; i++) {
@@ -226,13 +230,15 @@ static void note_impact(world *all, const proximity *hit)
     hsb_proximities_add(&all->near, &noted);
 }
 
-/* Returns the time of the first. If asked to, it notes them, and raises a depth to that of the deepest, as a share of an edge. If not, it adds them to the zones. */
+/* Returns the time of the first. If asked to, it notes them, and raises a depth to that of the deepest, as a share of
+ * an edge. If not, it adds them to the zones. */
 static double find_impacts(world *all, double *depth)
 {
     const size_t first = all->near.count;
     double earliest = 1;
     proximity earliest_hit;
-    FOR_EACH_PAIR (pair, all) {
+    FOR_EACH_PAIR(pair, all)
+    {
         proximity hit;
         all->work++;
         const double time = hsb_pair_impact(pair, &hit);
@@ -290,7 +296,8 @@ move_result hsb_world_move(world *all, double foresight, double slack, double *f
     double depth = -HUGE_VAL;
     double time = 0;
     *fraction = 0;
-    for (size_t round = 0; round < MAX_ROUNDS && time < 1 && depth <= slack && (round == 0 || !hsb_world_is_tired(all)); round++) {
+    for (size_t round = 0; round < MAX_ROUNDS && time < 1 && depth <= slack && (round == 0 || !hsb_world_is_tired(all));
+         round++) {
         project(all);
         if (!list_pairs(all, foresight)) {
             return MOVE_TOO_LONG;
@@ -299,7 +306,8 @@ move_result hsb_world_move(world *all, double foresight, double slack, double *f
     }
     move_result result = time < 1 ? MOVE_HIT : MOVE_ARRIVED;
     all->zones.held.count = 0;
-    for (size_t round = 0; round < MAX_ZONE_ROUNDS && time < 1 && slack == HUGE_VAL && !hsb_world_is_tired(all); round++) {
+    for (size_t round = 0; round < MAX_ZONE_ROUNDS && time < 1 && slack == HUGE_VAL && !hsb_world_is_tired(all);
+         round++) {
         hsb_zones_hold(&all->zones);
         time = list_pairs(all, foresight) ? find_impacts(all, NULL) : 0;
         result = time < 1 ? MOVE_HIT : MOVE_HELD;

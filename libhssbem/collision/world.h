@@ -68,12 +68,13 @@ bool hsb_world_is_tired(const world *all);
 
 typedef enum move_result {
     MOVE_ARRIVED, /* The targets are safe, as they were changed to keep their skin. */
-    MOVE_HELD, /* The same, but for some zones. What they would have hit is in `near`. */
+    MOVE_HELD,    /* The same, but for some zones. What they would have hit is in `near`. */
     MOVE_HIT,     /* It stopped at the first of some impacts that were deeper than the slack. They are in `near`. */
     MOVE_TOO_LONG /* The way has more pairs than there is capacity for, and nothing has moved. */
 } move_result;
 
-/* Moves everything towards its target. The targets are spoilt. `foresight` is as for hsb_collider_bound, and the slack is a share of an edge. If that is infinite, what cannot be projected is held in zones. */
+/* Moves everything towards its target. The targets are spoilt. `foresight` is as for hsb_collider_bound, and the slack
+ * is a share of an edge. If that is infinite, what cannot be projected is held in zones. */
 move_result hsb_world_move(world *all, double foresight, double slack, double *fraction);
 
 #endif

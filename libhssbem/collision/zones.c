@@ -7,8 +7,8 @@
 static const double firm_weight = 1e9;
 
 #define FOR_EACH_CORNER(i, k, zones)                                                                                   \
-    for (uint32_t (i) = 0; (i) < (zones)->held.count; (i)++)                                                           \
-        for (size_t (k) = 0; (k) < deforming_count(&(zones)->held.pairs[i]); (k)++)
+    for (uint32_t(i) = 0; (i) < (zones)->held.count; (i)++)                                                            \
+        for (size_t(k) = 0; (k) < deforming_count(&(zones)->held.pairs[i]); (k)++)
 
 impact_zones hsb_zones_allocate(size_t capacity, arena *owner)
 {
@@ -28,10 +28,12 @@ static void join_pairs(const impact_zones *zones)
         zones->parents[i] = i;
         zones->motions[i] = (zone_motion){0};
     }
-    FOR_EACH_CORNER (i, k, zones) {
+    FOR_EACH_CORNER(i, k, zones)
+    {
         pair_owner(&zones->held.pairs[i], k)->zones[zones->held.pairs[i].vertices[k]] = i;
     }
-    FOR_EACH_CORNER (i, k, zones) {
+    FOR_EACH_CORNER(i, k, zones)
+    {
         sets_merge(zones->parents, i, pair_owner(&zones->held.pairs[i], k)->zones[zones->held.pairs[i].vertices[k]]);
     }
 }
@@ -39,7 +41,8 @@ static void join_pairs(const impact_zones *zones)
 void hsb_zones_hold(const impact_zones *zones)
 {
     join_pairs(zones);
-    FOR_EACH_CORNER (i, k, zones) {
+    FOR_EACH_CORNER(i, k, zones)
+    {
         const simplex_pair *const pair = &zones->held.pairs[i];
         const collider *const of = pair_owner(pair, k);
         const uint32_t v = pair->vertices[k];
@@ -49,11 +52,14 @@ void hsb_zones_hold(const impact_zones *zones)
         motion->sum = vec3_add_scaled(motion->sum, weight, vec3_sub(of->target[v], of->safe[v]));
         motion->weight += weight;
     }
-    FOR_EACH_CORNER (i, k, zones) {
+    FOR_EACH_CORNER(i, k, zones)
+    {
         const simplex_pair *const pair = &zones->held.pairs[i];
         const collider *const of = pair_owner(pair, k);
         const zone_motion *const motion = &zones->motions[sets_find(zones->parents, i)];
         const vec3 safe = of->safe[pair->vertices[k]];
-of->target[pair->vertices[k]] = motion->rigid != NULL ? pose_apply(&motion->rigid->target_pose, pose_undo(&motion->rigid->safe_pose, safe)) : vec3_add_scaled(safe, 1 / motion->weight, motion->sum);
+        of->target[pair->vertices[k]] =
+            motion->rigid != NULL ? pose_apply(&motion->rigid->target_pose, pose_undo(&motion->rigid->safe_pose, safe))
+                                  : vec3_add_scaled(safe, 1 / motion->weight, motion->sum);
     }
 }

@@ -64,7 +64,7 @@ typedef struct row_store {
     size_t term_count;
     row_term *terms;
 
-    bool is_solved;          /* The solver sets this, so that the next clear remembers the rows' forces. */
+    bool is_solved;   /* The solver sets this, so that the next clear remembers the rows' forces. */
     vec3 *remembered; /* The forces of the last rows that were solved and cleared. */
     key_table table;
 } row_store;

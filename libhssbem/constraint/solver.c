@@ -357,7 +357,8 @@ static convergence solve_cones(row_solver *solver, double tolerance, const solve
     for (;; reached.iterations++) {
         reached.error = cones->energy > 0 ? estimate_error(solver, cones->energy, reached.iterations) : 0;
         reached.has_converged = reached.error <= tolerance;
-        const bool is_done = reached.has_converged && (reached.iterations > 0 || reached.error <= guess_share * tolerance);
+        const bool is_done =
+            reached.has_converged && (reached.iterations > 0 || reached.error <= guess_share * tolerance);
         if (is_done || !budget_allows(budget, reached.iterations) || has_stagnated(&progress, cones->energy)) {
             break;
         }

@@ -41,8 +41,9 @@ static void measure(const relief *shape)
             const uint32_t point = rest->triangles[t].corners[k];
             shape->areas[point] += vec3_length(area_normal) / 3;
             /* Max's weights give the true normal wherever the neighbours lie on a sphere. */
-const double squares = vec3_squared_distance(rest->vertices[point], surface_corner(rest, t, (k + 1) % 3)) * vec3_squared_distance(rest->vertices[point], surface_corner(rest, t, (k + 2) % 3));
-shape->normals[point] = vec3_add_scaled(shape->normals[point], 1 / squares, area_normal);
+            const double squares = vec3_squared_distance(rest->vertices[point], surface_corner(rest, t, (k + 1) % 3)) *
+                                   vec3_squared_distance(rest->vertices[point], surface_corner(rest, t, (k + 2) % 3));
+            shape->normals[point] = vec3_add_scaled(shape->normals[point], 1 / squares, area_normal);
             shape->spacings[point] +=
                 vec3_distance(surface_corner(rest, t, (k + 1) % 3), surface_corner(rest, t, (k + 2) % 3));
         }
@@ -50,7 +51,8 @@ shape->normals[point] = vec3_add_scaled(shape->normals[point], 1 / squares, area
     for (uint32_t point = 0; point < rest->vertex_count; point++) {
         shape->spacings[point] = sqrt(shape->spacings[point] / 6 * sqrt(2 * shape->areas[point] / sqrt(3)));
         shape->normals[point] = vec3_unit(shape->normals[point]);
-        FOR_EACH_ITEM (t, shape->mesh.triangles, point) {
+        FOR_EACH_ITEM(t, shape->mesh.triangles, point)
+        {
             shape->is_creased[point] |= vec3_dot(shape->normals[point], shape->face_normals[*t]) < crease_cosine;
         }
     }
@@ -63,7 +65,8 @@ static void blur_spacings(const relief *shape)
     for (size_t i = 0; i < BLURRING_SWEEPS * count; i++) {
         double sum = shape->mean_spacings[i % count];
         double members = 1;
-        FOR_EACH_ITEM (neighbour, shape->mesh.neighbours, i % count) {
+        FOR_EACH_ITEM(neighbour, shape->mesh.neighbours, i % count)
+        {
             sum += shape->mean_spacings[*neighbour];
             members++;
         }

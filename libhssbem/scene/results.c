@@ -48,7 +48,8 @@ hssbem_status hssbem_scene_get_contact(const hssbem_scene *scene, size_t contact
         const contact_end end = end_of_contact(found, 0);
         *pressure = 0;
         for (size_t k = 0; k < end.count; k++) {
-            *pressure += end.weights[k] * end.weights[k] * contact_push(found) / scene->bodies[found->ends[0].body].shape.areas[end.points[k]];
+            *pressure += end.weights[k] * end.weights[k] * contact_push(found) /
+                         scene->bodies[found->ends[0].body].shape.areas[end.points[k]];
         }
     }
     if (slides != NULL) {
@@ -110,7 +111,8 @@ hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem
         const scene_contact *const contact = &scene->work.solved.items[i / 2];
         const contact_end end = end_of_contact(contact, i % 2);
         for (size_t k = 0; k < end.count && contact->ends[i % 2].body == slot; k++) {
-            pressures[model->point_nodes[end.points[k]]] += end.weights[k] * contact_push(contact) / scene->bodies[slot].shape.areas[end.points[k]];
+            pressures[model->point_nodes[end.points[k]]] +=
+                end.weights[k] * contact_push(contact) / scene->bodies[slot].shape.areas[end.points[k]];
         }
     }
     for (size_t node = 0; node < node_count; node++) { /* the copies of a vertex along a seam */
@@ -148,9 +150,8 @@ hssbem_status hssbem_scene_cast_ray(hssbem_scene *scene, const double origin[3],
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
         const scene_body *const member = &scene->bodies[slot];
         if (scene_body_is_on(member)) {
-hsb_catch_up(scene, slot);
-            const surface_point hit =
-                hsb_collider_cast_ray(&member->shell, vec3_load(origin), along, first.distance);
+            hsb_catch_up(scene, slot);
+            const surface_point hit = hsb_collider_cast_ray(&member->shell, vec3_load(origin), along, first.distance);
             met = hit.triangle != HSB_NONE ? member : met;
             first = hit.triangle != HSB_NONE ? hit : first;
         }

@@ -31,11 +31,12 @@ static void allocate_world(hssbem_scene *scene, world *space, arena *owner)
     for (uint32_t slot = 0; space->caches != NULL && slot < bodies; slot++) {
         scene_body *const member = &scene->bodies[slot];
         vertices += member->rest.vertex_count;
-        space->caches[FIRST_SELF_CACHE + slot] =
-            hsb_pair_cache_allocate(&member->shell, PAIRS_PER_VERTEX * (member->rest.vertex_count + SPARE_VERTICES), owner);
+        space->caches[FIRST_SELF_CACHE + slot] = hsb_pair_cache_allocate(
+            &member->shell, PAIRS_PER_VERTEX * (member->rest.vertex_count + SPARE_VERTICES), owner);
     }
     for (size_t k = 0; space->caches != NULL && k < FIRST_SELF_CACHE; k++) {
-        space->caches[k] = hsb_pair_cache_allocate(NULL, PAIRS_PER_VERTEX * vertices / (k == FIELD_CACHE ? 4 : 1), owner);
+        space->caches[k] =
+            hsb_pair_cache_allocate(NULL, PAIRS_PER_VERTEX * vertices / (k == FIELD_CACHE ? 4 : 1), owner);
     }
     space->zones = hsb_zones_allocate(PROXIMITIES_PER_VERTEX * vertices, owner);
     space->near = hsb_proximities_allocate(PROXIMITIES_PER_VERTEX * vertices, owner);
@@ -55,7 +56,8 @@ static hssbem_status fill_workspace(hssbem_scene *scene, scene_workspace *work)
     work->found = hsb_contacts_allocate(work->contact_capacity, &work->memory);
     allocate_world(scene, &work->space, &work->memory);
     HSB_TRY(hsb_arena_status(&work->memory));
-    HSB_TRY(hsb_joint_create(scene->body_slot_count, bodies, scene->tool_slot_count, row_capacity, &work->memory, &work->solver));
+    HSB_TRY(hsb_joint_create(scene->body_slot_count, bodies, scene->tool_slot_count, row_capacity, &work->memory,
+                             &work->solver));
     hsb_arena_commit(&work->memory);
     return HSSBEM_OK;
 }
@@ -69,7 +71,8 @@ static hssbem_status replace_workspace(hssbem_scene *scene, size_t asked_contact
         work.contact_capacity += CONTACTS_PER_POINT * scene->bodies[slot].rest.vertex_count;
     }
     if (work.contact_capacity > MAX_ROWS || attached_capacity > MAX_ROWS) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a capacity for %zu contacts and %zu ties is past the limit of %d of each",
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
+                        "a capacity for %zu contacts and %zu ties is past the limit of %d of each",
                         work.contact_capacity, attached_capacity, MAX_ROWS);
     }
     const hssbem_status status = fill_workspace(scene, &work);
@@ -81,9 +84,9 @@ static hssbem_status replace_workspace(hssbem_scene *scene, size_t asked_contact
         hsb_rows_copy(&scene->work.rows, &work.rows);
     }
     hsb_contacts_copy(&scene->work.solved, &work.solved);
- hsb_arena_free(&scene->work.memory);
+    hsb_arena_free(&scene->work.memory);
     scene->work = work;
- scene->is_arranged = false;
+    scene->is_arranged = false;
     scene->asked_contacts = asked_contacts;
     scene->touching_count = size_min(scene->touching_count, work.contact_capacity);
     return HSSBEM_OK;
@@ -159,7 +162,7 @@ static void drop_reported_contacts(hssbem_scene *scene, uint32_t body, uint32_t 
         }
     }
     scene->work.solved.count = kept;
- scene->is_arranged = false;
+    scene->is_arranged = false;
 }
 
 static void free_body_slot(hssbem_scene *scene, uint32_t slot)

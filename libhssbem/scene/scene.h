@@ -72,14 +72,14 @@ struct hssbem_scene {
     size_t touching_count; /* So many contacts carried a force in the last step. */
     convergence reached;
     bool is_finished;
- size_t steps_to_rest; /* After so many, a step may take more than its usual effort. */
-    size_t hit_count; /* So many moves in a row have not quite arrived. */
-    bool is_jammed;   /* The last one was stopped, though it insisted. */
+    size_t steps_to_rest; /* After so many, a step may take more than its usual effort. */
+    size_t hit_count;     /* So many moves in a row have not quite arrived. */
+    bool is_jammed;       /* The last one was stopped, though it insisted. */
     double latch_seconds; /* The time since it last looked for latches. */
-    bool keeps_contacts; /* The solved ones serve again, in place of the found ones. */
-    bool is_arranged; /* The world's lists, and the found contacts, are those of the members as they are. */
-    bool is_parting;  /* Something is coming back from where it was shifted to, so there is no friction. */
-    bool is_tangled;  /* Some pair overlaps that could not be parted. */
+    bool keeps_contacts;  /* The solved ones serve again, in place of the found ones. */
+    bool is_arranged;     /* The world's lists, and the found contacts, are those of the members as they are. */
+    bool is_parting;      /* Something is coming back from where it was shifted to, so there is no friction. */
+    bool is_tangled;      /* Some pair overlaps that could not be parted. */
     rigid_proxy proxies[MAX_TOOLS];
 
     scene_workspace work;
@@ -145,7 +145,8 @@ static inline uint32_t collider_part(const collider *of)
 static inline bool scene_contact_meets(const hssbem_scene *scene, const scene_contact *contact)
 {
     const scene_body *const member = &scene->bodies[contact->ends[0].body];
-    return (contact->tool != HSB_NONE ? member->with_tools[contact->tool] : member->with_bodies[contact->ends[1].body]).is_apart;
+    return (contact->tool != HSB_NONE ? member->with_tools[contact->tool] : member->with_bodies[contact->ends[1].body])
+        .is_apart;
 }
 
 /* Coulomb's coefficient between the body and the tool in these slots. */

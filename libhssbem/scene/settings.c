@@ -176,9 +176,9 @@ void hssbem_scene_reset(hssbem_scene *scene)
     hsb_rows_forget(&scene->work.rows);
     scene->reached = convergence_exact();
     scene->is_finished = true;
-scene->steps_to_rest = scene->hit_count = 0;
-scene->latch_seconds = 0;
-scene->is_jammed = false;
+    scene->steps_to_rest = scene->hit_count = 0;
+    scene->latch_seconds = 0;
+    scene->is_jammed = false;
     scene->is_arranged = false;
     CALL_HOOKS(scene, reset, scene);
 }

@@ -32,7 +32,7 @@ hssbem_status hsb_shape_allocate(size_t detail_bytes, tool_shape **shape, void *
         return status;
     }
     made->details = *details;
- made->field = (distance_field){measure_field, HUGE_VAL, false};
+    made->field = (distance_field){measure_field, HUGE_VAL, false};
     made->references.handle = made;
     made->memory = memory;
     *shape = made;
@@ -129,7 +129,8 @@ hssbem_status hsb_shape_create_capsule(double radius, const double start[3], con
     made->reach = radius + fmax(vec3_length(made->tips[0]), vec3_length(made->tips[1]));
     made->radius = radius;
     made->tip_count = vec3_length(segment) > 0 ? 2 : 1;
-    const hssbem_status status = hsb_collision_mesh_create(&(surface){.vertex_count = made->tip_count, .vertices = made->tips}, &made->memory, &made->mesh);
+    const hssbem_status status = hsb_collision_mesh_create(
+        &(surface){.vertex_count = made->tip_count, .vertices = made->tips}, &made->memory, &made->mesh);
     if (status != HSSBEM_OK) {
         hsb_shape_release(made);
     }
@@ -153,7 +154,7 @@ hssbem_status hsb_shape_create_plane(const double normal[3], tool_shape **shape)
     *(vec3 *)details = given.normal;
     (*shape)->measure = measure_plane;
     (*shape)->reach = (*shape)->radius = HUGE_VAL;
- (*shape)->field.is_flat = true;
+    (*shape)->field.is_flat = true;
     return HSSBEM_OK;
 }
 

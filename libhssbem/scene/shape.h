@@ -24,7 +24,7 @@ struct tool_shape {
     bool is_hollow;
     /* These points stick out farthest, less the radius. */
     size_t tip_count;
- size_t spike_count; /* So many of the first are sharp points of a mesh. */
+    size_t spike_count; /* So many of the first are sharp points of a mesh. */
     vec3 tips[MAX_TIPS];
     const void *details; /* of its kind */
 

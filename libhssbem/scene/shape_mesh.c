@@ -108,9 +108,9 @@ static bool is_spike(const mesh_shape *mesh, uint32_t vertex)
 static hssbem_status make_collision_mesh(const mesh_shape *mesh, tool_shape *shape)
 {
     const surface *const welded = &mesh->layout.welded;
-vec3 *const vertices = HSB_ALLOCATE(&shape->memory, welded->vertex_count, vec3);
-triangle *const triangles = HSB_ALLOCATE(&shape->memory, welded->triangle_count, triangle);
-surface kept = {.vertices = vertices, .triangles = triangles};
+    vec3 *const vertices = HSB_ALLOCATE(&shape->memory, welded->vertex_count, vec3);
+    triangle *const triangles = HSB_ALLOCATE(&shape->memory, welded->triangle_count, triangle);
+    surface kept = {.vertices = vertices, .triangles = triangles};
     uint32_t *const counts = HSB_ALLOCATE(&shape->memory, welded->vertex_count, uint32_t); /* Up to each, or 0. */
     HSB_TRY(hsb_arena_status(&shape->memory));
     for (uint32_t t = 0; t < welded->triangle_count; t++) {

@@ -19,7 +19,8 @@ enum {
 };
 
 /* Without a budget, the effort of a stride is bounded by the time that passes, so that the scene keeps up with it. An
- * iteration counts 1, a solve and a move count as much as these, and so much of the world's work counts 1. A step may go past that bound if none has met it for a while. */
+ * iteration counts 1, a solve and a move count as much as these, and so much of the world's work counts 1. A step may
+ * go past that bound if none has met it for a while. */
 enum { SOLVE_EFFORT = 4, MOVE_EFFORT = 3, WORK_PER_EFFORT = 150, MAX_EFFORT = 2000, RESTING_STEPS = 200 };
 static const double effort_per_second = 30000;
 static const double least_effort = 30;
@@ -39,12 +40,9 @@ typedef struct step_state {
     size_t effort_left;  /* That of this stride. */
     bool has_arrived;    /* The safe state is where the last solve has it. */
     bool has_settled;
- bool is_unbounded;
+    bool is_unbounded;
 } step_state;
 
-#include <stdio.h>
-#include <stdlib.h>
-#define TRACE(step) do { static int on=-1; if (on<0) on=getenv("TRACE")!=NULL; if (on) { size_t ld=0, pr=0, fs=0; double F=0; for (size_t i_=0;i_<scene->work.solved.count;i_++){const scene_contact*c_=scene->work.solved.items+i_; ld+=contact_touches(c_); pr+=c_->print!=NULL&&contact_touches(c_); fs+=c_->is_foreseen; F+=contact_push(c_);} fprintf(stderr,"%s rows %zu (%zu loaded, %zu prints, %zu foreseen) F %.4g it %zu conv %d err %.2g arrived %d agree %d settled %d found %zu pairs %zu+%zu\n", solves?"   ":"S  ", scene->work.rows.count, ld, pr, fs, F, scene->reached.iterations, scene->reached.has_converged, scene->reached.error, step->has_arrived*(1+(scene->hit_count>0)), hsb_contacts_agree(scene), step->has_settled, scene->work.found.count, scene->work.space.caches[0].list.count, scene->work.space.caches[scene->work.space.cache_count-1].list.count);} } while (0) // DEBUG
 static void begin(step_state *step, double seconds)
 {
     hssbem_scene *const scene = step->scene;
@@ -52,7 +50,7 @@ static void begin(step_state *step, double seconds)
     scene->steps_to_rest -= scene->steps_to_rest > 0;
     step->is_unbounded = scene->steps_to_rest == 0 || scene->budget_seconds > 0 || scene->budget_iterations > 0;
     scene->work.space.deadline = step->budget.deadline;
- scene->work.space.max_work = SIZE_MAX;
+    scene->work.space.max_work = SIZE_MAX;
     scene->step_seconds = seconds;
     scene->reached = (convergence){0};
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
@@ -96,8 +94,9 @@ static void solve(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
     hsb_gather_rows(scene);
-    step->problem.budget = (solve_budget){step->budget.deadline,
-                                          size_min(step->budget.iterations - scene->reached.iterations, size_min(size_max(step->effort_left, FEWEST_ITERATIONS), MAX_ITERATIONS))};
+    step->problem.budget = (solve_budget){
+        step->budget.deadline, size_min(step->budget.iterations - scene->reached.iterations,
+                                        size_min(size_max(step->effort_left, FEWEST_ITERATIONS), MAX_ITERATIONS))};
     const convergence reached = hsb_joint_solve(scene->work.solver, &step->problem);
     scene->reached = (convergence){scene->reached.iterations + size_max(reached.iterations, 1), reached.error,
                                    reached.has_converged};
@@ -115,10 +114,10 @@ static void move(step_state *step)
     space->max_work = WORK_PER_EFFORT * size_max(step->effort_left, FEWEST_MOVING);
     const move_result moved = hsb_take_solved_places(scene) ? hsb_move_to_solved(scene, insists) : MOVE_HIT;
     step->has_arrived = moved != MOVE_HIT;
-scene->is_jammed = insists && moved == MOVE_HIT;
+    scene->is_jammed = insists && moved == MOVE_HIT;
     scene->hit_count = moved == MOVE_ARRIVED ? 0 : scene->hit_count + 1;
     step->effort_left -= size_min(step->effort_left, MOVE_EFFORT + space->work / WORK_PER_EFFORT);
-space->max_work = SIZE_MAX;
+    space->max_work = SIZE_MAX;
     hsb_find_contacts(scene, moved);
 }
 
@@ -164,13 +163,16 @@ static void settle(step_state *step, size_t max_settling)
     const size_t allowed = step->effort_left = step->is_unbounded ? MAX_EFFORT : usual;
     do {
         solve(step);
-move(step);
-judge(step);
+        move(step);
+        judge(step);
         settling += step->has_arrived;
- 
-        TRACE(step);
-    } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling && step->effort_left > SOLVE_EFFORT + MOVE_EFFORT && budget_is_left(step));
-    scene->steps_to_rest = allowed - step->effort_left + SOLVE_EFFORT + MOVE_EFFORT >= usual && (step->is_unbounded || !step->has_settled) ? RESTING_STEPS : scene->steps_to_rest;
+
+    } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling &&
+             step->effort_left > SOLVE_EFFORT + MOVE_EFFORT && budget_is_left(step));
+    scene->steps_to_rest =
+        allowed - step->effort_left + SOLVE_EFFORT + MOVE_EFFORT >= usual && (step->is_unbounded || !step->has_settled)
+            ? RESTING_STEPS
+            : scene->steps_to_rest;
     start_stride(step);
 }
 
@@ -229,7 +231,7 @@ static void report_contacts(hssbem_scene *scene)
         contact->gap = vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) - contact->offset;
         if (contact->tool != HSB_NONE) {
             const vec3 centre = end_mean(end_of_contact(contact, 0), scene->bodies[contact->ends[0].body].places[SAFE]);
-tool_add_force(scene->tools[contact->tool], contact->part, centre, vec3_scale(-1, contact->force));
+            tool_add_force(scene->tools[contact->tool], contact->part, centre, vec3_scale(-1, contact->force));
         }
         if (contact_touches(contact) && scene->touching_count++ < i) {
             const scene_contact near_miss = contacts[scene->touching_count - 1];

@@ -60,7 +60,7 @@ static hssbem_status finish(hssbem_tool *made, hssbem_tool **tool)
 static hssbem_status tool_of_shape(tool_shape *shape, hssbem_tool **tool)
 {
     hssbem_tool *made;
- const hssbem_status status = allocate(1, &made);
+    const hssbem_status status = allocate(1, &made);
     if (status != HSSBEM_OK) {
         hsb_shape_release(shape);
         return status;
@@ -176,7 +176,7 @@ void hsb_tool_jump(hssbem_tool *tool)
     for (tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
         part->in_tool = standing(part->in_tool.goal);
         part->spring = (proxy_spring){0};
-part->dent = (hidden_dent){0};
+        part->dent = (hidden_dent){0};
     }
     tool->has_jumped = true;
     hsb_tool_place(tool);
@@ -237,7 +237,7 @@ pose hsb_tool_drawn_pose(const hssbem_tool *tool)
 hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], double rotation_wxyz[4])
 {
     HSB_REQUIRE(tool);
-const pose drawn = hsb_tool_drawn_pose(tool);
+    const pose drawn = hsb_tool_drawn_pose(tool);
     hsb_store_pose(&drawn, position, rotation_wxyz);
     return HSSBEM_OK;
 }

@@ -69,7 +69,7 @@ struct hssbem_tool {
     collider carrier; /* It has the safe pose of the whole. */
     proxy_spring spring;
     hidden_dent dent;
- double lag; /* How far the last solve stretched any of its springs. */
+    double lag; /* How far the last solve stretched any of its springs. */
     parting_shift parting;
     uint32_t joint_parts[MAX_JOINTS]; /* The part that each joint of its proxy moves, from the second on. */
     bool is_holding;                  /* Its grasp has tissue. */

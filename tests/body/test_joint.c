@@ -19,7 +19,8 @@ static rig *make_rig(const organ *first, const organ *second)
     rig *const r = TEST_ARRAY(1, rig);
     *r = (rig){.bodies = {first->body, second != NULL ? second->body : NULL}};
     r->store = hsb_rows_allocate(first->count, 2 * first->count, &r->memory);
-    r->problem = (joint_problem){.body_count = 2, .bodies = r->bodies, .rows = &r->store, .seconds = 0.01, .budget = budget_from_now(0, 0)};
+    r->problem = (joint_problem){
+        .body_count = 2, .bodies = r->bodies, .rows = &r->store, .seconds = 0.01, .budget = budget_from_now(0, 0)};
     ASSERT_OK(hsb_joint_create(r->problem.body_count, r->bodies, 0, first->count, &r->memory, &r->solver));
     return r;
 }

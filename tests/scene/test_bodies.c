@@ -70,12 +70,12 @@ START_TEST(bodies_that_start_overlapped_are_parted_with_their_full_force)
     stage set = make_stage(make_ball(400), NULL);
     organ other = make_cubes(shifted_mesh(sphere_mesh(1, 500), (vec3){1.93, 0, 0}), 2.3);
     ASSERT_OK(hssbem_scene_add_body(set.scene, other.body));
-push_left_end(&set, 0);
-const double parted = push_left_end(&set, 0);
-ck_assert(parted > 0 && is_finished(set.scene));
-ck_assert_double_lt(fabs(push_left_end(&set, -0.5)), 1e-6);
-push_left_end(&set, 0);
-ck_assert_double_eq_tol(parted / push_left_end(&set, 0), 1, 0.02);
+    push_left_end(&set, 0);
+    const double parted = push_left_end(&set, 0);
+    ck_assert(parted > 0 && is_finished(set.scene));
+    ck_assert_double_lt(fabs(push_left_end(&set, -0.5)), 1e-6);
+    push_left_end(&set, 0);
+    ck_assert_double_eq_tol(parted / push_left_end(&set, 0), 1, 0.02);
     destroy_organ(&other);
     destroy_stage(&set);
 }

@@ -148,8 +148,9 @@ START_TEST(a_tip_smaller_than_a_triangle_pushes_the_place_beneath_it)
         replace_tool(&set, tool, (vec3){1, place.y, place.z});
         const vec3 tip = {FACE - 0.1, place.y, place.z};
         const vec3 force = move_tool(&set, (vec3){tip.x + (i / 3 < 3 ? radius : 0), tip.y, tip.z}, 10);
-const double clearance = clearance_under(&set) - (i / 3 < 3 ? radius : 0);
-ck_assert_msg(clearance > 0 && clearance < 0.009 && surface_under(&set, tip) < FACE, "case %zu: %g", i, clearance);
+        const double clearance = clearance_under(&set) - (i / 3 < 3 ? radius : 0);
+        ck_assert_msg(clearance > 0 && clearance < 0.009 && surface_under(&set, tip) < FACE, "case %zu: %g", i,
+                      clearance);
         ck_assert_msg(force.x > 0 && hypot(force.y, force.z) < 0.2 * force.x, "case %zu", i);
     }
     destroy_stage(&set);
@@ -172,8 +173,10 @@ START_TEST(a_thin_rod_or_blade_between_vertices_pushes_the_edges)
         ASSERT_OK(hssbem_tool_set_friction(set.tool, 0.5));
         const vec3 edge = {FACE - 0.05, 0.1, 0};
         ck_assert_double_gt(move_tool(&set, edge, 5).x, 0);
-        ck_assert_msg(clearance_under(&set) > 0 && clearance_under(&set) < 0.006, "case %zu: %g", i, clearance_under(&set));
-ck_assert_double_lt(surface_under(&set, edge), i == 0 ? FACE - 0.01 : edge.x + 0.004); /* The rod's dent is mostly hidden. */
+        ck_assert_msg(clearance_under(&set) > 0 && clearance_under(&set) < 0.006, "case %zu: %g", i,
+                      clearance_under(&set));
+        ck_assert_double_lt(surface_under(&set, edge),
+                            i == 0 ? FACE - 0.01 : edge.x + 0.004); /* The rod's dent is mostly hidden. */
     }
     destroy_stage(&set);
 }
@@ -272,8 +275,8 @@ START_TEST(a_tool_that_is_pushed_far_does_not_pop_through)
         for (size_t k = 1; k <= 25; k++) {
             const vec3 centre = {FACE + radius - 0.03 * (double)k, 0.07, 0.03};
             const double force = move_tool(&set, centre, 1).x;
-            ck_assert_msg(force > 0.6 * before && clearance_under(&set) > radius,
-                          "case %zu, step %zu: %g after %g", i, k, force, before);
+            ck_assert_msg(force > 0.6 * before && clearance_under(&set) > radius, "case %zu, step %zu: %g after %g", i,
+                          k, force, before);
             before = fmax(before, force);
         }
         move_tool(&set, (vec3){2, 0.07, 0.03}, 10);
@@ -292,9 +295,9 @@ START_TEST(a_tool_that_is_teleported_into_a_body_pushes_it_out)
         replace_tool(&set, sphere_tool(radii[i]), centre);
         ck_assert_double_gt(move_tool(&set, centre, 3).x, 0);
         ck_assert_double_gt(clearance_under(&set), radii[i]);
-const double force = tool_force(set.tool).x;
-move_tool(&set, (vec3){2, centre.y, centre.z}, 1);
-ck_assert_double_eq_tol(force / move_tool(&set, centre, 20).x, 1, 0.02);
+        const double force = tool_force(set.tool).x;
+        move_tool(&set, (vec3){2, centre.y, centre.z}, 1);
+        ck_assert_double_eq_tol(force / move_tool(&set, centre, 20).x, 1, 0.02);
     }
     destroy_stage(&set);
 }

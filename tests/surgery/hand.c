@@ -75,8 +75,8 @@ hand_tick *follow_path(const organ *slab, const hand_plan *plan)
     static const scene_hooks hooks = {.end_step = tick_until_due};
     const size_t count = plan->round_count * plan->round_ticks + 1;
     station place = open_station(slab, plan);
-/* The device's proxy is then drawn where the scene's tool is sent, so that another scene can follow it. */
-ASSERT_OK(hssbem_tool_set_sinking(place.tool, 1));
+    /* The device's proxy is then drawn where the scene's tool is sent, so that another scene can follow it. */
+    ASSERT_OK(hssbem_tool_set_sinking(place.tool, 1));
     hand mover = {.plan = plan, .ticks = TEST_ARRAY(count, hand_tick), .due = 1};
     const double *const limits = plan->limits;
     ASSERT_OK(

@@ -101,12 +101,12 @@ START_TEST(a_gap_or_an_overlap_is_free_of_stress)
 {
     rig r = glued_bars(2, 3, _i == 0 ? 0.003 : -0.001, 0);
     ck_assert_uint_eq(hssbem_ties_count(r.ties), 16);
-if (_i == 0) {
-    ck_assert_double_le(vec3_length(deflection(&r, (vec3){0})), 1e-9);
-    ck_assert_uint_eq(hssbem_scene_contact_count(r.scene), 0);
-} else { /* The free bar is pushed out of the overlap as a whole. */
-ASSERT_NEAR(deflection(&r, (vec3){0}), ((vec3){0.001, 0, 0}), 5e-5);
-}
+    if (_i == 0) {
+        ck_assert_double_le(vec3_length(deflection(&r, (vec3){0})), 1e-9);
+        ck_assert_uint_eq(hssbem_scene_contact_count(r.scene), 0);
+    } else { /* The free bar is pushed out of the overlap as a whole. */
+        ASSERT_NEAR(deflection(&r, (vec3){0}), ((vec3){0.001, 0, 0}), 5e-5);
+    }
     take_down(&r);
 }
 END_TEST

@@ -113,7 +113,7 @@ START_TEST(closing_jaws_squeeze_what_they_hold)
     attach(&r);
     set_jaws(r.forceps, HALF_THICKNESS + JAW_RADIUS - 1.5e-3);
     carry(&r, placed_at(HOLD), 1);
-const uint32_t under_jaw = nodes_nearest(&r.lobe, vec3_add(HOLD, (vec3){0, HALF_THICKNESS, 0}))[0];
+    const uint32_t under_jaw = nodes_nearest(&r.lobe, vec3_add(HOLD, (vec3){0, HALF_THICKNESS, 0}))[0];
     ck_assert_double_eq_tol(r.lobe.displacements[under_jaw].y, -1.5e-3, 5e-4);
 
     ASSERT_OK(hssbem_grasp_release(r.grasp));

@@ -17,8 +17,8 @@ corotation *hsb_corotation_allocate(const model_part *part, arena *owner)
 void hsb_corotation_forget(corotation *rotation)
 {
     rotation->has_turned = false;
- rotation->damping = 0;
- memset(rotation->last_step, 0, sizeof rotation->last_step);
+    rotation->damping = 0;
+    memset(rotation->last_step, 0, sizeof rotation->last_step);
 }
 
 void hsb_corotation_begin(const part_pass *pass)

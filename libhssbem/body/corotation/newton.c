@@ -288,7 +288,8 @@ static newton_step linear_step(const part_pass *pass)
                          0);
 }
 
-/* The method of Levenberg and Marquardt. A step that undoes most of the last one shows that the stiffness was too low. */
+/* The method of Levenberg and Marquardt. A step that undoes most of the last one shows that the stiffness was too low.
+ */
 static void adapt_damping(corotation *c, const modal_step *step, double error_share)
 {
     double back = 0;

@@ -154,14 +154,14 @@ convergence hsb_solve_island(const island *whole)
     convergence reached = {0};
     stagnation_test progress = stagnation_after(PATIENCE);
     bool goes_on = true;
-for (size_t passes = 0; goes_on; passes++) {
+    for (size_t passes = 0; goes_on; passes++) {
         pose_system(whole, passes == 0);
         const solve_budget left = {whole->budget.deadline, whole->budget.iterations - reached.iterations};
-        convergence linear = hsb_solve_rows(whole->solver, passes < BOLD_PASSES ? tolerance : careful_share * tolerance, &left);
+        convergence linear =
+            hsb_solve_rows(whole->solver, passes < BOLD_PASSES ? tolerance : careful_share * tolerance, &left);
         linear.has_converged = linear.error <= tolerance;
         const double newton_error = take_answer(whole);
 
-{ static int on=-1; extern char *getenv(const char*); extern int dprintf(int,const char*,...); if (on<0) on=getenv("NT")!=NULL; if (on) dprintf(2,"        n %zu it %zu err %.2g newton %.2g\n", system->count, linear.iterations, linear.error, newton_error); } // DEBUG
         const bool is_final = newton_error <= tolerance;
         reached = (convergence){reached.iterations + size_max(linear.iterations, !is_final),
                                 fmax(linear.error, newton_error), linear.has_converged && is_final};

@@ -8,9 +8,8 @@
 #include "scene/contact/search.h"
 #include "scene/contact/springs.h"
 
-/* A row's spring has this share of the compliance of its own points, or of that of a free vertex if they are held. */
-#include <stdlib.h> // DEBUG
-#define proximal_share ({static double v_; if (!v_) v_=getenv("PX")?atof(getenv("PX")):0.1; v_;}) // DEBUG
+/* A row's spring has the first share of the compliance of its free points, and the second of that of one vertex. */
+static const double proximal_share = 0.1;
 static const double held_share = 2e-4;
 /* The footprints along a capsule overlap, so they cannot meet every clearance at once. This share damps their tries. */
 static const double footprint_share = 0.2;
@@ -55,7 +54,7 @@ static void add_contact_row(hssbem_scene *scene, scene_contact *contact)
                      (uint32_t)(end_of_contact(contact, 0).count + end_of_contact(contact, 1).count));
     row->term_count = 0;
     row->friction = contact->friction;
- row->is_internal = contact->ends[0].body == contact->ends[1].body;
+    row->is_internal = contact->ends[0].body == contact->ends[1].body;
     row->force = contact_touches(contact) ? contact->force : (vec3){0, 0, 0};
     row->directions[0] = contact->normal;
     row->directions[1] = vec3_unit_across(contact->normal);
@@ -65,19 +64,22 @@ static void add_contact_row(hssbem_scene *scene, scene_contact *contact)
     double mobility = add_terms(scene, contact, 0, row, &unmoved);
     mobility += add_terms(scene, contact, 1, row, &unmoved);
     if (contact->tool != HSB_NONE) {
-        const vec3 position = pose_apply(part_pose(&scene->tools[contact->tool]->parts[contact->part], SAFE), contact->on_tool);
+        const vec3 position =
+            pose_apply(part_pose(&scene->tools[contact->tool]->parts[contact->part], SAFE), contact->on_tool);
         unmoved = vec3_sub(unmoved, hsb_row_on_tool(scene, row, contact->tool, contact->part, position));
     }
     const scene_body *const member = &scene->bodies[contact->ends[0].body];
     const double span = member->shape.mesh.spans[contact->ends[0].points[0]];
     const double young = hsb_body_young(member->body);
     const double proximal =
-        contact->tool == HSB_NONE && mobility == 0 ? 0 : (__extension__ proximal_share * mobility + held_share) / (young * span);
+        contact->tool == HSB_NONE && mobility == 0 ? 0 : (proximal_share * mobility + held_share) / (young * span);
     const double made_up = fmin(1, max_pressure * young * span * span / vec3_length(row->force));
-    const vec3 stuck = row->direction_count == 3 ? vec3_sub(hsb_contact_span(scene, contact, STARTED), contact->slip) : unmoved;
+    const vec3 stuck =
+        row->direction_count == 3 ? vec3_sub(hsb_contact_span(scene, contact, STARTED), contact->slip) : unmoved;
     for (size_t k = 0; k < row->direction_count; k++) {
         const vec3 along = row->directions[k];
-        const double spring = k == 0 && contact->print != NULL ? footprint_share * contact->print->mesh_compliance : proximal;
+        const double spring =
+            k == 0 && contact->print != NULL ? footprint_share * contact->print->mesh_compliance : proximal;
         row->compliances[k] = spring + (k == 0 ? contact->compliance : 0);
         row->targets[k] = (k == 0 ? contact->offset : vec3_dot(along, stuck)) - vec3_dot(along, unmoved) +
                           made_up * spring * vec3_dot(along, row->force);
@@ -87,11 +89,11 @@ static void add_contact_row(hssbem_scene *scene, scene_contact *contact)
 void hsb_gather_rows(hssbem_scene *scene)
 {
     scene_workspace *const work = &scene->work;
-if (!scene->keeps_contacts) {
-    const contact_list spare = work->solved;
-    work->solved = work->found;
-    work->found = spare;
-}
+    if (!scene->keeps_contacts) {
+        const contact_list spare = work->solved;
+        work->solved = work->found;
+        work->found = spare;
+    }
     hsb_rows_clear(&work->rows);
     hsb_springs_begin(scene);
     for (size_t i = 0; i < work->solved.count; i++) {

@@ -23,8 +23,8 @@ typedef struct scene_contact {
     double offset;     /* The gap is the distance from the second end to the first along the normal, less this. */
     double compliance; /* It closes at minus this times the normal force. */
 
-    vec3 force; /* That on the first body: a guess, until it has been solved. */
-    vec3 slip;  /* That of the first end over the second, from when it stuck until the stride began. */
+    vec3 force;          /* That on the first body: a guess, until it has been solved. */
+    vec3 slip;           /* That of the first end over the second, from when it stuck until the stride began. */
     uint32_t idle_count; /* So many solves have passed since it last bore a force, or was foreseen. */
     double gap;
     double friction;

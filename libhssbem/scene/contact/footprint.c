@@ -65,7 +65,7 @@ static void centre_on(const relief *shape, const surface_point *foot, neighbourh
 {
     around->centre = around->normal = (vec3){0, 0, 0};
     around->spacing = around->curvature = 0;
- around->is_creased = false;
+    around->is_creased = false;
     for (size_t k = 0; k < 3; k++) {
         const uint32_t point = shape->mesh.rest.triangles[foot->triangle].corners[k];
         const vec3 normal = shape->is_creased[point] ? shape->face_normals[foot->triangle] : shape->normals[point];
@@ -104,7 +104,8 @@ static void gather(relief *shape, uint32_t triangle_index, double reach, neighbo
         try_point(shape, shape->mesh.rest.triangles[triangle_index].corners[k], reach, around);
     }
     for (size_t i = 0; i < around->count; i++) {
-        FOR_EACH_ITEM (neighbour, shape->mesh.neighbours, around->points[i]) {
+        FOR_EACH_ITEM(neighbour, shape->mesh.neighbours, around->points[i])
+        {
             if (!shape->is_creased[around->points[i]]) {
                 try_point(shape, *neighbour, reach, around);
             }
@@ -129,9 +130,9 @@ static void weigh(const relief *shape, double reach, neighbourhood *around, foot
         const vec3 across = vec3_add_scaled(offset, -height, around->normal);
         const vec3 normal = shape->normals[point];
         const double weight = shape->areas[point] * inside * sqrt(inside) * facing(shape, around, point);
-        around->rise += weight * (shape->is_creased[point]
-                                      ? height
-                                      : -vec3_dot(normal, across) / (1 + vec3_dot(normal, around->normal)));
+        around->rise +=
+            weight *
+            (shape->is_creased[point] ? height : -vec3_dot(normal, across) / (1 + vec3_dot(normal, around->normal)));
         around->spread += weight * vec3_dot(across, across);
         total += weight;
         print->weights[print->count] = weight;
@@ -154,7 +155,8 @@ static vec3 mean_normal(const pressed_body *body, const neighbourhood *around, d
     for (size_t i = 0; i < around->count; i++) {
         const double inside = clamp(2 * (1 - around->squared_distances[i] / (reach * reach)), 0, 1);
         const double weight = inside * inside * (3 - 2 * inside) * facing(shape, around, around->points[i]);
-        FOR_EACH_ITEM (t, shape->mesh.triangles, around->points[i]) {
+        FOR_EACH_ITEM(t, shape->mesh.triangles, around->points[i])
+        {
             const uint32_t *const c = shape->mesh.rest.triangles[*t].corners;
             const double share = clamp(vec3_dot(shape->face_normals[*t], around->normal) - steepest_cosine, 0, 1);
             sum = vec3_add_scaled(sum, weight * share, vec3_area_normal(places[c[0]], places[c[1]], places[c[2]]));
@@ -263,7 +265,8 @@ static void size_dent(const pressed_body *body, const tool_station *at, const ne
     double smooth_gap = -at->radius - around->rise;
     for (size_t i = 0; i < print->count; i++) {
         held += print->weights[i] * (1 - (double)body->now->mobilities[print->points[i]]);
-        smooth_gap += print->weights[i] * vec3_dot(vec3_sub(at->centre, body->now->safe[print->points[i]]), print->axis);
+        smooth_gap +=
+            print->weights[i] * vec3_dot(vec3_sub(at->centre, body->now->safe[print->points[i]]), print->axis);
     }
     const double radius = contact_radius(body, at, around);
     print->strength = clamp((resolved_radius - radius / around->spacing) / (resolved_radius - fading_radius), 0, 1) *
@@ -288,7 +291,8 @@ static bool find_foot(const pressed_body *body, const tool_station *at, footprin
     const double span = body->shape->mesh.mean_span;
     if (at->last != NULL && at->force > 0) {
         print->axis = square_to_core(at, at->last->axis);
-        print->foot = hsb_collider_cast_ray(body->now, at->centre, vec3_scale(-1, print->axis), 2 * (at->radius + span));
+        print->foot =
+            hsb_collider_cast_ray(body->now, at->centre, vec3_scale(-1, print->axis), 2 * (at->radius + span));
         if (print->foot.triangle != HSB_NONE) {
             return true;
         }
@@ -319,7 +323,8 @@ bool hsb_place_footprint(const pressed_body *body, const tool_station *at, footp
     const vec3 wanted = vec3_unit(vec3_add_scaled(normal, inertia, print->axis));
     print->axis = square_to_core(at, wanted);
     const vec3 outwards = vec3_unit(vec3_sub(at->centre, print->foot.position));
-    if (vec3_dot(print->axis, normal) < steepest_cosine || vec3_dot(print->axis, outwards) < (is_new && around.is_creased ? face_cosine : steepest_cosine)) {
+    if (vec3_dot(print->axis, normal) < steepest_cosine ||
+        vec3_dot(print->axis, outwards) < (is_new && around.is_creased ? face_cosine : steepest_cosine)) {
         return false;
     }
     size_dent(body, at, &around, print);

@@ -18,7 +18,8 @@ static bool may_be_latch(const hssbem_scene *scene, const scene_contact *contact
 
 static uint32_t bodies_of(const scene_contact *contact)
 {
-    return UINT32_C(1) << contact->ends[0].body | (contact->tool == HSB_NONE ? UINT32_C(1) << contact->ends[1].body : 0);
+    return UINT32_C(1) << contact->ends[0].body |
+           (contact->tool == HSB_NONE ? UINT32_C(1) << contact->ends[1].body : 0);
 }
 
 /* Copies the found contacts to the solved ones, but for the latches of some bodies. */

@@ -23,7 +23,8 @@ static const double bluntest = 3;
 bool hsb_take_solved_places(hssbem_scene *scene)
 {
     double sum = 0;
-    FOR_EACH_BODY_ON (member, scene) {
+    FOR_EACH_BODY_ON(member, scene)
+    {
         const vec3 *restrict const moved = hsb_body_finish_displacements(member->body);
         const vec3 *restrict const rest = member->rest.vertices;
         const vec3 *restrict const safe = member->shell.safe;
@@ -112,19 +113,22 @@ static double tool_turn(const hssbem_tool *tool)
 }
 
 /* Moves one tool alone or, with NULL, everything. Returns the share of the way that it went. */
-static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double slack, double longest, move_result *result)
+static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double slack, double longest,
+                         move_result *result)
 {
     const pose none = pose_identity();
     double turn = alone != NULL ? tool_turn(alone) : 0;
     for (uint32_t slot = 0; alone == NULL && slot < scene->tool_slot_count; slot++) {
         turn = scene_tool_is_on(scene, slot) ? fmax(turn, tool_turn(scene->tools[slot])) : turn;
     }
-    FOR_EACH_BODY_ON (member, scene) {
+    FOR_EACH_BODY_ON(member, scene)
+    {
         const pose whole = alone == NULL ? rigid_way(member) : none;
         turn = fmax(turn, turn_between(&none, &whole));
     }
     const double share = fmin(longest, turn > max_turn ? max_turn / turn : 1);
-    FOR_EACH_BODY_ON (member, scene) {
+    FOR_EACH_BODY_ON(member, scene)
+    {
         if (alone == NULL) {
             send_body(member, share);
         } else {
@@ -150,7 +154,8 @@ static move_result move(hssbem_scene *scene, const hssbem_tool *alone, double sl
 {
     double longest = 1;
     *left = 1;
-    for (size_t piece = 0; piece < MAX_PIECES && (piece == 0 || *left == 1 || !hsb_world_is_tired(&scene->work.space)); piece++) {
+    for (size_t piece = 0; piece < MAX_PIECES && (piece == 0 || *left == 1 || !hsb_world_is_tired(&scene->work.space));
+         piece++) {
         move_result result;
         const double share = move_piece(scene, alone, slack, longest, &result);
         if (result == MOVE_TOO_LONG) {
@@ -246,7 +251,7 @@ bool hsb_send_tools(hssbem_scene *scene, double scale)
             /* A jam elsewhere must not hold it back either. */
             if (strides_left(scene, slot) > (scene->is_jammed ? 0 : scale) && is_in_flight(scene, slot)) {
                 fly(scene, scene->tools[slot]);
-scene->keeps_contacts = false;
+                scene->keeps_contacts = false;
             }
             strides = fmax(strides, strides_left(scene, slot));
         }

@@ -79,10 +79,12 @@ static bool part_overlaps(const scene_body *member, const tool_part *part, vec3 
     const hssbem_model *const model = member->solution->model;
     bool overlaps = false;
     for (size_t p = 0; p < model->part_count && !overlaps; p++) {
-        overlaps = tool_part_measure(part, vec3_sub(member->shell.safe[model->parts[p].first_point], shift)).distance < 0;
+        overlaps =
+            tool_part_measure(part, vec3_sub(member->shell.safe[model->parts[p].first_point], shift)).distance < 0;
     }
     for (size_t k = 0; k < part->shape->tip_count && !overlaps; k++) {
-        overlaps = hsb_collider_contains(&member->shell, vec3_add(pose_apply(part_pose(part, SAFE), part->shape->tips[k]), shift));
+        overlaps = hsb_collider_contains(&member->shell,
+                                         vec3_add(pose_apply(part_pose(part, SAFE), part->shape->tips[k]), shift));
     }
     return overlaps || hsb_colliders_touch(&member->shell, &part->shell, shift);
 }
@@ -164,7 +166,8 @@ static bool find_shift(const mover *of, const scene_body *member, vec3 *shift)
         if (part->shape->is_hollow) {
             return false;
         }
-        longest += fmax(0, -tool_part_measure(part, member->shell.safe[0]).distance) + (isfinite(part->shape->reach) ? part->shape->reach : 0);
+        longest += fmax(0, -tool_part_measure(part, member->shell.safe[0]).distance) +
+                   (isfinite(part->shape->reach) ? part->shape->reach : 0);
     }
     for (double length = first_shift * member->shape.mesh.mean_span; length < 2 * longest; length *= shift_growth) {
         if (try_length(of, length, shift)) {
@@ -301,7 +304,8 @@ static bool list_members(hssbem_scene *scene)
         for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
             scene->is_tangled |= member->with_tools[tool].is_apart != scene_meets_tool(scene, body, tool);
             for (size_t k = 0; member->with_tools[tool].is_apart && k < scene->tools[tool]->part_count; k++) {
-                list_meeting(space, &meetings, (meeting){{&member->shell, &scene->tools[tool]->parts[k].shell}}, &differs);
+                list_meeting(space, &meetings, (meeting){{&member->shell, &scene->tools[tool]->parts[k].shell}},
+                             &differs);
             }
         }
     }

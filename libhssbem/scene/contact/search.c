@@ -6,7 +6,8 @@
 /* A contact that has opened is kept for this many solves, since it may well close again. */
 enum { MAX_IDLE = 8 };
 
-/* The slack of a gap is this share of an edge, and this share of the error that the tolerance allows in the displacement, up to a limit. */
+/* The slack of a gap is this share of an edge, and this share of the error that the tolerance allows in the
+ * displacement, up to a limit. */
 static const double least_slack = 2e-4;
 static const double tolerance_share = 1;
 static const double max_slack = 0.05;
@@ -25,11 +26,12 @@ static const double tilting_compliance = 20;
 
 double hsb_gap_slack(const hssbem_scene *scene, uint32_t body, uint32_t point, uint32_t tool)
 {
-const scene_body *const member = &scene->bodies[body];
+    const scene_body *const member = &scene->bodies[body];
     const double span = member->shape.mesh.spans[point];
     const double moved = vec3_distance(member->places[SOLVED][point], member->rest.vertices[point]);
     const double lag = tool != HSB_NONE ? scene->tools[tool]->lag : 0;
-    return least_slack * span + fmin(tolerance_share * member->solution->model->settings.tolerance * (moved + lag), max_slack * span);
+    return least_slack * span +
+           fmin(tolerance_share * member->solution->model->settings.tolerance * (moved + lag), max_slack * span);
 }
 
 vec3 hsb_contact_span(const hssbem_scene *scene, const scene_contact *contact, moment when)
@@ -38,7 +40,8 @@ vec3 hsb_contact_span(const hssbem_scene *scene, const scene_contact *contact, m
     if (contact->tool == HSB_NONE) {
         return vec3_sub(first, site_mean(&contact->ends[1], scene->bodies[contact->ends[1].body].places[when]));
     }
-    return vec3_sub(first, pose_apply(part_pose(&scene->tools[contact->tool]->parts[contact->part], when), contact->on_tool));
+    return vec3_sub(first,
+                    pose_apply(part_pose(&scene->tools[contact->tool]->parts[contact->part], when), contact->on_tool));
 }
 
 static surface_site site_of_simplex(const proximity *near, size_t side)
@@ -59,7 +62,8 @@ static scene_contact contact_of(const hssbem_scene *scene, const proximity *near
     scene_contact made = {.key = near->key,
                           .ends = {site_of_simplex(near, 0), {.body = HSB_NONE}},
                           .tool = HSB_NONE,
-                          .pair = near->pair, .idle_count = MAX_IDLE,
+                          .pair = near->pair,
+                          .idle_count = MAX_IDLE,
                           .normal = near->pair.normal};
     made.position = site_mean(&made.ends[0], scene->bodies[made.ends[0].body].places[SAFE]);
     if (!other->is_rigid) {
@@ -82,8 +86,10 @@ static bool is_tied(const hssbem_scene *scene, const surface_site *end, uint32_t
 static bool is_left_to_ties(const hssbem_scene *scene, const scene_contact *contact)
 {
     const surface_site *const ends = contact->ends;
-    return contact->tool == HSB_NONE && (is_tied(scene, &ends[0], ends[1].body) || is_tied(scene, &ends[1], ends[0].body)) &&
-           vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) > -crushed_layer * pair_span(&contact->pair);
+    return contact->tool == HSB_NONE &&
+           (is_tied(scene, &ends[0], ends[1].body) || is_tied(scene, &ends[1], ends[0].body)) &&
+           vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) >
+               -crushed_layer * pair_span(&contact->pair);
 }
 
 static void put_proximities(hssbem_scene *scene, size_t first, bool are_foreseen)
@@ -93,8 +99,8 @@ static void put_proximities(hssbem_scene *scene, size_t first, bool are_foreseen
         scene_contact made = contact_of(scene, &near->items[i]);
         made.is_foreseen = are_foreseen;
         if (!is_left_to_ties(scene, &made)) {
-hsb_contacts_put(&scene->work.found, &made);
-}
+            hsb_contacts_put(&scene->work.found, &made);
+        }
     }
 }
 
@@ -157,7 +163,8 @@ static void follow_round_tool(hssbem_scene *scene, const scene_contact *old)
     if (!hsb_pair_is_near(&made.pair, span, &near)) {
         return;
     }
-    const double gain = tilting_compliance * part->shell.radius * contact_push(old) / (hsb_body_young(member->body) * span * span * span);
+    const double gain = tilting_compliance * part->shell.radius * contact_push(old) /
+                        (hsb_body_young(member->body) * span * span * span);
     for (size_t k = 0; k < made.pair.counts[0]; k++) {
         made.ends[0].weights[k] += (near.weights[k] - made.ends[0].weights[k]) / (1 + gain);
     }
@@ -221,7 +228,9 @@ void hsb_add_slips(const hssbem_scene *scene)
     for (size_t k = 0; k < 2; k++) {
         for (scene_contact *contact = lists[k]->items; contact < lists[k]->items + lists[k]->count; contact++) {
             const bool sticks = contact_touches(contact) && !contact->slides;
-            contact->slip = sticks ? vec3_add(contact->slip, vec3_sub(hsb_contact_span(scene, contact, SOLVED), hsb_contact_span(scene, contact, STARTED))) : (vec3){0, 0, 0};
+            contact->slip = sticks ? vec3_add(contact->slip, vec3_sub(hsb_contact_span(scene, contact, SOLVED),
+                                                                      hsb_contact_span(scene, contact, STARTED)))
+                                   : (vec3){0, 0, 0};
         }
     }
 }
@@ -230,9 +239,10 @@ bool hsb_contacts_agree(const hssbem_scene *scene)
 {
     const scene_workspace *const work = &scene->work;
     double kept = 0;
- double squares[2] = {0, 0}; /* Like the solver, it judges the misfits in the mean. */
+    double squares[2] = {0, 0}; /* Like the solver, it judges the misfits in the mean. */
     for (const scene_contact *next = work->found.items; next < work->found.items + work->found.count; next++) {
-        const double error = misfit(scene, next, scene->bodies[next->ends[0].body].shape.mesh.spans[next->ends[0].points[0]]);
+        const double error =
+            misfit(scene, next, scene->bodies[next->ends[0].body].shape.mesh.spans[next->ends[0].points[0]]);
         const double slack = (next->print != NULL ? footprint_slack_share : 1) * contact_slack(scene, next);
         squares[0] += error * error;
         squares[1] += error > 0 || contact_touches(next) ? slack * slack : 0;

@@ -20,9 +20,10 @@ double hsb_gap_slack(const hssbem_scene *scene, uint32_t body, uint32_t point, u
 
 static inline double contact_slack(const hssbem_scene *scene, const scene_contact *contact)
 {
-const surface_site *const ends = contact->ends;
-const double first = hsb_gap_slack(scene, ends[0].body, ends[0].points[0], contact->tool);
-return contact->tool != HSB_NONE ? first : fmax(first, hsb_gap_slack(scene, ends[1].body, ends[1].points[0], HSB_NONE));
+    const surface_site *const ends = contact->ends;
+    const double first = hsb_gap_slack(scene, ends[0].body, ends[0].points[0], contact->tool);
+    return contact->tool != HSB_NONE ? first
+                                     : fmax(first, hsb_gap_slack(scene, ends[1].body, ends[1].points[0], HSB_NONE));
 }
 
 /* From a contact's second end to its first, at one moment. */

@@ -6,7 +6,7 @@
 #include "scene/contact/search.h"
 
 static const double stiffness_ratio = 1000; /* It is to that of a punch of the same area. */
-static const double limit_strain = 0.5;      /* The limit is the area times this many Young's moduli. */
+static const double limit_strain = 0.5;     /* The limit is the area times this many Young's moduli. */
 /* A whole tool that is blocked slides aside long before it turns. */
 static const double turning_ratio = 10;
 /* The changes of a spring add up over the solves, so each must be within this share of the slack of its contacts. */
@@ -14,7 +14,7 @@ static const double slack_share = 0.15;
 static const double grasp_slack = 0.1;
 
 #define FOR_EACH_TOOL(tool, slot, scene)                                                                               \
-    for (uint32_t (slot) = 0; (slot) < (scene)->tool_slot_count; (slot)++)                                             \
+    for (uint32_t(slot) = 0; (slot) < (scene)->tool_slot_count; (slot)++)                                              \
         for (hssbem_tool * (tool) = (scene)->tools[slot]; (tool) != NULL; (tool) = NULL)
 
 static proxy_spring *spring_of(hssbem_tool *tool, uint32_t joint)
@@ -55,7 +55,8 @@ static double secant_compliance(const proxy_spring *spring)
 
 void hsb_springs_begin(hssbem_scene *scene)
 {
-    FOR_EACH_TOOL (tool, slot, scene) {
+    FOR_EACH_TOOL(tool, slot, scene)
+    {
         scene->proxies[slot].joint_count = 0;
     }
 }
@@ -123,7 +124,7 @@ vec3 hsb_row_on_tool(hssbem_scene *scene, constraint_row *row, uint32_t slot, ui
     if (part != HSB_NONE && tool->parts[part].is_jointed) {
         const tool_part *const piece = &tool->parts[part];
         const pose own_rest = part_rest_pose(tool, piece);
-lag = vec3_add(lag, lag_at(&own_rest, &piece->in_tool.now, now->rotation,
+        lag = vec3_add(lag, lag_at(&own_rest, &piece->in_tool.now, now->rotation,
                                    vec3_sub(position, part_pose(piece, SAFE)->position)));
     }
     return vec3_sub(position, lag);
@@ -131,13 +132,15 @@ lag = vec3_add(lag, lag_at(&own_rest, &piece->in_tool.now, now->rotation,
 
 void hsb_springs_end(hssbem_scene *scene)
 {
-    FOR_EACH_TOOL (tool, slot, scene) {
+    FOR_EACH_TOOL(tool, slot, scene)
+    {
         for (uint32_t j = 0; j < scene->proxies[slot].joint_count; j++) {
             const proxy_spring *const spring = spring_of(tool, j);
             proxy_joint *const joint = &scene->proxies[slot].joints[j];
             joint->compliance = secant_compliance(spring) + dent_of(tool, j)->compliance;
             joint->angular_compliance =
-                (j == 0 ? 1 / (turning_ratio * stiffness_of(spring)) : secant_compliance(spring)) / (spring->arm * spring->arm);
+                (j == 0 ? 1 / (turning_ratio * stiffness_of(spring)) : secant_compliance(spring)) /
+                (spring->arm * spring->arm);
         }
     }
 }
@@ -168,7 +171,8 @@ static void sum_loads(const hssbem_scene *scene, uint32_t slot, joint_load loads
 }
 
 /* Returns the pose that a load takes a spring to. The rotation turns the world's axes into those of the poses. */
-static pose stretch(proxy_spring *spring, const proxy_joint *joint, const joint_load *load, const pose *rest, quaternion axes)
+static pose stretch(proxy_spring *spring, const proxy_joint *joint, const joint_load *load, const pose *rest,
+                    quaternion axes)
 {
     if (load->borne.force == 0) {
         *spring = (proxy_spring){0};
@@ -176,7 +180,7 @@ static pose stretch(proxy_spring *spring, const proxy_joint *joint, const joint_
     }
     const vec3 turn = vec3_scale(joint->angular_compliance, load->torque);
     spring->force = load->force;
-spring->compliance = joint->compliance;
+    spring->compliance = joint->compliance;
     spring->lag = secant_compliance(spring) * vec3_length(load->force) + spring->arm * vec3_length(turn);
     spring->borne = load->borne.force > spring->borne.force ? load->borne : spring->borne;
     return (pose){vec3_add_scaled(rest->position, joint->compliance, quaternion_rotate(axes, load->force)),
@@ -185,7 +189,8 @@ spring->compliance = joint->compliance;
 
 void hsb_springs_stretch(hssbem_scene *scene)
 {
-    FOR_EACH_TOOL (tool, slot, scene) {
+    FOR_EACH_TOOL(tool, slot, scene)
+    {
         const rigid_proxy *const proxy = &scene->proxies[slot];
         joint_load loads[MAX_JOINTS] = {0};
         sum_loads(scene, slot, loads);
@@ -199,9 +204,10 @@ void hsb_springs_stretch(hssbem_scene *scene)
         for (uint32_t j = 1; j < proxy->joint_count; j++) {
             tool_part *const part = &tool->parts[tool->joint_parts[j]];
             const pose own_rest = part->in_tool.solved;
-part->in_tool.solved = stretch(&part->spring, &proxy->joints[j], &loads[j], &own_rest,
+            part->in_tool.solved = stretch(&part->spring, &proxy->joints[j], &loads[j], &own_rest,
                                            quaternion_inverse(tool->in_world.now.rotation));
-            tool->lag = fmax(tool->lag, fmax(part->spring.lag, vec3_distance(part->in_tool.solved.position, own_rest.position)));
+            tool->lag = fmax(tool->lag,
+                             fmax(part->spring.lag, vec3_distance(part->in_tool.solved.position, own_rest.position)));
         }
         for (size_t k = 0; k < tool->part_count; k++) {
             tool->parts[k].placed[SOLVED] = pose_compose(&tool->in_world.solved, &tool->parts[k].in_tool.solved);
@@ -212,7 +218,8 @@ part->in_tool.solved = stretch(&part->spring, &proxy->joints[j], &loads[j], &own
 /* Whether a contact bears on the dent of a jointed part or, with HSB_NONE, on that of the rest of the tool. */
 static bool bears_on(const hssbem_scene *scene, const scene_contact *contact, uint32_t slot, uint32_t part)
 {
-    return contact->tool == slot && (scene->tools[slot]->parts[contact->part].is_jointed ? contact->part : HSB_NONE) == part;
+    return contact->tool == slot &&
+           (scene->tools[slot]->parts[contact->part].is_jointed ? contact->part : HSB_NONE) == part;
 }
 
 /* The footprints' dents are averaged by their forces. Before any force, the nearest one's compliance serves. */
@@ -255,7 +262,8 @@ static double tool_slack(const hssbem_scene *scene, uint32_t slot)
 static double adapt(const proxy_spring *spring, hidden_dent fitted, hidden_dent *dent)
 {
     const double compliance = spring->borne.force > 0 ? secant_compliance(spring) + fitted.compliance : 0;
-    const vec3 change = vec3_add_scaled(vec3_sub(fitted.offset, dent->offset), compliance - spring->compliance, spring->force);
+    const vec3 change =
+        vec3_add_scaled(vec3_sub(fitted.offset, dent->offset), compliance - spring->compliance, spring->force);
     *dent = fitted;
     return vec3_length(change);
 }
@@ -263,11 +271,13 @@ static double adapt(const proxy_spring *spring, hidden_dent fitted, hidden_dent 
 bool hsb_springs_adapt(hssbem_scene *scene)
 {
     bool agree = true;
-    FOR_EACH_TOOL (tool, slot, scene) {
+    FOR_EACH_TOOL(tool, slot, scene)
+    {
         double change = adapt(&tool->spring, fit_dent(scene, slot, HSB_NONE), &tool->dent);
         for (uint32_t k = 0; k < tool->part_count; k++) {
             tool_part *const part = &tool->parts[k];
-            change = part->is_jointed ? fmax(change, adapt(&part->spring, fit_dent(scene, slot, k), &part->dent)) : change;
+            change =
+                part->is_jointed ? fmax(change, adapt(&part->spring, fit_dent(scene, slot, k), &part->dent)) : change;
         }
         agree &= change == 0 || change <= slack_share * tool_slack(scene, slot);
     }

@@ -23,7 +23,8 @@ typedef struct pressing_part {
 
 static size_t nearest_station(const pressing_part *on, vec3 position)
 {
-    const double along = on->last_station > 0 ? vec3_dot(vec3_sub(position, on->start), on->core) / vec3_dot(on->core, on->core) : 0;
+    const double along =
+        on->last_station > 0 ? vec3_dot(vec3_sub(position, on->start), on->core) / vec3_dot(on->core, on->core) : 0;
     return along > 0 ? size_min((size_t)(along * (double)on->last_station + 0.5), on->last_station) : 0;
 }
 
@@ -46,16 +47,17 @@ static tool_station station_at(const pressing_part *on, size_t i, double radius)
 {
     const vec3 half = vec3_scale(on->last_station > 0 ? 0.5 / (double)on->last_station : 0, on->core);
     tool_station made = {.centre = vec3_add_scaled(on->start, 2 * (double)i, half),
-                    .radius = radius,
-                    .is_tip = i == 0 || i == on->last_station,
-                    .force = on->forces[i],
-                    .last = on->old[i] != NULL ? on->old[i]->print : NULL};
+                         .radius = radius,
+                         .is_tip = i == 0 || i == on->last_station,
+                         .force = on->forces[i],
+                         .last = on->old[i] != NULL ? on->old[i]->print : NULL};
     made.ends[0] = made.is_tip ? made.centre : vec3_sub(made.centre, half);
     made.ends[1] = vec3_add_scaled(made.centre, i == on->last_station ? -1 : 1, half);
     return made;
 }
 
-static void add_contact(hssbem_scene *scene, const pressing_part *on, size_t i, const tool_station *at, const footprint *print)
+static void add_contact(hssbem_scene *scene, const pressing_part *on, size_t i, const tool_station *at,
+                        const footprint *print)
 {
     const tool_part *const part = &scene->tools[on->tool]->parts[on->part];
     scene_contact made = {
@@ -69,12 +71,12 @@ static void add_contact(hssbem_scene *scene, const pressing_part *on, size_t i, 
         .position = print->foot.position,
         .normal = vec3_scale(-1, print->axis),
         .compliance = print->mesh_compliance * (1 / print->strength - 1),
-        };
-if (on->old[i] != NULL) {
-made.force = on->old[i]->force;
-made.slip = on->old[i]->slip;
-made.slides = on->old[i]->slides;
-}
+    };
+    if (on->old[i] != NULL) {
+        made.force = on->old[i]->force;
+        made.slip = on->old[i]->slip;
+        made.slides = on->old[i]->slides;
+    }
     made.offset = vec3_dot(made.normal, hsb_contact_span(scene, &made, SAFE)) - print->gap;
     hsb_contacts_put(&scene->work.found, &made);
 }
@@ -83,7 +85,8 @@ static void press_at(hssbem_scene *scene, const pressing_part *on, size_t i, con
 {
     scene_body *const member = &scene->bodies[on->body];
     const double poisson = member->solution->model->settings.poisson;
-    const pressed_body pressed = {&member->shape, &member->shell, hsb_body_young(member->body) / (1 - poisson * poisson)};
+    const pressed_body pressed = {&member->shape, &member->shell,
+                                  hsb_body_young(member->body) / (1 - poisson * poisson)};
     contact_list *const found = &scene->work.found;
     if (found->print_count < MAX_FOOTPRINTS && hsb_place_footprint(&pressed, at, &found->prints[found->print_count])) {
         add_contact(scene, on, i, at, &found->prints[found->print_count++]);
@@ -112,7 +115,9 @@ static void press_capsule(hssbem_scene *scene, pressing_part *on, const collider
 static void press_point(hssbem_scene *scene, const pressing_part *on, size_t i, vec3 point)
 {
     const scene_contact *const old = on->old[i];
-    press_at(scene, on, i, &(tool_station){point, {point, point}, 0, true, old != NULL ? contact_push(old) : 0, old != NULL ? old->print : NULL});
+    press_at(scene, on, i,
+             &(tool_station){
+                 point, {point, point}, 0, true, old != NULL ? contact_push(old) : 0, old != NULL ? old->print : NULL});
 }
 
 /* A shape that is small beside the edges is one sharp point, where it is nearest to the body. */

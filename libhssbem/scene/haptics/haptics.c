@@ -50,7 +50,7 @@ static void publish(void *state, hssbem_scene *scene)
     hssbem_haptics *const haptics = state;
     local_model *const model = &haptics->models.slots[haptics->models.post.writing];
     model->patch_count = 0;
-model->lag = (vec3){0, 0, 0};
+    model->lag = (vec3){0, 0, 0};
     if (haptics->is_led && haptics->member.tool_slot != HSB_NONE) {
         hsb_build_local_model(&haptics->builder, scene, haptics->member.tool_slot, model);
     }
@@ -173,7 +173,7 @@ static hssbem_status take_tick(hssbem_haptics *haptics, double time, const doubl
     hsb_device_tick(device, &haptics->models, time, &at);
     send_pose(&haptics->for_scene, &device->proxy);
     const vec3 lag = haptics->models.slots[haptics->models.post.reading].lag;
-send_pose(&haptics->for_drawing, &(pose){vec3_add(device->proxy.position, lag), device->proxy.rotation});
+    send_pose(&haptics->for_drawing, &(pose){vec3_add(device->proxy.position, lag), device->proxy.rotation});
     return HSSBEM_OK;
 }
 

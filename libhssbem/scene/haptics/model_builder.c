@@ -29,7 +29,8 @@ static tissue_compliance guess_compliance(const scene_body *member, const surfac
         nodes[i] = model->point_nodes[end->points[i % 3]];
         weights[i] = end->weights[i % 3];
     }
-    tissue_compliance tissue = isotropic_compliance(1 / (hsb_body_young(body) * member->shape.mesh.spans[end->points[0]]));
+    tissue_compliance tissue =
+        isotropic_compliance(1 / (hsb_body_young(body) * member->shape.mesh.spans[end->points[0]]));
     if (model->parts[model->point_parts[end->points[0]]].anchor_modes.free_count == 0 &&
         hssbem_body_get_compliance(body, 3, nodes, weights, axes, entries) == HSSBEM_OK) {
         hsb_compliance_replace(&tissue, entries);
@@ -185,8 +186,8 @@ static void add_body_touches(model_builder *builder, hssbem_scene *scene, uint32
         const tool_touch now =
             can_touch ? hsb_find_touch(scene, tool_slot, part, slot, &history->search) : (tool_touch){0};
         if (presses(&now) && presses(&history->last) && history->tissue.first_size > 0) {
-const pose sent = sent_pose(tool, part);
-learn_from_touch(history, &now, travel_of(&builder->parts_were[part], &sent, now.position));
+            const pose sent = sent_pose(tool, part);
+            learn_from_touch(history, &now, travel_of(&builder->parts_were[part], &sent, now.position));
         }
         history->last = now;
         if (now.exists) {
@@ -199,7 +200,7 @@ void hsb_build_local_model(model_builder *builder, hssbem_scene *scene, uint32_t
 {
     const hssbem_tool *const tool = scene->tools[tool_slot];
     model->origin = tool->in_world.sent;
-model->lag = vec3_sub(hsb_tool_drawn_pose(tool).position, model->origin.position);
+    model->lag = vec3_sub(hsb_tool_drawn_pose(tool).position, model->origin.position);
     const hssbem_grasp *const grasp = hsb_find_grasp(scene, tool_slot);
     if (grasp != NULL && grasp->count > 0) {
         add_grasp(builder, scene, grasp, model);

@@ -80,7 +80,7 @@ static hssbem_status survey_surface(hssbem_scene *scene, hssbem_body *body, aren
 {
     HSB_TRY(hsb_find_tied_body(scene, body, &side->slot));
     const scene_body *const member = &scene->bodies[side->slot];
-hsb_catch_up(scene, side->slot);
+    hsb_catch_up(scene, side->slot);
     vec3 *const vertices = HSB_ALLOCATE(owner, member->rest.vertex_count, vec3);
     side->normals = HSB_ALLOCATE(owner, member->rest.vertex_count, vec3);
     HSB_TRY(hsb_arena_status(owner));
@@ -123,9 +123,9 @@ static tie tie_point(const hssbem_scene *scene, const glued_surface *from, const
     const mat3 axes = triangle_axes(scene, &made.ends[1]);
     made.gap = mat3_apply_transposed(&axes, vec3_sub(position, foot.position));
     /* Contact parts what overlaps, and the tie must not pull it back. */
-if (made.gap.z < 0 && hsb_collider_contains(&scene->bodies[to->slot].shell, position)) {
-made.gap.z = 0;
-}
+    if (made.gap.z < 0 && hsb_collider_contains(&scene->bodies[to->slot].shell, position)) {
+        made.gap.z = 0;
+    }
     made.normal = axes.columns[2];
     return made;
 }

@@ -133,7 +133,8 @@ static void begin_step(void *state, hssbem_scene *scene)
 /* A jaw that closes pushes the tissue that faces it, and one that opens does not pull it. */
 static double squeeze_of(const held_point *point, const pose *jaw)
 {
-    return fmax(0, vec3_dot(vec3_sub(pose_apply(jaw, point->in_jaw), point->in_tool), point->inwards) - point->clearance);
+    return fmax(0,
+                vec3_dot(vec3_sub(pose_apply(jaw, point->in_jaw), point->in_tool), point->inwards) - point->clearance);
 }
 
 static void add_rows(void *state, hssbem_scene *scene)
@@ -148,7 +149,8 @@ static void add_rows(void *state, hssbem_scene *scene)
         const uint64_t key = attachment_key(&grasp->member, (uint32_t)(grasp->serial * MAX_HELD_POINTS + i));
         constraint_row *const row =
             hsb_scene_add_row(scene, key, ROW_BILATERAL, 3, (surface_site[]){point->end, {.body = HSB_NONE}});
-        const vec3 held = hsb_row_on_tool(scene, row, grasp->member.tool_slot, squeeze > 0 ? point->jaw : HSB_NONE, point->position);
+        const vec3 held =
+            hsb_row_on_tool(scene, row, grasp->member.tool_slot, squeeze > 0 ? point->jaw : HSB_NONE, point->position);
         const vec3 rest = vec3_add(site_mean(&point->end, member->rest.vertices), member->parting.shift);
         point->target = vec3_sub(held, rest);
         row_set_isotropic(row, point->target, point->compliance / hsb_body_young(member->body));

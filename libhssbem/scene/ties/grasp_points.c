@@ -103,8 +103,8 @@ static void search_triangle(grasp_search *search, const scene_body *member, tria
     }
     const double limit = search->range + (1 + PINCHED_RADII) * sqrt(square);
     if (vec3_squared_distance(centre, search->jaws[0]->shell.safe_pose.position) > limit * limit) {
-return;
-}
+        return;
+    }
     search_piece(search, (vec3){1, 0, 0}, (vec3){0, 1, 0}, (vec3){0, 0, 1}, sqrt(square), 0);
 }
 
@@ -133,13 +133,14 @@ grasp_points hsb_find_grasp_points(hssbem_scene *scene, uint32_t body_slot, uint
     const double radius = fmin(search.jaws[0]->shape->radius, search.jaws[1]->shape->radius);
     search.jaw_radius = radius < HUGE_VAL ? radius : 0;
     /* Both jaws lie within half of this, and a point between them lies in the ball on a segment that joins them. */
-    search.range = 2 * (vec3_distance(search.jaws[0]->shell.safe_pose.position, search.jaws[1]->shell.safe_pose.position) +
-                        search.jaws[0]->shape->reach + search.jaws[1]->shape->reach);
+    search.range =
+        2 * (vec3_distance(search.jaws[0]->shell.safe_pose.position, search.jaws[1]->shell.safe_pose.position) +
+             search.jaws[0]->shape->reach + search.jaws[1]->shape->reach);
     for (size_t k = 0; k < MAX_GRASP_POINTS; k++) {
         search.extents[k] = -HUGE_VAL;
     }
     for (size_t t = 0; t < member->rest.triangle_count; t++) {
-search_triangle(&search, member, member->rest.triangles[t]);
+        search_triangle(&search, member, member->rest.triangles[t]);
     }
     if (search.found.grain < HUGE_VAL) {
         drop_repeats(&search.found);

@@ -6,7 +6,8 @@
 static void mark_ends(const hssbem_ties *ties, const tie *one, bool is_tied)
 {
     for (size_t i = 0; i < 6 && ties->law->is_layer && one->ends[1].body != HSB_NONE; i++) {
-        uint32_t *const bits = &ties->member.scene->bodies[one->ends[i / 3].body].tied_bodies[one->ends[i / 3].points[i % 3]];
+        uint32_t *const bits =
+            &ties->member.scene->bodies[one->ends[i / 3].body].tied_bodies[one->ends[i / 3].points[i % 3]];
         const uint32_t bit = UINT32_C(1) << one->ends[1 - i / 3].body;
         *bits = is_tied ? *bits | bit : *bits & ~bit;
     }
@@ -18,7 +19,7 @@ void hsb_tie_part(hssbem_ties *ties, tie *one, hssbem_tie_state state)
     one->force = (vec3){0};
     ties->intact_count--;
     mark_ends(ties, one, false);
- ties->member.scene->keeps_contacts = false;
+    ties->member.scene->keeps_contacts = false;
 }
 
 static bool tie_acts(const hssbem_scene *scene, const tie *one)
@@ -114,8 +115,8 @@ static void reset(void *state, hssbem_scene *scene)
     mend(ties);
 }
 
-static const scene_hooks HOOKS = {
-                                  .begin_step = begin_step, .add_rows = add_rows,
+static const scene_hooks HOOKS = {.begin_step = begin_step,
+                                  .add_rows = add_rows,
                                   .read_rows = read_rows,
                                   .end_step = end_step,
                                   .remove_body = remove_body,
