@@ -233,7 +233,7 @@ static bool is_outermost(const collider *of, size_t count, const uint32_t *featu
 bool hsb_proximity_is_least(const proximity *near)
 {
     const simplex_pair *const pair = &near->pair;
-    uint32_t features[2][3];
+    uint32_t features[2][3] = {0};
     const size_t counts[2] = {find_feature(near, 0, features[0]), find_feature(near, 1, features[1])};
     const bool is_corner = pair->counts[0] > 1 && pair->vertices[0] == pair->vertices[1];
     if (is_corner || counts[1] == 0 || counts[0] + counts[1] == PAIR_CORNERS) {

@@ -5,10 +5,12 @@
 #include "scene/contact/contact_rows.h"
 #include "scene/contact/keeping.h"
 #include "scene/contact/latches.h"
+#include "scene/contact/meetings.h"
 #include "scene/contact/motion.h"
 #include "scene/contact/parting.h"
 #include "scene/contact/search.h"
 #include "scene/contact/springs.h"
+#include "scene/outcome.h"
 
 /* These bound the work of a step that has no budget. What is left goes on in the next. */
 enum {
@@ -27,6 +29,7 @@ static const double least_effort = 30;
 
 /* A solve or a move that is cut shorter than this may be worse than none. */
 enum { FEWEST_ITERATIONS = 20, FEWEST_MOVING = 100 };
+/* The rows of what was hit get this many tries to clear the way, before a move insists. */
 enum { PATIENT_MOVES = 2 };
 
 /* Each stride is this much longer than the one before, so that a tool reaches any pose in a few hundred. */
@@ -104,7 +107,6 @@ static void solve(step_state *step)
     hsb_scatter_forces(scene);
 }
 
-/* The rows of what was hit get some tries to clear the way, before the move insists. */
 static void move(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
@@ -166,13 +168,12 @@ static void settle(step_state *step, size_t max_settling)
         move(step);
         judge(step);
         settling += step->has_arrived;
-
     } while (!step->has_settled && ++solves < MAX_SOLVES && settling < max_settling &&
              step->effort_left > SOLVE_EFFORT + MOVE_EFFORT && budget_is_left(step));
-    scene->steps_to_rest =
-        allowed - step->effort_left + SOLVE_EFFORT + MOVE_EFFORT >= usual && (step->is_unbounded || !step->has_settled)
-            ? RESTING_STEPS
-            : scene->steps_to_rest;
+    const bool was_hard = allowed - step->effort_left + SOLVE_EFFORT + MOVE_EFFORT >= usual;
+    if (was_hard && (step->is_unbounded || !step->has_settled)) {
+        scene->steps_to_rest = RESTING_STEPS;
+    }
     start_stride(step);
 }
 
@@ -180,11 +181,11 @@ static void settle(step_state *step, size_t max_settling)
 static void unlatch(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
-    const uint32_t latched = hsb_drop_latches(scene);
+    const uint32_t latched = step->budget.iterations > (size_t)2 * FEWEST_ITERATIONS ? hsb_drop_latches(scene) : 0;
     if (latched == 0) {
         return;
     }
-    step->effort_left = MAX_ITERATIONS;
+    step->effort_left = size_min(MAX_ITERATIONS, step->budget.iterations / 2);
     solve(step);
     const bool is_solved = hsb_take_solved_places(scene) && scene->reached.has_converged;
     uint32_t freed = 0;
@@ -206,69 +207,6 @@ static bool sweep(step_state *step)
     }
 }
 
-/* Hosts see only the safe state. */
-static void show_body(scene_body *member)
-{
-    vec3 *restrict const moved = hsb_body_amend_displacements(member->body);
-    const vec3 *restrict const safe = member->shell.safe;
-    const bool is_shifted = is_parting(&member->parting);
-    for (size_t v = 0; v < member->rest.vertex_count; v++) {
-        if (is_shifted || vec3_squared_distance(safe[v], member->places[SOLVED][v]) != 0) {
-            moved[v] = vec3_sub(safe[v], member->rest.vertices[v]);
-        }
-    }
-    memcpy(member->shown, moved, member->rest.vertex_count * sizeof(vec3));
-}
-
-/* Brings the solved contacts to the safe state, and puts those with a force first. */
-static void report_contacts(hssbem_scene *scene)
-{
-    scene_contact *const contacts = scene->work.solved.items;
-    scene->touching_count = 0;
-    for (size_t i = 0; i < scene->work.solved.count; i++) {
-        scene_contact *const contact = &contacts[i];
-        contact->position = site_mean(&contact->ends[0], scene->bodies[contact->ends[0].body].places[SAFE]);
-        contact->gap = vec3_dot(contact->normal, hsb_contact_span(scene, contact, SOLVED)) - contact->offset;
-        if (contact->tool != HSB_NONE) {
-            const vec3 centre = end_mean(end_of_contact(contact, 0), scene->bodies[contact->ends[0].body].places[SAFE]);
-            tool_add_force(scene->tools[contact->tool], contact->part, centre, vec3_scale(-1, contact->force));
-        }
-        if (contact_touches(contact) && scene->touching_count++ < i) {
-            const scene_contact near_miss = contacts[scene->touching_count - 1];
-            contacts[scene->touching_count - 1] = *contact;
-            *contact = near_miss;
-        }
-    }
-}
-
-/* Returns whether all that was shifted aside has come back. */
-static bool end(hssbem_scene *scene)
-{
-    bool is_back = true;
-    for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
-        if (scene_body_is_on(&scene->bodies[slot])) {
-            show_body(&scene->bodies[slot]);
-            is_back &= !is_parting(&scene->bodies[slot].parting);
-        }
-    }
-    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
-        if (scene->tools[slot] != NULL) {
-            tool_clear_forces(scene->tools[slot]);
-            is_back &= !is_parting(&scene->tools[slot]->parting);
-        }
-    }
-    report_contacts(scene);
-    CALL_HOOKS(scene, end_step, scene);
-    CALL_HOOKS(scene, publish, scene);
-    for (uint32_t slot = 0; slot < scene->tool_slot_count; slot++) {
-        if (scene->tools[slot] != NULL) {
-            scene->tools[slot]->has_start = scene_tool_is_on(scene, slot);
-            scene->tools[slot]->has_jumped = !scene_tool_is_on(scene, slot);
-        }
-    }
-    return is_back;
-}
-
 hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds)
 {
     HSB_REQUIRE(scene);
@@ -281,7 +219,7 @@ hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds)
     unlatch(&step);
     const bool is_sent = sweep(&step);
     hsb_joint_commit(&step.problem);
-    scene->is_finished =
-        end(scene) && is_sent && step.has_settled && !scene->work.solved.has_overflowed && !scene->is_tangled;
+    scene->is_finished = hsb_publish_step(scene) && is_sent && step.has_settled && !scene->work.solved.has_overflowed &&
+                         !scene->is_tangled;
     return HSSBEM_OK;
 }

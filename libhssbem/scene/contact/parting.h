@@ -7,8 +7,8 @@
 /* Takes a body's safe place from its solution, if something other than the scene has changed that. */
 void hsb_catch_up(hssbem_scene *scene, uint32_t slot);
 
-/* Parts all that overlaps, and lists what meets. Returns whether that has changed the world. */
-bool hsb_arrange_meetings(hssbem_scene *scene);
+/* Makes sure that each pair that meets is apart, as far as it can. */
+void hsb_part_overlaps(hssbem_scene *scene);
 
 /* Puts a body at its solved place at once, if nothing overlaps it there. Returns whether it did. */
 bool hsb_try_jump(hssbem_scene *scene, uint32_t slot);
