@@ -198,8 +198,8 @@ static void unlatch(step_state *step)
 /* Returns whether the tools have been sent all the way. */
 static bool sweep(step_state *step)
 {
-    for (double scale = 1;; scale *= stride_growth) {
-        const bool is_last = hsb_send_tools(step->scene, scale);
+    for (size_t stride = 0;; stride++) {
+        const bool is_last = hsb_send_tools(step->scene, pow(stride_growth, (double)stride));
         settle(step, is_last ? MAX_SETTLING : MAX_EARLY_SETTLING);
         if (is_last || !step->has_arrived || !budget_is_left(step)) {
             return is_last;

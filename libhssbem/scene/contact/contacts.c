@@ -39,15 +39,15 @@ scene_contact *hsb_contacts_find(const contact_list *list, uint64_t key)
 
 scene_contact *hsb_contacts_put(contact_list *list, const scene_contact *contact)
 {
-    scene_contact *place = hsb_contacts_find(list, contact->key);
-    if (place == NULL && list->count == list->capacity) {
+    size_t place = key_table_find(&list->table, contact->key);
+    if (place == HSB_NONE && list->count == list->capacity) {
         list->has_overflowed = true;
         return NULL;
     }
-    if (place == NULL) {
+    if (place == HSB_NONE) {
         key_table_add(&list->table, contact->key);
-        place = &list->items[list->count++];
+        place = list->count++;
     }
-    *place = *contact;
-    return place;
+    list->items[place] = *contact;
+    return &list->items[place];
 }

@@ -48,7 +48,7 @@ void hsb_catch_up(hssbem_scene *scene, uint32_t slot)
     for (size_t v = 0; v < count; v++) {
         member->shown[v] = moved[v];
         member->shell.safe[v] = vec3_add(member->rest.vertices[v], moved[v]);
-        member->shell.mobilities[v] = !hsb_body_point_is_held(member->body, v);
+        member->shell.mobilities[v] = hsb_body_point_is_held(member->body, v) ? 0.0F : 1.0F;
     }
     member->is_placed = true;
     member->parting = (parting_shift){0};
@@ -169,12 +169,11 @@ static bool find_shift(const mover *of, const scene_body *member, vec3 *shift)
         longest += fmax(0, -tool_part_measure(part, member->shell.safe[0]).distance) +
                    (isfinite(part->shape->reach) ? part->shape->reach : 0);
     }
-    for (double length = first_shift * member->shape.mesh.mean_span; length < 2 * longest; length *= shift_growth) {
-        if (try_length(of, length, shift)) {
-            return true;
-        }
+    double length = first_shift * member->shape.mesh.mean_span;
+    while (length < 2 * longest && !try_length(of, length, shift)) {
+        length *= shift_growth;
     }
-    return false;
+    return length < 2 * longest;
 }
 
 static void shift_aside(const mover *of, const scene_body *met, vec3 shift)

@@ -10,7 +10,7 @@ void hsb_springs_end(hssbem_scene *scene);
 
 /* Puts a row, whose terms are set, on a tool at a position of the world. It moves with a part, unless that is HSB_NONE.
  * Returns where that point of the tool would be with the springs at rest, to first order about the safe state. */
-vec3 hsb_row_on_tool(hssbem_scene *scene, constraint_row *row, uint32_t tool, uint32_t part, vec3 position);
+vec3 hsb_row_on_tool(hssbem_scene *scene, constraint_row *row, uint32_t slot, uint32_t part, vec3 position);
 
 /* Finds the tools' solved poses from the rows' forces. */
 void hsb_springs_stretch(hssbem_scene *scene);

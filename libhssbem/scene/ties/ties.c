@@ -5,11 +5,13 @@
 
 static void mark_ends(const hssbem_ties *ties, const tie *one, bool is_tied)
 {
-    for (size_t i = 0; i < 6 && ties->law->is_layer && one->ends[1].body != HSB_NONE; i++) {
-        uint32_t *const bits =
-            &ties->member.scene->bodies[one->ends[i / 3].body].tied_bodies[one->ends[i / 3].points[i % 3]];
-        const uint32_t bit = UINT32_C(1) << one->ends[1 - i / 3].body;
-        *bits = is_tied ? *bits | bit : *bits & ~bit;
+    const uint32_t slots[2] = {one->ends[0].body, one->ends[1].body};
+    for (size_t side = 0; side < 2 && ties->law->is_layer && slots[0] < MAX_BODIES && slots[1] < MAX_BODIES; side++) {
+        uint32_t *const tied = ties->member.scene->bodies[slots[side]].tied_bodies;
+        const uint32_t bit = UINT32_C(1) << slots[1 - side];
+        for (const uint32_t *point = one->ends[side].points; point < one->ends[side].points + 3; point++) {
+            tied[*point] = is_tied ? tied[*point] | bit : tied[*point] & ~bit;
+        }
     }
 }
 
