@@ -44,6 +44,7 @@ typedef struct collider {
     float *mobilities;
     struct collider *carrier;
     vec3 shift;
+    bool is_held;    /* In the last move this carrier only shifted with an anchor, whatever its target was. */
     uint32_t *zones; /* Scratch, with a number for each vertex of a deforming one. */
     double span;     /* A rigid one takes its margin from this length. */
 

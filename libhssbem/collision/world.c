@@ -296,6 +296,9 @@ move_result hsb_world_move(world *all, double foresight, double slack, double *f
     double depth = -HUGE_VAL;
     double time = 0;
     *fraction = 0;
+    for (size_t i = 0; i < all->collider_count; i++) {
+        all->colliders[i]->is_held = false;
+    }
     for (size_t round = 0; round < MAX_ROUNDS && time < 1 && depth <= slack && (round == 0 || !hsb_world_is_tired(all));
          round++) {
         project(all);
@@ -308,7 +311,7 @@ move_result hsb_world_move(world *all, double foresight, double slack, double *f
     all->zones.held.count = 0;
     for (size_t round = 0; round < MAX_ZONE_ROUNDS && time < 1 && slack == HUGE_VAL && !hsb_world_is_tired(all);
          round++) {
-        hsb_zones_hold(&all->zones);
+        hsb_zones_hold(&all->zones, all->collider_count, all->colliders);
         time = list_pairs(all, foresight) ? find_impacts(all, NULL) : 0;
         result = time < 1 ? MOVE_HIT : MOVE_HELD;
     }

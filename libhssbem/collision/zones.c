@@ -38,7 +38,31 @@ static void join_pairs(const impact_zones *zones)
     }
 }
 
-void hsb_zones_hold(const impact_zones *zones)
+static bool has_anchor(const zone_motion *motion)
+{
+    return motion->weight >= firm_weight;
+}
+
+static void hold_carriers(const impact_zones *zones, size_t collider_count, collider *const *colliders)
+{
+    for (uint32_t i = 0; i < zones->held.count; i++) {
+        const zone_motion *const motion = &zones->motions[sets_find(zones->parents, i)];
+        collider *const carrier = zones->held.pairs[i].colliders[1]->carrier;
+        if (carrier == NULL || carrier->is_held || !has_anchor(motion)) {
+            continue;
+        }
+        carrier->is_held = true;
+        for (collider *const *of = colliders; of < colliders + collider_count; of++) {
+            const pose *const safe = &(*of)->safe_pose;
+            if ((*of)->carrier == carrier) {
+                hsb_collider_send(
+                    *of, &(pose){vec3_add_scaled(safe->position, 1 / motion->weight, motion->sum), safe->rotation});
+            }
+        }
+    }
+}
+
+void hsb_zones_hold(const impact_zones *zones, size_t collider_count, collider *const *colliders)
 {
     join_pairs(zones);
     FOR_EACH_CORNER(i, k, zones)
@@ -52,6 +76,7 @@ void hsb_zones_hold(const impact_zones *zones)
         motion->sum = vec3_add_scaled(motion->sum, weight, vec3_sub(of->target[v], of->safe[v]));
         motion->weight += weight;
     }
+    hold_carriers(zones, collider_count, colliders);
     FOR_EACH_CORNER(i, k, zones)
     {
         const simplex_pair *const pair = &zones->held.pairs[i];
@@ -59,7 +84,8 @@ void hsb_zones_hold(const impact_zones *zones)
         const zone_motion *const motion = &zones->motions[sets_find(zones->parents, i)];
         const vec3 safe = of->safe[pair->vertices[k]];
         of->target[pair->vertices[k]] =
-            motion->rigid != NULL ? pose_apply(&motion->rigid->target_pose, pose_undo(&motion->rigid->safe_pose, safe))
-                                  : vec3_add_scaled(safe, 1 / motion->weight, motion->sum);
+            motion->rigid != NULL && !has_anchor(motion)
+                ? pose_apply(&motion->rigid->target_pose, pose_undo(&motion->rigid->safe_pose, safe))
+                : vec3_add_scaled(safe, 1 / motion->weight, motion->sum);
     }
 }

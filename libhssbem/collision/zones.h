@@ -20,7 +20,8 @@ typedef struct impact_zones {
 /* Check the arena before using them. */
 impact_zones hsb_zones_allocate(size_t capacity, arena *owner);
 
-/* Gives all vertices of each zone one motion: that of a rigid collider or an anchor in it, or else their mean. */
-void hsb_zones_hold(const impact_zones *zones);
+/* Gives all vertices of each zone one motion: that of the anchors in it, or else of a rigid collider, or else their
+ * mean. A rigid collider in a zone with anchors goes with them, and so do those of the list that share its carrier. */
+void hsb_zones_hold(const impact_zones *zones, size_t collider_count, collider *const *colliders);
 
 #endif

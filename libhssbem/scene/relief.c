@@ -31,11 +31,12 @@ static hssbem_status find_rest_surface(const hssbem_model *model, arena *owner, 
     return HSSBEM_OK;
 }
 
-static void measure(const relief *shape)
+static void measure(relief *shape)
 {
     const surface *const rest = &shape->mesh.rest;
     for (size_t t = 0; t < rest->triangle_count; t++) {
         const vec3 area_normal = surface_area_normal(rest, t);
+        shape->area += vec3_length(area_normal);
         shape->face_normals[t] = vec3_unit(area_normal);
         for (size_t k = 0; k < 3; k++) {
             const uint32_t point = rest->triangles[t].corners[k];

@@ -8,6 +8,7 @@
 typedef struct relief {
     /* The model's mesh on its points. Triangles keep their numbers, and are wound to face out of the material. */
     collision_mesh mesh;
+    double area;
     double *areas;
     /* The edge of an even mesh whose vertices yield as this one does: the geometric mean of those that would give the
      * same area around it, and the same perimeter. On a scanned liver that is right to 2%. */

@@ -32,6 +32,7 @@ typedef struct moving_pose {
 typedef struct bearing {
     double force;
     double squared_stiffness;
+    double body_force; /* The first, over the whole body. */
 } bearing;
 
 /* It is all zeros while nothing presses on it. */

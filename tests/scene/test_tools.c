@@ -286,6 +286,23 @@ START_TEST(a_tool_that_is_pushed_far_does_not_pop_through)
 }
 END_TEST
 
+/* It goes on far past the back of the block, where the anchors are. */
+START_TEST(a_tool_that_crushes_tissue_on_its_anchors_stops_and_leaves_them_in_place)
+{
+    stage set = make_stage(make_block(), NULL);
+    const double radius = 0.25;
+    replace_tool(&set, sphere_tool(radius), (vec3){FACE + radius, 0.07, 0.03});
+    for (size_t k = 1; k <= 100; k++) {
+        move_tool(&set, (vec3){FACE + radius - 0.04 * (double)k, 0.07, 0.03}, 1);
+        ck_assert_double_gt(tool_position(set.tool).x, radius - FACE);
+        for (size_t node = 0; node < set.subject.count; node++) {
+            ck_assert(!set.subject.anchored[node] || vec3_length(set.subject.displacements[node]) < 1e-6);
+        }
+    }
+    destroy_stage(&set);
+}
+END_TEST
+
 START_TEST(a_tool_that_is_teleported_into_a_body_pushes_it_out)
 {
     stage set = make_stage(make_block(), NULL);
@@ -367,6 +384,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_fast_tool_does_not_tunnel_through_a_thin_lobe);
     tcase_add_test(tests, a_lobe_that_is_thrown_at_a_tool_does_not_tunnel_either);
     tcase_add_test(tests, a_tool_that_is_pushed_far_does_not_pop_through);
+    tcase_add_test(tests, a_tool_that_crushes_tissue_on_its_anchors_stops_and_leaves_them_in_place);
     tcase_add_test(tests, a_tool_that_is_teleported_into_a_body_pushes_it_out);
     tcase_add_test(tests, an_instrument_feels_what_its_parts_would);
 }

@@ -99,7 +99,7 @@ static void follow_colliders(hssbem_tool *tool, double share)
 {
     tool->in_world.now = tool->carrier.safe_pose;
     for (tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
-        part->in_tool.now = pose_on_way(&part->in_tool, share);
+        part->in_tool.now = pose_on_way(&part->in_tool, tool->carrier.is_held ? 0 : share);
     }
 }
 

@@ -6,7 +6,10 @@
 #include "scene/contact/search.h"
 
 static const double stiffness_ratio = 1000; /* It is to that of a punch of the same area. */
-static const double limit_strain = 0.5;     /* The limit is the area times this many Young's moduli. */
+/* The limit is Young's modulus times these shares of that area and of the body's. The second keeps anchors hard under a
+ * small tip. */
+static const double borne_share = 0.25;
+static const double body_share = 0.008;
 /* A whole tool that is blocked slides aside long before it turns. */
 static const double turning_ratio = 10;
 /* The changes of a spring add up over the solves, so each must be within this share of the slack of its contacts. */
@@ -39,7 +42,7 @@ static bearing bearing_of(const hssbem_scene *scene, const constraint_row *row)
         area += term->weight * member->shape.areas[term->point];
     }
     const double young = hsb_body_young(member->body);
-    return (bearing){young * area / sqrt(square), young * young * area / sqrt(square)};
+    return (bearing){young * area / sqrt(square), young * young * area / sqrt(square), young * member->shape.area};
 }
 
 static double stiffness_of(const proxy_spring *spring)
@@ -49,7 +52,8 @@ static double stiffness_of(const proxy_spring *spring)
 
 static double secant_compliance(const proxy_spring *spring)
 {
-    const double stretch = stiffness_of(spring) * spring->lag / (limit_strain * spring->borne.force);
+    const double stretch = stiffness_of(spring) * spring->lag /
+                           (borne_share * spring->borne.force + body_share * spring->borne.body_force);
     return (stretch > 0 ? stretch / asinh(stretch) : 1) / stiffness_of(spring);
 }
 
@@ -165,6 +169,7 @@ static void sum_loads(const hssbem_scene *scene, uint32_t slot, joint_load loads
             load->force = vec3_sub(load->force, row->force);
             load->torque = vec3_sub(load->torque, vec3_cross(arm, row->force));
             load->borne.force += borne.force;
+            load->borne.body_force = fmax(load->borne.body_force, borne.body_force);
             load->borne.squared_stiffness += borne.squared_stiffness;
         }
     }
