@@ -102,7 +102,7 @@ xdotool mousemove 200 140 mousedown 1 click --delay 1 --repeat 3 5
 settle
 push=$(reported force 2)
 verify "a poke pushes back" holds "$push < 0 && ($push) ^ 2 > 4 * ($(reported force 1)) ^ 2"
-xdotool click --delay 1 --repeat 2 4
+xdotool click --delay 1 --repeat 5 4
 settle
 verify "a deeper poke pushes harder" holds "$(reported force 2) < 1.2 * $push"
 xdotool mouseup 1

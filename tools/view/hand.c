@@ -124,6 +124,7 @@ bool reach_out(hand *mouse, const specimen *organ, hand_action action, vector ey
     } else {
         mouse->place = plus(mouse->spot, (1 + CLEARANCE) * mouse->radius, mouse->normal);
         press_to(mouse, FIRST_DEPTH);
+        mouse->drawn = mouse->place;
         check(hssbem_tool_set_enabled(mouse->ball, 1));
         check(hssbem_tool_teleport(mouse->ball, (double[]){mouse->place.x, mouse->place.y, mouse->place.z}, NULL));
     }
@@ -193,4 +194,7 @@ void step_hand(hand *mouse, specimen *organ, double seconds)
     pull_patch(mouse, organ->body);
     step_specimen(organ, seconds);
     mouse->force = force_on(mouse, organ);
+    double stopped[3];
+    check(hssbem_tool_get_pose(mouse->ball, stopped, NULL));
+    mouse->drawn = mouse->action == HAND_POKING ? vector_at(stopped, 0) : mouse->place;
 }

@@ -10,6 +10,7 @@ typedef struct hand {
     hand_action action;
     double radius;
     vector place, goal; /* of the ball's centre, or of the grasped point */
+    vector drawn;       /* The ball stops on the tissue, which may be short of its place. */
     vector force;       /* on the hand */
 
     /* The ball glides on this copy of the surface as the hand found it. */

@@ -154,7 +154,7 @@ static void send_camera(GLuint program, const camera *lens, double aspect, const
     set_vector(program, "back", lens->back);
     set_number(program, "size", lens->size);
     set_number(program, "aspect", aspect);
-    const vector ball = scaled(1 / lens->size, plus(mouse->place, -1, eye_of(lens)));
+    const vector ball = scaled(1 / lens->size, plus(mouse->drawn, -1, eye_of(lens)));
     set_vector(program, "ball", (vector){dot(ball, lens->right), dot(ball, lens->up), dot(ball, lens->back)});
     set_number(program, "ball_radius", mouse->action == HAND_POKING ? mouse->radius / lens->size : 0);
 }
@@ -209,7 +209,7 @@ void draw_stage(stage *set, const specimen *organ, const hand *mouse, const came
     }
     draw_surface(set, organ);
     if (mouse->action != HAND_AWAY) {
-        set_vector(set->program, "origin", mouse->place);
+        set_vector(set->program, "origin", mouse->drawn);
         draw_layer(&set->ball, set->program, mouse->action == HAND_POKING ? palette.poking : palette.grasping, GLASSY);
     }
     glDisable(GL_DEPTH_TEST);
