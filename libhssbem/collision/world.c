@@ -182,7 +182,10 @@ static bool project_one(const proximity *near, bool is_firm)
     }
     const double yielding = carrier != NULL && !(is_firm && mobility > 5 * rigid_mobility) ? rigid_mobility : 0;
     mobility += yielding;
-    if (mobility == 0) { /* Two anchors can only be parted by moving them. */
+    if (mobility == 0 && pair->colliders[0] == pair->colliders[1]) {
+        return false;
+    }
+    if (mobility == 0) { /* The anchors of two bodies can only be parted by moving them. */
         for (size_t k = 0; k < count; k++) {
             shares[k] = near->weights[k];
             mobility += shares[k] * shares[k];

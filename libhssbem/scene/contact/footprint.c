@@ -21,6 +21,9 @@ enum { MAX_NEIGHBOURS = 128 };
 /* Between these radii of contact the vertices take over. */
 static const double fading_radius = 2.2;
 static const double resolved_radius = 3;
+/* From a dent of this many radii on, to twice that, the footprint comes back. The linear model stretches too easily
+ * along its surface, so that the vertices would slide off the tip and leave it next to no force. */
+static const double deep_dent = 0.7;
 /* Hertz's compliance is infinite at first touch, so the contact's radius is taken to be no less than this share of the
  * station's, or of the spacing. */
 static const double min_radius_share = 0.02;
@@ -269,8 +272,9 @@ static void size_dent(const pressed_body *body, const tool_station *at, const ne
             print->weights[i] * vec3_dot(vec3_sub(at->centre, body->now->safe[print->points[i]]), print->axis);
     }
     const double radius = contact_radius(body, at, around);
-    print->strength = clamp((resolved_radius - radius / around->spacing) / (resolved_radius - fading_radius), 0, 1) *
-                      clamp(1 - held / max_held_share, 0, 1);
+    const double coarseness = (resolved_radius - radius / around->spacing) / (resolved_radius - fading_radius);
+    const double depth = at->is_tip && at->radius > 0 ? 0.75 * at->force / (body->modulus * radius * at->radius) : 0;
+    print->strength = clamp(fmax(coarseness, depth / deep_dent - 1), 0, 1) * clamp(1 - held / max_held_share, 0, 1);
     if (print->strength == 0) {
         return;
     }

@@ -186,11 +186,11 @@ move_result hsb_move_to_solved(hssbem_scene *scene, bool insists)
     return move(scene, NULL, insists ? HUGE_VAL : max_projection, &(double){0});
 }
 
-/* How many of the usual strides a tool has left to go, beside one body. */
-static double strides_beside(const hssbem_tool *tool, const scene_body *member)
+/* How many of the usual strides a tool has left to go, beside one body, given the finest edges that it is near. */
+static double strides_beside(const hssbem_tool *tool, const scene_body *member, double finest)
 {
     const box space = collider_box(&member->shell, 0);
-    const double span = member->shape.mesh.mean_span;
+    const double span = fmin(member->shape.mesh.mean_span, finest);
     const moving_pose *const whole = &tool->in_world;
     const double farthest = vec3_distance(whole->now.position, box_centre(space)) + vec3_length(box_size(space)) / 2;
     double strides = 0;
@@ -208,10 +208,17 @@ static double strides_beside(const hssbem_tool *tool, const scene_body *member)
 
 static double strides_left(const hssbem_scene *scene, uint32_t slot)
 {
+    const contact_list *const found = &scene->work.found;
+    double finest = HUGE_VAL;
+    for (const scene_contact *contact = found->items; contact < found->items + found->count; contact++) {
+        if (contact->tool == slot) {
+            finest = fmin(finest, scene->bodies[contact->ends[0].body].shape.mean_spacings[contact->ends[0].points[0]]);
+        }
+    }
     double strides = 0;
     for (uint32_t body = 0; body < scene->body_slot_count; body++) {
         if (scene_meets_tool(scene, body, slot)) {
-            strides = fmax(strides, strides_beside(scene->tools[slot], &scene->bodies[body]));
+            strides = fmax(strides, strides_beside(scene->tools[slot], &scene->bodies[body], finest));
         }
     }
     return strides;

@@ -123,7 +123,9 @@ static tie tie_point(const hssbem_scene *scene, const glued_surface *from, const
     const mat3 axes = triangle_axes(scene, &made.ends[1]);
     made.gap = mat3_apply_transposed(&axes, vec3_sub(position, foot.position));
     /* Contact parts what overlaps, and the tie must not pull it back. */
-    if (made.gap.z < 0 && hsb_collider_contains(&scene->bodies[to->slot].shell, position)) {
+    const collider *const other = &scene->bodies[to->slot].shell;
+    if (made.gap.z < 0 && (hsb_collider_contains(other, position) ||
+                           hsb_collider_closest(other, position, SKIN * other->mesh->mean_span).triangle != HSB_NONE)) {
         made.gap.z = 0;
     }
     made.normal = axes.columns[2];

@@ -45,5 +45,9 @@ bool hsb_judge_slip(hssbem_grasp *grasp)
     }
     grasp->is_sliding = vec3_length(force) > BREAKAWAY * grasp->slip_force;
     grasp->pull = vec3_unit(force);
+    /* The step may end before the solve that slides, and the jaws still bear no more than the limit. */
+    for (size_t i = 0; grasp->is_sliding && i < grasp->count; i++) {
+        grasp->points[i].force = vec3_scale(grasp->slip_force / vec3_length(force), grasp->points[i].force);
+    }
     return !grasp->is_sliding;
 }
