@@ -75,6 +75,7 @@ struct hssbem_scene {
     size_t steps_to_rest; /* After so many, a step may take more than its usual effort. */
     size_t hit_count;     /* So many moves in a row have not quite arrived. */
     bool is_jammed;       /* The last one was stopped, though it insisted. */
+    double next_piece;    /* A move that ran out of time leaves the share of its way that the next should try. */
     double latch_seconds; /* The time since it last looked for latches. */
     bool keeps_contacts;  /* The solved ones serve again, in place of the found ones. */
     bool is_arranged;     /* The world's lists, and the found contacts, are those of the members as they are. */

@@ -177,7 +177,7 @@ void hssbem_scene_reset(hssbem_scene *scene)
     scene->reached = convergence_exact();
     scene->is_finished = true;
     scene->steps_to_rest = scene->hit_count = 0;
-    scene->latch_seconds = 0;
+    scene->latch_seconds = scene->next_piece = 0;
     scene->is_jammed = false;
     scene->is_arranged = false;
     CALL_HOOKS(scene, reset, scene);

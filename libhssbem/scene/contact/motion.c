@@ -152,10 +152,10 @@ static double move_piece(hssbem_scene *scene, const hssbem_tool *alone, double s
 
 static move_result move(hssbem_scene *scene, const hssbem_tool *alone, double slack, double *left)
 {
-    double longest = 1;
+    double longest = scene->next_piece > 0 ? scene->next_piece : 1;
+    scene->next_piece = 0;
     *left = 1;
-    for (size_t piece = 0; piece < MAX_PIECES && (piece == 0 || *left == 1 || !hsb_world_is_tired(&scene->work.space));
-         piece++) {
+    for (size_t piece = 0; piece < MAX_PIECES && (piece == 0 || !hsb_world_is_tired(&scene->work.space)); piece++) {
         move_result result;
         const double share = move_piece(scene, alone, slack, longest, &result);
         if (result == MOVE_TOO_LONG) {
@@ -169,6 +169,7 @@ static move_result move(hssbem_scene *scene, const hssbem_tool *alone, double sl
         longest = fmin(1, 2 * share);
         hsb_world_find_near(&scene->work.space);
     }
+    scene->next_piece = longest;
     scene->work.space.first_impact = scene->work.space.near.count;
     return MOVE_HIT;
 }

@@ -242,7 +242,8 @@ static void untangle(hssbem_scene *scene, uint32_t slot)
     if (!scene_meets_body(scene, slot, slot) || member->with_bodies[slot].is_apart) {
         return;
     }
-    if (bodies_overlap(member, member, (vec3){0, 0, 0})) {
+    const bool rests = memcmp(member->shell.safe, member->rest.vertices, member->rest.vertex_count * sizeof(vec3)) == 0;
+    if (!rests && bodies_overlap(member, member, (vec3){0, 0, 0})) {
         const vec3 shift = vec3_sub(member->shell.safe[0], member->rest.vertices[0]);
         for (size_t v = 0; v < member->rest.vertex_count; v++) {
             member->shell.safe[v] = vec3_add(member->rest.vertices[v], shift);
