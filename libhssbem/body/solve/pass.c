@@ -18,7 +18,6 @@ part_pass hsb_pass_allocate(const model_part *part, arena *owner)
                                  .work = HSB_ALLOCATE(owner, data->mode_count, double)},
                        .basis = {.rows = HSB_ALLOCATE(owner, MAX_MODES * data->compliance.padded_rows, float),
                                  .versions = HSB_ALLOCATE(owner, part->point_count, uint64_t),
-                                 .turns = HSB_ALLOCATE(owner, part->point_count, scaled_turn),
                                  .is_found = HSB_ALLOCATE(owner, part->point_count, bool),
                                  .found = HSB_ALLOCATE(owner, part->point_count, uint32_t)},
                        .equations = {.map.offsets = HSB_ALLOCATE(owner, part->point_count, uint32_t),

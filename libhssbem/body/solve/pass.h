@@ -51,17 +51,11 @@ typedef struct rigid_unknowns {
     bool is_folded; /* That has become part of the drift. */
 } rigid_unknowns;
 
-/* It turns a scaled force back from where the material at its point has turned. */
-typedef struct scaled_turn {
-    float columns[3][3];
-} scaled_turn;
-
 /* The reduced coordinates at the points, where they are not the model's modes. Each is found when it is first used. */
 typedef struct reduced_basis {
     bool is_used;
     float *rows;
     uint64_t *versions; /* That of the tangent whose soft shapes a point's rows hold, or 0. */
-    scaled_turn *turns; /* A linear pass has none. */
     bool *is_found;
     uint32_t *found;
     size_t found_count;

@@ -5,7 +5,7 @@
 
 #include "base/vector/vector.h"
 
-enum { TILE_SIZE = TILE_ROWS * TILE_ROWS, MODE_VECTORS = MAX_MODES / FLOAT_LANES };
+enum { TILE_SIZE = TILE_ROWS * TILE_ROWS };
 
 #define UNROLLED(k, count) _Pragma("GCC unroll 8") for (size_t k = 0; (k) < (count); (k)++)
 #define FOR_EACH_LANE_GROUP(lane) for (size_t lane = 0; (lane) < TILE_ROWS; (lane) += DOUBLE_LANES)
@@ -213,51 +213,5 @@ static vec3 add_turned(size_t count, const mat3 *rotation, const mat3 *x, const 
     return torque;
 }
 
-static void gather(size_t width, const float *rows, const point_pair *weights, float *sums)
-{
-    const point_pair w = *weights;
-    for (size_t first = 0; first < width; first += FLOAT_LANES) {
-        const vfloat row[3] = {vfloat_load(rows + first), vfloat_load(rows + width + first),
-                               vfloat_load(rows + 2 * width + first)};
-        UNROLLED (v, 2) {
-            float *const sum = sums + v * width + first;
-            vfloat_store(vfloat_load(sum) + (w.at[v][0] * row[0] + w.at[v][1] * row[1] + w.at[v][2] * row[2]), sum);
-        }
-    }
-}
-
-static point_pair spread(size_t width, const float *rows, const float *vectors)
-{
-    vfloat sums[2][3] = {0};
-    for (size_t first = 0; first < width; first += FLOAT_LANES) {
-        UNROLLED (k, 3) {
-            const vfloat row = vfloat_load(rows + k * width + first);
-            sums[0][k] += row * vfloat_load(vectors + first);
-            sums[1][k] += row * vfloat_load(vectors + width + first);
-        }
-    }
-    point_pair result;
-    UNROLLED (v, 2) {
-        const vfloat4 totals = vfloat_sum4(sums[v][0], sums[v][1], sums[v][2], sums[v][2]);
-        memcpy(result.at[v], &totals, sizeof result.at[v]);
-    }
-    return result;
-}
-
-static void spread_modes(size_t width, const float *rows, const float *modes, float *product)
-{
-    vfloat sums[3][MODE_VECTORS] = {0};
-    for (size_t i = 0; i < width; i++) {
-        UNROLLED (v, MODE_VECTORS) {
-            const vfloat mode = vfloat_load(modes + i * MAX_MODES + v * FLOAT_LANES);
-            UNROLLED (k, 3) {
-                sums[k][v] += rows[k * width + i] * mode;
-            }
-        }
-    }
-    memcpy(product, sums, sizeof sums);
-}
-
 const cell_kernels HSB_THIS_TARGET(hsb_cell_kernels) = {factor,   solve,          multiply_tiles, add_dyads,
-                                                        multiply, add_transposed, turn_back,      add_turned,
-                                                        gather,   spread,         spread_modes};
+                                                        multiply, add_transposed, turn_back,      add_turned};

@@ -17,11 +17,6 @@ static inline size_t tiled_offset(size_t row, size_t column)
     return (panel * (panel + 1) / 2 * TILE_ROWS + column) * TILE_ROWS + row % TILE_ROWS;
 }
 
-/* Three rows of one width, one after another, act on two vectors at once, since reading them is what takes time. */
-typedef struct point_pair {
-    float at[2][3];
-} point_pair;
-
 typedef struct cell_kernels {
     /* Cholesky's method, which spoils the tiles. Single precision serves for the factor, whose condition number is the
      * root of theirs. Returns false, and leaves the factor alone, if they are not positive definite. */
@@ -41,12 +36,6 @@ typedef struct cell_kernels {
     void (*turn_back)(size_t count, const mat3 *rotation, const mat3 *x, mat3 *y);
     /* y += R x for each. Returns the sum of the cross products of the columns of `arms` with those of x. */
     vec3 (*add_turned)(size_t count, const mat3 *rotation, const mat3 *x, const mat3 *arms, mat3 *y);
-
-    /* The two vectors of `sums` gain the weighted rows of a point. */
-    void (*gather)(size_t width, const float *rows, const point_pair *weights, float *sums);
-    point_pair (*spread)(size_t width, const float *rows, const float *vectors);
-    /* Multiplies a point's rows by a matrix with rows of MAX_MODES. */
-    void (*spread_modes)(size_t width, const float *rows, const float *modes, float *product);
 } cell_kernels;
 
 HSB_DECLARE_TARGETS(cell_kernels, hsb_cell_kernels);

@@ -7,6 +7,7 @@ cell_operator hsb_cells_allocate(const model_part *part, arena *owner)
     const size_t width = cell_width(&data->cells);
     return (cell_operator){.data = data,
                            .kernels = HSB_FOR_TARGET(hsb_cell_kernels, hsb_cpu_target()),
+                           .points = HSB_FOR_TARGET(hsb_point_kernels, hsb_cpu_target()),
                            .count = data->cells.count,
                            .width = width,
                            .factor = HSB_ALLOCATE(owner, tiled_offset(width, 0), float),

@@ -6,7 +6,7 @@
 
 #include "base/mat3.h"
 #include "body/strain/cell_kernels.h"
-#include "model/galerkin.h"
+#include "body/strain/point_kernels.h"
 
 enum { MAX_CELL_WIDTH = CELL_ROWS * MAX_CELLS };
 
@@ -24,6 +24,7 @@ typedef struct cell_pair {
 typedef struct cell_operator {
     const galerkin_operator *data;
     const cell_kernels *kernels;
+    const point_kernels *points;
     size_t count; /* of cells */
     size_t width;
 
@@ -141,12 +142,18 @@ static inline const float *cells_shapes(const cell_operator *cells, size_t point
 
 static inline void cells_gather(const cell_operator *cells, size_t point, const point_pair *loads, cell_pair *sums)
 {
-    cells->kernels->gather(cells->width, cells_shapes(cells, point), loads, sums->at);
+    cells->points->gather(cells->width, cells_shapes(cells, point), loads, sums->at);
 }
 
 static inline point_pair cells_spread(const cell_operator *cells, size_t point, const cell_pair *gradients)
 {
-    return cells->kernels->spread(cells->width, cells_shapes(cells, point), gradients->at);
+    return cells->points->spread(cells->width, cells_shapes(cells, point), gradients->at);
+}
+
+static inline turned_points cells_turned_points(const cell_operator *cells, const quaternion *turns, size_t count,
+                                                const uint32_t *list)
+{
+    return (turned_points){cells->data, cells->shapes, turns, count, list};
 }
 
 /* loads += the loads of a range of cases, for amounts in the caller's unit of length. */

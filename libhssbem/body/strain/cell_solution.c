@@ -20,17 +20,14 @@ static void respond_to_anchors(part_operator *elastic, const part_support *suppo
     hsb_leaf_set_erase(&elastic->anchors, elastic->trial);
 }
 
-/* The remainder is local, so each point takes gravity along its own turned axes. */
-static void add_case_remainders(const part_operator *elastic, const part_solution *solution, quaternion turn,
-                                size_t row, float moved[3])
+/* Adds a multiple of a padded vector to the operator's image, at some points. */
+static void add_at_points(const part_operator *elastic, size_t count, const uint32_t *points, float factor,
+                          const float *vector)
 {
-    const galerkin_operator *const data = elastic->data;
-    const vec3 weight = quaternion_rotate(quaternion_inverse(turn), vec3_load(solution->case_amounts));
-    for (size_t j = 0; j < data->cases.count; j++) {
-        const double amount = j < GRAVITY_CASE_COUNT ? vec3_component(weight, j) : solution->case_amounts[j];
-        const float *const remainder = elastic->cells.case_remainders + j * data->compliance.padded_rows + row;
-        for (size_t k = 0; k < 3; k++) {
-            moved[k] += (float)(amount / solution->magnitude) * remainder[k];
+    for (size_t i = 0; factor != 0 && i < count; i++) {
+        const size_t row = elastic->data->compliance.point_rows[points != NULL ? points[i] : i];
+        for (size_t k = 0; k < ROWS_PER_POINT; k++) {
+            elastic->image[row + k] += factor * vector[row + k];
         }
     }
 }
@@ -49,26 +46,17 @@ void hsb_cells_respond(part_operator *elastic, const part_support *support, cons
     }
     compliance_plan(&elastic->modal.base, &solution->loaded, targets, OUTPUT_DISPLACEMENTS);
     compliance_apply(&elastic->modal.base, cells->turned_load, elastic->image);
-    bool has_cases = false;
-    for (size_t j = 0; j < data->cases.count; j++) {
-        has_cases |= solution->case_amounts[j] != 0;
+    for (size_t j = GRAVITY_CASE_COUNT; j < data->cases.count; j++) {
+        add_at_points(elastic, count, points, (float)(solution->case_amounts[j] / solution->magnitude),
+                      elastic->cells.case_remainders + j * data->compliance.padded_rows);
     }
-    for (size_t i = 0; i < count; i++) {
-        const size_t point = points != NULL ? points[i] : i;
-        const size_t row = data->compliance.point_rows[point];
-        const quaternion turn = blended_turn(cells->remainder_turns, &data->cells.blends[point]);
-        const point_pair spread = cells_spread(&elastic->cells, point, &cells->spread_gradients);
-        float *const moved = elastic->image + row;
-        float remainder[3] = {moved[0] - spread.at[1][0], moved[1] - spread.at[1][1], moved[2] - spread.at[1][2]};
-        if (has_cases) {
-            add_case_remainders(elastic, solution, turn, row, remainder);
-        }
-        const point_axes *const axes = &data->axes[point];
-        scale_displacement(axes, quaternion_rotate(turn, unscale_displacement(axes, remainder)), remainder);
-        for (size_t k = 0; k < 3; k++) {
-            moved[k] = (float)cells->remainder_share * remainder[k] + spread.at[0][k] +
-                       (cells->anchors_deform ? elastic->anchor_image[row + k] : 0);
-        }
+    const turned_points turned = cells_turned_points(&elastic->cells, cells->remainder_turns, count, points);
+    const remainder_load load = {(float)cells->remainder_share,
+                                 vec3_scale(1 / solution->magnitude, vec3_load(solution->case_amounts)),
+                                 elastic->cells.case_remainders};
+    elastic->cells.points->place(&turned, cells->spread_gradients.at, &load, elastic->image);
+    if (cells->anchors_deform) {
+        add_at_points(elastic, count, points, 1, elastic->anchor_image);
     }
 }
 

@@ -5,38 +5,50 @@ vec3 hsb_strain_find_basis(part_pass *pass, uint32_t point, float *rows)
 {
     const cell_operator *const cells = pass_cells(pass);
     const cell_tangent *const tangent = pass_tangent(pass);
-    const point_axes *const axes = &pass->data->axes[point];
-    const quaternion back = quaternion_inverse(blended_turn(pass->place.turns, &pass->data->cells.blends[point]));
-    for (size_t k = 0; k < 3; k++) {
-        scale_force(axes, quaternion_rotate(back, axis_force(axes, k)), pass->basis.turns[point].columns[k]);
-    }
     if (pass->basis.versions[point] != tangent->version) {
         pass->basis.versions[point] = tangent->version;
-        cells->kernels->spread_modes(cells->width, cells_shapes(cells, point), tangent->modes, rows);
+        cells->points->spread_modes(cells->width, cells_shapes(cells, point), tangent->modes, rows);
     }
     if (pass->rigid.count == 0) {
         return pass->part->points[point];
     }
     const point_pair moved = cells_spread(cells, point, &pass->state->strain->spread_gradients);
-    return vec3_add(pass->part->points[point], unscale_displacement(axes, moved.at[0]));
+    return vec3_add(pass->part->points[point], unscale_displacement(&pass->data->axes[point], moved.at[0]));
 }
 
-/* Adds a point's force to the first of the sums. Turned back, it goes into `turned` and is added to the second. */
-static inline void gather_force(const part_pass *pass, uint32_t point, const float *forces, float *turned,
-                                cell_pair *sums)
+/* Forces are added to the first of the sums. If there is a `turned`, they go into it turned back, and from there to the
+ * second, for which the points wait until there are enough. */
+enum { MAX_WAITING = 128 };
+typedef struct gathering {
+    const float *forces;
+    float *turned;
+    cell_pair *sums;
+    size_t count;
+    uint32_t waiting[MAX_WAITING];
+} gathering;
+
+static void gather_waiting(const part_pass *pass, gathering *work)
 {
-    const size_t row = pass->data->compliance.point_rows[point];
-    const float *const force = forces + row;
+    const cell_operator *const cells = pass_cells(pass);
+    const turned_points points = cells_turned_points(cells, pass->place.turns, work->count, work->waiting);
+    cells->points->gather_turned(&points, work->forces, work->turned, work->sums->at);
+    work->count = 0;
+}
+
+static inline void gather_force(const part_pass *pass, uint32_t point, gathering *work)
+{
+    const float *const force = work->forces + pass->data->compliance.point_rows[point];
     if (force[0] == 0 && force[1] == 0 && force[2] == 0) {
         return;
     }
-    point_pair loads = {{{force[0], force[1], force[2]}}};
-    const scaled_turn *const turn = &pass->basis.turns[point];
-    for (size_t k = 0; turned != NULL && k < 3; k++) {
-        loads.at[1][k] = turned[row + k] =
-            force[0] * turn->columns[0][k] + force[1] * turn->columns[1][k] + force[2] * turn->columns[2][k];
+    if (work->turned == NULL) {
+        cells_gather(pass_cells(pass), point, &(point_pair){{{force[0], force[1], force[2]}}}, work->sums);
+        return;
     }
-    cells_gather(pass_cells(pass), point, &loads, sums);
+    work->waiting[work->count++] = point;
+    if (work->count == MAX_WAITING) {
+        gather_waiting(pass, work);
+    }
 }
 
 /* Gathers the solution's load on its free points, or on the others. */
@@ -44,14 +56,17 @@ static void gather_load(const part_pass *pass, bool is_free, float *turned, cell
 {
     const leaf_set *const loaded = &pass->solution->loaded;
     cells_clear_pair(pass_cells(pass), sums);
+    gathering work = {.forces = pass->solution->load, .sums = sums};
+    work.turned = turned;
     for (size_t i = 0; i < loaded->cluster_count; i++) {
         const cluster *const node = &loaded->of->tree.clusters[loaded->clusters[i]];
         for (uint32_t point = node->first; cluster_is_leaf(node) && point < node->first + node->count; point++) {
             if (point_is_free(pass_support(pass), point) == is_free) {
-                gather_force(pass, point, pass->solution->load, turned, sums);
+                gather_force(pass, point, &work);
             }
         }
     }
+    gather_waiting(pass, &work);
 }
 
 void hsb_strain_load(const part_pass *pass)
@@ -126,9 +141,11 @@ void hsb_strain_apply(const part_pass *pass)
     const reduced_basis *const basis = &pass->basis;
     cell_pair pair;
     cells_clear_pair(cells, &pair);
+    gathering work = {.forces = elastic->trial, .turned = elastic->turned_trial, .sums = &pair};
     for (size_t i = 0; i < basis->row_point_count; i++) {
-        gather_force(pass, basis->found[i], elastic->trial, elastic->turned_trial, &pair);
+        gather_force(pass, basis->found[i], &work);
     }
+    gather_waiting(pass, &work);
     compliance_apply(&elastic->modal.base, elastic->turned_trial, elastic->image);
     hsb_leaf_set_erase(&pass->equations.leaves, elastic->turned_trial);
 
@@ -140,14 +157,6 @@ void hsb_strain_apply(const part_pass *pass)
     cells_solve(cells, &gradients);
     cells_narrow(cells, 1, &gradients, 1, &pair);
 
-    for (size_t i = 0; i < basis->row_point_count; i++) {
-        const uint32_t point = basis->found[i];
-        const point_pair spread = cells_spread(cells, point, &pair);
-        float *const moved = pass_point_rows(pass, elastic->image, point);
-        const float remainder[3] = {moved[0] - spread.at[1][0], moved[1] - spread.at[1][1], moved[2] - spread.at[1][2]};
-        for (size_t k = 0; k < 3; k++) {
-            const float *const column = basis->turns[point].columns[k];
-            moved[k] = spread.at[0][k] + column[0] * remainder[0] + column[1] * remainder[1] + column[2] * remainder[2];
-        }
-    }
+    const turned_points points = cells_turned_points(cells, pass->place.turns, basis->row_point_count, basis->found);
+    cells->points->place(&points, pair.at, &(remainder_load){.share = 1}, elastic->image);
 }

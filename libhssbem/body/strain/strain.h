@@ -36,7 +36,7 @@ double hsb_strain_softening(const part_pass *pass);
 double hsb_strain_magnitude(const part_pass *pass);
 /* Makes the tangent ready. Its soft shapes take the place of the model's modes. */
 void hsb_strain_reduce(part_pass *pass);
-/* Sets a point's turn and its rows of the basis, and returns where the cells put it, in the part's own coordinates. */
+/* Sets a point's rows of the basis, and returns where the cells put it, in the part's own coordinates. */
 vec3 hsb_strain_find_basis(part_pass *pass, uint32_t point, float *rows);
 /* Sets the operator's image, on the rows' points, to their displacements if the rows bear no force. */
 void hsb_strain_respond(const part_pass *pass, row_system *system);
