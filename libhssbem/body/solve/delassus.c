@@ -94,6 +94,18 @@ void hsb_delassus_apply(hssbem_body *body, const row_source *rows, const double 
     }
 }
 
+/* Makes a point that has been found one of the rows', which are all that a product at finite strain visits. */
+static void admit_point(reduced_basis *basis, uint32_t point)
+{
+    for (size_t i = basis->row_point_count; i < basis->found_count; i++) {
+        if (basis->found[i] == point) {
+            basis->found[i] = basis->found[basis->row_point_count];
+            basis->found[basis->row_point_count++] = point;
+            return;
+        }
+    }
+}
+
 /* From the last column to the first, each needs one row more of the lower triangle. */
 static void fill_part(part_pass *pass, const row_system *system, const row_source *rows, matrix entries)
 {
@@ -101,6 +113,7 @@ static void fill_part(part_pass *pass, const row_system *system, const row_sourc
     leaf_set *const source = &pass->elastic->scratch_leaves;
     leaf_set *const targets = &pass->equations.leaves;
     hsb_leaf_set_clear(targets);
+    pass->basis.row_point_count = 0;
     for (size_t end = map->term_count, first = end; end > 0; end = first) {
         const size_t j = map->terms[end - 1].row;
         while (first > 0 && map->terms[first - 1].row == j) {
@@ -110,7 +123,9 @@ static void fill_part(part_pass *pass, const row_system *system, const row_sourc
         const constraint_row *const row = make_row(rows, j, &made);
         hsb_leaf_set_clear(source);
         for (size_t t = 0; t < row->term_count; t++) {
-            leaf_set_add(source, row->terms[t].point - pass->part->first_point);
+            const uint32_t point = row->terms[t].point - (uint32_t)pass->part->first_point;
+            leaf_set_add(source, point);
+            admit_point(&pass->basis, point);
         }
         hsb_leaf_set_join(targets, source);
         mode_vector modal_forces;
