@@ -148,10 +148,13 @@ START_TEST(a_frame_allocates_nothing)
 }
 END_TEST
 
-/* The whole frame, on each instruction set, against the plain kernels. */
+/* The whole frame, on each instruction set, against the plain kernels. At finite strain rounding changes the path
+ * of Newton's method, so two answers may lie on opposite sides of the exact one. */
 START_TEST(every_set_of_kernels_gives_the_same_answer)
 {
-    organ o = make_organ(box_mesh((vec3){20, 1, 1}, 20, 2, 2), (organ_recipe){0.45, _i ? -10 : NO_ANCHORS, 1e-4, NULL});
+    const bool is_finite = _i >= 2;
+    organ o =
+        make_organ(box_mesh((vec3){20, 1, 1}, 20, 2, 2), (organ_recipe){0.45, _i % 2 ? -10 : NO_ANCHORS, 1e-4, NULL});
     const node_load *const loads = make_loading(&o, MIXED, 0.4, 1);
     const cpu_target best = hsb_cpu_target();
     organ plain = {0};
@@ -159,10 +162,12 @@ START_TEST(every_set_of_kernels_gives_the_same_answer)
         setenv("HSSBEM_KERNELS", hsb_cpu_target_name(target), 1);
         ck_assert_int_eq(hsb_cpu_target(), target);
         organ same = organ_of_model(hsb_model_share(o.model));
+        ASSERT_OK(hssbem_body_set_large_rotation(same.body, is_finite));
         solve_loads(&same, loads);
         plain = target == CPU_PLAIN ? same : plain;
         const answer_error error = compare_answers(&same, &plain, loads);
-        ck_assert(error.displacement < 1e-4 && error.patch_force < 1e-4);
+        ck_assert_double_lt(error.displacement, is_finite ? 2e-4 : 1e-4);
+        ck_assert_double_lt(error.patch_force, 1e-4);
         destroy_organ(&same);
     }
     destroy_organ(&o);
@@ -172,5 +177,5 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_frame_allocates_nothing, 0, 2);
-    tcase_add_loop_test(tests, every_set_of_kernels_gives_the_same_answer, 0, 2);
+    tcase_add_loop_test(tests, every_set_of_kernels_gives_the_same_answer, 0, 4);
 }
