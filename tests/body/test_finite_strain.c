@@ -259,6 +259,37 @@ START_TEST(an_absurd_load_is_not_called_converged_and_the_body_recovers)
 }
 END_TEST
 
+static const double UNBEARABLE_PULLS[][2] = {{0, 10}, {0, 1e4}, {2, 1e12}};
+
+/* Each row has a stiffening, and a force in Young's moduli. */
+START_TEST(a_load_that_it_cannot_bear_leaves_it_stretched)
+{
+    organ o = build_organ(bar_builder(3, 0.45, true, 0));
+    const uint32_t tip = nodes_nearest(&o, (vec3){2, 0, 0})[0];
+    ASSERT_OK(hssbem_body_set_stiffening(o.body, UNBEARABLE_PULLS[_i][0]));
+    load_end(&o, (vec3){0.3 * ORGAN_YOUNG, 0, 0});
+    solve_organ(&o);
+    ck_assert(hssbem_body_has_converged(o.body));
+    const double borne = o.displacements[tip].x;
+    hssbem_body_clear(o.body);
+    load_end(&o, (vec3){UNBEARABLE_PULLS[_i][1] * ORGAN_YOUNG, 0, 0});
+    for (size_t solves = 0; solves < 3; solves++) {
+        solve_organ(&o);
+        ck_assert(!hssbem_body_has_converged(o.body));
+        ck_assert(o.displacements[tip].x > 2 * borne && o.displacements[tip].x < 9 * 3);
+        ck_assert_double_gt(deformed_volume(&o), 0);
+    }
+    hssbem_body_clear(o.body);
+    load_end(&o, (vec3){0.3 * ORGAN_YOUNG, 0, 0});
+    for (size_t solves = 0; !hssbem_body_has_converged(o.body); solves++) {
+        ck_assert_uint_lt(solves, 3);
+        solve_organ(&o);
+    }
+    ck_assert_double_eq_tol(o.displacements[tip].x, borne, 0.01 * borne);
+    destroy_organ(&o);
+}
+END_TEST
+
 /* Holds the nodes on three faces to their planes, so that the bar contracts freely, and moves its end along it. */
 static void stretch_bar(const organ *o, double bar_length, double stretch)
 {
@@ -500,5 +531,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, an_even_pressure_matches_a_dense_solve);
     tcase_add_test(tests, a_pressure_follows_the_face_that_it_turns);
     tcase_add_test(tests, landmarks_that_turn_far_carry_a_free_body_rigidly);
+    tcase_add_loop_test(tests, a_load_that_it_cannot_bear_leaves_it_stretched, 0, 3);
     tcase_add_loop_test(tests, an_absurd_load_is_not_called_converged_and_the_body_recovers, 0, 2);
 }

@@ -145,6 +145,13 @@ static newton_step judge_linear(const part_pass *pass, const cell_vector *point_
     return (newton_step){share, error};
 }
 
+/* Under a load that would take it farther, a part stays at the last shape that is. */
+static bool is_bearable(const part_pass *pass, const cell_shape *shape)
+{
+    return cells_largest(pass_cells(pass), &shape->gradients) <= MAX_GRADIENT / 2 &&
+           shape->cell_energy <= max_energy * pass->part->bulk.mass;
+}
+
 /* Halves the step until it lowers the energy, less the work of the loads as they now are. Returns its share. */
 static double search(const part_pass *pass, const cell_vector *point_loads, const cell_vector *rates, double longest)
 {
@@ -168,7 +175,7 @@ static double search(const part_pass *pass, const cell_vector *point_loads, cons
         const double share = ldexp(longest, -halvings);
         go_along(cells, &from->gradients, share, rates, &shape.gradients);
         memcpy(shape.turns, from->turns, cells->count * sizeof(quaternion));
-        if (hsb_shape_evaluate(cells, strain->stiffening, &shape) &&
+        if (hsb_shape_evaluate(cells, strain->stiffening, &shape) && is_bearable(pass, &shape) &&
             shape.energy - cells_dot(cells, &loads, &shape.gradients) + share * (slope + share * curvature / 2) <=
                 potential + rounding) {
             strain->shape = shape;
@@ -279,17 +286,11 @@ static newton_step step_strained(const part_pass *pass, const cell_vector *point
                   ? fmin(longest, fmin(relaxed, (pass->has_contacts ? max_contact_stride : max_stride) / stride))
                   : 0;
     const double share = strain->relaxation = search(pass, point_loads, &rates, longest);
-    strain->is_lost = !isfinite(stride) || cells_largest(cells, &strain->shape.gradients) > MAX_GRADIENT / 2 ||
-                      strain->shape.cell_energy > max_energy * pass->part->bulk.mass;
-    if (strain->is_lost) {
-        hsb_strain_propose(pass, &strain->anchor_gradients, 0);
-    } else {
-        hsb_strain_propose(pass, share == relaxed ? &straight : &strain->shape.gradients, share / relaxed);
-    }
+    hsb_strain_propose(pass, share == relaxed ? &straight : &strain->shape.gradients, share / relaxed);
 
     hsb_strain_residual(pass, point_loads, &residual);
     record_modes(pass);
-    if (share < relaxed || strain->is_lost) {
+    if (share < relaxed) {
         strain->tangent.is_factored = false;
         return (newton_step){share, 1};
     }

@@ -10,7 +10,6 @@
 struct strain_state {
     /* The history. While the part is linear, only the gradients of its shape are kept. */
     bool is_strained;
-    bool is_lost;      /* The load is absurd, so the solution leaves the part at rest. */
     bool is_evaluated; /* The shape's energy is that of the present operator, and of this stiffening. */
     double stiffening;
     cell_shape shape;

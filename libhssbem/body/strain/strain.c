@@ -176,9 +176,7 @@ void hsb_strain_record(const part_pass *pass)
 {
     strain_state *const strain = pass->state->strain;
     cell_solution *const found = pass->solution->cells;
-    strain->is_strained &= strain->is_wanted && !strain->is_lost;
-    strain->is_wanted &= !strain->is_lost; /* A step cannot start from such a shape either. */
-    strain->is_lost = false;
+    strain->is_strained &= strain->is_wanted;
     strain->asked.is_factored = false;
     if (pass_is_strained(pass)) {
         found->stiffening = strain->stiffening;
