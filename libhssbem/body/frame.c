@@ -1,4 +1,5 @@
 /* A frame of one body: a static solve, or a step of time. */
+#include "base/pose_fit.h"
 #include "base/status.h"
 #include "body/body.h"
 #include "body/joint.h"
@@ -34,6 +35,31 @@ void hsb_body_retract(hssbem_body *body)
     for (size_t p = 0; p < body->model->part_count; p++) {
         hsb_strain_retract(body->states[p].strain);
     }
+}
+
+bool hsb_body_draw_back(hssbem_body *body, const vec3 *solved, const vec3 *places, vec3 shift, double slack)
+{
+    bool any = false;
+    for (size_t p = 0; p < body->model->part_count; p++) {
+        const model_part *const part = &body->model->parts[p];
+        part_support *const support = &body->states[p].support;
+        if (support->freedom.free_count < RIGID_COUNT) {
+            continue;
+        }
+        const pose base = pose_compose(&(pose){vec3_add(part->centre, shift), pose_identity().rotation},
+                                       &body->galerkin[p].pass.base);
+        pose_fit fit = {0};
+        for (size_t i = part->first_point; i < part->first_point + part->point_count; i++) {
+            pose_fit_add(&fit, pose_undo(&base, solved[i]), pose_undo(&base, places[i]));
+        }
+        const pose back = hsb_fitted_pose(&fit);
+        const vec3 centre = support->drift.position;
+        if (vec3_distance(pose_apply(&back, centre), centre) + 2 * vec3_length(back.rotation.v) * part->size > slack) {
+            support->drift = pose_compose(&back, &support->drift);
+            any = true;
+        }
+    }
+    return any;
 }
 
 void hsb_body_begin_solve(hssbem_body *body, double seconds)

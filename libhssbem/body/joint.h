@@ -33,6 +33,11 @@ vec3 *hsb_body_amend_displacements(hssbem_body *body);
  * not taken, this makes the next go on from the start of the step. */
 void hsb_body_retract(hssbem_body *body);
 
+/* Makes the next solve go on from where each free piece best fits the places, if that is farther than the slack from
+ * where it was solved to be. Its past stays. Both arrays have the shift added. Returns whether any piece was moved.
+ */
+bool hsb_body_draw_back(hssbem_body *body, const vec3 *solved, const vec3 *places, vec3 shift, double slack);
+
 /* Moves a body that has a pose and no displacement to that pose, so that it does not sweep in from its mesh. */
 void hsb_body_start_at_pose(hssbem_body *body);
 

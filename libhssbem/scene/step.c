@@ -45,6 +45,7 @@ typedef struct step_state {
     size_t effort_left;   /* That of this stride. */
     double round_seconds; /* The last solve and its move took this long. */
     bool has_arrived;     /* The safe state is where the last solve has it. */
+    bool has_drawn_back;  /* A free body was far from the solve before that. */
     bool has_settled;
     bool is_unbounded;
 } step_state;
@@ -137,6 +138,7 @@ static void solve(step_state *step)
         start_stride(scene, true);
         hsb_thaw_backlog(scene);
     }
+    step->has_drawn_back = hsb_draw_bodies_back(scene);
     hsb_gather_rows(scene);
     step->problem.budget = (solve_budget){
         deadline_less(step, scene->work.space.round_seconds + scene->search_seconds + scene->placing_seconds),
@@ -153,12 +155,14 @@ static void move(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
     world *const space = &scene->work.space;
-    const bool insists = scene->keeps_contacts || scene->hit_count >= PATIENT_MOVES;
     space->work = 0;
     space->max_work = WORK_PER_EFFORT * size_max(step->effort_left, FEWEST_MOVING);
     const double start = time_now(step);
     const bool is_placed = hsb_take_solved_places(scene);
     scene->placing_seconds = time_now(step) - start;
+    /* To insist on a doubtful way for a whole free body would crush it a little more each time. */
+    const bool is_doubtful = step->has_drawn_back && scene->pace.shortfall > 0;
+    const bool insists = scene->keeps_contacts || (scene->hit_count >= PATIENT_MOVES && !is_doubtful);
     const move_result moved = is_placed ? hsb_move_to_solved(scene, insists) : MOVE_HIT;
     step->has_arrived = moved != MOVE_HIT && hsb_note_backlog(scene, insists);
     scene->is_jammed = insists && moved == MOVE_HIT;

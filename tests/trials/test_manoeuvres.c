@@ -3,6 +3,7 @@
 #include "trials/manoeuvres.h"
 
 enum { ORGAN_TRIANGLES = 500, NEIGHBOUR_TRIANGLES = 240, SEED_COUNT = 2, SCANT_ITERATIONS = 3 };
+enum { DROP = 10, DROP_COUNT = 24 }; /* The first is its place among the manoeuvres. */
 
 static hssbem_model *organ;
 static specimens cast;
@@ -53,6 +54,13 @@ START_TEST(promises_hold_in_steps_of_a_tenth_of_a_second)
 }
 END_TEST
 
+/* In one step they fall by many edges, so the first solve has them far beyond what they land on. */
+START_TEST(organs_that_land_within_a_long_step_keep_their_volume)
+{
+    assert_no_fault(DROP + _i * MANOEUVRE_COUNT, (trial_plan){.seed = 301, .step_seconds = 0.1});
+}
+END_TEST
+
 START_TEST(nothing_crosses_under_a_scant_budget)
 {
     assert_no_fault(_i, (trial_plan){.seed = 400, .step_seconds = 0.01, .budget_iterations = SCANT_ITERATIONS});
@@ -65,5 +73,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, promises_hold_in_short_steps, 0, MANOEUVRE_COUNT);
     tcase_add_loop_test(tests, promises_hold_in_the_steps_of_a_display, 0, SEED_COUNT * MANOEUVRE_COUNT);
     tcase_add_loop_test(tests, promises_hold_in_steps_of_a_tenth_of_a_second, 0, MANOEUVRE_COUNT);
+    tcase_add_loop_test(tests, organs_that_land_within_a_long_step_keep_their_volume, 0, DROP_COUNT);
     tcase_add_loop_test(tests, nothing_crosses_under_a_scant_budget, 0, MANOEUVRE_COUNT);
 }

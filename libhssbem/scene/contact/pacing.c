@@ -38,6 +38,22 @@ void hsb_stop_body(scene_body *member)
     member->has_backlog = false;
 }
 
+/* A solve at finite strain takes only a short step. From beyond an obstacle it would stay there, and the moves would
+ * crush the body against it. */
+bool hsb_draw_bodies_back(hssbem_scene *scene)
+{
+    bool any = false;
+    FOR_EACH_BODY_ON(member, scene)
+    {
+        if (hsb_body_draw_back(member->body, member->places[SOLVED], member->shell.safe, member->parting.shift,
+                               max_slide * member->shape.mesh.mean_span)) {
+            hsb_stop_body(member);
+            any = true;
+        }
+    }
+    return any;
+}
+
 /* `left` is the share of the last way that was not gone. */
 static void take_places(scene_body *member, double left, way_products *all)
 {

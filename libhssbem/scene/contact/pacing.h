@@ -12,6 +12,9 @@ bool hsb_take_solved_places(hssbem_scene *scene);
 /* Makes the safe places of a body its solved ones too, with no way left to go. */
 void hsb_stop_body(scene_body *member);
 
+/* Before a solve, it draws free bodies that the safe state has not followed back to it. Returns whether any was. */
+bool hsb_draw_bodies_back(hssbem_scene *scene);
+
 /* After a move that was not stopped, it notes what is still behind. Returns whether the move was to go all the way. */
 bool hsb_note_backlog(hssbem_scene *scene, bool has_insisted);
 
