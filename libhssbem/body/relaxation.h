@@ -53,6 +53,16 @@ static inline double memory_recall(const load_memory *memory, const relaxation_s
     return sum;
 }
 
+/* The real load, at the end of the last step. */
+static inline double memory_load(const load_memory *memory, const relaxation_step *step)
+{
+    double sum = memory->last;
+    for (size_t i = 0; i < step->count; i++) {
+        sum += step->series->ratios[i] * (memory->last - memory->lagging[i]);
+    }
+    return sum;
+}
+
 /* What has all but decayed is dropped, before it is slow to compute with. */
 static inline void memory_advance(load_memory *memory, const relaxation_step *step, double next)
 {

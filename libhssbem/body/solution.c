@@ -3,6 +3,7 @@
 
 #include "body/solution_writing.h"
 #include "body/strain/cell_solution.h"
+#include "body/viscosity.h"
 #include "model/galerkin.h"
 #include "model/hidden.h"
 
@@ -24,7 +25,8 @@ static part_solution allocate_part(const model_part *part, arena *owner)
                            .anchor_displacements = HSB_ALLOCATE(owner, part_anchor_count(part), vec3),
                            .cells = cells,
                            .linear_displacements = HSB_ALLOCATE(owner, part->point_count, vec3),
-                           .linear_forces = HSB_ALLOCATE(owner, part->point_count, vec3)};
+                           .linear_forces = HSB_ALLOCATE(owner, part->point_count, vec3),
+                           .stressed_state = HSB_ALLOCATE(owner, hsb_state_size(part), double)};
 }
 
 body_solution hsb_solution_allocate(const hssbem_model *model, arena *owner)
@@ -115,5 +117,7 @@ void hsb_solution_copy(const body_solution *from, body_solution *to)
     to->loaded_count = model->point_count;
     for (size_t p = 0; from->parts != NULL && p < model->part_count; p++) {
         copy_part(model->parts[p].galerkin, &from->parts[p], &to->parts[p]);
+        memcpy(to->parts[p].stressed_state, from->parts[p].stressed_state,
+               from->is_viscous ? hsb_state_size(&model->parts[p]) * sizeof(double) : 0);
     }
 }

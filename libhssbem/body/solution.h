@@ -43,6 +43,7 @@ typedef struct part_solution {
     bool has_linear_state;
     vec3 *linear_displacements;
     vec3 *linear_forces;
+    double *stressed_state; /* In a viscous solution, the numbers of the linear state that has its real stresses. */
 } part_solution;
 
 typedef struct pinned_point {
@@ -100,5 +101,8 @@ typedef struct linear_state {
 
 /* The body's method must be Galerkin's. Frame-safe. */
 linear_state hsb_body_linear_state(hssbem_body *body, size_t part);
+
+/* The same, but for the state that has the real stresses. In a viscous body that is not its shape. */
+linear_state hsb_body_stressed_state(hssbem_body *body, size_t part);
 
 #endif

@@ -15,15 +15,39 @@ static size_t memory_count(const model_part *part)
     return 3 * part->point_count + part->galerkin->cases.count + part->galerkin->vibrating_count;
 }
 
+/* Where each run of a linear state's numbers starts, after the displacements. */
+typedef struct state_layout {
+    size_t forces;
+    size_t weight;
+    size_t pressures;
+    size_t cell_stresses;
+    size_t end;
+} state_layout;
+
+static state_layout layout_of(const model_part *part)
+{
+    const size_t weight = 6 * part->point_count;
+    const size_t cases_end = weight + part->galerkin->cases.count;
+    return (state_layout){3 * part->point_count, weight, weight + GRAVITY_CASE_COUNT, cases_end,
+                          cases_end + (part->hidden != NULL ? CELL_ROWS * part->galerkin->cells.count : 0)};
+}
+
+size_t hsb_state_size(const model_part *part)
+{
+    return layout_of(part).end;
+}
+
 viscous_state hsb_viscous_allocate(const model_part *part, arena *owner)
 {
     return (viscous_state){.memories = HSB_ALLOCATE(owner, memory_count(part), load_memory),
+                           .state_memories = HSB_ALLOCATE(owner, hsb_state_size(part), load_memory),
                            .recalled = HSB_ALLOCATE(owner, memory_count(part), double)};
 }
 
 void hsb_viscous_forget(const model_part *part, const viscous_state *state)
 {
     memset(state->memories, 0, memory_count(part) * sizeof(load_memory));
+    memset(state->state_memories, 0, hsb_state_size(part) * sizeof(load_memory));
 }
 
 void hsb_viscous_recall(const model_part *part, const prony_series *series, double seconds, viscous_state *state)
@@ -54,6 +78,64 @@ static const double *list_elastic_loads(hssbem_body *body, size_t p)
         cases[part->galerkin->cases.count + k] = solution->modes.are_used ? solution->modes.transients[k] : 0;
     }
     return loads;
+}
+
+/* Lists a part's linear state over its stressed one, without the rigid motion. */
+static double *list_elastic_state(hssbem_body *body, size_t p)
+{
+    const model_part *const part = &body->model->parts[p];
+    const state_layout at = layout_of(part);
+    const linear_state state = hsb_body_linear_state(body, p);
+    double *const numbers = body->solution.parts[p].stressed_state;
+    for (size_t point = 0; point < part->point_count; point++) {
+        const vec3 rigid = screw_displacement(&state.rigid_motion, part->points[point]);
+        vec3_store(vec3_sub(state.displacements[point], rigid), numbers + 3 * point);
+        vec3_store(state.forces[point], numbers + at.forces + 3 * point);
+    }
+    vec3_store(state.weight, numbers + at.weight);
+    for (size_t i = at.pressures; i < at.cell_stresses; i++) {
+        numbers[i] = state.pressures[i - at.pressures];
+    }
+    for (size_t i = at.cell_stresses; i < at.end; i++) {
+        numbers[i] = state.cell_stresses != NULL ? state.cell_stresses[i - at.cell_stresses] : 0;
+    }
+    body->solution.parts[p].has_linear_state = false; /* A scene may yet amend the displacements. */
+    return numbers;
+}
+
+/* Stresses are linear in the state, so the series acts on each of its numbers as it does on a load. With no step, the
+ * state has been held for ever. */
+static void remember_state(hssbem_body *body, size_t p, const relaxation_step *step)
+{
+    const state_layout at = layout_of(&body->model->parts[p]);
+    load_memory *const memories = body->states[p].viscous.state_memories;
+    double *const numbers = list_elastic_state(body, p);
+    for (size_t i = 0; i < at.end; i++) {
+        const double unit = i >= at.forces && i < at.cell_stresses ? body->solution.parts[p].shear_modulus : 1;
+        if (step == NULL) {
+            memory_rest(&memories[i], numbers[i] / unit);
+        } else {
+            memory_advance(&memories[i], step, numbers[i] / unit);
+            numbers[i] = unit * memory_load(&memories[i], step);
+        }
+    }
+}
+
+linear_state hsb_body_stressed_state(hssbem_body *body, size_t part)
+{
+    const linear_state elastic = hsb_body_linear_state(body, part);
+    if (!body->solution.is_viscous) {
+        return elastic;
+    }
+    const state_layout at = layout_of(&body->model->parts[part]);
+    const double *const numbers = body->solution.parts[part].stressed_state;
+    return (linear_state){.displacements = (const vec3 *)numbers,
+                          .forces = (const vec3 *)(numbers + at.forces),
+                          .shear_modulus = elastic.shear_modulus,
+                          .weight = vec3_load(numbers + at.weight),
+                          .pressures = numbers + at.pressures,
+                          .cell_stresses = at.end > at.cell_stresses ? numbers + at.cell_stresses : NULL,
+                          .place = elastic.place};
 }
 
 static void make_elastic(hssbem_body *body, size_t p)
@@ -90,6 +172,7 @@ void hsb_viscous_commit(hssbem_body *body)
         for (size_t i = 0; i < memory_count(&body->model->parts[p]); i++) {
             memory_advance(&state->memories[i], &state->step, loads[i]);
         }
+        remember_state(body, p, &state->step);
     }
 }
 
@@ -104,6 +187,7 @@ void hsb_viscous_rest(hssbem_body *body)
         for (size_t i = 0; i < memory_count(&body->model->parts[p]); i++) {
             memory_rest(&body->states[p].viscous.memories[i], loads[i]);
         }
+        remember_state(body, p, NULL);
     }
 }
 

@@ -8,11 +8,15 @@
 
 typedef struct viscous_state {
     load_memory *memories; /* There are three for each point, then one for each load case and each vibrating mode. */
+    load_memory *state_memories; /* There is one for each number of the linear state, which stresses follow from. */
     /* These belong to the step that is being solved. The recalled loads are divided by the gain. */
     relaxation_step step;
     double *recalled;
     double longest_force;
 } viscous_state;
+
+/* How many numbers a linear state has. */
+size_t hsb_state_size(const model_part *part);
 
 /* Check the arena before using it. */
 viscous_state hsb_viscous_allocate(const model_part *part, arena *owner);

@@ -153,10 +153,10 @@ static void gather_state(const model_part *part, const linear_state *outer, cons
     in->state.forces = in->gathered + count;
 }
 
-static linear_state read_part(media *all, hssbem_body *body, size_t p)
+static linear_state read_part(media *all, hssbem_body *body, size_t p, bool is_for_stresses)
 {
     const model_part *const part = &all->model->parts[p];
-    const linear_state outer = hsb_body_linear_state(body, p);
+    const linear_state outer = is_for_stresses ? hsb_body_stressed_state(body, p) : hsb_body_linear_state(body, p);
     if (part->hidden == NULL) {
         return outer;
     }
@@ -173,7 +173,7 @@ static linear_state read_part(media *all, hssbem_body *body, size_t p)
     return outer;
 }
 
-void hsb_media_read(media *all, hssbem_body *body)
+void hsb_media_read(media *all, hssbem_body *body, bool is_for_stresses)
 {
     linear_state outer;
     const model_part *last_read = NULL;
@@ -183,7 +183,7 @@ void hsb_media_read(media *all, hssbem_body *body)
             continue;
         }
         if (last_read == NULL || part != last_read) {
-            outer = read_part(all, body, in->part);
+            outer = read_part(all, body, in->part, is_for_stresses);
             last_read = part;
         }
         in->state = (medium_state){outer.displacements, outer.forces, in->material.shear_modulus * outer.shear_modulus,

@@ -65,8 +65,8 @@ static inline triangle outward_triangle(const hssbem_model *model, size_t index)
 /* The model is of the Galerkin method, and outlives them. Errors: MEMORY. */
 hssbem_status hsb_media_create(const hssbem_model *model, arena *scratch, arena *owner, media *made);
 
-/* The states last until the body is next solved. Frame-safe. */
-void hsb_media_read(media *all, hssbem_body *body);
+/* The states are those of the body's stresses, or else of its shape. They last until it is next solved. Frame-safe. */
+void hsb_media_read(media *all, hssbem_body *body, bool is_for_stresses);
 
 /* From the medium's own frame. */
 static inline vec3 medium_part_position(const medium *in, const model_part *part, vec3 own)

@@ -136,7 +136,7 @@ static hssbem_status read_field(hssbem_probe *probe, hssbem_body *body, size_t c
     if (find != hsb_subdomain_displacements && !probe->has_stresses) {
         return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED, "this probe is for displacements only: use hssbem_probe_create");
     }
-    hsb_media_read(&probe->all, body);
+    hsb_media_read(&probe->all, body, find == hsb_subdomain_stresses);
     for (const subdomain_probe *at = probe->subdomains; at < probe->subdomains + probe->subdomain_count; at++) {
         find(at, values);
     }

@@ -1,6 +1,7 @@
 /* Viscous bodies, against the closed forms of their Prony series. */
 #include <complex.h>
 
+#include "inclusions/lumps.h"
 #include "scene/stage.h"
 
 static const double RATIOS[] = {1.5, 0.6};
@@ -23,60 +24,152 @@ static const double DENTS[] = {0.001, 0.3};
 
 START_TEST(a_held_dent_and_its_reactions_follow_the_series)
 {
-    organ block = make_block();
-    const uint32_t node = top_node(&block);
+    organ slab = make_block();
+    const uint32_t node = top_node(&slab);
     const vec3 dent = {-DENTS[_i], DENTS[_i], 0};
-    ASSERT_OK(hssbem_body_set_relaxation(block.body, 2, RATIOS, SECONDS));
-    ASSERT_OK(hssbem_body_set_displacements(block.body, 1, &node, XYZ(dent)));
-    ASSERT_OK(hssbem_body_solve(block.body));
-    read_organ(&block);
-    const vec3 in_the_end = block.forces[node];
+    ASSERT_OK(hssbem_body_set_relaxation(slab.body, 2, RATIOS, SECONDS));
+    ASSERT_OK(hssbem_body_set_displacements(slab.body, 1, &node, XYZ(dent)));
+    ASSERT_OK(hssbem_body_solve(slab.body));
+    read_organ(&slab);
+    const vec3 in_the_end = slab.forces[node];
     double energy;
-    ASSERT_OK(hssbem_body_get_strain_energy(block.body, &energy));
+    ASSERT_OK(hssbem_body_get_strain_energy(slab.body, &energy));
     for (size_t step = 1; step <= 600; step++) {
-        ASSERT_OK(hssbem_body_advance(block.body, STEP));
-        read_organ(&block);
+        ASSERT_OK(hssbem_body_advance(slab.body, STEP));
+        read_organ(&slab);
         const vec3 expected = vec3_scale(relaxation_at(step), in_the_end);
-        ck_assert_double_lt(vec3_distance(block.forces[node], expected), 0.01 * vec3_length(expected));
-        ck_assert_double_lt(vec3_length(vec3_add(anchor_force(&block), expected)), 0.01 * vec3_length(expected));
+        ck_assert_double_lt(vec3_distance(slab.forces[node], expected), 0.01 * vec3_length(expected));
+        ck_assert_double_lt(vec3_length(vec3_add(anchor_force(&slab), expected)), 0.01 * vec3_length(expected));
     }
     double later_energy;
-    ASSERT_OK(hssbem_body_get_strain_energy(block.body, &later_energy));
+    ASSERT_OK(hssbem_body_get_strain_energy(slab.body, &later_energy));
     ck_assert_double_eq_tol(later_energy / energy, 1, 0.02);
-    destroy_organ(&block);
+    destroy_organ(&slab);
+}
+END_TEST
+
+enum { PROBE_COUNT = 3, TENSOR_NUMBERS = 6 * PROBE_COUNT };
+
+typedef struct probed_fields {
+    double stresses[TENSOR_NUMBERS];
+    double strains[TENSOR_NUMBERS];
+} probed_fields;
+
+/* One point is on the surface, one is deep, and one is in the inclusion if there is one. */
+static hssbem_probe *make_probe(const organ *bar)
+{
+    hssbem_probe *probe;
+    ASSERT_OK(hssbem_probe_create(bar->model, PROBE_COUNT, (double[]){0.2, 0.5, 0.1, -0.5, 0.1, 0, 0.3, 0, 0}, &probe));
+    return probe;
+}
+
+static probed_fields read_probe(hssbem_probe *probe, hssbem_body *body)
+{
+    probed_fields found;
+    ASSERT_OK(hssbem_probe_get_stresses(probe, body, PROBE_COUNT, found.stresses));
+    ASSERT_OK(hssbem_probe_get_strains(probe, body, PROBE_COUNT, found.strains));
+    return found;
+}
+
+static void assert_multiple(const double *found, double factor, const double *of)
+{
+    double expected[TENSOR_NUMBERS];
+    for (size_t i = 0; i < TENSOR_NUMBERS; i++) {
+        expected[i] = factor * of[i];
+    }
+    ck_assert_double_lt(relative_error(TENSOR_NUMBERS, found, expected), 0.01);
+}
+
+static organ make_bar(bool has_inclusion)
+{
+    hssbem_builder *const builder =
+        make_builder(box_mesh((vec3){2, 1, 1}, 8, 4, 4), (organ_recipe){.poisson = 0.45, .anchored_below = -0.99});
+    ASSERT_OK(hssbem_builder_set_density(builder, 1));
+    if (has_inclusion) {
+        ASSERT_OK(add_lump(builder, (lump){0.25, 80, {0.3, 0, 0}, 4, 0.3, 2}));
+    }
+    return build_organ(builder);
+}
+
+START_TEST(the_stresses_of_a_held_shape_follow_the_series_and_its_strains_stay)
+{
+    organ bar = make_bar(_i / 2);
+    hssbem_probe *const probe = make_probe(&bar);
+    for (uint32_t node = 0; node < bar.count; node++) {
+        const vec3 pull = {DENTS[_i % 2], DENTS[_i % 2], 0};
+        ASSERT_OK(hssbem_body_set_displacements(bar.body, bar.positions[node].x > 0.99, &node, XYZ(pull)));
+    }
+    ASSERT_OK(hssbem_body_set_relaxation(bar.body, 2, RATIOS, SECONDS));
+    ASSERT_OK(hssbem_body_solve(bar.body));
+    const probed_fields in_the_end = read_probe(probe, bar.body);
+    hssbem_body *snapshot;
+    ASSERT_OK(hssbem_body_create(bar.model, &snapshot));
+    for (size_t step = 1; step <= 200; step++) {
+        ASSERT_OK(hssbem_body_advance(bar.body, STEP));
+        ASSERT_OK(hssbem_body_copy_answer(bar.body, snapshot));
+        const probed_fields now = read_probe(probe, step % 2 ? bar.body : snapshot);
+        assert_multiple(now.stresses, relaxation_at(step), in_the_end.stresses);
+        assert_multiple(now.strains, 1, in_the_end.strains);
+    }
+    ASSERT_OK(hssbem_body_settle(bar.body));
+    ASSERT_OK(hssbem_body_advance(bar.body, STEP));
+    const probed_fields settled = read_probe(probe, bar.body);
+    assert_multiple(settled.stresses, 1, in_the_end.stresses);
+    hssbem_body_destroy(snapshot);
+    hssbem_probe_destroy(probe);
+    destroy_organ(&bar);
+}
+END_TEST
+
+START_TEST(the_stresses_under_a_held_load_stay_while_it_creeps)
+{
+    organ bar = make_bar(_i);
+    hssbem_probe *const probe = make_probe(&bar);
+    ASSERT_OK(hssbem_body_set_gravity(bar.body, (double[]){0, 1e-4 * ORGAN_YOUNG, 0}));
+    ASSERT_OK(hssbem_body_set_relaxation(bar.body, 2, RATIOS, SECONDS));
+    ASSERT_OK(hssbem_body_solve(bar.body));
+    const probed_fields in_the_end = read_probe(probe, bar.body);
+    ASSERT_OK(hssbem_body_advance(bar.body, 0.05)); /* Inertia bears some of the weight as it comes on. */
+    for (size_t step = 1; step < 10; step++) {
+        ASSERT_OK(hssbem_body_advance(bar.body, 0.05));
+        const probed_fields now = read_probe(probe, bar.body);
+        assert_multiple(now.stresses, 1, in_the_end.stresses);
+        ck_assert_double_gt(relative_error(TENSOR_NUMBERS, now.strains, in_the_end.strains), 0.3);
+    }
+    hssbem_probe_destroy(probe);
+    destroy_organ(&bar);
 }
 END_TEST
 
 /* With one term, the share that is still to creep falls at the rate 1 / ((1 + ratio) seconds). */
 START_TEST(a_force_makes_it_creep_and_it_recovers_at_any_step)
 {
-    organ block = make_block();
-    const uint32_t node = top_node(&block);
-    ASSERT_OK(hssbem_body_add_forces(block.body, 1, &node, (double[]){-0.1, 0, 0}));
-    ASSERT_OK(hssbem_body_solve(block.body));
-    read_organ(&block);
-    const double in_the_end = block.displacements[node].x;
-    hssbem_body_restart(block.body);
-    ASSERT_OK(hssbem_body_set_relaxation(block.body, 1, RATIOS, SECONDS));
-    ASSERT_OK(hssbem_body_add_forces(block.body, 1, &node, (double[]){-0.1, 0, 0}));
+    organ slab = make_block();
+    const uint32_t node = top_node(&slab);
+    ASSERT_OK(hssbem_body_add_forces(slab.body, 1, &node, (double[]){-0.1, 0, 0}));
+    ASSERT_OK(hssbem_body_solve(slab.body));
+    read_organ(&slab);
+    const double in_the_end = slab.displacements[node].x;
+    hssbem_body_restart(slab.body);
+    ASSERT_OK(hssbem_body_set_relaxation(slab.body, 1, RATIOS, SECONDS));
+    ASSERT_OK(hssbem_body_add_forces(slab.body, 1, &node, (double[]){-0.1, 0, 0}));
     for (size_t step = 1; step <= 300; step++) {
-        ASSERT_OK(hssbem_body_advance(block.body, STEP));
-        read_organ(&block);
+        ASSERT_OK(hssbem_body_advance(slab.body, STEP));
+        read_organ(&slab);
         const double left = exp(-((double)step - 0.5) * STEP / ((1 + RATIOS[0]) * SECONDS[0]));
-        ck_assert_double_eq_tol(block.displacements[node].x / in_the_end, 1 - left * RATIOS[0] / (1 + RATIOS[0]),
-                                0.005);
+        ck_assert_double_eq_tol(slab.displacements[node].x / in_the_end, 1 - left * RATIOS[0] / (1 + RATIOS[0]), 0.005);
     }
-    hssbem_body_clear(block.body);
-    double last = block.displacements[node].x / in_the_end;
+    hssbem_body_clear(slab.body);
+    double last = slab.displacements[node].x / in_the_end;
     for (int power = -6; power < 6; power++) {
-        ASSERT_OK(hssbem_body_advance(block.body, pow(10, power)));
-        read_organ(&block);
-        const double share = block.displacements[node].x / in_the_end;
+        ASSERT_OK(hssbem_body_advance(slab.body, pow(10, power)));
+        read_organ(&slab);
+        const double share = slab.displacements[node].x / in_the_end;
         ck_assert(share >= 0 && share <= last);
         last = share;
     }
     ck_assert_double_lt(last, 1e-6);
-    destroy_organ(&block);
+    destroy_organ(&slab);
 }
 END_TEST
 
@@ -204,27 +297,29 @@ END_TEST
 
 START_TEST(bad_terms_are_refused_and_good_ones_read_back)
 {
-    organ block = make_block();
-    ASSERT_OK(hssbem_body_set_relaxation(block.body, 2, RATIOS, SECONDS));
-    ASSERT_FAILS(hssbem_body_set_relaxation(block.body, 7, RATIOS, SECONDS), HSSBEM_ERROR_ARGUMENT, "at most 6");
-    ASSERT_FAILS(hssbem_body_set_relaxation(block.body, 1, (double[]){-1}, SECONDS), HSSBEM_ERROR_ARGUMENT, "ratio 0");
-    ASSERT_FAILS(hssbem_body_set_relaxation(block.body, 1, RATIOS, (double[]){0}), HSSBEM_ERROR_ARGUMENT, "time 0");
-    ASSERT_FAILS(hssbem_body_set_relaxation(block.body, 1, NULL, SECONDS), HSSBEM_ERROR_ARGUMENT, "NULL");
+    organ slab = make_block();
+    ASSERT_OK(hssbem_body_set_relaxation(slab.body, 2, RATIOS, SECONDS));
+    ASSERT_FAILS(hssbem_body_set_relaxation(slab.body, 7, RATIOS, SECONDS), HSSBEM_ERROR_ARGUMENT, "at most 6");
+    ASSERT_FAILS(hssbem_body_set_relaxation(slab.body, 1, (double[]){-1}, SECONDS), HSSBEM_ERROR_ARGUMENT, "ratio 0");
+    ASSERT_FAILS(hssbem_body_set_relaxation(slab.body, 1, RATIOS, (double[]){0}), HSSBEM_ERROR_ARGUMENT, "time 0");
+    ASSERT_FAILS(hssbem_body_set_relaxation(slab.body, 1, NULL, SECONDS), HSSBEM_ERROR_ARGUMENT, "NULL");
     size_t count;
     double terms[2][HSSBEM_MOST_RELAXATION_TERMS];
-    ASSERT_OK(hssbem_body_get_relaxation(block.body, &count, terms[0], terms[1]));
+    ASSERT_OK(hssbem_body_get_relaxation(slab.body, &count, terms[0], terms[1]));
     ck_assert_uint_eq(count, 2);
     ck_assert(terms[0][1] == RATIOS[1] && terms[1][1] == SECONDS[1]);
-    hssbem_body_reset(block.body);
-    ASSERT_OK(hssbem_body_get_relaxation(block.body, &count, NULL, NULL));
+    hssbem_body_reset(slab.body);
+    ASSERT_OK(hssbem_body_get_relaxation(slab.body, &count, NULL, NULL));
     ck_assert_uint_eq(count, 0);
-    destroy_organ(&block);
+    destroy_organ(&slab);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, a_held_dent_and_its_reactions_follow_the_series, 0, 2);
+    tcase_add_loop_test(tests, the_stresses_of_a_held_shape_follow_the_series_and_its_strains_stay, 0, 4);
+    tcase_add_loop_test(tests, the_stresses_under_a_held_load_stay_while_it_creeps, 0, 2);
     tcase_add_test(tests, a_force_makes_it_creep_and_it_recovers_at_any_step);
     tcase_add_loop_test(tests, a_held_tool_follows_the_series_with_its_hidden_dent, 0, 3);
     tcase_add_loop_test(tests, it_damps_a_mode_as_its_complex_modulus_says, 0, 4);
