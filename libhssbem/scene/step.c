@@ -155,14 +155,13 @@ static void move(step_state *step)
 {
     hssbem_scene *const scene = step->scene;
     world *const space = &scene->work.space;
+    /* To insist on a long way for a whole free body would crush it against what it meets. */
+    const bool insists = scene->keeps_contacts || (scene->hit_count >= PATIENT_MOVES && !step->has_drawn_back);
     space->work = 0;
     space->max_work = WORK_PER_EFFORT * size_max(step->effort_left, FEWEST_MOVING);
     const double start = time_now(step);
     const bool is_placed = hsb_take_solved_places(scene);
     scene->placing_seconds = time_now(step) - start;
-    /* To insist on a doubtful way for a whole free body would crush it a little more each time. */
-    const bool is_doubtful = step->has_drawn_back && scene->pace.shortfall > 0;
-    const bool insists = scene->keeps_contacts || (scene->hit_count >= PATIENT_MOVES && !is_doubtful);
     const move_result moved = is_placed ? hsb_move_to_solved(scene, insists) : MOVE_HIT;
     step->has_arrived = moved != MOVE_HIT && hsb_note_backlog(scene, insists);
     scene->is_jammed = insists && moved == MOVE_HIT;
