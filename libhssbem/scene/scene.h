@@ -36,10 +36,11 @@ typedef struct scene_body {
     vec3 *kept;    /* Its solved places when the scene began to keep its contacts. */
     vec3 *backlog; /* How far each point is to stay behind its solved place in the next move. */
     bool has_backlog;
-    bool has_strayed; /* Its last solved places were not numbers. */
-    vec3 *shown;      /* The displacements that the scene left in its solution. */
-    vec3 *ways;       /* They lead from where the last move was to end to the solved places. */
-    double travel;    /* This is their root mean square. */
+    bool is_drawn_back; /* Its last solve started from its safe place, far from the one before. */
+    bool has_strayed;   /* Its last solved places were not numbers. */
+    vec3 *shown;        /* The displacements that the scene left in its solution. */
+    vec3 *ways;         /* They lead from where the last move was to end to the solved places. */
+    double travel;      /* This is their root mean square. */
     parting_shift parting;
     uint32_t *tied_bodies; /* For each point, a bit for the slot of each body that a layer of ties holds it to. */
 

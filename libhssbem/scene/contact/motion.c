@@ -55,13 +55,15 @@ static void send_body(scene_body *member, double share)
     const pose whole = rigid_way(member);
     const pose piece = hsb_pose_between(&none, &whole, share);
     const vec3 origin = shell->safe[0];
+    /* Each projection dents a free body that is far behind, and its short moves would let those dents add up. */
+    const double shape_share = member->is_drawn_back ? 1 : share;
     for (size_t v = 0; v < member->rest.vertex_count; v++) {
         if (shell->mobilities[v] == 0 && vec3_squared_distance(shell->safe[v], shell->target[v]) == 0) {
             continue; /* An anchor that stays must not swing with the rest. */
         }
         const vec3 from = vec3_sub(shell->safe[v], origin);
         const vec3 to = pose_undo(&whole, vec3_sub(shell->target[v], origin));
-        shell->target[v] = vec3_add(origin, pose_apply(&piece, vec3_add_scaled(from, share, vec3_sub(to, from))));
+        shell->target[v] = vec3_add(origin, pose_apply(&piece, vec3_add_scaled(from, shape_share, vec3_sub(to, from))));
     }
 }
 

@@ -45,8 +45,9 @@ bool hsb_draw_bodies_back(hssbem_scene *scene)
     bool any = false;
     FOR_EACH_BODY_ON(member, scene)
     {
-        if (hsb_body_draw_back(member->body, member->places[SOLVED], member->shell.safe, member->parting.shift,
-                               max_slide * member->shape.mesh.mean_span)) {
+        member->is_drawn_back = hsb_body_draw_back(member->body, member->places[SOLVED], member->shell.safe,
+                                                   member->parting.shift, max_slide * member->shape.mesh.mean_span);
+        if (member->is_drawn_back) {
             hsb_stop_body(member);
             any = true;
         }
