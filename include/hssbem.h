@@ -11,6 +11,7 @@
 
 #include "hssbem/body.h"
 #include "hssbem/builder.h"
+#include "hssbem/cut.h"
 #include "hssbem/display.h"
 #include "hssbem/grasp.h"
 #include "hssbem/haptics.h"

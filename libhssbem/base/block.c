@@ -72,3 +72,27 @@ void hsb_block_fill(matrix entries, const block *a)
         }
     }
 }
+
+static float decode_half(uint16_t half)
+{
+    const uint32_t bits = (uint32_t)(half & 0x8000U) << 16 | (uint32_t)(half & 0x7fffU) << 13;
+    float shrunk;
+    memcpy(&shrunk, &bits, sizeof shrunk);
+    /* A host may have set the processor to take subnormal numbers for zero. */
+    return (half & 0x7c00U) != 0 ? shrunk * 0x1p112F : (float)(half & 0x3ffU) * (half >> 15 ? -0x1p-24F : 0x1p-24F);
+}
+
+void hsb_block_read(const block *a, matrix entries)
+{
+    for (size_t first = 0; first < entries.rows; first += PANEL_ROWS) {
+        const float *const floats = (const void *)((const char *)a->data + first / PANEL_ROWS * block_panel_bytes(a));
+        const uint16_t *const halves = (const void *)(floats + PANEL_ROWS * (size_t)a->float_columns);
+        for (size_t j = 0; j < entries.columns; j++) {
+            for (size_t i = 0; i < size_min(PANEL_ROWS, entries.rows - first); i++) {
+                *matrix_at(entries, first + i, j) =
+                    (double)(j < a->float_columns ? floats[j * PANEL_ROWS + i]
+                                                  : decode_half(halves[(j - a->float_columns) * PANEL_ROWS + i]));
+            }
+        }
+    }
+}

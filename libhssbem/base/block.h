@@ -69,4 +69,7 @@ size_t hsb_block_float_columns(matrix entries, const double *weights, double all
 /* Fills a block whose memory is zero. */
 void hsb_block_fill(matrix entries, const block *a);
 
+/* Copies the top left corner of a block, as far as `entries` reach. */
+void hsb_block_read(const block *a, matrix entries);
+
 #endif

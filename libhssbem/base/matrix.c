@@ -100,3 +100,12 @@ void hsb_matrix_narrow(matrix from, size_t row_step, size_t column_step, float *
         }
     }
 }
+
+void hsb_matrix_add_transpose(matrix a)
+{
+    for (size_t j = 0; j < a.columns; j++) {
+        for (size_t i = 0; i <= j; i++) {
+            *matrix_at(a, j, i) = *matrix_at(a, i, j) = *matrix_at(a, j, i) + *matrix_at(a, i, j);
+        }
+    }
+}

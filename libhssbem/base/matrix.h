@@ -5,6 +5,7 @@
 #include <stddef.h>
 
 #include "base/memory.h"
+#include "base/vec3.h"
 
 typedef struct matrix {
     double *data;
@@ -44,6 +45,22 @@ static inline matrix matrix_allocate(arena *owner, size_t rows, size_t columns)
     return matrix_view(HSB_ALLOCATE(owner, rows * columns, double), rows, columns);
 }
 
+/* These are for a matrix with three rows for each point. */
+static inline vec3 matrix_vector(matrix a, size_t point, size_t column)
+{
+    return vec3_load(matrix_at(a, 3 * point, column));
+}
+
+static inline void matrix_add_vector(matrix a, size_t point, size_t column, double factor, vec3 added)
+{
+    vec3_store(vec3_add_scaled(matrix_vector(a, point, column), factor, added), matrix_at(a, 3 * point, column));
+}
+
+static inline matrix matrix_point_rows(matrix a, size_t first_point, size_t count)
+{
+    return matrix_rows(a, 3 * first_point, 3 * count);
+}
+
 /* Returns the sum of the squares of the entries. */
 double hsb_matrix_square(matrix a);
 void hsb_matrix_zero(matrix a);
@@ -55,6 +72,8 @@ void hsb_matrix_negate(matrix a);
 void hsb_matrix_transpose(matrix from, matrix to);
 /* Fills the upper triangle from the lower. */
 void hsb_matrix_mirror(matrix a);
+/* a += a' */
+void hsb_matrix_add_transpose(matrix a);
 /* a = diag(row_factors) a diag(column_factors). NULL stands for ones. */
 void hsb_matrix_scale(const double *row_factors, matrix a, const double *column_factors);
 /* Rounds each entry into  to[row row_step + column column_step]. */

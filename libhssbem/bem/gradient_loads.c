@@ -15,6 +15,7 @@
 
 #include "base/status.h"
 #include "bem/face_rule.h"
+#include "bem/panel_load.h"
 #include "kernel/pair.h"
 #include "mesh/queries.h"
 
@@ -137,12 +138,6 @@ static void integrate_panel(void *job, size_t index)
     }
 }
 
-static void add_vector(matrix to, size_t item, size_t column, double factor, vec3 added)
-{
-    double *const at = matrix_at(to, 3 * item, column);
-    vec3_store(vec3_add_scaled(vec3_load(at), factor, added), at);
-}
-
 static vec3 unit_vector(size_t axis)
 {
     return mat3_identity().columns[axis];
@@ -153,8 +148,8 @@ static void add_work(const sided_panel *face, vec3 normal, vec3 field, matrix wo
 {
     for (size_t side = 0; side < 2; side++) {
         for (size_t j = 0; face->pieces[side] != HSB_NONE && j < 3; j++) {
-            add_vector(works, 3 * (size_t)face->pieces[side] + j, column,
-                       (side == BEHIND ? 1 : -1) * vec3_component(normal, j), field);
+            matrix_add_vector(works, 3 * (size_t)face->pieces[side] + j, column,
+                              (side == BEHIND ? 1 : -1) * vec3_component(normal, j), field);
         }
     }
 }
@@ -163,28 +158,24 @@ static void add_work(const sided_panel *face, vec3 normal, vec3 field, matrix wo
 static void add_column(const load_assembly *work, size_t number, const sided_panel *sided, const panel *face,
                        size_t column, const double *sums)
 {
-    static const size_t entries[3][3] = {{0, 3, 5}, {3, 1, 4}, {5, 4, 2}};
     const size_t i = column % 3;
     const vec3 axis = unit_vector(i);
-    const double w = sums[0] + sums[1] + sums[2];
-    const vec3 dyads = {sums[entries[i][0]], sums[entries[i][1]], sums[entries[i][2]]};
-    const vec3 field =
-        vec3_scale(0.25 / (1 - work->poisson), vec3_add_scaled(dyads, (3 - 4 * work->poisson) * w, axis));
+    const panel_load load = load_of_forces(work->poisson, face, sums, i);
+    const double w = vec3_component(load.potential, i);
     if (number >= work->boundary->triangle_count) {
-        add_work(sided, face->normal, field, work->loads.works, column);
+        add_work(sided, face->normal, load.field, work->loads.works, column);
         return;
     }
     *matrix_at(work->fluxes, column, sided->pieces[BEHIND]) += w * vec3_component(face->normal, i);
-    add_vector(work->loads.tractions, number, column, 1, field);
+    matrix_add_vector(work->loads.tractions, number, column, 1, load.field);
     const double nodal =
         column / 9 == sided->pieces[BEHIND] ? face->area / 3 * vec3_component(face->normal, column / 3 % 3) : 0;
-    const vec3 h = vec3_add_scaled(vec3_scale(2, field), -w, axis);
     for (size_t k = 0; k < 3; k++) {
-        add_vector(work->loads.forces, face->vertices[k], column, -1,
-                   vec3_add_scaled(vec3_cross(panel_curl(face, k), h), sums[6 + k] - nodal, axis));
+        matrix_add_vector(work->loads.forces, face->vertices[k], column, 1,
+                          vec3_add_scaled(load.forces[k], nodal, axis));
     }
     if (column / 3 % 3 == i) {
-        add_vector(work->layers, number, column / 9, w, axis);
+        matrix_add_vector(work->layers, number, column / 9, w, axis);
     }
 }
 
@@ -198,7 +189,7 @@ static void add_panel(const load_assembly *work, size_t number, const piece_sums
         add_column(work, number, &sided, &face, column, sums[column / 9].faces.of[column / 3 % 3]);
     }
     for (size_t c = 0; is_whole && c < work->pieces->piece_count; c++) {
-        add_vector(work->layers, number, c, 1, sums[c].whole_layer);
+        matrix_add_vector(work->layers, number, c, 1, sums[c].whole_layer);
     }
 }
 
@@ -227,14 +218,14 @@ static void replace_trace(double *entries, size_t step, double trace)
 
 static void replace_pressures(const load_assembly *work, matrix forces)
 {
-    const double beta = (1 - 2 * work->poisson) / (2 - 2 * work->poisson);
+    const double beta = pressure_factor(work->poisson);
     const inner_loads *const loads = &work->loads;
     const size_t count = work->pieces->piece_count;
     for (size_t t = 0; t < work->boundary->triangle_count; t++) {
         const panel face = hsb_panel(work->boundary, t);
         for (size_t k = 0; k < 3 * count; k++) {
             const vec3 layer = vec3_load(matrix_at(work->layers, 3 * t, k / 3));
-            add_vector(forces, face.vertices[k % 3], k / 3, -2, vec3_cross(panel_curl(&face, k % 3), layer));
+            matrix_add_vector(forces, face.vertices[k % 3], k / 3, -2, vec3_cross(panel_curl(&face, k % 3), layer));
         }
     }
     for (size_t k = 0; k < count * count; k++) {
@@ -298,11 +289,8 @@ static hssbem_status assemble(load_assembly *work, const thread_pool *pool, aren
     }
     for (size_t j = 0; j < 9 * count; j++) {
         factors[j] = 1 / work->pieces->pieces[j / 9].volume;
-        for (size_t i = 0; i <= j; i++) {
-            *matrix_at(loads->works, j, i) = *matrix_at(loads->works, j, i) + *matrix_at(loads->works, i, j);
-        }
     }
-    hsb_matrix_mirror(loads->works);
+    hsb_matrix_add_transpose(loads->works);
     add_face_fluxes(work);
     if (count > 1) {
         replace_pressures(work, pressure_forces);

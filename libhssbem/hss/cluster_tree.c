@@ -26,6 +26,8 @@ typedef struct dissection {
     uint32_t *order;
     ranked_point *ranked;
     cluster_tree *tree;
+    const cluster_tree *former; /* A tree that is regrown has one, and a leaf of it for each point. */
+    const uint32_t *former_leaves;
 } dissection;
 
 static int compare_heights(const void *a, const void *b)
@@ -97,12 +99,34 @@ static void bisect(const dissection *work, const cluster *node, uint32_t split)
     }
 }
 
+/* Returns where the former tree splits a cluster, or 0 if that lies within one of its leaves. */
+static uint32_t former_split(const dissection *work, const cluster *node)
+{
+    const uint32_t *const order = work->order + node->first;
+    const uint32_t first = work->former_leaves[order[0]];
+    uint32_t second_half = work->former_leaves[order[node->count - 1]];
+    if (first == second_half) {
+        return 0;
+    }
+    while (work->former->clusters[second_half].parent > first) {
+        second_half = work->former->clusters[second_half].parent;
+    }
+    uint32_t split = 0;
+    while (work->former_leaves[order[split]] < second_half) {
+        split++;
+    }
+    return split;
+}
+
 /* Adds a cluster and all below it. It is split after `split` points, or by geometry if that is 0. */
 static uint32_t add_subtree(const dissection *work, uint32_t parent, uint32_t first, uint32_t count, uint32_t split)
 {
     const uint32_t index = (uint32_t)work->tree->cluster_count++;
     cluster *const node = &work->tree->clusters[index];
     *node = (cluster){first, count, parent, {HSB_NONE, HSB_NONE}};
+    if (split == 0 && work->former != NULL) {
+        split = former_split(work, node);
+    }
     if (split == 0 && count > work->leaf_size) {
         split = (uint32_t)(size_divide_up(count, work->leaf_size) / 2 * work->leaf_size);
         if (work->points != NULL) {
@@ -120,13 +144,34 @@ hssbem_status hsb_cluster_tree_build(size_t count, const vec3 *points, const boo
                                      arena *owner, cluster_tree *tree, uint32_t *order)
 {
     *tree = (cluster_tree){0, HSB_ALLOCATE(owner, 2 * (count / leaf_size + 2), cluster)};
-    const dissection work = {points, leaf_size, order, HSB_ALLOCATE(owner, count, ranked_point), tree};
+    const dissection work = {points, leaf_size, order, HSB_ALLOCATE(owner, count, ranked_point), tree, NULL, NULL};
     HSB_TRY(hsb_arena_status(owner));
 
     uint32_t front = 0;
     uint32_t back = (uint32_t)count;
     for (uint32_t i = 0; i < count; i++) {
         order[apart != NULL && apart[i] ? --back : front++] = i;
+    }
+    add_subtree(&work, HSB_NONE, 0, (uint32_t)count, front < count ? front : 0);
+    hsb_arena_drop(owner, work.ranked);
+    return HSSBEM_OK;
+}
+
+hssbem_status hsb_cluster_tree_regrow(const cluster_tree *former, size_t count, const vec3 *points, const bool *apart,
+                                      const uint32_t *leaves, size_t leaf_size, arena *owner, cluster_tree *tree,
+                                      uint32_t *order)
+{
+    *tree = (cluster_tree){0, HSB_ALLOCATE(owner, 2 * count, cluster)};
+    const dissection work = {points, leaf_size, order, HSB_ALLOCATE(owner, count, ranked_point), tree, former, leaves};
+    HSB_TRY(hsb_arena_status(owner));
+    uint32_t front = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        work.ranked[i] = (ranked_point){(double)(leaves[i] + apart[i] * former->cluster_count), i};
+        front += !apart[i];
+    }
+    qsort(work.ranked, count, sizeof(ranked_point), compare_heights);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = work.ranked[i].index;
     }
     add_subtree(&work, HSB_NONE, 0, (uint32_t)count, front < count ? front : 0);
     hsb_arena_drop(owner, work.ranked);

@@ -34,6 +34,12 @@ static inline bool cluster_is_leaf(const cluster *node)
 hssbem_status hsb_cluster_tree_build(size_t count, const vec3 *points, const bool *apart, size_t leaf_size,
                                      arena *owner, cluster_tree *tree, uint32_t *order);
 
+/* Builds a tree likewise, which splits as a former one does, over points that are each given a leaf of that. It goes on
+ * to split the leaves that are too full. Errors: MEMORY. */
+hssbem_status hsb_cluster_tree_regrow(const cluster_tree *former, size_t count, const vec3 *points, const bool *apart,
+                                      const uint32_t *leaves, size_t leaf_size, arena *owner, cluster_tree *tree,
+                                      uint32_t *order);
+
 /* Makes the same tree again, for points that are in its order already, and of which those from `first_apart` on were
  * marked. Errors: MEMORY. */
 hssbem_status hsb_cluster_tree_of_order(size_t count, size_t first_apart, size_t leaf_size, arena *owner,

@@ -55,11 +55,3 @@ hssbem_status hsb_hss_subtract(hss_matrix *a, matrix u, matrix middle, arena *ow
     hsb_arena_drop(owner, weighted.data);
     return HSSBEM_OK;
 }
-
-hssbem_status hsb_hss_downdate(hss_matrix *a, matrix u, arena *owner)
-{
-    const matrix identity = matrix_allocate(owner, u.columns, u.columns);
-    HSB_TRY(hsb_arena_status(owner));
-    extend(matrix_block(identity, 0, 0, 0, 0), identity);
-    return hsb_hss_subtract(a, u, identity, owner);
-}

@@ -83,7 +83,7 @@ static void transform_three(const double *t, double *first, size_t step)
     }
 }
 
-static void transform_rows(const double *blocks, matrix a)
+void hsb_transform_rows(const double *blocks, matrix a)
 {
     for (size_t j = 0; j < a.columns; j++) {
         for (size_t i = 0; i < a.rows; i += ROWS_PER_POINT) {
@@ -92,7 +92,7 @@ static void transform_rows(const double *blocks, matrix a)
     }
 }
 
-static void transform_columns(matrix a, const double *blocks)
+void hsb_transform_columns(matrix a, const double *blocks)
 {
     for (size_t j = 0; j < a.columns; j += ROWS_PER_POINT) {
         for (size_t i = 0; i < a.rows; i++) {
@@ -107,10 +107,10 @@ void hsb_hss_transform(hss_matrix *a, const double *blocks)
         const cluster *const node = &a->tree.clusters[c];
         if (cluster_is_leaf(node)) {
             const double *const own = blocks + 9 * (size_t)node->first;
-            transform_rows(own, a->nodes[c].diagonal);
-            transform_columns(a->nodes[c].diagonal, own);
+            hsb_transform_rows(own, a->nodes[c].diagonal);
+            hsb_transform_columns(a->nodes[c].diagonal, own);
             for (size_t space = 0; space < hss_space_count(a); space++) {
-                transform_rows(own, a->nodes[c].bases[space]);
+                hsb_transform_rows(own, a->nodes[c].bases[space]);
             }
         }
     }

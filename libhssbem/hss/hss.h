@@ -68,9 +68,12 @@ hssbem_status hsb_hss_multiply_in(const hss_matrix *a, matrix x, matrix y, arena
 /* a = T a T', where T has a 3x3 block for each point, stored by rows. The bases do not stay orthonormal. */
 void hsb_hss_transform(hss_matrix *a, const double *blocks);
 
-/* a -= u middle u', and a -= u u', for a symmetric a. Its wider bases are in the arena. Errors: MEMORY. */
+/* a = T a, and a = a T', for a dense a. */
+void hsb_transform_rows(const double *blocks, matrix a);
+void hsb_transform_columns(matrix a, const double *blocks);
+
+/* a -= u middle u', for a symmetric a. Its wider bases are in the arena. Errors: MEMORY. */
 hssbem_status hsb_hss_subtract(hss_matrix *a, matrix u, matrix middle, arena *owner);
-hssbem_status hsb_hss_downdate(hss_matrix *a, matrix u, arena *owner);
 
 /* Gives the diagonal block of the points from `first` on, which are those of the root's second child if it has one. It
  * shares the entries. Errors: MEMORY. */

@@ -96,8 +96,9 @@ static coupling_shape shape_coupling(const hss_coupling *coupling, double thresh
                             (uint16_t)(is_diagonal && floats > 0 ? columns : floats)};
 }
 
-static hssbem_status round_into(const separated_hss *a, double threshold, arena *owner, packed_hss *packed)
+hssbem_status hsb_separated_pack(separated_hss *a, double threshold, arena *owner, packed_hss *packed)
 {
+    trim_couplings(a, threshold);
     const hss_matrix *const bases = &a->bases;
     const size_t count = bases->tree.cluster_count;
     cluster *const clusters = HSB_ALLOCATE(owner, count, cluster);
@@ -142,8 +143,7 @@ hssbem_status hsb_hss_pack(const hss_matrix *loose, const cluster_tree *tree, co
         status = hsb_hss_separate(&compressed, points, threshold, &stages[1], &scratch, &separated);
     }
     if (status == HSSBEM_OK) {
-        trim_couplings(&separated, threshold);
-        status = round_into(&separated, threshold, owner, packed);
+        status = hsb_separated_pack(&separated, threshold, owner, packed);
     }
     hsb_arena_free(&scratch);
     return status;

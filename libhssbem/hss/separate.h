@@ -7,7 +7,7 @@
 #ifndef HSB_HSS_SEPARATE_H
 #define HSB_HSS_SEPARATE_H
 
-#include "hss/hss.h"
+#include "hss/packed.h"
 
 /* The block between two clusters. A near coupling is between leaves, in full. A far one is U entries V'. */
 typedef struct hss_coupling {
@@ -27,5 +27,8 @@ typedef struct separated_hss {
  * and is otherwise in the arena. Errors: MEMORY, CANCELLED. */
 hssbem_status hsb_hss_separate(const hss_matrix *a, const vec3 *points, double threshold, const thread_pool *pool,
                                arena *owner, separated_hss *separated);
+
+/* Cuts its couplings down, and rounds it. The result shares nothing. Errors: MEMORY. */
+hssbem_status hsb_separated_pack(separated_hss *a, double threshold, arena *owner, packed_hss *packed);
 
 #endif

@@ -67,7 +67,7 @@ static void add_triangle(near_pair *pair, const panel_part *part, int cuts_left)
 /* The corner of a panel at a vertex, or 3. */
 static size_t corner_at(const panel *face, uint32_t vertex)
 {
-    return face->vertices[0] == vertex ? 0 : face->vertices[1] == vertex ? 1 : face->vertices[2] == vertex ? 2 : 3;
+    return face->places[0] == vertex ? 0 : face->places[1] == vertex ? 1 : face->places[2] == vertex ? 2 : 3;
 }
 
 /* A piece of an edge of the sampled panel. */
@@ -112,8 +112,8 @@ static void add_segment(near_pair *pair, const segment *piece, int cuts_left)
 static pair_integrals sum_facing_edge(near_pair pair, size_t corner)
 {
     const size_t ends[2] = {(corner + 1) % 3, (corner + 2) % 3};
-    const size_t touched[2] = {corner_at(pair.exact, pair.sampled->vertices[ends[0]]),
-                               corner_at(pair.exact, pair.sampled->vertices[ends[1]])};
+    const size_t touched[2] = {corner_at(pair.exact, pair.sampled->places[ends[0]]),
+                               corner_at(pair.exact, pair.sampled->places[ends[1]])};
     const vec3 middle = midpoint(corner_hats[ends[0]], corner_hats[ends[1]]);
     for (size_t end = 0; end < 2; end++) {
         const panel_part half = {{corner_hats[ends[end]], middle}, pair.sampled->area};
@@ -157,7 +157,7 @@ static pair_integrals integrate_touching(const pair_kernels *kernels, const pane
 static pair_integrals integrate_near(const pair_kernels *kernels, const panel *smaller, const panel *larger)
 {
     for (size_t k = 0; k < 3; k++) {
-        const size_t shared[2] = {k, corner_at(larger, smaller->vertices[k])};
+        const size_t shared[2] = {k, corner_at(larger, smaller->places[k])};
         if (shared[1] < 3) {
             return integrate_touching(kernels, smaller, larger, shared);
         }
@@ -171,8 +171,8 @@ static pair_integrals integrate_near(const pair_kernels *kernels, const panel *s
 /* Ties are broken, so that a pair is treated alike in either order. */
 static bool is_smaller(const panel *a, const panel *b)
 {
-    const size_t k = a->vertices[0] != b->vertices[0] ? 0 : 1;
-    return a->radius != b->radius ? a->radius < b->radius : a->vertices[k] < b->vertices[k];
+    const size_t k = a->places[0] != b->places[0] ? 0 : 1;
+    return a->radius != b->radius ? a->radius < b->radius : a->places[k] < b->places[k];
 }
 
 void hsb_group_panel(const panel *face, size_t lane, panel_group *group)

@@ -111,18 +111,36 @@ static void add_near(const panel *first, const panel_part *part, const quadratur
     }
 }
 
+VECTOR_INLINE void view_lanes(const panel *face, const point_group *group, size_t first,
+                              vdouble integrals[POINT_INTEGRAL_COUNT])
+{
+    const panel_view view = view_panel(face, load_group(group->points, first));
+    view_dyads(face, &view, integrals);
+#pragma GCC unroll 3
+    for (size_t k = 0; k < 3; k++) {
+        integrals[6 + k] = view_double_layer(face, &view, k);
+    }
+}
+
+static void view_points(const panel *face, const point_group *group, double integrals[GROUP_SIZE][POINT_INTEGRAL_COUNT])
+{
+    for (size_t first = 0; first < GROUP_SIZE; first += DOUBLE_LANES) {
+        vdouble lanes[POINT_INTEGRAL_COUNT];
+        view_lanes(face, group, first, lanes);
+        for (size_t k = 0; k < (size_t)DOUBLE_LANES * POINT_INTEGRAL_COUNT; k++) {
+            integrals[first + k % DOUBLE_LANES][k / DOUBLE_LANES] =
+                lanes[k / DOUBLE_LANES][k % DOUBLE_LANES] * (1 / (4 * HSB_PI));
+        }
+    }
+}
+
 static point_integrals sum_points(const panel *face, size_t count, const point_group *groups)
 {
     vdouble lanes[3][POINT_INTEGRAL_COUNT] = {0};
     for (const point_group *group = groups; group < groups + count; group++) {
         for (size_t first = 0; first < GROUP_SIZE; first += DOUBLE_LANES) {
-            const panel_view view = view_panel(face, load_group(group->points, first));
             vdouble integrals[POINT_INTEGRAL_COUNT];
-            view_dyads(face, &view, integrals);
-#pragma GCC unroll 3
-            for (size_t k = 0; k < 3; k++) {
-                integrals[6 + k] = view_double_layer(face, &view, k);
-            }
+            view_lanes(face, group, first, integrals);
 #pragma GCC unroll 27
             for (size_t k = 0; k < 3 * POINT_INTEGRAL_COUNT; k++) {
                 lanes[k % 3][k / 3] += vdouble_load(group->normals[k % 3] + first) * integrals[k / 3];
@@ -137,4 +155,4 @@ static point_integrals sum_points(const panel *face, size_t count, const point_g
     return sums;
 }
 
-const pair_kernels HSB_THIS_TARGET(hsb_pair_kernels) = {sum_far, add_near, sum_points};
+const pair_kernels HSB_THIS_TARGET(hsb_pair_kernels) = {sum_far, add_near, sum_points, view_points};

@@ -49,6 +49,9 @@ typedef struct pair_kernels {
                      pair_integrals *sum);
     /* Sums closed forms on a panel over points. */
     point_integrals (*sum_points)(const panel *face, size_t count, const point_group *groups);
+    /* Gives them at each point of a group. */
+    void (*view_points)(const panel *face, const point_group *group,
+                        double integrals[GROUP_SIZE][POINT_INTEGRAL_COUNT]);
 } pair_kernels;
 
 HSB_DECLARE_TARGETS(pair_kernels, hsb_pair_kernels);

@@ -11,7 +11,7 @@ panel hsb_panel(const surface *shape, size_t triangle_index)
                   .centroid = surface_centroid(shape, triangle_index),
                   .area = vec3_length(area_normal)};
     for (size_t k = 0; k < 3; k++) {
-        face.vertices[k] = shape->triangles[triangle_index].corners[k];
+        face.places[k] = face.vertices[k] = shape->triangles[triangle_index].corners[k];
         face.corners[k] = surface_corner(shape, triangle_index, k);
         const vec3 edge = vec3_sub(surface_corner(shape, triangle_index, (k + 1) % 3), face.corners[k]);
         face.lengths[k] = vec3_length(edge);

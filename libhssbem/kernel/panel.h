@@ -17,6 +17,7 @@ typedef struct panel {
     double area;
     double flatness; /* a point that is no higher than this lies in the plane, to rounding */
     uint32_t vertices[3];
+    uint32_t places[3]; /* Panels touch where these agree. They are the vertices, unless a cut has doubled those. */
 } panel;
 
 panel hsb_panel(const surface *shape, size_t triangle_index);

@@ -81,7 +81,9 @@ hssbem_status hsb_mesh_from_surface(const surface *shape, hssbem_mesh **mesh)
         memcpy(triangles, shape->triangles, shape->triangle_count * sizeof(triangle));
     }
     references->handle = made;
-    *made = (hssbem_mesh){{shape->vertex_count, shape->triangle_count, vertices, triangles}, references, memory};
+    *made = (hssbem_mesh){.surface = {shape->vertex_count, shape->triangle_count, vertices, triangles},
+                          .references = references,
+                          .memory = memory};
     *mesh = made;
     return HSSBEM_OK;
 }

@@ -42,6 +42,14 @@ typedef struct surface {
 
 struct hssbem_mesh {
     surface surface;
+    /* A mesh that was never cut has neither of these. For each triangle, the first has the one that faces it across a
+     * cut, or HSB_NONE. The second has the triangle that it is a share of, by the number that this had when it was
+     * made.
+     */
+    const uint32_t *twins;
+    const uint32_t *roots;
+    /* Nor has it this, which is for each vertex the first of its copies that no cut parts from it. */
+    const uint32_t *first_copies;
     reference_count *references;
     arena memory;
 };

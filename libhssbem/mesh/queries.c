@@ -152,3 +152,21 @@ surface_point hsb_cast_ray(const surface *shape, const box_tree *tree, vec3 orig
     hsb_box_tree_search_ray(tree, origin, direction, within, try_hit, &search);
     return search.best;
 }
+
+/* The formula is Van Oosterom and Strackee's. */
+double hsb_half_solid_angle(const surface *shape, size_t triangle_index, vec3 point)
+{
+    const vec3 a = vec3_unit(vec3_sub(surface_corner(shape, triangle_index, 0), point));
+    const vec3 b = vec3_unit(vec3_sub(surface_corner(shape, triangle_index, 1), point));
+    const vec3 c = vec3_unit(vec3_sub(surface_corner(shape, triangle_index, 2), point));
+    return atan2(vec3_dot(a, vec3_cross(b, c)), 1 + vec3_dot(a, b) + vec3_dot(b, c) + vec3_dot(c, a));
+}
+
+bool hsb_surface_encloses(const surface *shape, vec3 point)
+{
+    double half_angles = 0;
+    for (size_t t = 0; t < shape->triangle_count; t++) {
+        half_angles += hsb_half_solid_angle(shape, t, point);
+    }
+    return half_angles > HSB_PI;
+}

@@ -57,4 +57,9 @@ surface_point hsb_closest_point_among(const surface *shape, const box_tree *tree
 surface_point hsb_cast_ray(const surface *shape, const box_tree *tree, vec3 origin, vec3 direction, double within,
                            uint32_t skipped);
 
+/* Over a closed surface whose normals point outwards, these add up to 2 pi inside, and to 0 outside. */
+double hsb_half_solid_angle(const surface *shape, size_t triangle_index, vec3 point);
+/* Whether a point lies inside a closed surface whose normals point outwards. It visits every triangle. */
+bool hsb_surface_encloses(const surface *shape, vec3 point);
+
 #endif

@@ -36,6 +36,15 @@ static inline vec3 facet_fan_normal(const facet *face, size_t k)
     return vec3_area_normal(face->corners[0], face->corners[k - 1], face->corners[k]);
 }
 
+static inline double facet_area(const facet *face)
+{
+    double area = 0;
+    for (size_t k = 2; k < face->corner_count; k++) {
+        area += vec3_length(facet_fan_normal(face, k));
+    }
+    return area;
+}
+
 /* Splits a facet that has room for another corner. A half that is empty has no corners. If there are two halves,
  * `ends` gets those of the edge between them. */
 void hsb_split_facet(const facet *whole, plane blade, facet halves[2], vec3 ends[2]);

@@ -60,9 +60,10 @@ static void renumber_corners(const surface *shape, const uint32_t *numbers, tria
     }
 }
 
-hssbem_status hsb_weld(const surface *shape, arena *owner, surface *welded, const uint32_t **first_copies)
+static hssbem_status weld(const surface *shape, const uint32_t *numbers, arena *owner, surface *welded,
+                          const uint32_t **first_copies)
 {
-    const uint32_t *const numbers = hsb_first_copies(shape->vertex_count, shape->vertices, owner);
+    numbers = numbers != NULL ? numbers : hsb_first_copies(shape->vertex_count, shape->vertices, owner);
     triangle *const triangles = HSB_ALLOCATE(owner, shape->triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     renumber_corners(shape, numbers, triangles);
@@ -71,6 +72,16 @@ hssbem_status hsb_weld(const surface *shape, arena *owner, surface *welded, cons
         *first_copies = numbers;
     }
     return HSSBEM_OK;
+}
+
+hssbem_status hsb_weld(const surface *shape, arena *owner, surface *welded, const uint32_t **first_copies)
+{
+    return weld(shape, NULL, owner, welded, first_copies);
+}
+
+hssbem_status hsb_weld_mesh(const hssbem_mesh *mesh, arena *owner, surface *welded, const uint32_t **first_copies)
+{
+    return weld(&mesh->surface, mesh->first_copies, owner, welded, first_copies);
 }
 
 hssbem_status hsb_drop_unused_vertices(const surface *shape, arena *owner, surface *compact,

@@ -12,6 +12,9 @@ uint32_t *hsb_first_copies(size_t count, const vec3 *points, arena *owner);
  * `first_copies` may be NULL. Errors: MEMORY. */
 hssbem_status hsb_weld(const surface *shape, arena *owner, surface *welded, const uint32_t **first_copies);
 
+/* Does the same, but never joins the two sides of a cut. */
+hssbem_status hsb_weld_mesh(const hssbem_mesh *mesh, arena *owner, surface *welded, const uint32_t **first_copies);
+
 /* Gives the same triangles on the vertices that they use, which keep their order. `new_numbers`, which may be NULL,
  * gets HSB_NONE for the others. Errors: MEMORY. */
 hssbem_status hsb_drop_unused_vertices(const surface *shape, arena *owner, surface *compact,

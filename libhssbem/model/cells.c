@@ -49,6 +49,19 @@ cell_blend hsb_cell_blend_inside(const model_part *part, const cell_set *set, ve
     return hsb_blend_of_cell_scores(set->count, scores);
 }
 
+static void archive_plan(archive *file, cell_set *set)
+{
+    uint64_t counts[2] = {set->main_count, set->plan.count};
+    hsb_archive_record(file, "KPCT", counts, sizeof counts);
+    hsb_archive_check(file, counts[0] <= set->count, "the count of cells");
+    set->main_count = counts[0];
+    set->plan.count = counts[1];
+    HSB_ARCHIVE_ARRAY(file, "KPLN", set->plan.steps, set->plan.count);
+    for (size_t k = 0; file->status == HSSBEM_OK && k < set->plan.count; k++) {
+        hsb_archive_check(file, partition_step_is_valid(&set->plan.steps[k]), "the slicing of the cells");
+    }
+}
+
 void hsb_archive_cells(archive *file, const model_part *part, size_t padded_rows, cell_set *set)
 {
     uint64_t count = set->count;
@@ -67,7 +80,10 @@ void hsb_archive_cells(archive *file, const model_part *part, size_t padded_rows
     HSB_ARCHIVE_ARRAY(file, "KVAR", set->variation, variation_size(set->count));
     if (part->hidden != NULL) {
         HSB_ARCHIVE_ARRAY(file, "KHID", set->hidden_states, size * hidden_state_size(part->hidden));
+        HSB_ARCHIVE_ARRAY(file, "KSHL", set->shell_states,
+                          3 * part->hidden->shape.vertex_count * hidden_state_size(part->hidden));
     }
+    archive_plan(file, set);
     bool is_placed[MAX_CELLS] = {false};
     for (size_t p = 0; file->status == HSSBEM_OK && p < set->count; p++) {
         if (hsb_archive_check(file, set->order[p] < count && !is_placed[set->order[p]], "the order of the cells")) {

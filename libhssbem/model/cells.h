@@ -14,6 +14,7 @@
 #define HSB_MODEL_CELLS_H
 
 #include "base/array_kernels.h"
+#include "mesh/partition_plan.h"
 #include "model/model.h"
 
 enum { MAX_CELLS = 64, CELL_ROWS = 9, CELL_BLEND_SIZE = 4 };
@@ -50,6 +51,12 @@ typedef struct cell_set {
      * is padded with zeros to variation_width(p). Those of place 0 are zero. */
     const uint8_t *order;
     const double *variation;
+
+    /* Only a cut reads the rest. */
+    size_t main_count;   /* The cells of the main material come first. */
+    partition_plan plan; /* It slices the main material into those. */
+    /* For each row of the hidden vertices, this has a column of their state under a force there. */
+    const float *shell_states;
 } cell_set;
 
 static inline size_t variation_width(size_t place)

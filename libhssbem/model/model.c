@@ -129,6 +129,7 @@ void hssbem_model_destroy(hssbem_model *model)
 {
     if (model != NULL && hsb_reference_remove(model->references)) {
         hssbem_mesh_destroy(model->mesh);
+        hssbem_mesh_destroy(model->lineage.former_mesh);
         for (size_t p = 0; model->parts != NULL && p < model->part_count; p++) {
             hsb_release_hidden(model->parts[p].hidden);
         }

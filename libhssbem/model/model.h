@@ -8,7 +8,7 @@
 #include "base/rigid.h"
 #include "constraint/budget.h"
 #include "hssbem/model.h"
-#include "mesh/mesh.h"
+#include "mesh/cut/cut.h"
 #include "model/archive.h"
 
 enum {
@@ -61,6 +61,14 @@ typedef struct model_settings {
     uint64_t inclusion_hash; /* of all that the builder was told of them */
 } model_settings;
 
+/* How a cut made a model of another, which is all that a running body needs to go over to it. It is not saved. */
+typedef struct model_lineage {
+    hssbem_mesh *former_mesh; /* It is NULL in a model that was built or loaded. */
+    cut_lineage of_mesh;
+    /* A part keeps its number, its centre and its size. Pieces that came off it follow the former parts. */
+    const uint32_t *former_parts;
+} model_lineage;
+
 struct hssbem_model {
     hssbem_mesh *mesh;
     model_settings settings;
@@ -80,6 +88,8 @@ struct hssbem_model {
 
     size_t mode_count; /* of vibration */
     const struct mode_place *modes;
+
+    model_lineage lineage;
 
     reference_count *references;
     arena memory;
@@ -150,6 +160,9 @@ hssbem_status hsb_model_allocate(hssbem_model **model);
 
 /* Derives the second group of members, of the model and of its parts, from the first. Errors: MEMORY, CORRUPT. */
 hssbem_status hsb_model_derive(hssbem_model *model);
+
+/* Gives a part of a model that is being made a copy of another's operator and hidden surfaces. Errors: MEMORY. */
+hssbem_status hsb_copy_operator(const model_part *from, hssbem_model *model, model_part *to);
 
 /* Another owner's handle to the same model, for hssbem_model_destroy. */
 hssbem_model *hsb_model_share(const hssbem_model *model);

@@ -26,6 +26,14 @@ typedef struct part_record {
     uint64_t solved_triangle_count;
 } part_record;
 
+static void archive_operator(archive *file, const hssbem_model *model, model_part *part)
+{
+    hsb_archive_hidden(file, part);
+    if (file->status == HSSBEM_OK) {
+        hsb_model_method(&model->settings)->archive(file, part);
+    }
+}
+
 /* In saving, `model` is a copy, and its parts are only read. */
 static void archive_model(archive *file, hssbem_model *model)
 {
@@ -62,15 +70,28 @@ static void archive_model(archive *file, hssbem_model *model)
         part.solved_triangle_count = record.solved_triangle_count;
         if (hsb_archive_check(file, part.free_count <= part.point_count && part.point_count <= model->node_count,
                               "the size of a part")) {
-            hsb_archive_hidden(file, &part);
-        }
-        if (file->status == HSSBEM_OK) {
-            method->archive(file, &part);
+            archive_operator(file, model, &part);
         }
         if (file->loading) {
             model->parts[p] = part;
         }
     }
+}
+
+hssbem_status hsb_copy_operator(const model_part *from, hssbem_model *model, model_part *to)
+{
+    model_part copy = *from;
+    const archive start = hsb_archive_for_saving(NULL);
+    archive file = start;
+    archive_operator(&file, model, &copy);
+    const size_t size = file.offset;
+    char *const bytes = HSB_ALLOCATE(&model->memory, size, char);
+    HSB_TRY(hsb_arena_status(&model->memory));
+    file = hsb_archive_for_saving(bytes);
+    archive_operator(&file, model, &copy);
+    file = (archive){true, start.version, bytes, size, start.offset, &model->memory, HSSBEM_OK};
+    archive_operator(&file, model, to);
+    return file.status;
 }
 
 /* Saves into zeroed bytes, or only measures. Returns the size. */

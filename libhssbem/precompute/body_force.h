@@ -41,14 +41,4 @@ mat3 hsb_mean_carrying_gradient(relative_material material, size_t k, vec3 centr
 /* Allocates columns with the patterns at some points, and then zeros up to `rows`. Check the arena before using it. */
 matrix hsb_rigid_columns(size_t count, const vec3 *points, size_t rows, arena *owner);
 
-static inline vec3 matrix_vector(matrix a, size_t point, size_t column)
-{
-    return vec3_load(matrix_at(a, 3 * point, column));
-}
-
-static inline void matrix_add_vector(matrix a, size_t point, size_t column, double factor, vec3 added)
-{
-    vec3_store(vec3_add_scaled(matrix_vector(a, point, column), factor, added), matrix_at(a, 3 * point, column));
-}
-
 #endif

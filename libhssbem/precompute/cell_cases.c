@@ -5,7 +5,7 @@
 #include "bem/gradient_loads.h"
 
 /* A frame's cost grows as the square of the count of cells. A mesh does not resolve cells of fewer triangles. */
-enum { MAIN_CELLS = 32, MAX_MAIN_CELLS = 48, TRIANGLES_PER_CELL = 4 };
+enum { MAX_MAIN_CELLS = 48, TRIANGLES_PER_CELL = 4 };
 /* A flat cell bends within itself, and misses the stretch of that. So a thin solid gets more cells, each of which holds
  * about this many cubes of its mean thickness. It is no round number, so that rounding decides no box's count. */
 static const double cubes_per_cell = 6.013;
@@ -56,14 +56,12 @@ hssbem_status hsb_slice_material(const surface *boundary, size_t count, const th
                                &made->loads));
     hsb_arena_drop(owner, made->pieces.solid.facets);
     made->pieces.solid = (sliced_solid){0};
-    const mat3 axes = mat3_identity();
     for (size_t c = 0; c < count; c++) {
         const piece_moments *const piece = &made->pieces.pieces[c];
         response->cells[made->first + c] =
             (part_cell){piece->centre, piece->volume, made->material.shear_modulus, bulk_modulus(made->material)};
         for (size_t k = 0; k < CELL_ROWS; k++) {
-            screw *const resultant = &response->case_resultants[first_cell_case(response, made) + CELL_ROWS * c + k];
-            vec3_store(vec3_cross(axes.columns[k / 3], axes.columns[k % 3]), resultant->at + 3);
+            response->case_resultants[first_cell_case(response, made) + CELL_ROWS * c + k] = cell_load_resultant(k);
         }
     }
     return HSSBEM_OK;
@@ -107,4 +105,11 @@ void hsb_add_cell_cost(size_t triangle_count, size_t count, route_cost *cost)
     cost->other_flops += 110 * points * panels + triangles * (1e6 + 70 * triangles);
     const double load_rows = 3 * (triangles + triangles / 2);
     cost->peak_bytes += sizeof(double) * (load_rows + CELL_ROWS * (double)count) * CELL_ROWS * (double)count;
+}
+
+void hsb_find_point_cells(const surface *boundary, const partition *pieces, uint32_t *point_cells)
+{
+    for (size_t k = 0; k < 3 * boundary->triangle_count; k++) {
+        point_cells[boundary->triangles[k / 3].corners[k % 3]] = pieces->triangle_pieces[k / 3];
+    }
 }

@@ -9,6 +9,7 @@
 #include "hss/splice.h"
 #include "precompute/body_force.h"
 #include "precompute/cell_variation.h"
+#include "precompute/loose.h"
 
 /* Nothing moves a cell that anchors enclose. It is given at most this many times its own stiffness, or that of the
  * main material if it is softer. */
@@ -198,7 +199,7 @@ static hssbem_status let_anchors_go(cell_work *work, const model_part *part, mat
     const matrix factor = matrix_allocate(&work->scratch, stiffness.rows, stiffness.rows);
     HSB_TRY(hsb_arena_status(&work->scratch));
     hss_matrix between;
-    HSB_TRY(hsb_hss_last_block(&work->response->loose.compliance, part->free_count, &work->scratch, &between));
+    HSB_TRY(hsb_loose_anchor_block(&work->response->loose, part->free_count, &work->scratch, &between));
     HSB_TRY(hsb_hss_copy_columns(&between, 0, held));
     hsb_matrix_copy(work->stiffness, stiffness);
     hsb_matrix_copy(work->stiffness, factor);
@@ -312,9 +313,12 @@ static hssbem_status keep_hidden_states(cell_work *work, arena *owner, cell_set 
     HSB_TRY(multiply(work, matrix_columns(hidden->states, load_case_count(work->response), work->merging.rows), AS_IS,
                      work->merging, &states));
     float *const kept = HSB_ALLOCATE(owner, size * states.columns, float);
+    float *const own = HSB_ALLOCATE(owner, size * hidden->own_states.columns, float);
     HSB_TRY(hsb_arena_status(owner));
     hsb_matrix_narrow(states, 1, size, kept);
+    hsb_matrix_narrow(hidden->own_states, 1, size, own);
     set->hidden_states = kept;
+    set->shell_states = own;
     return HSSBEM_OK;
 }
 
@@ -332,13 +336,19 @@ static hssbem_status find(cell_work *work, const surface *boundary, const model_
     const matrix free_stiffness = matrix_allocate(&work->scratch, size, size);
     cell_blend *const blends = HSB_ALLOCATE(owner, part->point_count, cell_blend);
     const matrix case_loads = matrix_allocate(owner, size, first);
+    partition_step *const steps = HSB_ALLOCATE(owner, response->plan.count, partition_step);
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_arena_status(&work->scratch));
     *set = (cell_set){.count = work->count,
                       .cells = work->cells,
                       .blends = blends,
                       .stiffness = work->stiffness.data,
-                      .case_loads = case_loads.data};
+                      .case_loads = case_loads.data,
+                      .main_count = response->main_cell_count,
+                      .plan = {response->plan.count, steps}};
+    for (size_t k = 0; k < response->plan.count; k++) {
+        steps[k] = response->plan.steps[k];
+    }
 
     merge_cells(work);
     hsb_matrix_copy(matrix_block(response->case_works, first, first, all, all), compliance);

@@ -6,6 +6,7 @@
 #include "base/lapack.h"
 #include "base/mat3.h"
 #include "base/status.h"
+#include "precompute/loose.h"
 #include "precompute/soft_modes.h"
 
 /* Single precision puts errors of 1e-7 of the largest eigenvalue into a product, which must be below the threshold. */
@@ -67,13 +68,13 @@ static void find_moments(const field_work *work, size_t k, vec3 moments[4])
 static hssbem_status find_modes(const field_work *work, mode_facts *facts)
 {
     galerkin_operator *const made = work->made;
-    const hss_matrix *const compliance = &work->response->loose.compliance;
+    const loose_compliance *const compliance = &work->response->loose;
     if (work->job->settings->mode_count > 0) {
         convert(work, SCALE_LOAD, work->loads);
     } else {
-        HSB_TRY(hsb_soft_loads(compliance, free_rows(work, work->loads)));
+        HSB_TRY(hsb_soft_loads(compliance, work->part->point_count, free_rows(work, work->loads)));
     }
-    HSB_TRY(hsb_hss_multiply(compliance, work->loads, work->shapes));
+    HSB_TRY(hsb_loose_multiply(compliance, work->loads, work->shapes));
     hsb_matrix_copy(anchor_rows(work, work->shapes), anchor_rows(work, work->loads));
     hsb_matrix_zero(anchor_rows(work, work->shapes));
     for (size_t k = 0; k < made->mode_count; k++) {
@@ -113,17 +114,17 @@ static void choose_split(galerkin_operator *made, double tolerance, mode_facts *
 static hssbem_status split_off(const field_work *work, matrix amounts)
 {
     const galerkin_operator *const made = work->made;
-    const matrix split = matrix_allocate(work->scratch, work->shapes.rows, made->split_count);
+    const matrix split = matrix_columns(work->shapes, 0, made->split_count);
+    const matrix shares = matrix_allocate(work->scratch, split.columns, split.columns);
     HSB_TRY(hsb_arena_status(work->scratch));
-    hsb_matrix_copy(matrix_columns(work->shapes, 0, split.columns), split);
     for (size_t k = 0; k < split.columns; k++) {
         for (size_t j = 0; j < amounts.columns; j++) {
             hsb_add_scaled(split.rows, -made->facts[k].split_share * *matrix_at(amounts, k, j), matrix_at(split, 0, k),
                            matrix_at(work->answers, 0, j));
         }
-        hsb_matrix_scale(NULL, matrix_columns(split, k, 1), &(double){sqrt(made->facts[k].split_share)});
+        *matrix_at(shares, k, k) = made->facts[k].split_share;
     }
-    return hsb_hss_downdate(&work->response->loose.compliance, split, work->scratch);
+    return hsb_loose_subtract(&work->response->loose, split, shares, work->scratch);
 }
 
 hssbem_status hsb_find_fields(field_work *work)

@@ -5,6 +5,7 @@
 #include "base/status.h"
 #include "precompute/cell_operator.h"
 #include "precompute/galerkin_fields.h"
+#include "precompute/loose.h"
 #include "precompute/vibration.h"
 
 /* The threshold as a share of the tolerance, which serves even a load that alternates from node to node. In a softer
@@ -60,14 +61,14 @@ static void find_pressure(const part_job *job, const model_part *part, const poi
     hsb_matrix_scale(NULL, pressure, &(double){1 / sqrt(dot(pressure, pressure))});
 }
 
-static hssbem_status add_pressure(const part_job *job, const model_part *part, const hss_matrix *loose, arena *scratch,
-                                  arena *owner, galerkin_operator *made)
+static hssbem_status add_pressure(const part_job *job, const model_part *part, const loose_compliance *loose,
+                                  arena *scratch, arena *owner, galerkin_operator *made)
 {
     const matrix pressure = matrix_allocate(scratch, ROWS_PER_POINT * part->point_count, 1);
     const matrix exact = matrix_allocate(scratch, pressure.rows, 1);
     HSB_TRY(hsb_arena_status(scratch));
     find_pressure(job, part, made->axes, pressure);
-    HSB_TRY(hsb_hss_multiply(loose, pressure, exact));
+    HSB_TRY(hsb_loose_multiply(loose, pressure, exact));
     const double value = dot(pressure, exact);
     if (!(value > 0 && value < min_usual_value)) {
         return HSSBEM_OK;
@@ -92,9 +93,9 @@ static double softest_value(const galerkin_operator *made)
     return (double)softest;
 }
 
-/* Moves the block between the anchors out of the loose compliance. Anchors that move against each other can meet a
+/* Packs the block between the anchors on its own. Anchors that move against each other can meet a
  * stiffness as small as the inverse of the largest compliance. */
-static hssbem_status add_anchor_block(const part_job *job, const model_part *part, const hss_matrix *loose,
+static hssbem_status add_anchor_block(const part_job *job, const model_part *part, const loose_compliance *loose,
                                       double threshold, const thread_pool *pool, arena *scratch, arena *owner,
                                       galerkin_operator *made)
 {
@@ -104,13 +105,8 @@ static hssbem_status add_anchor_block(const part_job *job, const model_part *par
     hss_matrix shared;
     HSB_TRY(
         hsb_cluster_subtree(&job->tree, part->free_count > 0 ? job->tree.clusters[0].children[1] : 0, scratch, &tree));
-    HSB_TRY(hsb_hss_last_block(loose, part->free_count, scratch, &shared));
-    HSB_TRY(hsb_hss_pack(&shared, &tree, part->points + part->free_count, tight, pool, owner, &made->anchor_block));
-    for (size_t c = 0; c < shared.tree.cluster_count; c++) {
-        hsb_matrix_zero(cluster_is_leaf(&shared.tree.clusters[c]) ? shared.nodes[c].diagonal
-                                                                  : shared.nodes[c].couplings[0]);
-    }
-    return HSSBEM_OK;
+    HSB_TRY(hsb_loose_anchor_block(loose, part->free_count, scratch, &shared));
+    return hsb_hss_pack(&shared, &tree, part->points + part->free_count, tight, pool, owner, &made->anchor_block);
 }
 
 static hssbem_status pack(const field_work *work, const thread_pool *pool)
@@ -118,7 +114,7 @@ static hssbem_status pack(const field_work *work, const thread_pool *pool)
     galerkin_operator *const made = work->made;
     const part_job *const job = work->job;
     const model_part *const part = work->part;
-    const hss_matrix *const loose = &work->response->loose.compliance;
+    const loose_compliance *const loose = &work->response->loose;
     const double share = share_at_unit_eigenvalue / sqrt(softest_value(made));
     const double threshold = fmin(fmin(fmax(share, smallest_share), largest_share) * job->tolerance, largest_threshold);
     const thread_pool anchor_stage = hsb_pool_stage(pool, 0, 0.1);
@@ -126,7 +122,8 @@ static hssbem_status pack(const field_work *work, const thread_pool *pool)
     if (part->free_count < part->point_count) {
         HSB_TRY(add_anchor_block(job, part, loose, threshold, &anchor_stage, work->scratch, work->owner, made));
     }
-    HSB_TRY(hsb_hss_pack(loose, &job->tree, part->points, threshold, &main_stage, work->owner, &made->compliance));
+    HSB_TRY(hsb_loose_pack(loose, part->free_count, &job->tree, part->points, threshold, &main_stage, work->owner,
+                           &made->compliance));
     return part->free_count > 0 ? add_pressure(job, part, loose, work->scratch, work->owner, made) : HSSBEM_OK;
 }
 
@@ -163,7 +160,7 @@ hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *respons
     HSB_TRY(hsb_find_cells(&job->boundary, part, response, scratch, owner, &work.made->cells, &cell_shapes));
     find_axes(part, response->loose.vertex_stiffness, axes, transforms);
     work.made->axes = axes;
-    hsb_hss_transform(&response->loose.compliance, transforms);
+    hsb_loose_transform(&response->loose, transforms);
     HSB_TRY(hsb_find_fields(&work));
     HSB_TRY(pack(&work, &pack_stage));
     HSB_TRY(hsb_store_fields(&work));

@@ -6,6 +6,7 @@
 #include "base/lapack.h"
 #include "base/status.h"
 #include "precompute/cell_cases.h"
+#include "precompute/loose.h"
 
 /* Flat triangles put more energy into a carrying field than it has, by about that of its bulges. Without this
  * allowance the relieved compliance of a sheet that is much thinner than its triangles would be indefinite. */
@@ -41,7 +42,7 @@ hssbem_status hsb_answer_cases(const compliance_problem *problem, const material
     hsb_matrix_copy(carried.displacements, loads);
     hsb_matrix_copy(free_forces, loads);
     hsb_matrix_negate(loads);
-    HSB_TRY(hsb_hss_multiply(&response->loose.compliance, loads, answers));
+    HSB_TRY(hsb_loose_multiply(loose, loads, answers));
 
     hsb_multiply(1, loads, TRANSPOSED, answers, AS_IS, 1, carried.energies);
     hsb_multiply(-1, free_displacements, TRANSPOSED, free_forces, AS_IS, 1, carried.energies);

@@ -8,6 +8,7 @@
 #include "base/lapack.h"
 #include "base/status.h"
 #include "precompute/load_cases.h"
+#include "precompute/loose.h"
 
 enum { FACTOR_COLUMNS = 2 * RIGID_COUNT };
 
@@ -84,6 +85,8 @@ static hssbem_status relieve_hidden(const relief *job, matrix of_cases, matrix o
     HSB_TRY(find_factors(job, hsb_rigid_columns(shape->vertex_count, shape->vertices, states->rows, job->owner),
                          *states, &of_states));
     HSB_TRY(relieve_answers(job, of_states, of_cases, *states, &swapped));
+    hsb_multiply(-1, swapped, AS_IS, matrix_point_rows(of_states, 0, shape->vertex_count), TRANSPOSED, 1,
+                 response->hidden->own_states);
     HSB_TRY(append(states, -1, swapped, job->owner));
     return append(&response->fields, 1, of_points, job->owner);
 }
@@ -101,6 +104,6 @@ hssbem_status hsb_relieve(const model_part *part, arena *owner, solid_response *
                          response->fields, &of_points));
     HSB_TRY(relieve_answers(&job, of_cases, of_cases, response->case_works, &swapped));
     HSB_TRY(relieve_answers(&job, of_points, of_cases, response->fields, &swapped));
-    HSB_TRY(hsb_hss_subtract(&response->loose.compliance, of_points, job.swap, owner));
+    HSB_TRY(hsb_loose_subtract(&response->loose, of_points, job.swap, owner));
     return response->hidden != NULL ? relieve_hidden(&job, of_cases, of_points, response) : HSSBEM_OK;
 }

@@ -82,8 +82,10 @@ hssbem_status hsb_predict_response(const part_job *job, const model_part *part, 
 static hssbem_status start_response(const response_plan *plan, const model_part *part, arena *owner,
                                     solid_response *response)
 {
-    *response =
-        (solid_response){.cell_count = plan->main_cell_count, .case_count = RIGID_COUNT, .hidden = plan->hidden};
+    *response = (solid_response){.cell_count = plan->main_cell_count,
+                                 .main_cell_count = plan->main_cell_count,
+                                 .case_count = RIGID_COUNT,
+                                 .hidden = plan->hidden};
     for (size_t s = 0; plan->hidden != NULL && s < plan->hidden->surfaces.shell_count; s++) {
         response->cell_count += hsb_shell_cell_count(&plan->hidden->surfaces, s);
         response->case_count += shell_is_cavity(&plan->hidden->surfaces.shells[s]);
@@ -93,13 +95,6 @@ static hssbem_status start_response(const response_plan *plan, const model_part 
     response->point_cells = HSB_ALLOCATE(owner, part->point_count, uint32_t);
     response->case_resultants = HSB_ALLOCATE(owner, response->case_count, screw);
     return hsb_arena_status(owner);
-}
-
-static void find_point_cells(const part_job *job, const partition *pieces, uint32_t *point_cells)
-{
-    for (size_t k = 0; k < 3 * job->boundary.triangle_count; k++) {
-        point_cells[job->boundary.triangles[k / 3].corners[k % 3]] = pieces->triangle_pieces[k / 3];
-    }
 }
 
 hssbem_status hsb_find_response(const part_job *job, const model_part *part, const thread_pool *pool, arena *owner,
@@ -113,7 +108,8 @@ hssbem_status hsb_find_response(const part_job *job, const model_part *part, con
     HSB_TRY(start_response(&plan, part, owner, response));
     material_cells cells = {.material = {1, job->poisson, 1}};
     HSB_TRY(hsb_slice_material(&plan.problem.boundary, plan.main_cell_count, &stages[0], owner, response, &cells));
-    find_point_cells(job, &cells.pieces, response->point_cells);
+    hsb_find_point_cells(&job->boundary, &cells.pieces, response->point_cells);
+    response->plan = cells.pieces.plan;
     plan.problem.loads = cells.loads;
     HSB_TRY(plan.route->run(&plan.problem, &stages[1], owner, &response->loose));
     hsb_arena_drop(owner, cells.loads.tractions.data);

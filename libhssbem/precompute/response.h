@@ -12,6 +12,8 @@ typedef struct hidden_response {
     /* There is a column for each of the fields: the state under a load case, or for each unit of a field's work with a
      * load. */
     matrix states;
+    /* This is the state under each force on a hidden vertex, which only a cut asks for. It is zero for inner shells. */
+    matrix own_states;
 } hidden_response;
 
 typedef struct solid_response {
@@ -21,8 +23,10 @@ typedef struct solid_response {
     loose_compliance loose;
     mass_properties bulk;
 
-    size_t cell_count; /* there may be more than a model keeps */
+    size_t cell_count;      /* there may be more than a model keeps */
+    size_t main_cell_count; /* The cells of the main material come first. */
     part_cell *cells;
+    partition_plan plan;   /* This is how the main material was sliced. */
     uint32_t *point_cells; /* a cell that each point lies on */
 
     /* The cases: a unit gravity along x, y and z, a unit pressure in each hidden cavity, and then the loads that are

@@ -44,7 +44,8 @@ typedef struct compliance_problem {
 } compliance_problem;
 
 typedef struct loose_compliance {
-    hss_matrix compliance; /* symmetric, on the top of the problem's tree */
+    hss_matrix compliance;       /* symmetric, on the top of the problem's tree */
+    struct revised_hss *revised; /* A cut gives this in its place, which only precompute/loose.h knows. */
     /* The 3x3 diagonal block of S at each vertex. */
     double *vertex_stiffness;
     /* The answers to the inner loads, which are like products with the compliance, and each load's work on each. */

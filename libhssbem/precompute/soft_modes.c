@@ -8,9 +8,9 @@
 /* A preconditioner gained nothing from more of either. */
 enum { EXTRA_VECTORS = 16, ITERATIONS = 4 };
 
-static hssbem_status iterate(const hss_matrix *compliance, matrix vectors, arena *scratch)
+static hssbem_status iterate(const loose_compliance *compliance, size_t point_count, matrix vectors, arena *scratch)
 {
-    const size_t all_rows = ROWS_PER_POINT * (size_t)compliance->tree.clusters[0].count;
+    const size_t all_rows = ROWS_PER_POINT * point_count;
     const size_t width = size_min(vectors.columns + EXTRA_VECTORS, vectors.rows);
     const matrix x = matrix_allocate(scratch, all_rows, width);
     const matrix y = matrix_allocate(scratch, all_rows, width);
@@ -27,7 +27,7 @@ static hssbem_status iterate(const hss_matrix *compliance, matrix vectors, arena
     for (size_t iteration = 0; iteration < ITERATIONS; iteration++) {
         hsb_matrix_copy(image, basis);
         HSB_TRY(hsb_orthonormalize(basis));
-        HSB_TRY(hsb_hss_multiply(compliance, x, y));
+        HSB_TRY(hsb_loose_multiply(compliance, x, y));
     }
     hsb_multiply(1, basis, TRANSPOSED, image, AS_IS, 0, small);
     HSB_TRY(hsb_eigen(small, small_values));
@@ -40,10 +40,10 @@ static hssbem_status iterate(const hss_matrix *compliance, matrix vectors, arena
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_soft_loads(const hss_matrix *compliance, matrix vectors)
+hssbem_status hsb_soft_loads(const loose_compliance *compliance, size_t point_count, matrix vectors)
 {
     arena scratch = {0};
-    const hssbem_status status = vectors.rows > 0 ? iterate(compliance, vectors, &scratch) : HSSBEM_OK;
+    const hssbem_status status = vectors.rows > 0 ? iterate(compliance, point_count, vectors, &scratch) : HSSBEM_OK;
     hsb_arena_free(&scratch);
     return status;
 }

@@ -8,6 +8,7 @@
 #include "base/lapack.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "precompute/loose.h"
 #include "precompute/mass_samples.h"
 
 /* On the beam and the liver, twice as many of any of these moves the ten lowest frequencies by under 1.5%. */
@@ -68,7 +69,7 @@ static void find_weights(const surface *boundary, double *weights)
 
 /* Subspace iteration on A C A among the loads in balance, with those weights A. They make softness a matter of
  * tractions, whatever the sizes of the triangles. */
-static hssbem_status find_softest(const part_job *job, const model_part *part, const hss_matrix *compliance,
+static hssbem_status find_softest(const part_job *job, const model_part *part, const loose_compliance *compliance,
                                   const thread_pool *pool, arena *scratch, matrix loads, matrix answers)
 {
     const matrix free_loads = matrix_rows(loads, 0, ROWS_PER_POINT * part->free_count);
@@ -93,7 +94,7 @@ static hssbem_status find_softest(const part_job *job, const model_part *part, c
         HSB_TRY(project_out(motions, free_loads, scratch));
         HSB_TRY(hsb_orthonormalize(free_loads));
         hsb_matrix_scale(weights, free_loads, NULL);
-        HSB_TRY(hsb_hss_multiply(compliance, loads, answers));
+        HSB_TRY(hsb_loose_multiply(compliance, loads, answers));
     }
     return HSSBEM_OK;
 }
@@ -109,7 +110,7 @@ static hssbem_status find_modes(const part_job *job, const model_part *part, con
     double *const masses = HSB_ALLOCATE(scratch, count, double);
     HSB_TRY(hsb_arena_status(scratch));
     const thread_pool shape_stage = hsb_pool_stage(pool, 0, shapes_share);
-    HSB_TRY(find_softest(job, part, &response->loose.compliance, &shape_stage, scratch, loads, answers));
+    HSB_TRY(find_softest(job, part, &response->loose, &shape_stage, scratch, loads, answers));
 
     /* Shapes of unit stiffness, which leave an ordinary eigenproblem. */
     const thread_pool unit_stage = hsb_pool_stage(pool, shapes_share, shapes_share);

@@ -94,7 +94,7 @@ static hssbem_status factor_system(attachment *job, const thread_pool *pool)
 }
 
 /* Finds e and the hidden state for each column of p. The first columns are those of the load cases. */
-static void solve(const attachment *job, matrix p, matrix e, matrix states)
+static void solve(const attachment *job, size_t case_count, matrix p, matrix e, matrix states)
 {
     const filling *const inside = &job->inside;
     const size_t rows = inside->loads.rows;
@@ -104,7 +104,7 @@ static void solve(const attachment *job, matrix p, matrix e, matrix states)
     const matrix inner_forces = matrix_rows(states, rows + job->row_count, rows - job->row_count);
     hsb_matrix_copy(p, outermost_u);
     hsb_solve_lower(FROM_LEFT, job->lower, TRANSPOSED, outermost_u);
-    hsb_matrix_add(1, inside->loads, u);
+    hsb_matrix_add(1, matrix_columns(inside->loads, 0, case_count), u);
     hsb_solve_lower(FROM_LEFT, inside->stiffness, AS_IS, u);
     hsb_solve_lower(FROM_LEFT, inside->stiffness, TRANSPOSED, u);
 
@@ -114,7 +114,7 @@ static void solve(const attachment *job, matrix p, matrix e, matrix states)
     hsb_matrix_copy(e, outermost_forces);
     hsb_solve_lower(FROM_LEFT, job->lower, TRANSPOSED, outermost_forces);
     hsb_multiply(1, inside->around_stiffness, AS_IS, u, AS_IS, 0, inner_forces);
-    hsb_matrix_add(-1, inside->around_loads, inner_forces);
+    hsb_matrix_add(-1, matrix_columns(inside->around_loads, 0, case_count), inner_forces);
 }
 
 /* Adds the diagonal blocks of the stiffness of a run of points, from their block of a compliance, which it overwrites.
@@ -173,6 +173,26 @@ static hssbem_status update_compliance(attachment *job, matrix e, matrix reading
     return stiffen_points(job, readings, middle);
 }
 
+/* A force f on the empty shells moves them by L L' f, so its p is L' f. */
+static hssbem_status find_own_states(attachment *job)
+{
+    const size_t rows = job->inside.loads.rows;
+    const matrix states = job->response->hidden->own_states = matrix_allocate(job->owner, 2 * rows, rows);
+    const matrix p = matrix_allocate(&job->scratch, job->row_count, job->row_count);
+    const matrix e = matrix_allocate(&job->scratch, job->row_count, job->row_count);
+    HSB_TRY(hsb_arena_status(&job->scratch));
+    HSB_TRY(hsb_arena_status(job->owner));
+    for (size_t j = 0; j < p.columns; j++) {
+        for (size_t i = 0; i <= j; i++) {
+            *matrix_at(p, i, j) = *matrix_at(job->lower, j, i);
+        }
+    }
+    solve(job, 0, p, e, matrix_columns(states, 0, p.columns));
+    hsb_arena_drop(&job->scratch, p.data);
+    hsb_arena_drop(&job->scratch, e.data);
+    return HSSBEM_OK;
+}
+
 static hssbem_status condense(attachment *job)
 {
     solid_response *const response = job->response;
@@ -190,7 +210,7 @@ static hssbem_status condense(attachment *job)
     hsb_matrix_copy(matrix_rows(response->fields, job->first_row, job->row_count), case_p);
     hsb_solve_lower(FROM_LEFT, job->lower, AS_IS, case_p);
     hsb_matrix_copy(job->directions, matrix_columns(p, case_count, rank));
-    solve(job, p, e, states);
+    solve(job, case_count, p, e, states);
 
     hsb_multiply(1, case_p, TRANSPOSED, case_e, AS_IS, 1, response->case_works);
     hsb_multiply(1, job->inside.loads, TRANSPOSED, matrix_block(states, 0, 0, job->inside.loads.rows, case_count),
@@ -213,6 +233,7 @@ static hssbem_status attach(attachment *job, const thread_pool *pool)
     HSB_TRY(find_reach(job, &stages[1]));
     HSB_TRY(find_directions(job));
     HSB_TRY(factor_system(job, &stages[2]));
+    HSB_TRY(find_own_states(job));
     return condense(job);
 }
 
@@ -239,11 +260,13 @@ hssbem_status hsb_add_attaching_cost(const compliance_problem *problem, const hi
     const double filled = ROWS_PER_POINT * (double)hidden->shape.vertex_count;
     const double entries = cost->result_bytes / sizeof(double);
     cost->blas_flops += inside.blas_flops + 4 * entries * outermost +
-                        (6 * all + 16 * outermost) * outermost * outermost +
-                        (filled / 3 + 4 * outermost) * filled * filled;
+                        (6 * all + 19 * outermost) * outermost * outermost +
+                        (filled / 3 + 6 * outermost) * filled * filled;
     cost->other_flops += inside.other_flops;
     const double filling_bytes = sizeof(double) * (2 * filled - outermost) * filled;
-    const double kept_bytes = sizeof(double) * (all + 2 * filled) * (outermost + (double)problem->loads.works.columns);
+    const double kept_bytes =
+        sizeof(double) *
+        ((all + 2 * filled) * (outermost + (double)problem->loads.works.columns) + 2 * filled * filled);
     const double working_bytes = kept_bytes + sizeof(double) * (6 * all + 5 * outermost) * outermost;
     cost->peak_bytes =
         fmax(cost->peak_bytes, cost->result_bytes + filling_bytes + fmax(inside.peak_bytes, working_bytes));

@@ -70,28 +70,16 @@ static hssbem_status refuse_crossings(const solid_set *solids, const inclusion_l
     return HSSBEM_OK;
 }
 
-/* By the sum of the solid angles of its triangles (Van Oosterom and Strackee), which is 4 pi inside and 0 outside. */
-static bool encloses(const surface *shape, vec3 point)
-{
-    double half_angles = 0;
-    for (size_t t = 0; t < shape->triangle_count; t++) {
-        const vec3 a = vec3_unit(vec3_sub(surface_corner(shape, t, 0), point));
-        const vec3 b = vec3_unit(vec3_sub(surface_corner(shape, t, 1), point));
-        const vec3 c = vec3_unit(vec3_sub(surface_corner(shape, t, 2), point));
-        half_angles += atan2(vec3_dot(a, vec3_cross(b, c)), 1 + vec3_dot(a, b) + vec3_dot(b, c) + vec3_dot(c, a));
-    }
-    return half_angles > HSB_PI;
-}
-
 static bool holds(const inclusion_list *outer, vec3 point)
 {
-    return box_squared_distance(outer->bounds, point) == 0 && encloses(&outer->shape, point);
+    return box_squared_distance(outer->bounds, point) == 0 && hsb_surface_encloses(&outer->shape, point);
 }
 
 static hssbem_status find_solid(const solid_set *solids, inclusion_list *added)
 {
     const vec3 at = added->shape.vertices[0];
-    while (added->solid_index < solids->count && !encloses(&solids->solids[added->solid_index].boundary, at)) {
+    while (added->solid_index < solids->count &&
+           !hsb_surface_encloses(&solids->solids[added->solid_index].boundary, at)) {
         added->solid_index++;
     }
     if (added->solid_index == solids->count) {

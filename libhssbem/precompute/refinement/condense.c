@@ -109,7 +109,12 @@ static hssbem_status condense_hidden(const level *given, const level *fine, aren
     const size_t rows = 3 * views[0].part.point_count;
     const size_t fine_rows = 3 * views[1].part.point_count;
     const matrix states = matrix_allocate(owner, 2 * rows, hidden->states.columns);
+    const matrix own_states = matrix_allocate(owner, 2 * rows, rows);
+    const matrix fine_loads = matrix_allocate(scratch, fine_rows, 2 * fine_rows);
+    const matrix given_loads = matrix_allocate(scratch, rows, 2 * fine_rows);
     HSB_TRY(hsb_arena_status(owner));
+    HSB_TRY(hsb_arena_status(scratch));
+    hsb_matrix_transpose(hidden->own_states, fine_loads);
     for (size_t half = 0; half < 2; half++) {
         views[0].part.free_count = half == 0 ? views[0].part.point_count : 0;
         views[1].part.free_count = half == 0 ? views[1].part.point_count : 0;
@@ -117,8 +122,15 @@ static hssbem_status condense_hidden(const level *given, const level *fine, aren
         HSB_TRY(hsb_find_transfer(work.given, work.fine, scratch, &work.map));
         gather(&work, 0, matrix_rows(hidden->states, half * fine_rows, fine_rows),
                matrix_rows(states, half * rows, rows));
+        if (half == 0) {
+            gather(&work, 0, fine_loads, given_loads);
+            hsb_matrix_transpose(given_loads, hidden->own_states);
+        }
+        gather(&work, 0, matrix_block(hidden->own_states, half * fine_rows, 0, fine_rows, rows),
+               matrix_rows(own_states, half * rows, rows));
     }
     hidden->states = states;
+    hidden->own_states = own_states;
     return hsb_gather_shells(&given->job, &given->part, owner, &hidden->surfaces);
 }
 

@@ -1,0 +1,182 @@
+/* The uncut part answers the load of a source, which is its forces on free vertices, and minus its displacements on
+ * anchors. The field's own share is then added, as for a body force. */
+#include "precompute/cut/cut_operator.h"
+
+#include "base/cholesky.h"
+#include "base/lapack.h"
+#include "base/status.h"
+#include <stdio.h>  /*T*/
+#include <stdlib.h> /*T*/
+
+/* The energy of a jump is that of its dislocation, less what the uncut part gives back. That difference is known to
+ * about this share of the tolerance, and no jump is taken to be softer. */
+static const double noise_share = 0.02;
+/* A jump that strains nothing, as of a piece that is cut out from within, is measured by this share of its stiffness.
+ */
+static const double least_energy = 1e-2;
+/* Rigid motions of pieces are independent down to this share, in squares. */
+static const double independence = 1e-12;
+
+static matrix anchor_rows(const wound *cut, matrix all)
+{
+    return matrix_point_rows(all, cut->part->free_count, part_anchor_count(cut->part));
+}
+
+static hssbem_status answer_sources(cut_operator *a, const wound_sources *sources, arena *scratch)
+{
+    const wound *const cut = a->cut;
+    const matrix loads = matrix_allocate(scratch, a->answers.rows, a->answers.columns);
+    HSB_TRY(hsb_arena_status(scratch));
+    const matrix held = anchor_rows(cut, loads);
+    const matrix reactions = anchor_rows(cut, sources->forces);
+    hsb_matrix_copy(sources->forces, loads);
+    hsb_matrix_copy(anchor_rows(cut, sources->displacements), held);
+    hsb_matrix_negate(held);
+    HSB_TRY(hsb_uncut_multiply(&a->uncut, loads, a->answers));
+    hsb_matrix_copy(sources->works, a->works);
+    hsb_multiply(1, loads, TRANSPOSED, a->answers, AS_IS, 1, a->works);
+    hsb_multiply(2, held, TRANSPOSED, reactions, AS_IS, 1, a->works);
+    hsb_matrix_add_transpose(a->works);
+    hsb_matrix_add(-0.5, a->works, a->works);
+
+    hsb_matrix_add(1, sources->displacements, a->answers);
+    hsb_matrix_add(1, held, anchor_rows(cut, a->answers));
+    hsb_matrix_add(1, reactions, anchor_rows(cut, a->answers));
+    for (size_t c = a->cells.fresh_count; c < a->cells.count; c++) {
+        hsb_matrix_add(1, matrix_rows(sources->gradients, CELL_ROWS * (c - a->cells.fresh_count), CELL_ROWS),
+                       matrix_rows(a->answers, cell_port(a, c), CELL_ROWS));
+    }
+    return HSSBEM_OK;
+}
+
+/* Sets the jumps of each rigid motion that a piece's anchors leave it, while the other pieces stay still. */
+static hssbem_status find_free_jumps(const cut_operator *a, arena *scratch, matrix jumps)
+{
+    const wound *const cut = a->cut;
+    const matrix moved = matrix_allocate(scratch, 3 * cut->boundary.vertex_count, jumps.columns);
+    const matrix placed = matrix_allocate(scratch, moved.rows, moved.columns);
+    const matrix values = matrix_allocate(scratch, 3 * a->unknowns.count, moved.columns);
+    HSB_TRY(hsb_arena_status(scratch));
+    for (size_t p = 0; p < cut->piece_count; p++) {
+        rigid_stiffness pins = {0};
+        for (size_t v = 0; v < cut->boundary.vertex_count; v++) {
+            if (cut->vertices[v].piece == p && cut->vertices[v].is_anchor) {
+                hsb_rigid_add_pin(&pins, cut->boundary.vertices[v]);
+            }
+        }
+        const rigid_modes modes = hsb_rigid_modes(&pins);
+        for (size_t k = 0; k < modes.free_count; k++) {
+            for (size_t v = 0; v < cut->boundary.vertex_count; v++) {
+                matrix_add_vector(moved, v, RIGID_COUNT * p + k, cut->vertices[v].piece == p,
+                                  screw_displacement(&modes.motions[k], cut->boundary.vertices[v]));
+            }
+        }
+    }
+    for (size_t k = a->unknowns.jump_count; k < a->unknowns.count; k++) {
+        hsb_matrix_copy(matrix_point_rows(moved, a->unknowns.vertices[k], 1), matrix_point_rows(values, k, 1));
+    }
+    hsb_matrix_copy(moved, placed);
+    hsb_place_new_vertices(&a->unknowns, values, placed);
+    hsb_matrix_add(-1, placed, moved);
+    for (size_t k = 0; k < a->unknowns.free_count; k++) {
+        hsb_matrix_copy(matrix_point_rows(moved, a->unknowns.vertices[k], 1), matrix_point_rows(jumps, k, 1));
+    }
+    return HSSBEM_OK;
+}
+
+/* Gives an orthonormal basis of those jumps, in the coordinates of the factor of their metric. */
+static hssbem_status find_null_vectors(const cut_operator *a, matrix metric, arena *scratch, matrix *basis)
+{
+    const matrix jumps = matrix_allocate(scratch, metric.rows, RIGID_COUNT * a->cut->piece_count);
+    const matrix gram = matrix_allocate(scratch, jumps.columns, jumps.columns);
+    double *const squares = HSB_ALLOCATE(scratch, jumps.columns, double);
+    *basis = matrix_allocate(scratch, jumps.rows, jumps.columns);
+    HSB_TRY(find_free_jumps(a, scratch, jumps));
+    hsb_gram(1, jumps, TRANSPOSED, 0, gram);
+    HSB_TRY(hsb_eigen(gram, squares));
+    basis->columns = 0;
+    while (basis->columns < size_min(jumps.rows, jumps.columns) &&
+           squares[basis->columns] > independence * fmax(squares[0], 1)) {
+        basis->columns++;
+    }
+    hsb_multiply(1, jumps, AS_IS, gram, AS_IS, 0, *basis);
+    hsb_multiply_lower(1, FROM_LEFT, metric, TRANSPOSED, *basis);
+    return hsb_orthonormalize(*basis);
+}
+
+/* x = (I - N N') x */
+static void project_out(matrix basis, matrix overlaps, matrix x)
+{
+    hsb_multiply(1, basis, TRANSPOSED, x, AS_IS, 0, overlaps);
+    hsb_multiply(-1, basis, AS_IS, overlaps, AS_IS, 1, x);
+}
+
+/* The stiffness of the jumps is inverted through its eigenvalues, as shares of their dislocations' energy. The jumps
+ * that only move a free piece are held at zero. */
+static hssbem_status invert_jumps(const cut_operator *a, const wound_sources *sources, arena *scratch)
+{
+    const size_t size = a->root.rows;
+    const matrix metric = matrix_allocate(scratch, size, size);
+    const matrix half = matrix_allocate(scratch, size, size);
+    double *const values = HSB_ALLOCATE(scratch, size, double);
+    HSB_TRY(hsb_arena_status(scratch));
+    hsb_matrix_add(-1, matrix_block(sources->works, 0, 0, size, size), metric);
+    for (size_t k = 0; k < size; k++) {
+        *matrix_at(metric, k, k) += least_energy * sources->jump_stiffness[k];
+    }
+    HSB_TRY(hsb_factor_definite(metric, &(thread_pool){0}));
+    matrix null;
+    HSB_TRY(find_null_vectors(a, metric, scratch, &null));
+    const matrix overlaps = matrix_allocate(scratch, null.columns, size);
+    HSB_TRY(hsb_arena_status(scratch));
+    hsb_matrix_add(-1, matrix_block(a->works, 0, 0, size, size), half);
+    hsb_solve_lower(FROM_LEFT, metric, AS_IS, half);
+    project_out(null, overlaps, half);
+    hsb_matrix_transpose(half, a->root);
+    hsb_solve_lower(FROM_LEFT, metric, AS_IS, a->root);
+    project_out(null, overlaps, a->root);
+    hsb_gram(1, null, AS_IS, 1, a->root);
+    HSB_TRY(hsb_eigen(a->root, values));
+    /*T*/ if (getenv("J"))
+        fprintf(stderr, "jumps %zu probes %zu fresh %zu/%zu pieces %zu null %zu, least %g %g %g most %g\n", size / 3,
+                a->unknowns.count - a->unknowns.jump_count, a->cells.fresh_count, a->cells.count, a->cut->piece_count,
+                null.columns, values[size - 1], values[size - 2], values[size - 3], values[0]);
+    for (size_t k = 0; k < size; k++) {
+        values[k] = 1 / sqrt(fmax(fabs(values[k]), noise_share * a->cut->tolerance));
+    }
+    project_out(null, overlaps, a->root);
+    hsb_matrix_scale(NULL, a->root, values);
+    hsb_solve_lower(FROM_LEFT, metric, TRANSPOSED, a->root);
+    return HSSBEM_OK;
+}
+
+static hssbem_status find(cut_operator *a, arena *scratch)
+{
+    wound_sources sources;
+    HSB_TRY(hsb_find_sources(&a->unknowns, &a->cells, scratch, &sources));
+    HSB_TRY(answer_sources(a, &sources, scratch));
+    HSB_TRY(invert_jumps(a, &sources, scratch));
+    hsb_multiply(1, matrix_columns(a->answers, 0, a->root.rows), AS_IS, a->root, AS_IS, 0, a->gain);
+    return HSSBEM_OK;
+}
+
+hssbem_status hsb_find_cut_operator(const wound *cut, arena *owner, cut_operator *found)
+{
+    *found = (cut_operator){.cut = cut};
+    HSB_TRY(hsb_find_unknowns(cut, owner, &found->unknowns));
+    HSB_TRY(hsb_find_wound_cells(cut, owner, &found->cells));
+    HSB_TRY(hsb_read_uncut(cut->part, owner, &found->uncut));
+    const size_t rows = found->uncut.ports.count;
+    const size_t jump_rows = 3 * found->unknowns.free_count;
+    found->first_fresh = rows + 3 * found->unknowns.count;
+    found->count = found->first_fresh + CELL_ROWS * found->cells.fresh_count;
+    found->answers = matrix_allocate(owner, rows, found->count - rows);
+    found->works = matrix_allocate(owner, found->count - rows, found->count - rows);
+    found->root = matrix_allocate(owner, jump_rows, jump_rows);
+    found->gain = matrix_allocate(owner, rows, jump_rows);
+    HSB_TRY(hsb_arena_status(owner));
+    arena scratch = {0};
+    const hssbem_status status = find(found, &scratch);
+    hsb_arena_free(&scratch);
+    return status;
+}

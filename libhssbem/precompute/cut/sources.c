@@ -1,0 +1,364 @@
+/* A source is a load inside the solid (bem/inner_loads.h), or a double layer of hat functions d. With the tractions
+ *
+ *     y = V^-1 (g - B d)
+ *
+ * in the neighbourhood, its forces are  f + B' y - D d,  and a gauge reads  its works - g' y + f' d. */
+#include "precompute/cut/sources.h"
+
+#include "base/cholesky.h"
+#include "base/lapack.h"
+#include "base/status.h"
+#include "model/cells.h"
+#include "precompute/cut/gauges.h"
+#include "precompute/cut/neighbourhood.h"
+
+/* A vertex is read this share of the way to the middle of a triangle, and that share of its distance under it. */
+static const double inset = 1e-4;
+static const double depth = 1e-3;
+/* The springs on the surface near a dislocation, as shares of each vertex's stiffness: beside it, and at the rim. */
+static const double least_spring = 1e-3;
+static const double rim_spring = 0.3;
+/* A probe's force is spread over a disc of its own area, or of this share of the way to the next place if that is less.
+ */
+static const double disc_share = 0.8;
+
+typedef struct source_work {
+    const wound *cut;
+    const wound_unknowns *unknowns;
+    const wound_cells *cells;
+    neighbourhood near;
+    size_t jump_rows;
+    size_t probe_count;
+    size_t count;
+    vec3 *samples; /* These are of the former vertices, and then of the probes. */
+    matrix forces; /* These are on all vertices. */
+    matrix hats;   /* d, for the jumps alone */
+    matrix tractions;
+    matrix readings; /* These are at the samples, and then in all cells. */
+    arena scratch;
+} source_work;
+
+static vec3 sample_of(const wound *cut, size_t vertex)
+{
+    const uint32_t t = cut->vertices[vertex].triangle;
+    const vec3 corner = cut->boundary.vertices[vertex];
+    if (t == HSB_NONE) {
+        return corner;
+    }
+    const vec3 step = vec3_scale(inset, vec3_sub(surface_centroid(&cut->boundary, t), corner));
+    return vec3_add_scaled(vec3_add(corner, step), -depth * vec3_length(step),
+                           vec3_unit(surface_area_normal(&cut->boundary, t)));
+}
+
+/* Adds each gauge's g and f on a triangle. A vertex has the rows of its rank, if there are ranks. */
+static void add_triangle(const source_work *work, const gauge_set *gauges, size_t t, const uint32_t *ranks,
+                         matrix tractions, matrix forces)
+{
+    const panel face = hsb_panel(&work->cut->boundary, t);
+    hsb_gauge_panel(gauges, &face);
+    for (size_t j = 0; j < gauges->count && work->near.tractions[t] != HSB_NONE; j++) {
+        matrix_add_vector(tractions, work->near.tractions[t], j, 1, gauges->loads[j].field);
+    }
+    for (size_t k = 0; k < 3; k++) {
+        const size_t vertex = ranks != NULL ? ranks[face.vertices[k]] : face.vertices[k];
+        for (size_t j = 0; j < gauges->count && vertex < forces.rows / 3; j++) {
+            matrix_add_vector(forces, vertex, j, 1, gauges->loads[j].forces[k]);
+        }
+    }
+}
+
+static matrix load_columns(const source_work *work, matrix all)
+{
+    return matrix_columns(all, work->jump_rows, work->count - work->jump_rows);
+}
+
+static hssbem_status add_loads(source_work *work)
+{
+    gauge_set loads;
+    HSB_TRY(hsb_make_gauges(work->cut->poisson, work->probe_count, work->samples + work->cut->former_count, work->cells,
+                            work->cells->fresh_count, &work->scratch, &loads));
+    for (size_t t = 0; t < work->cut->boundary.triangle_count; t++) {
+        add_triangle(work, &loads, t, NULL, load_columns(work, work->tractions), load_columns(work, work->forces));
+    }
+    return HSSBEM_OK;
+}
+
+static void set_identity(matrix entries, double value)
+{
+    for (size_t k = 0; k < 3; k++) {
+        *matrix_at(entries, k, k) = value;
+    }
+}
+
+static matrix block_of(matrix all, size_t row, size_t column)
+{
+    return matrix_block(all, 3 * row, 3 * column, 3, 3);
+}
+
+/* The hats of the former vertices that may give way, and then those of the jumps, on the near vertices. */
+static hssbem_status list_hats(source_work *work, uint32_t *yielding, size_t *yielding_count, matrix *hats)
+{
+    const wound *const cut = work->cut;
+    const neighbourhood *const near = &work->near;
+    uint32_t *const columns = HSB_ALLOCATE(&work->scratch, cut->former_count, uint32_t); /* They count from 1. */
+    HSB_TRY(hsb_arena_status(&work->scratch));
+    for (uint32_t v = 0; v < cut->part->free_count; v++) {
+        if (near->is_covered[v]) {
+            yielding[(*yielding_count)++] = v;
+            columns[v] = (uint32_t)*yielding_count;
+        }
+    }
+    *hats = matrix_allocate(&work->scratch, 3 * near->vertex_count, 3 * *yielding_count + work->jump_rows);
+    HSB_TRY(hsb_arena_status(&work->scratch));
+    for (size_t j = 0; j < hats->columns / 3; j++) {
+        const uint32_t v = j < *yielding_count ? yielding[j] : work->unknowns->vertices[j - *yielding_count];
+        set_identity(block_of(*hats, near->ranks[v], j), 1);
+    }
+    for (size_t v = cut->former_count; v < cut->boundary.vertex_count; v++) {
+        const vertex_origin *const origin = &cut->vertices[v].origin;
+        for (size_t k = 0; k < 3 && origin->parents[k] != HSB_NONE; k++) {
+            if (columns[origin->parents[k]] > 0) {
+                set_identity(block_of(*hats, near->ranks[v], columns[origin->parents[k]] - 1), origin->weights[k]);
+            }
+        }
+    }
+    return HSSBEM_OK;
+}
+
+/* A dislocation under a rigid surface pulls hard on the vertices beside it, and the compliance is least accurate for
+ * such rough loads. So the surface gives way there, on springs that stiffen outwards. That spans the same fields. */
+static hssbem_status find_hats(source_work *work, double *jump_stiffness)
+{
+    const neighbourhood *const near = &work->near;
+    uint32_t *const yielding = HSB_ALLOCATE(&work->scratch, near->vertex_count, uint32_t);
+    size_t count = 0;
+    matrix all;
+    HSB_TRY(hsb_arena_status(&work->scratch));
+    HSB_TRY(list_hats(work, yielding, &count, &all));
+    const matrix stiffness = matrix_allocate(&work->scratch, all.columns, all.columns);
+    const matrix forces = matrix_allocate(&work->scratch, all.rows, all.columns);
+    const matrix traces = matrix_allocate(&work->scratch, near->double_layer.rows, all.columns);
+    HSB_TRY(hsb_arena_status(&work->scratch));
+    hsb_multiply(1, near->hypersingular, AS_IS, all, AS_IS, 0, forces);
+    hsb_multiply(-1, all, TRANSPOSED, forces, AS_IS, 0, stiffness);
+    hsb_multiply(1, near->double_layer, AS_IS, all, AS_IS, 0, traces);
+    hsb_solve_lower(FROM_LEFT, near->single_layer, AS_IS, traces);
+    hsb_gram(1, traces, TRANSPOSED, 1, stiffness);
+    for (size_t k = 0; k < 3 * count; k++) {
+        *matrix_at(stiffness, k, k) *= 1 + least_spring + rim_spring * pow(near->remoteness[yielding[k / 3]], 4);
+    }
+    for (size_t k = 0; k < 3 * work->unknowns->free_count; k++) {
+        jump_stiffness[k] = *matrix_at(stiffness, 3 * count + k, 3 * count + k);
+    }
+    const matrix factor = matrix_block(stiffness, 0, 0, 3 * count, 3 * count);
+    const matrix coupling = matrix_block(stiffness, 3 * count, 0, work->jump_rows, 3 * count);
+    HSB_TRY(hsb_factor_definite(factor, &(thread_pool){0}));
+    hsb_solve_lower(FROM_RIGHT, factor, TRANSPOSED, coupling);
+    hsb_solve_lower(FROM_RIGHT, factor, AS_IS, coupling);
+    work->hats = matrix_columns(all, 3 * count, work->jump_rows);
+    hsb_multiply(-1, matrix_columns(all, 0, 3 * count), AS_IS, coupling, TRANSPOSED, 1, work->hats);
+    return HSSBEM_OK;
+}
+
+/* Kelvin's solution is  ((3 - 4 nu) I + the mean of e e') / (16 pi (1 - nu) distance),  for the direction e. */
+static void add_kelvin(double poisson, const mat3 *directions, double distance, matrix entries)
+{
+    const double factor = 1 / (16 * HSB_PI * (1 - poisson) * distance);
+    for (size_t j = 0; j < 3; j++) {
+        matrix_add_vector(entries, 0, j, factor, directions->columns[j]);
+        *matrix_at(entries, j, j) += factor * (3 - 4 * poisson);
+    }
+}
+
+/* The middle of a disc moves as if the force on it were half a radius away, in any direction within its plane. */
+static void add_own_field(const wound *cut, size_t vertex, double clearance, matrix entries)
+{
+    double area = 0;
+    mat3 normals = {0};
+    for (size_t k = 0; k < 3 * cut->visible_triangle_count; k++) {
+        if (cut->vertices[cut->boundary.triangles[k / 3].corners[k % 3]].place == vertex) {
+            const vec3 normal = surface_area_normal(&cut->boundary, k / 3);
+            area += vec3_length(normal);
+            mat3_add_dyad(&normals, normal, vec3_unit(normal));
+        }
+    }
+    const mat3 identity = mat3_identity();
+    const mat3 across = mat3_add_scaled(&identity, -1 / area, &normals);
+    const mat3 directions = mat3_scale(0.5, &across);
+    add_kelvin(cut->poisson, &directions, fmin(sqrt(area / (6 * HSB_PI)), disc_share * clearance) / 2, entries);
+}
+
+static void add_probe_fields(const source_work *work)
+{
+    const size_t sample_count = work->cut->former_count + work->probe_count;
+    const matrix fields = load_columns(work, work->readings);
+    for (size_t probe = 0; probe < work->probe_count; probe++) {
+        const size_t own = work->cut->former_count + probe;
+        double clearance = HUGE_VAL;
+        for (size_t i = 0; i < sample_count; i++) {
+            if (i != own) {
+                const vec3 offset = vec3_sub(work->samples[i], work->samples[own]);
+                mat3 directions = {0};
+                mat3_add_dyad(&directions, vec3_unit(offset), vec3_unit(offset));
+                add_kelvin(work->cut->poisson, &directions, vec3_length(offset), block_of(fields, i, probe));
+                clearance = lesser(clearance, vec3_length(offset));
+            }
+        }
+        add_own_field(work->cut, work->unknowns->vertices[work->unknowns->jump_count + probe], clearance,
+                      block_of(fields, own, probe));
+    }
+}
+
+static hssbem_status read_free_fields(source_work *work, const gauge_set *gauges)
+{
+    const size_t cell_rows = CELL_ROWS * work->cells->count;
+    const matrix at_probes = matrix_allocate(&work->scratch, 3 * work->probe_count, cell_rows);
+    gauge_set probes;
+    HSB_TRY(hsb_make_gauges(work->cut->poisson, work->probe_count, work->samples + work->cut->former_count, work->cells,
+                            0, &work->scratch, &probes));
+    add_probe_fields(work);
+    hsb_gauge_cell_fields(&probes, 0, at_probes);
+    hsb_matrix_transpose(at_probes, matrix_block(work->readings, work->readings.rows - cell_rows, work->jump_rows,
+                                                 cell_rows, at_probes.rows));
+    hsb_gauge_cell_fields(
+        gauges, 0, matrix_columns(work->readings, 3 * work->unknowns->count, CELL_ROWS * work->cells->fresh_count));
+    return HSSBEM_OK;
+}
+
+static hssbem_status read_layers(source_work *work, const gauge_set *gauges, matrix readings)
+{
+    const neighbourhood *const near = &work->near;
+    const matrix tractions = matrix_allocate(&work->scratch, work->tractions.rows, gauges->count);
+    const matrix forces = matrix_allocate(&work->scratch, work->hats.rows, gauges->count);
+    HSB_TRY(hsb_arena_status(&work->scratch));
+    for (size_t t = 0; t < work->cut->boundary.triangle_count; t++) {
+        const uint32_t *const corners = work->cut->boundary.triangles[t].corners;
+        if (size_min(near->ranks[corners[0]], size_min(near->ranks[corners[1]], near->ranks[corners[2]])) <
+            near->vertex_count) {
+            add_triangle(work, gauges, t, near->ranks, tractions, forces);
+        }
+    }
+    hsb_multiply(-1, tractions, TRANSPOSED, work->tractions, AS_IS, 1, readings);
+    hsb_multiply(1, forces, TRANSPOSED, work->hats, AS_IS, 1, matrix_columns(readings, 0, work->jump_rows));
+    hsb_arena_drop(&work->scratch, tractions.data);
+    hsb_arena_drop(&work->scratch, forces.data);
+    return HSSBEM_OK;
+}
+
+/* The gauges are taken a few at a time, so that their rows stay in the cache. */
+static hssbem_status read_fields(source_work *work)
+{
+    enum { RUN = 64 };
+    const size_t sample_count = work->cut->former_count + work->probe_count;
+    gauge_set gauges;
+    for (size_t first = 0; first < sample_count; first += RUN) {
+        const size_t count = size_min(RUN, sample_count - first);
+        HSB_TRY(
+            hsb_make_gauges(work->cut->poisson, count, work->samples + first, work->cells, 0, &work->scratch, &gauges));
+        HSB_TRY(read_layers(work, &gauges, matrix_point_rows(work->readings, first, count)));
+    }
+    HSB_TRY(hsb_make_gauges(work->cut->poisson, 0, NULL, work->cells, work->cells->count, &work->scratch, &gauges));
+    HSB_TRY(read_layers(work, &gauges, matrix_rows(work->readings, 3 * sample_count, gauges.count)));
+    HSB_TRY(hsb_make_gauges(work->cut->poisson, sample_count, work->samples, work->cells, work->cells->count,
+                            &work->scratch, &gauges));
+    return read_free_fields(work, &gauges);
+}
+
+/* A field's trace from outside is its reading less its own hats, and is taken for zero where tractions cover that. The
+ * energy in the solid is that of all space, less the work of the forces on that trace. */
+static void find_works(const source_work *work, matrix displacements, const wound_sources *found)
+{
+    const wound *const cut = work->cut;
+    const neighbourhood *const near = &work->near;
+    const matrix traces = matrix_point_rows(displacements, 0, cut->former_count);
+    const size_t load_rows = work->count - work->jump_rows;
+    hsb_matrix_copy(matrix_rows(work->readings, traces.rows, load_rows),
+                    matrix_rows(found->works, work->jump_rows, load_rows));
+    for (size_t rank = 0; rank < near->vertex_count; rank++) {
+        hsb_multiply(1, matrix_point_rows(work->hats, rank, 1), TRANSPOSED,
+                     matrix_point_rows(work->forces, near->order[rank], 1), AS_IS, 1,
+                     matrix_rows(found->works, 0, work->jump_rows));
+    }
+    for (size_t v = cut->former_count; v < cut->boundary.vertex_count; v++) {
+        hsb_add_to_parents(cut, v, 1, matrix_point_rows(work->forces, v, 1), work->forces);
+    }
+    hsb_matrix_copy(matrix_rows(work->forces, 0, traces.rows), found->forces);
+    for (size_t j = 0; j < traces.columns; j++) {
+        for (size_t v = 0; v < cut->former_count; v++) {
+            const bool is_read = !near->is_covered[v] && cut->vertices[v].triangle != HSB_NONE;
+            matrix_add_vector(traces, v, j, is_read, matrix_vector(work->readings, v, j));
+        }
+    }
+    hsb_multiply(1, traces, TRANSPOSED, found->forces, AS_IS, 1, found->works);
+    hsb_matrix_add_transpose(found->works);
+    hsb_matrix_add(-0.5, found->works, found->works);
+    for (size_t rank = 0; rank < near->vertex_count && near->order[rank] < cut->former_count; rank++) {
+        hsb_matrix_add(1, matrix_point_rows(work->hats, rank, 1), matrix_point_rows(traces, near->order[rank], 1));
+    }
+    hsb_matrix_copy(traces, found->displacements);
+}
+
+static hssbem_status find_gradients(source_work *work, matrix displacements, matrix gradients)
+{
+    const matrix values = matrix_allocate(&work->scratch, 3 * work->unknowns->count, work->count);
+    HSB_TRY(hsb_arena_status(&work->scratch));
+    for (size_t k = 0; k < work->jump_rows; k++) {
+        *matrix_at(values, k, k) = 1;
+    }
+    hsb_matrix_copy(matrix_point_rows(work->readings, work->cut->former_count, work->probe_count),
+                    matrix_rows(values, work->jump_rows, 3 * work->probe_count));
+    hsb_place_new_vertices(work->unknowns, values, displacements);
+    hsb_matrix_copy(matrix_rows(work->readings, work->readings.rows - gradients.rows, gradients.rows), gradients);
+    hsb_multiply(1, matrix_columns(work->cells->nodal_loads, CELL_ROWS * work->cells->fresh_count, gradients.rows),
+                 TRANSPOSED, displacements, AS_IS, 1, gradients);
+    return HSSBEM_OK;
+}
+
+static hssbem_status find(source_work *work, const wound_sources *found)
+{
+    const wound *const cut = work->cut;
+    const neighbourhood *const near = &work->near;
+    arena *const scratch = &work->scratch;
+    const size_t sample_count = cut->former_count + work->probe_count;
+    HSB_TRY(hsb_find_neighbourhood(cut, scratch, &work->near));
+    work->samples = HSB_ALLOCATE(scratch, sample_count, vec3);
+    work->forces = matrix_allocate(scratch, 3 * cut->boundary.vertex_count, work->count);
+    work->tractions = matrix_allocate(scratch, 3 * near->traction_count, work->count);
+    work->readings = matrix_allocate(scratch, 3 * sample_count + CELL_ROWS * work->cells->count, work->count);
+    const matrix displacements = matrix_allocate(scratch, work->forces.rows, work->count);
+    HSB_TRY(hsb_arena_status(scratch));
+    const uint32_t *const probes = work->unknowns->vertices + work->unknowns->jump_count;
+    for (size_t i = 0; i < sample_count; i++) {
+        work->samples[i] = sample_of(cut, i < cut->former_count ? i : probes[i - cut->former_count]);
+    }
+    HSB_TRY(add_loads(work));
+    HSB_TRY(find_hats(work, found->jump_stiffness));
+    hsb_multiply(-1, near->double_layer, AS_IS, work->hats, AS_IS, 0,
+                 matrix_columns(work->tractions, 0, work->jump_rows));
+    hsb_solve_lower(FROM_LEFT, near->single_layer, AS_IS, work->tractions);
+    hsb_solve_lower(FROM_LEFT, near->single_layer, TRANSPOSED, work->tractions);
+    HSB_TRY(hsb_add_layer_forces(near, work->tractions, work->hats, work->forces));
+    HSB_TRY(read_fields(work));
+    find_works(work, displacements, found);
+    return find_gradients(work, displacements, found->gradients);
+}
+
+hssbem_status hsb_find_sources(const wound_unknowns *unknowns, const wound_cells *cells, arena *owner,
+                               wound_sources *found)
+{
+    source_work work = {.cut = unknowns->cut,
+                        .unknowns = unknowns,
+                        .cells = cells,
+                        .jump_rows = 3 * unknowns->jump_count,
+                        .probe_count = unknowns->count - unknowns->jump_count,
+                        .count = 3 * unknowns->count + CELL_ROWS * cells->fresh_count};
+    *found = (wound_sources){matrix_allocate(owner, 3 * work.cut->former_count, work.count),
+                             matrix_allocate(owner, 3 * work.cut->former_count, work.count),
+                             matrix_allocate(owner, CELL_ROWS * (cells->count - cells->fresh_count), work.count),
+                             matrix_allocate(owner, work.count, work.count),
+                             HSB_ALLOCATE(owner, 3 * unknowns->free_count, double)};
+    HSB_TRY(hsb_arena_status(owner));
+    const hssbem_status status = find(&work, found);
+    hsb_arena_free(&work.scratch);
+    return status;
+}
