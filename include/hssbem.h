@@ -14,6 +14,7 @@
 #include "hssbem/cut.h"
 #include "hssbem/display.h"
 #include "hssbem/grasp.h"
+#include "hssbem/handover.h"
 #include "hssbem/haptics.h"
 #include "hssbem/hss.h"
 #include "hssbem/inclusion.h"
