@@ -26,6 +26,7 @@ static const section sections[] = {
     {"display", bench_display, true, "a display mesh of 100,000 vertices, against a memcpy"},
     {"surgery", bench_surgery, true, "the gallbladder scene against a bare frame, and a haptic tick beside a step"},
     {"manoeuvres", bench_manoeuvres, true, "twelve manoeuvres on four organs, against a bare frame and a budget"},
+    {"cut", bench_cut, true, "strokes of a scalpel against a build, and frames after twenty of them"},
     {"probes", bench_probes, true, "displacement and stress at 1,000 and 10,000 points inside, against a bare frame"},
     {"reading", bench_reading, true, "reading mesh files, beside assimp"},
     {"preparation", bench_preparation, true, "preparing scans, beside building their models"},

@@ -14,6 +14,7 @@ void bench_probes(const settings *run);
 void bench_reading(const settings *run);
 void bench_build(const settings *run);
 void bench_largest(const settings *run);
+void bench_cut(const settings *run);
 void bench_frames(const settings *run);
 void bench_product(const settings *run);
 void bench_motion(const settings *run);

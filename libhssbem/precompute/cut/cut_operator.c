@@ -5,8 +5,7 @@
 #include "base/cholesky.h"
 #include "base/lapack.h"
 #include "base/status.h"
-#include <stdio.h>  /*T*/
-#include <stdlib.h> /*T*/
+#include "precompute/cut/uniform.h"
 
 /* The energy of a jump is that of its dislocation, less what the uncut part gives back. That difference is known to
  * about this share of the tolerance, and no jump is taken to be softer. */
@@ -54,8 +53,6 @@ static hssbem_status find_free_jumps(const cut_operator *a, arena *scratch, matr
 {
     const wound *const cut = a->cut;
     const matrix moved = matrix_allocate(scratch, 3 * cut->boundary.vertex_count, jumps.columns);
-    const matrix placed = matrix_allocate(scratch, moved.rows, moved.columns);
-    const matrix values = matrix_allocate(scratch, 3 * a->unknowns.count, moved.columns);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t p = 0; p < cut->piece_count; p++) {
         rigid_stiffness pins = {0};
@@ -72,16 +69,7 @@ static hssbem_status find_free_jumps(const cut_operator *a, arena *scratch, matr
             }
         }
     }
-    for (size_t k = a->unknowns.jump_count; k < a->unknowns.count; k++) {
-        hsb_matrix_copy(matrix_point_rows(moved, a->unknowns.vertices[k], 1), matrix_point_rows(values, k, 1));
-    }
-    hsb_matrix_copy(moved, placed);
-    hsb_place_new_vertices(&a->unknowns, values, placed);
-    hsb_matrix_add(-1, placed, moved);
-    for (size_t k = 0; k < a->unknowns.free_count; k++) {
-        hsb_matrix_copy(matrix_point_rows(moved, a->unknowns.vertices[k], 1), matrix_point_rows(jumps, k, 1));
-    }
-    return HSSBEM_OK;
+    return hsb_free_jumps_of(&a->unknowns, moved, jumps);
 }
 
 /* Gives an orthonormal basis of those jumps, in the coordinates of the factor of their metric. */
@@ -137,10 +125,6 @@ static hssbem_status invert_jumps(const cut_operator *a, const wound_sources *so
     project_out(null, overlaps, a->root);
     hsb_gram(1, null, AS_IS, 1, a->root);
     HSB_TRY(hsb_eigen(a->root, values));
-    /*T*/ if (getenv("J"))
-        fprintf(stderr, "jumps %zu probes %zu fresh %zu/%zu pieces %zu null %zu, least %g %g %g most %g\n", size / 3,
-                a->unknowns.count - a->unknowns.jump_count, a->cells.fresh_count, a->cells.count, a->cut->piece_count,
-                null.columns, values[size - 1], values[size - 2], values[size - 3], values[0]);
     for (size_t k = 0; k < size; k++) {
         values[k] = 1 / sqrt(fmax(fabs(values[k]), noise_share * a->cut->tolerance));
     }
@@ -155,6 +139,7 @@ static hssbem_status find(cut_operator *a, arena *scratch)
     wound_sources sources;
     HSB_TRY(hsb_find_sources(&a->unknowns, &a->cells, scratch, &sources));
     HSB_TRY(answer_sources(a, &sources, scratch));
+    HSB_TRY(hsb_balance_jumps(a));
     HSB_TRY(invert_jumps(a, &sources, scratch));
     hsb_multiply(1, matrix_columns(a->answers, 0, a->root.rows), AS_IS, a->root, AS_IS, 0, a->gain);
     return HSSBEM_OK;

@@ -28,6 +28,8 @@ hssbem_status hsb_find_cut_operator(const wound *cut, arena *owner, cut_operator
 
 /* Errors: MEMORY. */
 hssbem_status hsb_cut_multiply(const cut_operator *a, matrix x, matrix y);
+/* Finds the loads that x puts on the free jumps while those are held. Errors: MEMORY. */
+hssbem_status hsb_cut_jump_loads(const cut_operator *a, matrix x, matrix loads);
 
 static inline size_t vertex_port(const cut_operator *a, size_t vertex)
 {

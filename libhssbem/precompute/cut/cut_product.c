@@ -7,7 +7,6 @@
 typedef struct cut_product {
     const cut_operator *a;
     matrix x;
-    matrix y;
     matrix forces;  /* These are on all vertices. Later they are the displacements. */
     matrix loads;   /* These are on the unknowns. */
     matrix inputs;  /* These are on the uncut ports. */
@@ -56,14 +55,14 @@ static void scatter(const cut_product *work)
     hsb_matrix_copy(anchor_rows(cut, work->x), anchor_rows(cut, work->inputs));
 }
 
-static void gather(const cut_product *work)
+static void gather(const cut_product *work, matrix y)
 {
     const cut_operator *const a = work->a;
     const wound *const cut = a->cut;
     const wound_unknowns *const unknowns = &a->unknowns;
     const matrix displacements = work->forces;
-    hsb_matrix_add(1, anchor_rows(cut, work->forces), anchor_rows(cut, work->y));
-    hsb_matrix_copy(matrix_point_rows(work->y, 0, cut->former_count), displacements);
+    hsb_matrix_add(1, anchor_rows(cut, work->forces), anchor_rows(cut, y));
+    hsb_matrix_copy(matrix_point_rows(y, 0, cut->former_count), displacements);
     hsb_matrix_copy(anchor_rows(cut, work->x), anchor_rows(cut, displacements));
     const size_t probe_count = unknowns->count - unknowns->jump_count;
     hsb_matrix_copy(matrix_point_rows(work->readings, unknowns->jump_count, probe_count),
@@ -71,39 +70,57 @@ static void gather(const cut_product *work)
     hsb_place_new_vertices(unknowns, work->amounts, displacements);
     for (size_t k = 0; k < unknowns->count; k++) {
         const uint32_t v = unknowns->vertices[k];
-        const matrix own = matrix_rows(work->y, vertex_port(a, v), 3);
+        const matrix own = matrix_rows(y, vertex_port(a, v), 3);
         hsb_matrix_copy(cut->vertices[v].is_anchor ? matrix_point_rows(work->readings, k, 1)
                                                    : matrix_point_rows(displacements, v, 1),
                         own);
         if (cut->vertices[v].is_anchor) {
             hsb_matrix_add(1, matrix_point_rows(work->loads, k, 1), own);
-            hsb_add_to_parents(cut, v, -1, own, work->y);
+            hsb_add_to_parents(cut, v, -1, own, y);
         }
     }
-    hsb_matrix_copy(fresh_rows(a, work->readings), fresh_rows(a, work->y));
-    hsb_multiply(1, fresh_loads(a), TRANSPOSED, displacements, AS_IS, 1, fresh_rows(a, work->y));
+    hsb_matrix_copy(fresh_rows(a, work->readings), fresh_rows(a, y));
+    hsb_multiply(1, fresh_loads(a), TRANSPOSED, displacements, AS_IS, 1, fresh_rows(a, y));
+}
+
+/* It leaves the loads on the free jumps in their rows of the unknowns'. */
+static hssbem_status start(const cut_operator *a, matrix x, arena *scratch, cut_product *work)
+{
+    *work = (cut_product){a,
+                          x,
+                          matrix_allocate(scratch, 3 * a->cut->boundary.vertex_count, x.columns),
+                          matrix_allocate(scratch, 3 * a->unknowns.count, x.columns),
+                          matrix_allocate(scratch, a->answers.rows, x.columns),
+                          matrix_allocate(scratch, a->works.rows, x.columns),
+                          matrix_allocate(scratch, a->works.rows, x.columns)};
+    HSB_TRY(hsb_arena_status(scratch));
+    scatter(work);
+    hsb_add_sparse_product(a->answers, true, work->inputs, work->readings);
+    hsb_add_sparse_product(a->works, false, work->amounts, work->readings);
+    hsb_matrix_add(1, matrix_rows(work->readings, 0, a->root.rows), work->loads);
+    return HSSBEM_OK;
+}
+
+hssbem_status hsb_cut_jump_loads(const cut_operator *a, matrix x, matrix loads)
+{
+    arena scratch = {0};
+    cut_product work;
+    const hssbem_status status = start(a, x, &scratch, &work);
+    if (status == HSSBEM_OK) {
+        hsb_matrix_copy(matrix_rows(work.loads, 0, loads.rows), loads);
+    }
+    hsb_arena_free(&scratch);
+    return status;
 }
 
 static hssbem_status multiply(const cut_operator *a, matrix x, matrix y, arena *scratch)
 {
     const size_t jump_rows = a->root.rows;
-    const cut_product work = {a,
-                              x,
-                              y,
-                              matrix_allocate(scratch, 3 * a->cut->boundary.vertex_count, x.columns),
-                              matrix_allocate(scratch, 3 * a->unknowns.count, x.columns),
-                              matrix_allocate(scratch, a->answers.rows, x.columns),
-                              matrix_allocate(scratch, a->works.rows, x.columns),
-                              matrix_allocate(scratch, a->works.rows, x.columns)};
     const matrix half = matrix_allocate(scratch, jump_rows, x.columns);
-    HSB_TRY(hsb_arena_status(scratch));
-    scatter(&work);
-    hsb_add_sparse_product(a->answers, true, work.inputs, work.readings);
-    hsb_add_sparse_product(a->works, false, work.amounts, work.readings);
-
+    cut_product work;
+    HSB_TRY(start(a, x, scratch, &work));
     const matrix jump_loads = matrix_rows(work.loads, 0, jump_rows);
     const matrix jumps = matrix_rows(work.amounts, 0, jump_rows);
-    hsb_matrix_add(1, matrix_rows(work.readings, 0, jump_rows), jump_loads);
     hsb_multiply(1, a->root, TRANSPOSED, jump_loads, AS_IS, 0, half);
     hsb_multiply(1, a->root, AS_IS, half, AS_IS, 0, jumps);
     hsb_multiply(1, matrix_columns(a->works, 0, jump_rows), AS_IS, jumps, AS_IS, 1, work.readings);
@@ -111,7 +128,7 @@ static hssbem_status multiply(const cut_operator *a, matrix x, matrix y, arena *
     const matrix outputs = matrix_rows(y, 0, work.inputs.rows);
     HSB_TRY(hsb_uncut_multiply(&a->uncut, work.inputs, outputs));
     hsb_add_sparse_product(a->answers, false, work.amounts, outputs);
-    gather(&work);
+    gather(&work, y);
     return HSSBEM_OK;
 }
 

@@ -7,7 +7,7 @@
 #include "bem/galerkin.h"
 
 /* A vertex is near if a new one lies within this many of its own edges. */
-static const double reach_in_edges = 1.6;
+static const double reach_in_edges = 2.2;
 
 static void find_remoteness(const wound *cut, double *remoteness)
 {
@@ -51,7 +51,7 @@ static hssbem_status make_patches(neighbourhood *near, arena *owner)
     HSB_TRY(hsb_fill_patches(&ordered, near->patch_count, near->patches, owner));
     for (size_t p = 0; p < near->patch_count; p++) {
         patch *const piece = &near->patches[p];
-        piece->own_count = p < near->near_patch_count ? piece->panel_count : 0;
+        piece->own_count = p < near->near_patch_count ? piece->panel_count : piece->own_count;
         for (size_t k = 0; k < 3 * piece->panel_count; k++) {
             panel *const face = &piece->panels[k / 3];
             face->places[k % 3] = near->cut->vertices[near->order[face->vertices[k % 3]]].place;
@@ -163,8 +163,7 @@ hssbem_status hsb_find_neighbourhood(const wound *cut, arena *owner, neighbourho
                              .order = HSB_ALLOCATE(owner, count, uint32_t),
                              .ranks = HSB_ALLOCATE(owner, count, uint32_t),
                              .remoteness = HSB_ALLOCATE(owner, count, double),
-                             .tractions = HSB_ALLOCATE(owner, cut->boundary.triangle_count, uint32_t),
-                             .is_covered = HSB_ALLOCATE(owner, count, bool)};
+                             .tractions = HSB_ALLOCATE(owner, cut->boundary.triangle_count, uint32_t)};
     HSB_TRY(hsb_arena_status(owner));
     find_remoteness(cut, found->remoteness);
     for (size_t v = 0; v < count; v++) { /* The copies at a place are near together. */
@@ -174,7 +173,6 @@ hssbem_status hsb_find_neighbourhood(const wound *cut, arena *owner, neighbourho
     for (size_t v = 0; v < count; v++) {
         found->remoteness[v] = found->remoteness[cut->vertices[v].place];
         found->vertex_count += found->remoteness[v] <= 1;
-        found->is_covered[v] = found->remoteness[v] <= 1 && cut->vertices[v].is_outer;
     }
     uint32_t next[2] = {0, (uint32_t)found->vertex_count};
     for (uint32_t v = 0; v < count; v++) {
@@ -185,25 +183,29 @@ hssbem_status hsb_find_neighbourhood(const wound *cut, arena *owner, neighbourho
     return assemble(found, owner);
 }
 
-static hssbem_status add_far_block(const neighbourhood *near, size_t rows, size_t columns, matrix y, matrix d,
-                                   matrix forces)
+/* The tractions and the displacements are those of the patch of columns. */
+static hssbem_status add_far_block(const neighbourhood *near, size_t rows, size_t columns, const matrix densities[2],
+                                   arena *scratch, matrix forces, matrix integrals)
 {
-    arena scratch = {0};
+    const patch *const far = &near->patches[rows];
+    const matrix sums[2] = {matrix_allocate(scratch, 3 * far->own_count, forces.columns),
+                            matrix_point_rows(forces, far->first_vertex, far->vertex_count)};
     galerkin_block entries;
-    const hssbem_status status = fill_block(near, rows, columns, &scratch, &entries);
-    if (status == HSSBEM_OK) {
-        const patch *const ends[2] = {&near->patches[rows], &near->patches[columns]};
-        const matrix own = matrix_point_rows(forces, ends[0]->first_vertex, ends[0]->vertex_count);
-        hsb_multiply(1, entries.parts[DISPLACEMENTS][TRACTIONS], AS_IS, y, AS_IS, 1, own);
-        hsb_multiply(1, entries.parts[DISPLACEMENTS][DISPLACEMENTS], AS_IS,
-                     matrix_point_rows(d, ends[1]->first_vertex, ends[1]->vertex_count), AS_IS, 1,
-                     matrix_columns(own, 0, d.columns));
+    HSB_TRY(fill_block(near, rows, columns, scratch, &entries));
+    for (size_t k = 0; k < 4; k++) {
+        hsb_multiply(1, entries.parts[k / 2][k % 2], AS_IS, densities[k % 2], AS_IS, 1,
+                     matrix_columns(sums[k / 2], 0, densities[k % 2].columns));
     }
-    hsb_arena_free(&scratch);
-    return status;
+    for (size_t j = 0; j < integrals.columns; j++) {
+        for (size_t i = 0; i < far->own_count; i++) {
+            matrix_add_vector(integrals, far->triangles[i], j, -1, matrix_vector(sums[TRACTIONS], i, j));
+        }
+    }
+    return HSSBEM_OK;
 }
 
-static hssbem_status add_layer_forces(const neighbourhood *near, matrix y, matrix d, arena *scratch, matrix forces)
+static hssbem_status add_layers(const neighbourhood *near, matrix y, matrix d, arena *scratch, matrix forces,
+                                matrix integrals)
 {
     const matrix ordered = matrix_allocate(scratch, forces.rows, forces.columns);
     HSB_TRY(hsb_arena_status(scratch));
@@ -211,30 +213,40 @@ static hssbem_status add_layer_forces(const neighbourhood *near, matrix y, matri
     hsb_multiply(1, near->double_layer, TRANSPOSED, y, AS_IS, 0, own);
     hsb_multiply(1, near->hypersingular, AS_IS, d, AS_IS, 1, matrix_columns(own, 0, d.columns));
     for (size_t columns = 0; columns < near->near_patch_count; columns++) {
-        const matrix on_panels = matrix_allocate(scratch, 3 * near->patches[columns].panel_count, y.columns);
+        const patch *const source = &near->patches[columns];
+        const matrix densities[2] = {matrix_allocate(scratch, 3 * source->panel_count, y.columns),
+                                     matrix_point_rows(d, source->first_vertex, source->vertex_count)};
         HSB_TRY(hsb_arena_status(scratch));
-        for (size_t i = 0; i < near->patches[columns].panel_count; i++) {
+        for (size_t i = 0; i < source->panel_count; i++) {
             if (near->panel_tractions[columns][i] != HSB_NONE) {
                 hsb_matrix_copy(matrix_point_rows(y, near->panel_tractions[columns][i], 1),
-                                matrix_point_rows(on_panels, i, 1));
+                                matrix_point_rows(densities[TRACTIONS], i, 1));
             }
         }
         for (size_t rows = near->near_patch_count; rows < near->patch_count; rows++) {
-            HSB_TRY(add_far_block(near, rows, columns, on_panels, d, ordered));
+            arena passing = {0};
+            const hssbem_status status = add_far_block(near, rows, columns, densities, &passing, ordered, integrals);
+            hsb_arena_free(&passing);
+            HSB_TRY(status);
         }
     }
     for (size_t j = 0; j < forces.columns; j++) {
         for (size_t v = 0; v < forces.rows / 3; v++) {
             matrix_add_vector(forces, v, j, 1, matrix_vector(ordered, near->ranks[v], j));
         }
+        for (size_t t = 0; t < integrals.rows / 3; t++) {
+            if (near->tractions[t] != HSB_NONE) {
+                vec3_store((vec3){0, 0, 0}, matrix_at(integrals, 3 * t, j));
+            }
+        }
     }
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_add_layer_forces(const neighbourhood *near, matrix y, matrix d, matrix forces)
+hssbem_status hsb_add_layers(const neighbourhood *near, matrix y, matrix d, matrix forces, matrix integrals)
 {
     arena scratch = {0};
-    const hssbem_status status = add_layer_forces(near, y, d, &scratch, forces);
+    const hssbem_status status = add_layers(near, y, d, &scratch, forces, integrals);
     hsb_arena_free(&scratch);
     return status;
 }

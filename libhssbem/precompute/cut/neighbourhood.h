@@ -13,14 +13,13 @@ typedef struct neighbourhood {
     uint32_t *ranks;    /* This inverts it. */
     double *remoteness; /* For each vertex of the wound, it is 0 at a new one, and 1 at the end of the neighbourhood. */
     uint32_t *tractions; /* Each triangle has one of the neighbourhood's, or HSB_NONE. */
-    bool *is_covered;    /* A vertex is, if it is near and its place has tractions around it. */
 
     size_t near_patch_count;
     size_t patch_count;
     patch *patches;
     uint32_t **panel_tractions; /* A triangle's traction counts in only the first patch that has it. */
 
-    matrix single_layer;  /* V, or rather its Cholesky factor */
+    matrix single_layer;  /* This is the Cholesky factor of V. */
     matrix double_layer;  /* B */
     matrix hypersingular; /* -D */
 } neighbourhood;
@@ -28,8 +27,9 @@ typedef struct neighbourhood {
 /* Errors: MEMORY, BAD_MESH. */
 hssbem_status hsb_find_neighbourhood(const wound *cut, arena *owner, neighbourhood *found);
 
-/* Adds  B' y - D d  to the forces on all of the wound's vertices, for tractions and displacements in the neighbourhood.
- * Errors: MEMORY. */
-hssbem_status hsb_add_layer_forces(const neighbourhood *near, matrix y, matrix d, matrix forces);
+/* For tractions y and hats d in the neighbourhood, it adds  B' y - D d  to the forces on all of the wound's vertices.
+ * It takes  V y + B d  from a field's integrals over the far triangles, and clears those over the near ones. Errors:
+ * MEMORY. */
+hssbem_status hsb_add_layers(const neighbourhood *near, matrix y, matrix d, matrix forces, matrix integrals);
 
 #endif

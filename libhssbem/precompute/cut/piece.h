@@ -2,7 +2,7 @@
 #ifndef HSB_PRECOMPUTE_CUT_PIECE_H
 #define HSB_PRECOMPUTE_CUT_PIECE_H
 
-#include "precompute/cut/cut_operator.h"
+#include "precompute/cut/uniform.h"
 #include "precompute/response.h"
 
 typedef struct piece {
@@ -41,6 +41,9 @@ hssbem_status hsb_piece_response(piece *own, const cut_operator *whole, arena *o
 
 /* The next are the steps of that. This sets the loose compliance and the stiffness of the vertices. */
 hssbem_status hsb_piece_compliance(const piece *own, arena *owner, loose_compliance *loose);
+/* This mends the columns of the cells, whose ports in the list are the piece's. */
+hssbem_status hsb_mend_cells(const piece *own, const cell_list *list, const loose_compliance *loose, arena *owner,
+                             matrix columns);
 /* This lists the hidden shells that lie in the piece, and the number that each of their vertices and cavities had. */
 hssbem_status hsb_piece_shells(const piece *own, arena *owner, hidden_response **hidden, uint32_t *former_vertices,
                                uint32_t *former_cavities);

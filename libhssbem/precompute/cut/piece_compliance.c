@@ -3,8 +3,6 @@
 #include "base/lapack.h"
 #include "base/status.h"
 #include "precompute/cut/piece.h"
-#include <stdio.h>  /*T*/
-#include <stdlib.h> /*T*/
 
 /* The stiffness of a vertex is about this many times the mean edge across its triangles. */
 static const double stiffness_per_edge = 2;
@@ -122,8 +120,6 @@ static hssbem_status find_lift(matrix entries, arena *scratch, matrix lift)
     }
     hsb_matrix_copy(entries, vectors);
     HSB_TRY(hsb_eigen(vectors, values));
-    /*T*/ if (getenv("J"))
-        fprintf(stderr, "  border least %g %g\n", values[entries.rows - 1], values[entries.rows - 2]);
     for (size_t k = 0; k < entries.rows; k++) {
         values[k] = sqrt(fmax(least_compliance - values[k], 0));
     }

@@ -118,7 +118,7 @@ static hssbem_status add_body_forces(const piece *own, matrix others, arena *own
     const matrix works = matrix_columns(response->case_works, 0, RIGID_COUNT);
     const matrix own_works = matrix_rows(works, 0, RIGID_COUNT);
     const matrix other_works = matrix_rows(works, RIGID_COUNT, works.rows - RIGID_COUNT);
-    hsb_multiply(-1, others, TRANSPOSED, carried.displacements, AS_IS, 0, states);
+    hsb_multiply(-1, matrix_rows(others, 0, point_rows), TRANSPOSED, carried.displacements, AS_IS, 0, states);
     hsb_multiply(-1, matrix_block(others, 0, states.rows, point_rows, ports->cells - ports->cavities), TRANSPOSED,
                  carried.displacements, AS_IS, 0, matrix_rows(other_works, 0, ports->cells - ports->cavities));
     HSB_TRY(carry_shells(own, owner, loads, response));

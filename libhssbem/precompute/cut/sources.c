@@ -11,6 +11,7 @@
 #include "model/cells.h"
 #include "precompute/cut/gauges.h"
 #include "precompute/cut/neighbourhood.h"
+#include "precompute/cut/traces.h"
 
 /* A vertex is read this share of the way to the middle of a triangle, and that share of its distance under it. */
 static const double inset = 1e-4;
@@ -30,9 +31,13 @@ typedef struct source_work {
     size_t jump_rows;
     size_t probe_count;
     size_t count;
-    vec3 *samples; /* These are of the former vertices, and then of the probes. */
-    matrix forces; /* These are on all vertices. */
-    matrix hats;   /* d, for the jumps alone */
+    /* Fields are read at the former vertices on slits, and then at the probes. */
+    size_t sample_count;
+    uint32_t *sampled;
+    vec3 *samples;
+    matrix integrals; /* These are over each triangle. */
+    matrix forces;    /* These are on all vertices. */
+    matrix hats;      /* d, for the jumps alone */
     matrix tractions;
     matrix readings; /* These are at the samples, and then in all cells. */
     arena scratch;
@@ -42,9 +47,6 @@ static vec3 sample_of(const wound *cut, size_t vertex)
 {
     const uint32_t t = cut->vertices[vertex].triangle;
     const vec3 corner = cut->boundary.vertices[vertex];
-    if (t == HSB_NONE) {
-        return corner;
-    }
     const vec3 step = vec3_scale(inset, vec3_sub(surface_centroid(&cut->boundary, t), corner));
     return vec3_add_scaled(vec3_add(corner, step), -depth * vec3_length(step),
                            vec3_unit(surface_area_normal(&cut->boundary, t)));
@@ -67,6 +69,11 @@ static void add_triangle(const source_work *work, const gauge_set *gauges, size_
     }
 }
 
+static size_t first_probe(const source_work *work)
+{
+    return work->sample_count - work->probe_count;
+}
+
 static matrix load_columns(const source_work *work, matrix all)
 {
     return matrix_columns(all, work->jump_rows, work->count - work->jump_rows);
@@ -75,10 +82,13 @@ static matrix load_columns(const source_work *work, matrix all)
 static hssbem_status add_loads(source_work *work)
 {
     gauge_set loads;
-    HSB_TRY(hsb_make_gauges(work->cut->poisson, work->probe_count, work->samples + work->cut->former_count, work->cells,
+    HSB_TRY(hsb_make_gauges(work->cut->poisson, work->probe_count, work->samples + first_probe(work), work->cells,
                             work->cells->fresh_count, &work->scratch, &loads));
     for (size_t t = 0; t < work->cut->boundary.triangle_count; t++) {
         add_triangle(work, &loads, t, NULL, load_columns(work, work->tractions), load_columns(work, work->forces));
+        for (size_t j = 0; j < loads.count; j++) {
+            matrix_add_vector(work->integrals, t, work->jump_rows + j, 1, loads.loads[j].field);
+        }
     }
     return HSSBEM_OK;
 }
@@ -103,7 +113,7 @@ static hssbem_status list_hats(source_work *work, uint32_t *yielding, size_t *yi
     uint32_t *const columns = HSB_ALLOCATE(&work->scratch, cut->former_count, uint32_t); /* They count from 1. */
     HSB_TRY(hsb_arena_status(&work->scratch));
     for (uint32_t v = 0; v < cut->part->free_count; v++) {
-        if (near->is_covered[v]) {
+        if (near->ranks[v] < near->vertex_count && cut->vertices[v].is_outer) {
             yielding[(*yielding_count)++] = v;
             columns[v] = (uint32_t)*yielding_count;
         }
@@ -171,8 +181,13 @@ static void add_kelvin(double poisson, const mat3 *directions, double distance, 
 }
 
 /* The middle of a disc moves as if the force on it were half a radius away, in any direction within its plane. */
-static void add_own_field(const wound *cut, size_t vertex, double clearance, matrix entries)
+static void add_own_field(const wound *cut, size_t vertex, matrix entries)
 {
+    double square = HUGE_VAL;
+    for (size_t v = 0; v < cut->boundary.vertex_count; v++) {
+        const double own = vec3_squared_distance(cut->boundary.vertices[v], cut->boundary.vertices[vertex]);
+        square = own > 0 ? lesser(square, own) : square;
+    }
     double area = 0;
     mat3 normals = {0};
     for (size_t k = 0; k < 3 * cut->visible_triangle_count; k++) {
@@ -185,27 +200,23 @@ static void add_own_field(const wound *cut, size_t vertex, double clearance, mat
     const mat3 identity = mat3_identity();
     const mat3 across = mat3_add_scaled(&identity, -1 / area, &normals);
     const mat3 directions = mat3_scale(0.5, &across);
-    add_kelvin(cut->poisson, &directions, fmin(sqrt(area / (6 * HSB_PI)), disc_share * clearance) / 2, entries);
+    add_kelvin(cut->poisson, &directions, fmin(sqrt(area / (6 * HSB_PI)), disc_share * sqrt(square)) / 2, entries);
 }
 
 static void add_probe_fields(const source_work *work)
 {
-    const size_t sample_count = work->cut->former_count + work->probe_count;
     const matrix fields = load_columns(work, work->readings);
     for (size_t probe = 0; probe < work->probe_count; probe++) {
-        const size_t own = work->cut->former_count + probe;
-        double clearance = HUGE_VAL;
-        for (size_t i = 0; i < sample_count; i++) {
+        const size_t own = first_probe(work) + probe;
+        for (size_t i = 0; i < work->sample_count; i++) {
             if (i != own) {
                 const vec3 offset = vec3_sub(work->samples[i], work->samples[own]);
                 mat3 directions = {0};
                 mat3_add_dyad(&directions, vec3_unit(offset), vec3_unit(offset));
                 add_kelvin(work->cut->poisson, &directions, vec3_length(offset), block_of(fields, i, probe));
-                clearance = lesser(clearance, vec3_length(offset));
             }
         }
-        add_own_field(work->cut, work->unknowns->vertices[work->unknowns->jump_count + probe], clearance,
-                      block_of(fields, own, probe));
+        add_own_field(work->cut, work->sampled[own], block_of(fields, own, probe));
     }
 }
 
@@ -214,8 +225,8 @@ static hssbem_status read_free_fields(source_work *work, const gauge_set *gauges
     const size_t cell_rows = CELL_ROWS * work->cells->count;
     const matrix at_probes = matrix_allocate(&work->scratch, 3 * work->probe_count, cell_rows);
     gauge_set probes;
-    HSB_TRY(hsb_make_gauges(work->cut->poisson, work->probe_count, work->samples + work->cut->former_count, work->cells,
-                            0, &work->scratch, &probes));
+    HSB_TRY(hsb_make_gauges(work->cut->poisson, work->probe_count, work->samples + first_probe(work), work->cells, 0,
+                            &work->scratch, &probes));
     add_probe_fields(work);
     hsb_gauge_cell_fields(&probes, 0, at_probes);
     hsb_matrix_transpose(at_probes, matrix_block(work->readings, work->readings.rows - cell_rows, work->jump_rows,
@@ -245,34 +256,23 @@ static hssbem_status read_layers(source_work *work, const gauge_set *gauges, mat
     return HSSBEM_OK;
 }
 
-/* The gauges are taken a few at a time, so that their rows stay in the cache. */
 static hssbem_status read_fields(source_work *work)
 {
-    enum { RUN = 64 };
-    const size_t sample_count = work->cut->former_count + work->probe_count;
     gauge_set gauges;
-    for (size_t first = 0; first < sample_count; first += RUN) {
-        const size_t count = size_min(RUN, sample_count - first);
-        HSB_TRY(
-            hsb_make_gauges(work->cut->poisson, count, work->samples + first, work->cells, 0, &work->scratch, &gauges));
-        HSB_TRY(read_layers(work, &gauges, matrix_point_rows(work->readings, first, count)));
-    }
-    HSB_TRY(hsb_make_gauges(work->cut->poisson, 0, NULL, work->cells, work->cells->count, &work->scratch, &gauges));
-    HSB_TRY(read_layers(work, &gauges, matrix_rows(work->readings, 3 * sample_count, gauges.count)));
-    HSB_TRY(hsb_make_gauges(work->cut->poisson, sample_count, work->samples, work->cells, work->cells->count,
+    HSB_TRY(hsb_make_gauges(work->cut->poisson, work->sample_count, work->samples, work->cells, work->cells->count,
                             &work->scratch, &gauges));
-    return read_free_fields(work, &gauges);
+    HSB_TRY(read_free_fields(work, &gauges));
+    return read_layers(work, &gauges, work->readings);
 }
 
-/* A field's trace from outside is its reading less its own hats, and is taken for zero where tractions cover that. The
- * energy in the solid is that of all space, less the work of the forces on that trace. */
-static void find_works(const source_work *work, matrix displacements, const wound_sources *found)
+/* The energy of a field in the solid is that in all space, less that outside: the work of its forces on its trace. */
+static hssbem_status find_works(const source_work *work, matrix displacements, const wound_sources *found)
 {
     const wound *const cut = work->cut;
     const neighbourhood *const near = &work->near;
     const matrix traces = matrix_point_rows(displacements, 0, cut->former_count);
     const size_t load_rows = work->count - work->jump_rows;
-    hsb_matrix_copy(matrix_rows(work->readings, traces.rows, load_rows),
+    hsb_matrix_copy(matrix_rows(work->readings, 3 * first_probe(work), load_rows),
                     matrix_rows(found->works, work->jump_rows, load_rows));
     for (size_t rank = 0; rank < near->vertex_count; rank++) {
         hsb_multiply(1, matrix_point_rows(work->hats, rank, 1), TRANSPOSED,
@@ -283,11 +283,9 @@ static void find_works(const source_work *work, matrix displacements, const woun
         hsb_add_to_parents(cut, v, 1, matrix_point_rows(work->forces, v, 1), work->forces);
     }
     hsb_matrix_copy(matrix_rows(work->forces, 0, traces.rows), found->forces);
-    for (size_t j = 0; j < traces.columns; j++) {
-        for (size_t v = 0; v < cut->former_count; v++) {
-            const bool is_read = !near->is_covered[v] && cut->vertices[v].triangle != HSB_NONE;
-            matrix_add_vector(traces, v, j, is_read, matrix_vector(work->readings, v, j));
-        }
+    HSB_TRY(hsb_fit_traces(cut, work->integrals, traces));
+    for (size_t i = 0; i < first_probe(work); i++) {
+        hsb_matrix_copy(matrix_point_rows(work->readings, i, 1), matrix_point_rows(traces, work->sampled[i], 1));
     }
     hsb_multiply(1, traces, TRANSPOSED, found->forces, AS_IS, 1, found->works);
     hsb_matrix_add_transpose(found->works);
@@ -296,6 +294,7 @@ static void find_works(const source_work *work, matrix displacements, const woun
         hsb_matrix_add(1, matrix_point_rows(work->hats, rank, 1), matrix_point_rows(traces, near->order[rank], 1));
     }
     hsb_matrix_copy(traces, found->displacements);
+    return HSSBEM_OK;
 }
 
 static hssbem_status find_gradients(source_work *work, matrix displacements, matrix gradients)
@@ -305,7 +304,7 @@ static hssbem_status find_gradients(source_work *work, matrix displacements, mat
     for (size_t k = 0; k < work->jump_rows; k++) {
         *matrix_at(values, k, k) = 1;
     }
-    hsb_matrix_copy(matrix_point_rows(work->readings, work->cut->former_count, work->probe_count),
+    hsb_matrix_copy(matrix_point_rows(work->readings, first_probe(work), work->probe_count),
                     matrix_rows(values, work->jump_rows, 3 * work->probe_count));
     hsb_place_new_vertices(work->unknowns, values, displacements);
     hsb_matrix_copy(matrix_rows(work->readings, work->readings.rows - gradients.rows, gradients.rows), gradients);
@@ -314,32 +313,44 @@ static hssbem_status find_gradients(source_work *work, matrix displacements, mat
     return HSSBEM_OK;
 }
 
+static hssbem_status list_samples(source_work *work)
+{
+    const wound *const cut = work->cut;
+    work->sampled = HSB_ALLOCATE(&work->scratch, cut->boundary.vertex_count, uint32_t);
+    work->samples = HSB_ALLOCATE(&work->scratch, cut->boundary.vertex_count, vec3);
+    HSB_TRY(hsb_arena_status(&work->scratch));
+    for (uint32_t v = 0; v < cut->boundary.vertex_count; v++) {
+        if (!cut->vertices[v].is_outer &&
+            (v < cut->part->point_count || (v >= cut->former_count && cut->vertices[v].place == v))) {
+            work->samples[work->sample_count] = sample_of(cut, v);
+            work->sampled[work->sample_count++] = v;
+        }
+    }
+    return HSSBEM_OK;
+}
+
 static hssbem_status find(source_work *work, const wound_sources *found)
 {
     const wound *const cut = work->cut;
     const neighbourhood *const near = &work->near;
     arena *const scratch = &work->scratch;
-    const size_t sample_count = cut->former_count + work->probe_count;
     HSB_TRY(hsb_find_neighbourhood(cut, scratch, &work->near));
-    work->samples = HSB_ALLOCATE(scratch, sample_count, vec3);
+    HSB_TRY(list_samples(work));
+    work->integrals = matrix_allocate(scratch, 3 * cut->boundary.triangle_count, work->count);
     work->forces = matrix_allocate(scratch, 3 * cut->boundary.vertex_count, work->count);
     work->tractions = matrix_allocate(scratch, 3 * near->traction_count, work->count);
-    work->readings = matrix_allocate(scratch, 3 * sample_count + CELL_ROWS * work->cells->count, work->count);
+    work->readings = matrix_allocate(scratch, 3 * work->sample_count + CELL_ROWS * work->cells->count, work->count);
     const matrix displacements = matrix_allocate(scratch, work->forces.rows, work->count);
     HSB_TRY(hsb_arena_status(scratch));
-    const uint32_t *const probes = work->unknowns->vertices + work->unknowns->jump_count;
-    for (size_t i = 0; i < sample_count; i++) {
-        work->samples[i] = sample_of(cut, i < cut->former_count ? i : probes[i - cut->former_count]);
-    }
     HSB_TRY(add_loads(work));
     HSB_TRY(find_hats(work, found->jump_stiffness));
     hsb_multiply(-1, near->double_layer, AS_IS, work->hats, AS_IS, 0,
                  matrix_columns(work->tractions, 0, work->jump_rows));
     hsb_solve_lower(FROM_LEFT, near->single_layer, AS_IS, work->tractions);
     hsb_solve_lower(FROM_LEFT, near->single_layer, TRANSPOSED, work->tractions);
-    HSB_TRY(hsb_add_layer_forces(near, work->tractions, work->hats, work->forces));
+    HSB_TRY(hsb_add_layers(near, work->tractions, work->hats, work->forces, work->integrals));
     HSB_TRY(read_fields(work));
-    find_works(work, displacements, found);
+    HSB_TRY(find_works(work, displacements, found));
     return find_gradients(work, displacements, found->gradients);
 }
 

@@ -79,3 +79,25 @@ void hsb_collect_new_forces(const wound_unknowns *unknowns, matrix forces, matri
         }
     }
 }
+
+hssbem_status hsb_free_jumps_of(const wound_unknowns *unknowns, matrix displacements, matrix jumps)
+{
+    arena scratch = {0};
+    const matrix placed = matrix_allocate(&scratch, displacements.rows, displacements.columns);
+    const matrix values = matrix_allocate(&scratch, 3 * unknowns->count, displacements.columns);
+    const hssbem_status status = hsb_arena_status(&scratch);
+    if (status == HSSBEM_OK) {
+        for (size_t k = unknowns->jump_count; k < unknowns->count; k++) {
+            hsb_matrix_copy(matrix_point_rows(displacements, unknowns->vertices[k], 1),
+                            matrix_point_rows(values, k, 1));
+        }
+        hsb_matrix_copy(displacements, placed);
+        hsb_place_new_vertices(unknowns, values, placed);
+        for (size_t k = 0; k < unknowns->free_count; k++) {
+            hsb_matrix_copy(matrix_point_rows(displacements, unknowns->vertices[k], 1), matrix_point_rows(jumps, k, 1));
+            hsb_matrix_add(-1, matrix_point_rows(placed, unknowns->vertices[k], 1), matrix_point_rows(jumps, k, 1));
+        }
+    }
+    hsb_arena_free(&scratch);
+    return status;
+}

@@ -30,4 +30,7 @@ void hsb_place_new_vertices(const wound_unknowns *unknowns, matrix values, matri
 /* This is the transpose: it adds the forces on new vertices to those on the former ones, and to the unknowns' loads. */
 void hsb_collect_new_forces(const wound_unknowns *unknowns, matrix forces, matrix loads);
 
+/* Finds the free jumps that displacements of all vertices have. Errors: MEMORY. */
+hssbem_status hsb_free_jumps_of(const wound_unknowns *unknowns, matrix displacements, matrix jumps);
+
 #endif

@@ -12,16 +12,18 @@ enum { SPARE_CELL_DIVISOR = 8, MIN_CELLS = 8 };
 /* A cell is as it was if its volume and its centre agree to this share. The kerf changes them by less. */
 static const double sameness = 4e-3;
 
-static hssbem_status slice_piece(const wound *cut, uint32_t piece, arena *owner, uint32_t *numbers, partition *made)
+static hssbem_status slice_piece(const wound *cut, uint32_t piece, arena *owner, piece_cells *made)
 {
     const cell_set *const former = &cut->part->galerkin->cells;
     triangle *const triangles = HSB_ALLOCATE(owner, cut->kerfed.triangle_count, triangle);
+    made->triangles = HSB_ALLOCATE(owner, cut->kerfed.triangle_count, uint32_t);
+    made->numbers = HSB_ALLOCATE(owner, MAX_SLICED, uint32_t);
     uint8_t *const marks = HSB_ALLOCATE(owner, cut->kerfed.triangle_count, uint8_t);
     HSB_TRY(hsb_arena_status(owner));
     surface own = {.vertex_count = cut->kerfed.vertex_count, .vertices = cut->kerfed.vertices, .triangles = triangles};
     for (uint32_t t = 0; t < cut->kerfed.triangle_count; t++) {
         if (wound_triangle_piece(cut, t) == piece) {
-            numbers[own.triangle_count] = t;
+            made->triangles[own.triangle_count] = t;
             marks[own.triangle_count] = cut->marks[t];
             triangles[own.triangle_count++] = cut->kerfed.triangles[t];
         }
@@ -30,12 +32,25 @@ static hssbem_status slice_piece(const wound *cut, uint32_t piece, arena *owner,
     const size_t usual = size_min(hsb_main_cell_count(&own), MAIN_CELLS);
     size_t most = size_max(usual + usual / SPARE_CELL_DIVISOR, former->main_count);
     most = size_min(most, size_max(MAX_CELLS - (former->count - former->main_count), 1));
-    return hsb_repartition(&own, marks, former->plan, size_min(size_min(usual, MIN_CELLS), most), most, owner, made);
+    return hsb_repartition(&own, marks, former->plan, size_min(size_min(usual, MIN_CELLS), most), most, owner,
+                           &made->pieces);
 }
 
-static uint32_t find_former(const cell_set *former, const piece_moments *piece)
+/* A slit that lies along a cell's boundary changes its load, though not its shape. Only one of its faces then bounds
+ * it. */
+static uint32_t find_former(const wound *cut, const piece_cells *own, uint32_t cell)
 {
-    for (uint32_t c = 0; c < former->main_count; c++) {
+    const cell_set *const former = &cut->part->galerkin->cells;
+    const piece_moments *const piece = &own->pieces.pieces[cell];
+    const sliced_solid *const solid = &own->pieces.solid;
+    vec3 net = {0, 0, 0};
+    for (const facet *face = solid->facets; face < solid->facets + solid->facet_count; face++) {
+        if (face->pieces[BEHIND] == cell && face->triangle != HSB_NONE &&
+            (cut->marks[own->triangles[face->triangle]] & FACE_IS_NEW) != 0) {
+            net = vec3_add_scaled(net, facet_area(face), face->normal);
+        }
+    }
+    for (uint32_t c = 0; c < former->main_count && vec3_length(net) < sameness * piece->area; c++) {
         if (fabs(former->cells[c].volume - piece->volume) < sameness * piece->volume &&
             vec3_distance(former->cells[c].centre, piece->centre) < sameness * cbrt(piece->volume)) {
             return c;
@@ -49,9 +64,8 @@ static void number_cells(const wound *cut, wound_cells *found)
     for (size_t pass = 0; pass < 2; pass++) {
         found->fresh_count = found->count;
         for (const piece_cells *own = found->of_pieces; own < found->of_pieces + cut->piece_count; own++) {
-            for (size_t c = 0; c < own->pieces.piece_count; c++) {
-                const piece_moments *const piece = &own->pieces.pieces[c];
-                const wound_cell cell = {piece->volume, find_former(&cut->part->galerkin->cells, piece)};
+            for (uint32_t c = 0; c < own->pieces.piece_count; c++) {
+                const wound_cell cell = {own->pieces.pieces[c].volume, find_former(cut, own, c)};
                 if ((cell.former != HSB_NONE) == pass) {
                     own->numbers[c] = (uint32_t)found->count;
                     found->cells[found->count++] = cell;
@@ -118,12 +132,9 @@ hssbem_status hsb_find_wound_cells(const wound *cut, arena *owner, wound_cells *
     const size_t triangle_count = cut->boundary.triangle_count;
     *found = (wound_cells){.cells = HSB_ALLOCATE(owner, cut->piece_count * MAX_SLICED, wound_cell),
                            .of_pieces = HSB_ALLOCATE(owner, cut->piece_count, piece_cells)};
-    uint32_t *const numbers = HSB_ALLOCATE(owner, cut->piece_count * MAX_SLICED, uint32_t);
-    uint32_t *const triangles = HSB_ALLOCATE(owner, cut->piece_count * triangle_count, uint32_t);
     HSB_TRY(hsb_arena_status(owner));
     for (uint32_t p = 0; p < cut->piece_count; p++) {
-        found->of_pieces[p].numbers = numbers + (size_t)p * MAX_SLICED;
-        HSB_TRY(slice_piece(cut, p, owner, triangles + p * triangle_count, &found->of_pieces[p].pieces));
+        HSB_TRY(slice_piece(cut, p, owner, &found->of_pieces[p]));
     }
     number_cells(cut, found);
     found->nodal_loads = matrix_allocate(owner, 3 * cut->boundary.vertex_count, CELL_ROWS * found->count);
@@ -133,8 +144,7 @@ hssbem_status hsb_find_wound_cells(const wound *cut, arena *owner, wound_cells *
         const sliced_solid *const solid = &own->pieces.solid;
         for (const facet *face = solid->facets; face < solid->facets + solid->facet_count; face++) {
             if (face->triangle != HSB_NONE) {
-                add_nodal_loads(cut, face, triangles[p * triangle_count + face->triangle],
-                                own->numbers[face->pieces[BEHIND]], found);
+                add_nodal_loads(cut, face, own->triangles[face->triangle], own->numbers[face->pieces[BEHIND]], found);
             }
         }
         HSB_TRY(add_faces(own, triangle_count, owner, found));

@@ -7,8 +7,9 @@
 #include "precompute/cut/wound.h"
 
 typedef struct piece_cells {
-    partition pieces;  /* Its triangles are the piece's, in the order of the wound's. */
-    uint32_t *numbers; /* Each has one among the wound's cells. */
+    partition pieces;
+    uint32_t *triangles; /* Each of its triangles is one of the wound's. */
+    uint32_t *numbers;   /* Each has one among the wound's cells. */
 } piece_cells;
 
 typedef struct wound_cell {
