@@ -60,12 +60,12 @@ static void measure(survey *found, size_t count, const uint32_t *triangles, comp
     }
 }
 
-hssbem_status hsb_survey_components(const surface *shape, arena *owner, survey *found)
+hssbem_status hsb_survey_components(const hssbem_mesh *mesh, arena *owner, survey *found)
 {
     *found = (survey){0};
-    HSB_TRY(hsb_weld(shape, owner, &found->welded, &found->first_copies));
+    HSB_TRY(hsb_weld_mesh(mesh, owner, &found->welded, &found->first_copies));
     HSB_TRY(hsb_find_adjacency(&found->welded, owner, &found->links));
-    const size_t count = shape->triangle_count;
+    const size_t count = mesh->surface.triangle_count;
     found->components = HSB_ALLOCATE(owner, count, component); /* pages that are never touched cost nothing */
     found->component_of = HSB_ALLOCATE(owner, count, uint32_t);
     found->turned = HSB_ALLOCATE(owner, count, bool);
@@ -84,8 +84,13 @@ hssbem_status hsb_survey_components(const surface *shape, arena *owner, survey *
     return hsb_group(count, found->component_of, found->component_count, owner, &found->triangles_of);
 }
 
+hssbem_status hsb_survey_mesh(const hssbem_mesh *mesh, arena *owner, survey *found)
+{
+    HSB_TRY(hsb_survey_components(mesh, owner, found));
+    return hsb_crossing_tree_build(&found->welded, owner, &found->tree);
+}
+
 hssbem_status hsb_survey(const surface *shape, arena *owner, survey *found)
 {
-    HSB_TRY(hsb_survey_components(shape, owner, found));
-    return hsb_crossing_tree_build(&found->welded, owner, &found->tree);
+    return hsb_survey_mesh(&(hssbem_mesh){.surface = *shape}, owner, found);
 }

@@ -32,8 +32,10 @@ typedef struct survey {
 
 /* Errors: MEMORY. */
 hssbem_status hsb_survey(const surface *shape, arena *owner, survey *found);
-/* Surveys a surface without building the tree, which takes most of the time. */
-hssbem_status hsb_survey_components(const surface *shape, arena *owner, survey *found);
+/* Does the same, but never joins the two sides of a cut. */
+hssbem_status hsb_survey_mesh(const hssbem_mesh *mesh, arena *owner, survey *found);
+/* Surveys a mesh without building the tree, which takes most of the time. */
+hssbem_status hsb_survey_components(const hssbem_mesh *mesh, arena *owner, survey *found);
 
 /* Finds which components are cavities, and of what. Until then none is. Errors: MEMORY. */
 hssbem_status hsb_find_cavities(survey *found, arena *scratch);

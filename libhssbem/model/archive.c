@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "base/status.h"
+#include "mesh/twins.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "saved models are little-endian, and are used in place");
 
@@ -127,13 +128,24 @@ void hsb_archive_record(archive *file, const char tag[4], void *record, size_t s
     }
 }
 
+static bool comes_next(const archive *file, const char tag[4])
+{
+    const size_t start = size_round_up(file->offset + sizeof(section_header), ALIGNMENT);
+    return start <= file->size && memcmp(file->bytes + start - sizeof(section_header), tag, 4) == 0;
+}
+
 void hsb_archive_mesh(archive *file, size_t vertex_count, size_t triangle_count, hssbem_mesh **mesh)
 {
-    surface shape = file->loading ? (surface){vertex_count, triangle_count, NULL, NULL} : (*mesh)->surface;
-    HSB_ARCHIVE_ARRAY(file, "VERT", shape.vertices, vertex_count);
-    HSB_ARCHIVE_ARRAY(file, "TRIS", shape.triangles, triangle_count);
+    hssbem_mesh draft = file->loading ? (hssbem_mesh){.surface = {vertex_count, triangle_count, NULL, NULL}} : **mesh;
+    HSB_ARCHIVE_ARRAY(file, "VERT", draft.surface.vertices, vertex_count);
+    HSB_ARCHIVE_ARRAY(file, "TRIS", draft.surface.triangles, triangle_count);
+    if (file->loading ? comes_next(file, "TWIN") : draft.twins != NULL) {
+        HSB_ARCHIVE_ARRAY(file, "TWIN", draft.twins, triangle_count);
+        HSB_ARCHIVE_ARRAY(file, "ROOT", draft.roots, triangle_count);
+        HSB_ARCHIVE_ARRAY(file, "COPY", draft.first_copies, vertex_count);
+    }
     if (file->loading && file->status == HSSBEM_OK) {
-        const hssbem_status status = hsb_mesh_from_surface(&shape, mesh);
+        const hssbem_status status = hsb_mesh_from_draft(&draft, mesh);
         file->status = status == HSSBEM_ERROR_MEMORY ? status : HSSBEM_OK;
         hsb_archive_check(file, status == HSSBEM_OK, "the mesh");
     }

@@ -56,7 +56,7 @@ hssbem_status hsb_model_check_surface(const hssbem_model *model)
 {
     arena scratch = {0};
     survey layout;
-    hssbem_status status = hsb_survey_components(&model->mesh->surface, &scratch, &layout);
+    hssbem_status status = hsb_survey_components(model->mesh, &scratch, &layout);
     if (status == HSSBEM_OK && !(is_closed_and_mapped(model, &layout) && sides_agree(model, &layout))) {
         status = HSB_FAIL(HSSBEM_ERROR_CORRUPT, "the saved model is damaged: its mesh does not enclose its parts");
     }
