@@ -47,12 +47,13 @@ static void store_vertex(vec3 value, strided_floats array, size_t vertex)
 }
 
 /* It takes one jointed part or, with HSB_NONE, all that are not. */
-static round_parts find_round_parts(const hssbem_tool *tool, uint32_t joint)
+static round_parts find_round_parts(const hssbem_tool *tool, const pair_rule *rule, uint32_t joint)
 {
     round_parts found = {.bounds = box_empty()};
     for (const tool_part *part = tool->parts; part < tool->parts + tool->part_count; part++) {
         const collider *const shell = &part->shell;
-        if (shell->radius > 0 && (part->is_jointed ? (uint32_t)(part - tool->parts) : HSB_NONE) == joint) {
+        const uint32_t number = (uint32_t)(part - tool->parts);
+        if (shell->radius > 0 && (part->is_jointed ? number : HSB_NONE) == joint && !part_is_sunk(rule, number)) {
             const vec3 ends[2] = {shell->safe[0], shell->safe[collider_vertex_count(shell) - 1]};
             found.parts[found.count++] = (capsule){ends[0], vec3_sub(ends[1], ends[0]), shell->radius};
             found.bounds = box_join(found.bounds, box_widen(box_of_points(2, ends), shell->radius));
@@ -122,9 +123,10 @@ static vec3 turn_normal(vec3 normal, vec3 way, vec3 gradient)
     return vec3_dot(turned, turned) > 0 ? vec3_unit(turned) : normal;
 }
 
-static void add_dent(const hssbem_tool *tool, uint32_t joint, double span, const vertex_arrays *mesh)
+static void add_dent(const hssbem_tool *tool, const pair_rule *rule, uint32_t joint, double span,
+                     const vertex_arrays *mesh)
 {
-    const round_parts parts = find_round_parts(tool, joint);
+    const round_parts parts = find_round_parts(tool, rule, joint);
     if (parts.count == 0) {
         return;
     }
@@ -164,7 +166,8 @@ hssbem_status hssbem_scene_add_dents(const hssbem_scene *scene, const hssbem_bod
     HSB_TRY(hsb_load_strided(normals, normal_stride, &mesh.normals));
     for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
         for (uint32_t k = 0; scene_meets_tool(scene, slot, tool) && k <= scene->tools[tool]->part_count; k++) {
-            add_dent(scene->tools[tool], k > 0 ? k - 1 : HSB_NONE, scene->bodies[slot].shape.mesh.mean_span, &mesh);
+            add_dent(scene->tools[tool], &scene->bodies[slot].with_tools[tool], k > 0 ? k - 1 : HSB_NONE,
+                     scene->bodies[slot].shape.mesh.mean_span, &mesh);
         }
     }
     return HSSBEM_OK;

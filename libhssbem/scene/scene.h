@@ -19,7 +19,8 @@ typedef struct pair_rule {
     bool is_ignored;
     bool has_friction; /* It has a coefficient of its own. */
     double friction;
-    bool is_apart; /* They are known not to overlap. Of two bodies, only the one in the lower slot says so. */
+    bool is_apart;       /* They are known not to overlap. Of two bodies, only the one in the lower slot says so. */
+    uint32_t sunk_parts; /* A bit for each part of a tool that has cut its way in, and so makes no contact. */
 } pair_rule;
 
 typedef struct scene_body {
@@ -144,6 +145,11 @@ static inline bool scene_meets_tool(const hssbem_scene *scene, uint32_t body, ui
            !scene->bodies[body].with_tools[tool].is_ignored;
 }
 
+static inline bool part_is_sunk(const pair_rule *rule, size_t part)
+{
+    return (rule->sunk_parts >> part & 1) != 0;
+}
+
 static inline bool scene_meets_body(const hssbem_scene *scene, uint32_t body, uint32_t other)
 {
     return scene_body_is_on(&scene->bodies[body]) && scene_body_is_on(&scene->bodies[other]) &&
@@ -170,8 +176,11 @@ static inline uint32_t collider_part(const collider *of)
 static inline bool scene_contact_meets(const hssbem_scene *scene, const scene_contact *contact)
 {
     const scene_body *const member = &scene->bodies[contact->ends[0].body];
-    return (contact->tool != HSB_NONE ? member->with_tools[contact->tool] : member->with_bodies[contact->ends[1].body])
-        .is_apart;
+    if (contact->tool == HSB_NONE) {
+        return member->with_bodies[contact->ends[1].body].is_apart;
+    }
+    const pair_rule *const rule = &member->with_tools[contact->tool];
+    return rule->is_apart && !part_is_sunk(rule, contact->part);
 }
 
 /* Coulomb's coefficient between the body and the tool in these slots. */

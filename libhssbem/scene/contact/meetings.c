@@ -51,8 +51,10 @@ static bool list_members(hssbem_scene *scene)
         for (uint32_t tool = 0; tool < scene->tool_slot_count; tool++) {
             scene->is_tangled |= member->with_tools[tool].is_apart != scene_meets_tool(scene, body, tool);
             for (size_t k = 0; member->with_tools[tool].is_apart && k < scene->tools[tool]->part_count; k++) {
-                list_meeting(space, &meetings, (meeting){{&member->shell, &scene->tools[tool]->parts[k].shell}},
-                             &differs);
+                if (!part_is_sunk(&member->with_tools[tool], k)) {
+                    list_meeting(space, &meetings, (meeting){{&member->shell, &scene->tools[tool]->parts[k].shell}},
+                                 &differs);
+                }
             }
         }
     }

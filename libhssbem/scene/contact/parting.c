@@ -75,7 +75,7 @@ static bool bodies_overlap(const scene_body *first, const scene_body *second, ve
                                 has_solid_inside(first, vec3_scale(-1, shift), &second->shell)));
 }
 
-static bool part_overlaps(const scene_body *member, const tool_part *part, vec3 shift)
+bool hsb_part_is_in_body(const scene_body *member, const tool_part *part, vec3 shift)
 {
     const hssbem_model *const model = member->solution->model;
     bool overlaps = false;
@@ -90,11 +90,12 @@ static bool part_overlaps(const scene_body *member, const tool_part *part, vec3 
     return overlaps || hsb_colliders_touch(&member->shell, &part->shell, shift);
 }
 
-static bool tool_overlaps(const scene_body *member, const hssbem_tool *tool, vec3 shift)
+static bool tool_overlaps(const hssbem_scene *scene, const scene_body *member, uint32_t slot, vec3 shift)
 {
+    const hssbem_tool *const tool = scene->tools[slot];
     bool overlaps = false;
     for (size_t k = 0; k < tool->part_count && !overlaps; k++) {
-        overlaps = part_overlaps(member, &tool->parts[k], shift);
+        overlaps = !part_is_sunk(&member->with_tools[slot], k) && hsb_part_is_in_body(member, &tool->parts[k], shift);
     }
     return overlaps;
 }
@@ -121,7 +122,7 @@ static bool meets(const mover *of, uint32_t body)
 static bool overlaps(const mover *of, uint32_t body, vec3 shift)
 {
     const scene_body *const member = &of->scene->bodies[body];
-    return of->is_tool ? tool_overlaps(member, of->scene->tools[of->slot], shift)
+    return of->is_tool ? tool_overlaps(of->scene, member, of->slot, shift)
                        : bodies_overlap(member, &of->scene->bodies[of->slot], shift);
 }
 
@@ -292,7 +293,7 @@ bool hsb_try_jump(hssbem_scene *scene, uint32_t slot)
         clear = !scene_meets_body(scene, slot, other) || !bodies_overlap(member, &scene->bodies[other], none);
     }
     for (uint32_t tool = 0; tool < scene->tool_slot_count && clear; tool++) {
-        clear = !scene_meets_tool(scene, slot, tool) || !tool_overlaps(member, scene->tools[tool], none);
+        clear = !scene_meets_tool(scene, slot, tool) || !tool_overlaps(scene, member, tool, none);
     }
     if (clear) {
         place_body(member);

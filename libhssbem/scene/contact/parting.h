@@ -7,6 +7,9 @@
 /* Takes a body's safe place from its solution, if something other than the scene has changed that. */
 void hsb_catch_up(hssbem_scene *scene, uint32_t slot);
 
+/* Whether a part of a tool, shifted so, overlaps a body or lacks its skin. Both must be bounded. */
+bool hsb_part_is_in_body(const scene_body *member, const tool_part *part, vec3 shift);
+
 /* Makes sure that each pair that meets is apart, as far as it can. */
 void hsb_part_overlaps(hssbem_scene *scene);
 

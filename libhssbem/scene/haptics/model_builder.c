@@ -183,8 +183,9 @@ static void add_body_touches(model_builder *builder, hssbem_scene *scene, uint32
     const bool can_touch = tool->is_enabled && scene_body_is_on(member) && !member->with_tools[tool_slot].is_ignored;
     for (uint32_t part = 0; part < tool->part_count; part++) {
         touch_history *const history = &builder->touches[slot * builder->part_count + part];
-        const tool_touch now =
-            can_touch ? hsb_find_touch(scene, tool_slot, part, slot, &history->search) : (tool_touch){0};
+        const tool_touch now = can_touch && !part_is_sunk(&member->with_tools[tool_slot], part)
+                                   ? hsb_find_touch(scene, tool_slot, part, slot, &history->search)
+                                   : (tool_touch){0};
         if (presses(&now) && presses(&history->last) && history->tissue.first_size > 0) {
             const pose sent = sent_pose(tool, part);
             learn_from_touch(history, &now, travel_of(&builder->parts_were[part], &sent, now.position));

@@ -124,6 +124,11 @@ static const scene_hooks HOOKS = {.begin_step = begin_step,
                                   .remove_body = remove_body,
                                   .reset = reset};
 
+hssbem_ties *hsb_as_ties(attachment *member)
+{
+    return member->hooks == &HOOKS ? (hssbem_ties *)member : NULL;
+}
+
 hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, size_t capacity, hssbem_ties **ties)
 {
     plan->member = (attachment){.hooks = &HOOKS, .row_capacity = capacity, .tool_slot = HSB_NONE};

@@ -35,6 +35,7 @@ struct hssbem_ties {
     double stiffness;
     double spacing;    /* The root of the mean area of an adhesion's ties. */
     double added_area; /* That of each tie that is added during a run. It is 0 if the set was made whole. */
+    double reach;      /* A blade releases stitches within this distance. It is 0 for other ties. */
     double strength;
     size_t count;
     size_t intact_count;
@@ -44,6 +45,9 @@ struct hssbem_ties {
 /* Makes the handle from a plan, of which the law, is_reversed, the stiffness, the spacing, the count and all are set.
  * It copies the ties, into room for `capacity` of them. Errors: MEMORY, CAPACITY. */
 hssbem_status hsb_ties_create(hssbem_scene *scene, hssbem_ties *plan, size_t capacity, hssbem_ties **ties);
+
+/* The ties that an attachment is, or NULL if it is something else. */
+hssbem_ties *hsb_as_ties(attachment *member);
 
 /* Makes an empty set from a plan, of which the law and the stiffness are set. Errors: ARGUMENT, MEMORY, CAPACITY. */
 hssbem_status hsb_ties_reserve(hssbem_scene *scene, hssbem_ties *plan, size_t capacity, double area,
