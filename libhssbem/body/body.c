@@ -11,11 +11,12 @@
 /* Each is thousands of times what a frame can solve. */
 enum { MAX_ROWS = 10000000, MAX_TERMS = 100000000 };
 
-static hssbem_status fill_workspace(const hssbem_body *body, condition_capacity capacity, body_workspace *work)
+hssbem_status hsb_workspace_create(const hssbem_body *body, condition_capacity capacity, size_t shared_rows,
+                                   body_workspace *work)
 {
     const hssbem_model *const model = body->model;
-    const body_conditions *const old = body->work.row_forces != NULL ? &body->work.conditions : NULL;
-    HSB_TRY(hsb_conditions_create(model, capacity, old, &work->memory, &work->conditions));
+    *work = (body_workspace){.shared_capacity = shared_rows};
+    HSB_TRY(hsb_conditions_create(model, capacity, &work->memory, &work->conditions));
     work->row_forces = HSB_ALLOCATE(&work->memory, capacity.rows, double);
     work->parts = HSB_ALLOCATE(&work->memory, model->part_count, row_arrays);
     HSB_TRY(hsb_arena_status(&work->memory));
@@ -32,23 +33,28 @@ static hssbem_status fill_workspace(const hssbem_body *body, condition_capacity 
     return HSSBEM_OK;
 }
 
-static hssbem_status replace_workspace(hssbem_body *body, condition_capacity capacity, size_t shared_rows)
+void hsb_workspace_exchange(hssbem_body *body, body_workspace *work)
 {
-    body_workspace made = {.shared_capacity = shared_rows, .row_force_count = body->work.row_force_count};
-    const hssbem_status status = fill_workspace(body, capacity, &made);
-    if (status != HSSBEM_OK) {
-        hsb_arena_free(&made.memory);
-        return status;
-    }
-    for (size_t i = 0; i < made.row_force_count; i++) {
-        made.row_forces[i] = body->work.row_forces[i];
-    }
-    hsb_arena_free(&body->work.memory);
-    body->work = made;
-    return HSSBEM_OK;
+    const body_workspace old = body->work;
+    hsb_conditions_copy(body->model, &old.conditions, &work->conditions);
+    work->row_force_count = old.row_force_count;
+    memcpy(work->row_forces, old.row_forces, old.row_force_count * sizeof(double));
+    body->work = *work;
+    *work = old;
 }
 
-static hssbem_status fill_body(hssbem_body *body)
+static hssbem_status replace_workspace(hssbem_body *body, condition_capacity capacity, size_t shared_rows)
+{
+    body_workspace work;
+    const hssbem_status status = hsb_workspace_create(body, capacity, shared_rows, &work);
+    if (status == HSSBEM_OK) {
+        hsb_workspace_exchange(body, &work);
+    }
+    hsb_arena_free(&work.memory);
+    return status;
+}
+
+static hssbem_status fill_body(hssbem_body *body, condition_capacity capacity, size_t shared_rows)
 {
     const hssbem_model *const model = body->model;
     bool *const released = HSB_ALLOCATE(&body->memory, model->point_count, bool);
@@ -64,9 +70,28 @@ static hssbem_status fill_body(hssbem_body *body)
     }
     HSB_TRY(body->method->create(body));
     hsb_arena_commit(&body->memory);
-    HSB_TRY(replace_workspace(body, (condition_capacity){.rows = body->galerkin != NULL ? model->node_count : 0}, 0));
+    HSB_TRY(hsb_workspace_create(body, capacity, shared_rows, &body->work));
     hsb_solution_rest(&body->previous);
     hssbem_body_reset(body);
+    return HSSBEM_OK;
+}
+
+hssbem_status hsb_body_create(const hssbem_model *model, condition_capacity capacity, size_t shared_rows,
+                              hssbem_body **body)
+{
+    arena memory = {0};
+    hssbem_body *const made = HSB_ALLOCATE(&memory, 1, hssbem_body);
+    HSB_TRY(hsb_arena_status(&memory));
+    *made = (hssbem_body){.model = hsb_model_share(model),
+                          .method = hsb_model_method(&model->settings),
+                          .references.handle = made,
+                          .handle_memory = memory};
+    const hssbem_status status = fill_body(made, capacity, shared_rows);
+    if (status != HSSBEM_OK) {
+        hssbem_body_destroy(made);
+        return status;
+    }
+    *body = made;
     return HSSBEM_OK;
 }
 
@@ -74,20 +99,8 @@ hssbem_status hssbem_body_create(const hssbem_model *model, hssbem_body **body)
 {
     HSB_REQUIRE(model);
     HSB_REQUIRE(body);
-    arena memory = {0};
-    hssbem_body *const made = HSB_ALLOCATE(&memory, 1, hssbem_body);
-    HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_body){.model = hsb_model_share(model),
-                          .method = hsb_model_method(&model->settings),
-                          .references.handle = made,
-                          .memory = memory};
-    const hssbem_status status = fill_body(made);
-    if (status != HSSBEM_OK) {
-        hssbem_body_destroy(made);
-        return status;
-    }
-    *body = made;
-    return HSSBEM_OK;
+    const size_t rows = model->settings.method == HSSBEM_METHOD_GALERKIN ? model->node_count : 0;
+    return hsb_body_create(model, (condition_capacity){.rows = rows}, 0, body);
 }
 
 void hssbem_body_destroy(hssbem_body *body)
@@ -97,6 +110,7 @@ void hssbem_body_destroy(hssbem_body *body)
         hsb_arena_free(&body->work.memory);
         hsb_arena_free(&body->release_memory);
         hsb_arena_free(&body->memory);
+        hsb_arena_free(&body->handle_memory);
     }
 }
 
@@ -136,6 +150,11 @@ hssbem_status hsb_body_reserve(hssbem_body *body, condition_capacity capacity, s
     return replace_workspace(
         body, (condition_capacity){size_max(capacity.rows, old.rows), size_max(capacity.more_terms, old.more_terms)},
         size_max(shared_rows, body->work.shared_capacity));
+}
+
+hssbem_status hsb_body_reserve_shared(hssbem_body *body, size_t count)
+{
+    return hsb_body_reserve(body, (condition_capacity){0}, count);
 }
 
 hssbem_status hssbem_body_reserve_rows(hssbem_body *body, size_t count)

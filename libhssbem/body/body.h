@@ -37,13 +37,26 @@ struct hssbem_body {
     bool is_current;        /* The solution is static and has converged, and nothing has changed since. */
     bool is_stepping;       /* A step has been solved, and has not been committed. */
 
-    void *user_data;
-    bool is_in_scene;
     size_t release_capacity;
     arena release_memory;
-    reference_count references;
     arena memory;
+
+    /* A handover replaces all of the above, and leaves the rest with the handle. */
+    void *user_data;
+    bool is_in_scene;
+    reference_count references;
+    arena handle_memory;
 };
+
+/* A body at rest, with these capacities. Errors: MEMORY. */
+hssbem_status hsb_body_create(const hssbem_model *model, condition_capacity capacity, size_t shared_rows,
+                              hssbem_body **body);
+
+/* Makes an empty workspace for a body. Free its arena even if that fails. Errors: MEMORY. */
+hssbem_status hsb_workspace_create(const hssbem_body *body, condition_capacity capacity, size_t shared_rows,
+                                   body_workspace *work);
+/* Moves a body into such a workspace, which is no smaller than its own, and leaves its own there. Frame-safe. */
+void hsb_workspace_exchange(hssbem_body *body, body_workspace *work);
 
 /* Makes each capacity at least this large. Errors: MEMORY, CAPACITY, UNSUPPORTED. */
 hssbem_status hsb_body_reserve(hssbem_body *body, condition_capacity capacity, size_t shared_rows);

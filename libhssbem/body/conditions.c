@@ -11,27 +11,35 @@ static size_t term_capacity(condition_capacity capacity)
     return 3 * capacity.rows + capacity.more_terms;
 }
 
-static void copy_lists(const body_conditions *from, size_t point_count, body_conditions *to)
+void hsb_conditions_copy_rows(const body_conditions *from, body_conditions *to)
 {
     hsb_rows_copy(&from->rows, &to->rows);
-    memcpy(to->point_rows, from->point_rows, point_count * sizeof(uint32_t));
-    memcpy(to->point_loads, from->point_loads, point_count * sizeof(uint32_t));
-    memcpy(to->loads, from->loads, (to->load_count = from->load_count) * sizeof(nodal_load));
     memcpy(to->numbered, from->numbered, (to->numbered_count = from->numbered_count) * sizeof(numbered_row));
     to->names_anchor = from->names_anchor;
     to->has_unilateral = from->has_unilateral;
     to->numbered_term_count = from->numbered_term_count;
     memcpy(to->embedded, from->embedded, (to->embedded_count = from->embedded_count) * sizeof(embedded_row));
-    memcpy(to->case_offsets, from->case_offsets, from->embedded_count * from->case_count * sizeof(vec3));
     memcpy(to->matrices, from->matrices, (to->matrix_count = from->matrix_count) * sizeof(mat3));
     for (size_t i = 0; i < to->embedded_count; i++) {
         constraint_row *const row = &to->rows.rows[to->embedded[i].row];
+        memcpy(to->case_offsets + i * to->case_count, from->case_offsets + i * from->case_count,
+               size_min(from->case_count, to->case_count) * sizeof(vec3));
         row->matrices = to->matrices + (row->matrices - from->matrices);
     }
 }
 
-hssbem_status hsb_conditions_create(const hssbem_model *model, condition_capacity capacity, const body_conditions *from,
-                                    arena *owner, body_conditions *made)
+void hsb_conditions_copy(const hssbem_model *model, const body_conditions *from, body_conditions *to)
+{
+    hsb_conditions_copy_rows(from, to);
+    memcpy(to->point_rows, from->point_rows, model->point_count * sizeof(uint32_t));
+    memcpy(to->point_loads, from->point_loads, model->point_count * sizeof(uint32_t));
+    memcpy(to->loads, from->loads, (to->load_count = from->load_count) * sizeof(nodal_load));
+    memcpy(to->pressures, from->pressures, from->triangle_count * sizeof(double));
+    to->has_pressures = from->has_pressures;
+}
+
+hssbem_status hsb_conditions_create(const hssbem_model *model, condition_capacity capacity, arena *owner,
+                                    body_conditions *made)
 {
     const size_t count = model->point_count;
     size_t case_count = 0;
@@ -43,6 +51,8 @@ hssbem_status hsb_conditions_create(const hssbem_model *model, condition_capacit
                               .point_rows = HSB_ALLOCATE(owner, count, uint32_t),
                               .loads = HSB_ALLOCATE(owner, count, nodal_load),
                               .point_loads = HSB_ALLOCATE(owner, count, uint32_t),
+                              .triangle_count = model->mesh->surface.triangle_count,
+                              .pressures = HSB_ALLOCATE(owner, model->mesh->surface.triangle_count, double),
                               .numbered = HSB_ALLOCATE(owner, capacity.rows, numbered_row),
                               .embedded = HSB_ALLOCATE(owner, capacity.rows / 3, embedded_row),
                               .case_count = case_count,
@@ -51,9 +61,6 @@ hssbem_status hsb_conditions_create(const hssbem_model *model, condition_capacit
     HSB_TRY(hsb_arena_status(owner));
     for (size_t point = 0; point < count; point++) {
         made->point_rows[point] = made->point_loads[point] = HSB_NONE;
-    }
-    if (from != NULL) {
-        copy_lists(from, count, made);
     }
     return HSSBEM_OK;
 }
@@ -66,10 +73,13 @@ void hsb_conditions_clear(body_conditions *conditions)
     for (size_t i = 0; i < conditions->load_count; i++) {
         conditions->point_loads[conditions->loads[i].point] = HSB_NONE;
     }
+    if (conditions->has_pressures) {
+        memset(conditions->pressures, 0, conditions->triangle_count * sizeof(double));
+    }
     hsb_rows_clear(&conditions->rows);
     conditions->load_count = conditions->numbered_count = conditions->numbered_term_count = 0;
     conditions->embedded_count = conditions->matrix_count = 0;
-    conditions->has_unilateral = conditions->names_anchor = false;
+    conditions->has_unilateral = conditions->names_anchor = conditions->has_pressures = false;
 }
 
 hssbem_status hsb_conditions_check_capacity(const body_conditions *conditions, size_t rows, size_t terms,
@@ -84,7 +94,6 @@ hssbem_status hsb_conditions_check_capacity(const body_conditions *conditions, s
     return HSSBEM_OK;
 }
 
-/* The key of a row on a point is that point, so these keys start above all of those. */
 constraint_row *hsb_conditions_add_numbered(body_conditions *conditions, uint32_t identity, uint32_t direction_count,
                                             const vec3 *directions, uint32_t term_count)
 {

@@ -43,6 +43,9 @@ typedef struct body_conditions {
     size_t load_count;
     nodal_load *loads;
     uint32_t *point_loads; /* For each point, its place among the loads, or HSB_NONE. */
+    bool has_pressures;
+    size_t triangle_count;
+    double *pressures; /* The loads have these, which are kept for each triangle in case it is cut. */
 
     size_t numbered_count;
     numbered_row *numbered;
@@ -56,9 +59,14 @@ typedef struct body_conditions {
     mat3 *matrices;
 } body_conditions;
 
-/* It starts as a copy of `from`, unless that is NULL. Errors: MEMORY. */
-hssbem_status hsb_conditions_create(const hssbem_model *model, condition_capacity capacity, const body_conditions *from,
-                                    arena *owner, body_conditions *made);
+/* There are none at first. Errors: MEMORY. */
+hssbem_status hsb_conditions_create(const hssbem_model *model, condition_capacity capacity, arena *owner,
+                                    body_conditions *made);
+
+/* These copy into conditions that are empty, and have no less capacity. The second leaves out all that is listed by
+ * point or by triangle, and so serves for another model too. */
+void hsb_conditions_copy(const hssbem_model *model, const body_conditions *from, body_conditions *to);
+void hsb_conditions_copy_rows(const body_conditions *from, body_conditions *to);
 
 /* Drops them all. The forces of the rows are remembered. */
 void hsb_conditions_clear(body_conditions *conditions);
@@ -71,6 +79,12 @@ hssbem_status hsb_conditions_check_capacity(const body_conditions *conditions, s
  * others that have had its number. */
 constraint_row *hsb_conditions_add_numbered(body_conditions *conditions, uint32_t identity, uint32_t direction_count,
                                             const vec3 *directions, uint32_t term_count);
+
+/* The key of a row on a point is that point, and those of numbered rows are above all of those. */
+static inline bool key_is_point(uint64_t key)
+{
+    return key >> 32 == 0;
+}
 
 /* The row of a point's springs or of its given displacement, or NULL. */
 static inline constraint_row *row_on_point(const body_conditions *conditions, size_t point)

@@ -30,6 +30,12 @@ vec3 *hsb_body_amend_displacements(hssbem_body *body)
     return body->solution.displacements;
 }
 
+vec3 *hsb_body_amend_start(hssbem_body *body)
+{
+    hsb_body_finish(body);
+    return body->previous.displacements;
+}
+
 void hsb_body_retract(hssbem_body *body)
 {
     for (size_t p = 0; p < body->model->part_count; p++) {

@@ -8,6 +8,7 @@ void hsb_body_list_arenas(const hssbem_body *body, const arena *arenas[BODY_AREN
     arenas[0] = &body->memory;
     arenas[1] = &body->work.memory;
     arenas[2] = &body->release_memory;
+    arenas[3] = &body->handle_memory;
 }
 
 void hsb_body_leave_out_foreign(const hssbem_body *body, memory_image *image, arena *owner)

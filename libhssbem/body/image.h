@@ -5,7 +5,7 @@
 #include "base/memory_image.h"
 #include "hssbem/body.h"
 
-enum { BODY_ARENA_COUNT = 3 };
+enum { BODY_ARENA_COUNT = 4 };
 
 /* These hold all that a solve or a call can change. */
 void hsb_body_list_arenas(const hssbem_body *body, const arena *arenas[BODY_ARENA_COUNT]);

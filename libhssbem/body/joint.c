@@ -17,7 +17,7 @@ struct joint_solver {
     float *proxy_modes;
 };
 
-hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity,
+hssbem_status hsb_joint_create(size_t body_count, const hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity,
                                arena *owner, joint_solver **solver)
 {
     system_capacity capacity = {.rows = 3 * row_capacity, .substructures = proxy_count, .cones = row_capacity};
@@ -25,7 +25,6 @@ hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, si
         if (bodies[b] == NULL) {
             continue;
         }
-        HSB_TRY(hsb_body_reserve(bodies[b], (condition_capacity){0}, row_capacity));
         const hssbem_model *const model = bodies[b]->model;
         const size_t numbered = bodies[b]->work.conditions.capacity.rows;
         capacity.rows += ROWS_PER_POINT * model->point_count + numbered;

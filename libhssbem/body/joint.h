@@ -28,6 +28,8 @@ double hsb_body_wave_speed(const hssbem_body *body);
 
 /* Finishes the displacements, for a scene to change where they would let something cross. */
 vec3 *hsb_body_amend_displacements(hssbem_body *body);
+/* The same for those that the last step started from, where a change is not to count as a velocity. */
+vec3 *hsb_body_amend_start(hssbem_body *body);
 
 /* A solve goes on from the last one's shape, and finite strain can have several answers. After a solve whose answer is
  * not taken, this makes the next go on from the start of the step. */
@@ -55,9 +57,12 @@ typedef struct joint_problem {
 
 typedef struct joint_solver joint_solver;
 
-/* It serves any of these bodies, with up to this many shared rows, and gives the bodies the capacity for those too. The
- * solver is in the arena, and does not refer to the bodies. Errors: MEMORY, CAPACITY. */
-hssbem_status hsb_joint_create(size_t body_count, hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity,
+/* Gives a body the capacity for this many shared rows. Errors: MEMORY, CAPACITY. */
+hssbem_status hsb_body_reserve_shared(hssbem_body *body, size_t count);
+
+/* It serves any of these bodies, with up to this many shared rows, for which they need the capacity too. The solver is
+ * in the arena, and does not refer to the bodies. Errors: MEMORY. */
+hssbem_status hsb_joint_create(size_t body_count, const hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity,
                                arena *owner, joint_solver **solver);
 
 /* Sets the rows' forces and each body's solution, and leaves its conditions alone. Parts that no rows join are solved

@@ -92,6 +92,8 @@ hssbem_status hssbem_body_add_pressure(hssbem_body *body, size_t count, const ui
     for (size_t i = 0; i < count; i++) {
         const vec3 normal = surface_area_normal(shape, triangles[i]);
         const vec3 force = vec3_scale(pressures[i] / (body->model->faces_inwards[triangles[i]] ? 3 : -3), normal);
+        body->work.conditions.pressures[triangles[i]] += pressures[i];
+        body->work.conditions.has_pressures = true;
         for (size_t k = 0; k < 3 && !is_zero(force); k++) {
             const uint32_t node = shape->triangles[triangles[i]].corners[k];
             nodal_load *const load = load_on(&body->work.conditions, body->model->node_points[node]);

@@ -70,12 +70,13 @@ static vec3 direction_of(const given_rows *given, size_t i)
     return vec3_unit(vec3_load(given->directions + 3 * i));
 }
 
-/* A row keeps its force from one frame to the next for as long as it has the same number and the same points. */
+/* A row keeps its force from one frame to the next for as long as it has the same number and the same points. Those
+ * are named by their nodes, which a cut leaves alone. */
 static uint32_t identity_of(const given_rows *given, size_t i)
 {
     uint32_t hash = 0;
     for (size_t k = 0; k < nodes_per_row(given); k++) {
-        hash = hash * 65599 + point_of(given, i, k);
+        hash = hash * 65599 + given->model->point_nodes[point_of(given, i, k)];
     }
     return hash;
 }

@@ -2,6 +2,7 @@
 #include "base/status.h"
 #include "body/body.h"
 #include "body/joint.h"
+#include "body/solve/pass.h"
 #include "hssbem/motion.h"
 #include "hssbem/vibration.h"
 #include "model/hidden.h"
@@ -169,10 +170,19 @@ hssbem_status hssbem_body_set_pose(hssbem_body *body, const double position[3], 
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "a pose"));
     pose *const placed = &body->settings.placed;
+    const pose former = *placed;
     HSB_TRY(hsb_load_pose(position, rotation_wxyz, placed));
     body->settings.is_posed = vec3_length(placed->position) + vec3_length(placed->rotation.v) > 0;
+    /* What has been cut off an organ no longer goes with its anchors. */
+    const bool has_offcuts =
+        body->model->mesh->twins != NULL && body->model->anchor_count > 0 && !body->solution.is_initial;
     for (size_t p = 0; p < body->model->part_count; p++) {
-        if (body->model->parts[p].free_count == body->model->parts[p].point_count) {
+        const model_part *const part = &body->model->parts[p];
+        const pose bases[2] = {pose_about(&former, part->centre), pose_about(placed, part->centre)};
+        if (part_anchor_count(part) == 0 && has_offcuts) {
+            hsb_support_rebase(&body->states[p].support, &bases[0], &bases[1]);
+            body->galerkin[p].pass.base = bases[1];
+        } else if (part_anchor_count(part) == 0) {
             hsb_support_rest(&body->states[p].support);
         }
     }

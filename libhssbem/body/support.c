@@ -54,6 +54,16 @@ void hsb_support_rest(part_support *support)
     support->velocity = support->angular_velocity = (vec3){0, 0, 0};
 }
 
+void hsb_support_rebase(part_support *support, const pose *from, const pose *to)
+{
+    const pose change = {pose_undo(to, from->position),
+                         quaternion_unit(quaternion_product(quaternion_inverse(to->rotation), from->rotation))};
+    support->drift = pose_compose(&change, &support->drift);
+    support->committed = pose_compose(&change, &support->committed);
+    support->velocity = quaternion_rotate(change.rotation, support->velocity);
+    support->angular_velocity = quaternion_rotate(change.rotation, support->angular_velocity);
+}
+
 static vec3 pivot_under(const part_support *support, const pose *placed)
 {
     return pose_apply(placed, vec3_scale(support->part->size, support->pivot));

@@ -15,16 +15,7 @@ static size_t memory_count(const model_part *part)
     return 3 * part->point_count + part->galerkin->cases.count + part->galerkin->vibrating_count;
 }
 
-/* Where each run of a linear state's numbers starts, after the displacements. */
-typedef struct state_layout {
-    size_t forces;
-    size_t weight;
-    size_t pressures;
-    size_t cell_stresses;
-    size_t end;
-} state_layout;
-
-static state_layout layout_of(const model_part *part)
+state_layout hsb_state_layout(const model_part *part)
 {
     const size_t weight = 6 * part->point_count;
     const size_t cases_end = weight + part->galerkin->cases.count;
@@ -34,7 +25,7 @@ static state_layout layout_of(const model_part *part)
 
 size_t hsb_state_size(const model_part *part)
 {
-    return layout_of(part).end;
+    return hsb_state_layout(part).end;
 }
 
 viscous_state hsb_viscous_allocate(const model_part *part, arena *owner)
@@ -84,7 +75,7 @@ static const double *list_elastic_loads(hssbem_body *body, size_t p)
 static double *list_elastic_state(hssbem_body *body, size_t p)
 {
     const model_part *const part = &body->model->parts[p];
-    const state_layout at = layout_of(part);
+    const state_layout at = hsb_state_layout(part);
     const linear_state state = hsb_body_linear_state(body, p);
     double *const numbers = body->solution.parts[p].stressed_state;
     for (size_t point = 0; point < part->point_count; point++) {
@@ -107,7 +98,7 @@ static double *list_elastic_state(hssbem_body *body, size_t p)
  * state has been held for ever. */
 static void remember_state(hssbem_body *body, size_t p, const relaxation_step *step)
 {
-    const state_layout at = layout_of(&body->model->parts[p]);
+    const state_layout at = hsb_state_layout(&body->model->parts[p]);
     load_memory *const memories = body->states[p].viscous.state_memories;
     double *const numbers = list_elastic_state(body, p);
     for (size_t i = 0; i < at.end; i++) {
@@ -127,7 +118,7 @@ linear_state hsb_body_stressed_state(hssbem_body *body, size_t part)
     if (!body->solution.is_viscous) {
         return elastic;
     }
-    const state_layout at = layout_of(&body->model->parts[part]);
+    const state_layout at = hsb_state_layout(&body->model->parts[part]);
     const double *const numbers = body->solution.parts[part].stressed_state;
     return (linear_state){.displacements = (const vec3 *)numbers,
                           .forces = (const vec3 *)(numbers + at.forces),

@@ -15,6 +15,17 @@ typedef struct viscous_state {
     double longest_force;
 } viscous_state;
 
+/* Where each run of a linear state's numbers starts, after the displacements. */
+typedef struct state_layout {
+    size_t forces;
+    size_t weight;
+    size_t pressures;
+    size_t cell_stresses;
+    size_t end;
+} state_layout;
+
+state_layout hsb_state_layout(const model_part *part);
+
 /* How many numbers a linear state has. */
 size_t hsb_state_size(const model_part *part);
 

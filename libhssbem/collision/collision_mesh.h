@@ -51,6 +51,7 @@ typedef struct collision_mesh {
     uint32_t *own_triangle_counts;
     double *spans; /* The mean length of each vertex's edges. */
     double mean_span;
+    const bool *is_on_wound; /* The owner may mark the vertices of faces that lie side by side at rest. */
     corner_block *corners;
     size_t node_count;
     tree_node *nodes;

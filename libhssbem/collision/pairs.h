@@ -50,6 +50,17 @@ static inline double pair_span(const simplex_pair *pair)
     return first < second ? first : second;
 }
 
+/* Whether both simplices have a corner on a wound of one collider. */
+static inline bool pair_spans_wound(const simplex_pair *pair)
+{
+    const bool *const is_on_wound = pair->colliders[0]->mesh->is_on_wound;
+    bool sides[2] = {false, false};
+    for (size_t k = 0; is_on_wound != NULL && pair->colliders[0] == pair->colliders[1] && k < PAIR_CORNERS; k++) {
+        sides[k >= pair->counts[0]] |= is_on_wound[pair->vertices[k]];
+    }
+    return sides[0] && sides[1];
+}
+
 /* The gap between the shadows of two simplices on a line. They are at least that far apart. */
 static inline double gap_along(vec3 normal, const vec3 corners[PAIR_CORNERS], uint32_t first_count)
 {

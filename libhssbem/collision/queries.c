@@ -193,6 +193,43 @@ static bool leaves_are_apart(void *context, const tree_leaf leaves[2])
     return true;
 }
 
+/* Whether an edge that belongs to one vertex passes through a triangle that belongs to another. */
+static bool edges_pierce(const collider *of, uint32_t vertex, uint32_t other)
+{
+    const collision_mesh *const mesh = of->mesh;
+    for (size_t j = 0; j < mesh->own_triangle_counts[other]; j++) {
+        const uint32_t *const c = mesh->rest.triangles[own_triangles(mesh, other)[j]].corners;
+        const bool is_apart = vertex != c[0] && vertex != c[1] && vertex != c[2];
+        for (size_t i = 0; is_apart && i < mesh->own_edge_counts[vertex]; i++) {
+            const uint32_t end = own_edges(mesh, vertex)[i];
+            const bool *const marks = mesh->is_on_wound;
+            if ((marks[vertex] || marks[end] || marks[c[0]] || marks[c[1]] || marks[c[2]]) && end != c[0] &&
+                end != c[1] && end != c[2] &&
+                hsb_segment_pierces(of->safe[vertex], of->safe[end],
+                                    (vec3[]){of->safe[c[0]], of->safe[c[1]], of->safe[c[2]]})) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool leaves_are_uncrossed(void *context, const tree_leaf leaves[2])
+{
+    const collider *const of = ((const touch_search *)context)->colliders[0];
+    const uint32_t first = leaf_vertex(of->mesh, leaves[0]);
+    const uint32_t second = leaf_vertex(of->mesh, leaves[1]);
+    return !edges_pierce(of, first, second) && !edges_pierce(of, second, first);
+}
+
+bool hsb_wounds_cross(const collider *of)
+{
+    const walk_kernels *const kernels = HSB_FOR_TARGET(hsb_walk_kernels, of->cpu);
+    return of->mesh->is_on_wound != NULL &&
+           !kernels->visit_leaves(&of->bounds, &of->bounds, (vec3){0, 0, 0}, leaves_are_uncrossed,
+                                  &(touch_search){.colliders = {of, of}});
+}
+
 static bool leaf_touches_field(const collider *of, uint32_t vertex, const distance_field *field, const pose *placed)
 {
     uint32_t vertices[3];

@@ -18,4 +18,7 @@ bool hsb_collider_contains(const collider *of, vec3 point);
  * may be itself. Either may lie wholly inside the other without that. */
 bool hsb_colliders_touch(const collider *first, const collider *second, vec3 shift);
 
+/* Whether any triangle at a wound of a deforming collider crosses another of its own. */
+bool hsb_wounds_cross(const collider *of);
+
 #endif

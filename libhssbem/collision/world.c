@@ -167,10 +167,11 @@ void hsb_world_find_near(world *all)
     FOR_EACH_PAIR(pair, all)
     {
         const bool is_round = pair->colliders[1]->radius > 0;
+        const double nearness = is_round ? round_nearness : pair_spans_wound(pair) ? WOUND_NEARNESS : NEARNESS;
         proximity found;
         if (is_flat_under(pair)) {
             add_corners(all, pair, round_nearness);
-        } else if (hsb_pair_is_near(pair, (is_round ? round_nearness : NEARNESS) * pair_span(pair), &found) &&
+        } else if (hsb_pair_is_near(pair, nearness * pair_span(pair), &found) &&
                    key_table_find(&all->near.table, found.key) == HSB_NONE && hsb_proximity_is_least(&found)) {
             hsb_proximities_add(&all->near, &found);
             if (is_round) {

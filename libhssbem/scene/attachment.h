@@ -20,6 +20,8 @@ typedef struct scene_hooks {
     /* Just before the slot is freed. */
     void (*remove_body)(void *state, hssbem_scene *scene, uint32_t slot);
     void (*remove_tool)(void *state, hssbem_scene *scene, uint32_t slot);
+    /* After the body in a slot has taken a cut model, whose points have other numbers. */
+    void (*take_cut)(void *state, hssbem_scene *scene, uint32_t slot, const model_transfer *transfer);
     /* After the bodies have been restarted. */
     void (*reset)(void *state, hssbem_scene *scene);
 

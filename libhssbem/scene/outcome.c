@@ -15,6 +15,10 @@ static void show_body(scene_body *member)
             moved[v] = vec3_sub(safe[v], member->rest.vertices[v]);
         }
     }
+    for (size_t i = 0; i < member->shape.wound_count; i++) {
+        const uint32_t v = member->shape.wound_points[i];
+        moved[v] = vec3_sub(safe[v], member->rest.vertices[v]);
+    }
     memcpy(member->shown, moved, member->rest.vertex_count * sizeof(vec3));
 }
 

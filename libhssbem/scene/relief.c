@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/sizes.h"
 #include "base/status.h"
 
 enum { BLURRING_SWEEPS = 6 }; /* They blur over about three edges. */
@@ -36,7 +37,7 @@ static void measure(relief *shape)
     const surface *const rest = &shape->mesh.rest;
     for (size_t t = 0; t < rest->triangle_count; t++) {
         const vec3 area_normal = surface_area_normal(rest, t);
-        shape->area += vec3_length(area_normal);
+        shape->area += shape->twins == NULL || shape->twins[t] == HSB_NONE ? vec3_length(area_normal) : 0;
         shape->face_normals[t] = vec3_unit(area_normal);
         for (size_t k = 0; k < 3; k++) {
             const uint32_t point = rest->triangles[t].corners[k];
@@ -75,6 +76,23 @@ static void blur_spacings(const relief *shape)
     }
 }
 
+static hssbem_status list_wound_points(relief *shape, arena *owner)
+{
+    const surface *const rest = &shape->mesh.rest;
+    bool *const is_on_wound = HSB_ALLOCATE(owner, rest->vertex_count, bool);
+    shape->wound_points = HSB_ALLOCATE(owner, rest->vertex_count, uint32_t);
+    HSB_TRY(hsb_arena_status(owner));
+    for (size_t i = 0; i < 3 * rest->triangle_count; i++) {
+        const uint32_t point = rest->triangles[i / 3].corners[i % 3];
+        if (shape->twins[i / 3] != HSB_NONE && !is_on_wound[point]) {
+            is_on_wound[point] = true;
+            shape->wound_points[shape->wound_count++] = point;
+        }
+    }
+    shape->mesh.is_on_wound = is_on_wound;
+    return HSSBEM_OK;
+}
+
 hssbem_status hsb_relief_create(const hssbem_model *model, arena *owner, relief *made)
 {
     surface rest;
@@ -86,6 +104,7 @@ hssbem_status hsb_relief_create(const hssbem_model *model, arena *owner, relief 
                      .normals = HSB_ALLOCATE(owner, count, vec3),
                      .face_normals = HSB_ALLOCATE(owner, rest.triangle_count, vec3),
                      .is_creased = HSB_ALLOCATE(owner, count, bool),
+                     .twins = model->mesh->twins,
                      .visits = HSB_ALLOCATE(owner, count, uint64_t),
                      .walked_points = HSB_ALLOCATE(owner, count, uint32_t),
                      .walked_squares = HSB_ALLOCATE(owner, count, double)};
@@ -93,5 +112,5 @@ hssbem_status hsb_relief_create(const hssbem_model *model, arena *owner, relief 
     HSB_TRY(hsb_collision_mesh_create(&rest, owner, &made->mesh));
     measure(made);
     blur_spacings(made);
-    return HSSBEM_OK;
+    return made->twins != NULL ? list_wound_points(made, owner) : HSSBEM_OK;
 }

@@ -8,7 +8,7 @@
 typedef struct relief {
     /* The model's mesh on its points. Triangles keep their numbers, and are wound to face out of the material. */
     collision_mesh mesh;
-    double area;
+    double area; /* The faces of cuts do not count. */
     double *areas;
     /* The edge of an even mesh whose vertices yield as this one does: the geometric mean of those that would give the
      * same area around it, and the same perimeter. On a scanned liver that is right to 2%. */
@@ -17,6 +17,10 @@ typedef struct relief {
     vec3 *normals;
     vec3 *face_normals;
     bool *is_creased;
+
+    const uint32_t *twins; /* Those of the model's mesh. */
+    size_t wound_count;
+    uint32_t *wound_points; /* The corners of the faces of cuts. */
 
     /* A walk over the surface marks the points that it has seen with a new number. */
     uint64_t *visits;

@@ -11,10 +11,17 @@ enum {
     /* The world's lists have these for each vertex. A way that needs more is gone in pieces. */
     PAIRS_PER_VERTEX = 32,
     PROXIMITIES_PER_VERTEX = 4,
-    SPARE_VERTICES = 256
+    SPARE_VERTICES = 256,
+    /* A point of a wound counts as this many more, since all of it may be pressed shut. */
+    WOUND_WEIGHT = 2
 };
 
-static void allocate_world(hssbem_scene *scene, world *space, arena *owner)
+static size_t counted_points(const relief *shape)
+{
+    return shape != NULL ? shape->mesh.rest.vertex_count + WOUND_WEIGHT * shape->wound_count : 0;
+}
+
+static void allocate_world(hssbem_scene *scene, const workspace_plan *plan, world *space, arena *owner)
 {
     size_t vertices = SPARE_VERTICES;
     size_t parts = 0;
@@ -29,10 +36,10 @@ static void allocate_world(hssbem_scene *scene, world *space, arena *owner)
                      .cache_count = FIRST_SELF_CACHE + bodies,
                      .caches = HSB_ALLOCATE(owner, FIRST_SELF_CACHE + bodies, pair_cache)};
     for (uint32_t slot = 0; space->caches != NULL && slot < bodies; slot++) {
-        scene_body *const member = &scene->bodies[slot];
-        vertices += member->rest.vertex_count;
+        const size_t points = counted_points(plan->shapes[slot]);
+        vertices += points;
         space->caches[FIRST_SELF_CACHE + slot] = hsb_pair_cache_allocate(
-            &member->shell, PAIRS_PER_VERTEX * (member->rest.vertex_count + SPARE_VERTICES), owner);
+            &scene->bodies[slot].shell, PAIRS_PER_VERTEX * (points + SPARE_VERTICES), owner);
     }
     for (size_t k = 0; space->caches != NULL && k < FIRST_SELF_CACHE; k++) {
         space->caches[k] =
@@ -42,54 +49,83 @@ static void allocate_world(hssbem_scene *scene, world *space, arena *owner)
     space->near = hsb_proximities_allocate(PROXIMITIES_PER_VERTEX * vertices, owner);
 }
 
-static hssbem_status fill_workspace(hssbem_scene *scene, scene_workspace *work)
+workspace_plan hsb_scene_plan_workspace(const hssbem_scene *scene)
 {
-    hssbem_body *bodies[MAX_BODIES];
+    workspace_plan plan = {.asked_contacts = scene->asked_contacts, .attached_capacity = scene->work.attached_capacity};
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
-        bodies[slot] = scene->bodies[slot].body;
+        plan.bodies[slot] = scene->bodies[slot].body;
+        plan.shapes[slot] = plan.bodies[slot] != NULL ? &scene->bodies[slot].shape : NULL;
     }
-    /* A footprint has as many terms as several other rows. */
-    const size_t row_capacity =
-        work->contact_capacity + work->attached_capacity + size_divide_up(MAX_PRINT_POINTS, MAX_SHARED_TERMS);
+    return plan;
+}
+
+static size_t planned_contacts(const workspace_plan *plan)
+{
+    size_t count = SPARE_CONTACTS;
+    for (uint32_t slot = 0; slot < MAX_BODIES; slot++) {
+        count += CONTACTS_PER_POINT * counted_points(plan->shapes[slot]);
+    }
+    return plan->asked_contacts > 0 ? plan->asked_contacts : count;
+}
+
+/* A footprint has as many terms as several other rows. */
+size_t hsb_planned_rows(const workspace_plan *plan)
+{
+    return planned_contacts(plan) + plan->attached_capacity + size_divide_up(MAX_PRINT_POINTS, MAX_SHARED_TERMS);
+}
+
+hssbem_status hsb_scene_create_workspace(hssbem_scene *scene, const workspace_plan *plan, scene_workspace *work)
+{
+    *work = (scene_workspace){.contact_capacity = planned_contacts(plan), .attached_capacity = plan->attached_capacity};
+    if (work->contact_capacity > MAX_ROWS || work->attached_capacity > MAX_ROWS) {
+        return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
+                        "a capacity for %zu contacts and %zu ties is past the limit of %d of each",
+                        work->contact_capacity, work->attached_capacity, MAX_ROWS);
+    }
+    const size_t row_capacity = hsb_planned_rows(plan);
     work->rows = hsb_rows_allocate(row_capacity, MAX_SHARED_TERMS * row_capacity, &work->memory);
     work->solved = hsb_contacts_allocate(work->contact_capacity, &work->memory);
     work->found = hsb_contacts_allocate(work->contact_capacity, &work->memory);
-    allocate_world(scene, &work->space, &work->memory);
+    allocate_world(scene, plan, &work->space, &work->memory);
     HSB_TRY(hsb_arena_status(&work->memory));
-    HSB_TRY(hsb_joint_create(scene->body_slot_count, bodies, scene->tool_slot_count, row_capacity, &work->memory,
+    HSB_TRY(hsb_joint_create(scene->body_slot_count, plan->bodies, scene->tool_slot_count, row_capacity, &work->memory,
                              &work->solver));
     hsb_arena_commit(&work->memory);
     return HSSBEM_OK;
 }
 
+void hsb_scene_exchange_workspace(hssbem_scene *scene, scene_workspace *work)
+{
+    const scene_workspace old = scene->work;
+    if (old.solver != NULL && work->contact_capacity >= old.contact_capacity) {
+        hsb_rows_copy(&old.rows, &work->rows);
+    }
+    hsb_contacts_copy(&old.solved, &work->solved);
+    scene->work = *work;
+    *work = old;
+    scene->is_arranged = false;
+    scene->touching_count = size_min(scene->touching_count, scene->work.contact_capacity);
+}
+
 /* Makes the workspace anew for the present members. */
 static hssbem_status replace_workspace(hssbem_scene *scene, size_t asked_contacts, size_t attached_capacity)
 {
-    scene_workspace work = {.contact_capacity = asked_contacts > 0 ? asked_contacts : SPARE_CONTACTS,
-                            .attached_capacity = attached_capacity};
-    for (uint32_t slot = 0; slot < scene->body_slot_count && asked_contacts == 0; slot++) {
-        work.contact_capacity += CONTACTS_PER_POINT * scene->bodies[slot].rest.vertex_count;
+    workspace_plan plan = hsb_scene_plan_workspace(scene);
+    plan.asked_contacts = asked_contacts;
+    plan.attached_capacity = attached_capacity;
+    scene_workspace work;
+    hssbem_status status = hsb_scene_create_workspace(scene, &plan, &work);
+    for (uint32_t slot = 0; status == HSSBEM_OK && slot < scene->body_slot_count; slot++) {
+        if (plan.bodies[slot] != NULL) {
+            status = hsb_body_reserve_shared(scene->bodies[slot].body, hsb_planned_rows(&plan));
+        }
     }
-    if (work.contact_capacity > MAX_ROWS || attached_capacity > MAX_ROWS) {
-        return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
-                        "a capacity for %zu contacts and %zu ties is past the limit of %d of each",
-                        work.contact_capacity, attached_capacity, MAX_ROWS);
+    if (status == HSSBEM_OK) {
+        hsb_scene_exchange_workspace(scene, &work);
+        scene->asked_contacts = asked_contacts;
     }
-    const hssbem_status status = fill_workspace(scene, &work);
-    if (status != HSSBEM_OK) {
-        hsb_arena_free(&work.memory);
-        return status;
-    }
-    if (scene->work.solver != NULL && work.contact_capacity >= scene->work.contact_capacity) {
-        hsb_rows_copy(&scene->work.rows, &work.rows);
-    }
-    hsb_contacts_copy(&scene->work.solved, &work.solved);
-    hsb_arena_free(&scene->work.memory);
-    scene->work = work;
-    scene->is_arranged = false;
-    scene->asked_contacts = asked_contacts;
-    scene->touching_count = size_min(scene->touching_count, work.contact_capacity);
-    return HSSBEM_OK;
+    hsb_arena_free(&work.memory);
+    return status;
 }
 
 hssbem_status hssbem_scene_reserve_contacts(hssbem_scene *scene, size_t count)
@@ -259,10 +295,8 @@ hssbem_status hsb_scene_find_tool(const hssbem_scene *scene, const hssbem_tool *
     return HSSBEM_OK;
 }
 
-static hssbem_status fill_body_slot(hssbem_scene *scene, uint32_t slot)
+hssbem_status hsb_member_allocate(const hssbem_model *model, uint32_t slot, scene_body *member)
 {
-    scene_body *const member = &scene->bodies[slot];
-    const hssbem_model *const model = member->solution->model;
     HSB_TRY(hsb_relief_create(model, &member->memory, &member->shape));
     member->rest = member->shape.mesh.rest;
     member->shell = hsb_collider_allocate(&member->shape.mesh, false, &member->memory);
@@ -273,11 +307,12 @@ static hssbem_status fill_body_slot(hssbem_scene *scene, uint32_t slot)
     member->kept = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
     member->ways = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
     member->backlog = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
+    member->kerf = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
     member->tied_bodies = HSB_ALLOCATE(&member->memory, model->point_count, uint32_t);
     member->shown = HSB_ALLOCATE(&member->memory, model->point_count, vec3);
     HSB_TRY(hsb_arena_status(&member->memory));
     hsb_arena_commit(&member->memory);
-    return replace_workspace(scene, scene->asked_contacts, scene->work.attached_capacity);
+    return HSSBEM_OK;
 }
 
 hssbem_status hssbem_scene_add_body(hssbem_scene *scene, hssbem_body *body)
@@ -292,7 +327,10 @@ hssbem_status hssbem_scene_add_body(hssbem_scene *scene, hssbem_body *body)
     }
     scene->body_slot_count += slot == scene->body_slot_count;
     scene->bodies[slot] = (scene_body){.body = body, .solution = hsb_body_solution(body), .is_enabled = true};
-    const hssbem_status status = fill_body_slot(scene, slot);
+    hssbem_status status = hsb_member_allocate(hssbem_body_model(body), slot, &scene->bodies[slot]);
+    if (status == HSSBEM_OK) {
+        status = replace_workspace(scene, scene->asked_contacts, scene->work.attached_capacity);
+    }
     if (status != HSSBEM_OK) {
         free_body_slot(scene, slot);
     }

@@ -43,6 +43,7 @@ typedef struct scene_body {
     vec3 *ways;         /* They lead from where the last move was to end to the solved places. */
     double travel;      /* This is their root mean square. */
     parting_shift parting;
+    vec3 *kerf; /* Its solved places have this too, which parts the faces of its cuts. */
     uint32_t *tied_bodies; /* For each point, a bit for the slot of each body that a layer of ties holds it to. */
 
     pair_rule with_tools[MAX_TOOLS];
@@ -112,6 +113,26 @@ struct hssbem_scene {
 /* Another owner's handle to the same scene, for hsb_scene_release. It does not keep the members in the scene. */
 hssbem_scene *hsb_scene_share(const hssbem_scene *scene);
 void hsb_scene_release(hssbem_scene *scene);
+
+/* Makes all of a member that depends on its model, in its own arena. Errors: MEMORY. */
+hssbem_status hsb_member_allocate(const hssbem_model *model, uint32_t slot, scene_body *member);
+
+/* What a workspace is made for: in each slot, a body with its model and its capacities, and its surface. */
+typedef struct workspace_plan {
+    const hssbem_body *bodies[MAX_BODIES];
+    const relief *shapes[MAX_BODIES];
+    size_t asked_contacts;
+    size_t attached_capacity;
+} workspace_plan;
+
+/* These read nothing that a frame-safe call changes. The first gives the plan of the scene as it is. The second makes
+ * an empty workspace, whose arena must be freed even if that fails. Errors: MEMORY, CAPACITY. */
+workspace_plan hsb_scene_plan_workspace(const hssbem_scene *scene);
+hssbem_status hsb_scene_create_workspace(hssbem_scene *scene, const workspace_plan *plan, scene_workspace *work);
+/* The rows that such a workspace has the capacity for, as each body must. */
+size_t hsb_planned_rows(const workspace_plan *plan);
+/* Moves the scene into it, and leaves the scene's own there. Frame-safe. */
+void hsb_scene_exchange_workspace(hssbem_scene *scene, scene_workspace *work);
 
 /* Errors: ARGUMENT (it is NULL, or not in the scene). */
 hssbem_status hsb_scene_find_body(const hssbem_scene *scene, const hssbem_body *body, uint32_t *slot);
@@ -188,6 +209,12 @@ static inline double scene_tool_friction(const hssbem_scene *scene, uint32_t bod
 {
     const pair_rule *const rule = &scene->bodies[body].with_tools[tool];
     return rule->has_friction ? rule->friction : scene->tools[tool]->friction;
+}
+
+/* Where a solve that does not displace a point has it. */
+static inline vec3 scene_point_origin(const scene_body *member, uint32_t point)
+{
+    return vec3_add(vec3_add(member->rest.vertices[point], member->parting.shift), member->kerf[point]);
 }
 
 /* In every hook of a step the displacements are finished. Elsewhere, call hsb_body_finish_displacements first. */

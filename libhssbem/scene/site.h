@@ -2,7 +2,10 @@
 #ifndef HSB_SCENE_SITE_H
 #define HSB_SCENE_SITE_H
 
+#include <string.h>
+
 #include "base/sizes.h"
+#include "body/handover/transfer.h"
 #include "mesh/queries.h"
 
 /* A weighted mean of three points of one part of a body. The points are the model's, not its nodes. */
@@ -30,6 +33,19 @@ static inline vec3 site_mean(const surface_site *end, const vec3 *values)
     const vec3 first = vec3_scale(end->weights[0], values[end->points[0]]);
     const vec3 two = vec3_add_scaled(first, end->weights[1], values[end->points[1]]);
     return vec3_add_scaled(two, end->weights[2], values[end->points[2]]);
+}
+
+/* Keeps a site at its place of the surface, if it is on the body in this slot, which has taken a cut model. */
+static inline void site_take_cut(surface_site *site, uint32_t slot, const model_transfer *transfer)
+{
+    if (site->body == slot) {
+        point_mean mean;
+        memcpy(mean.points, site->points, sizeof mean.points);
+        memcpy(mean.weights, site->weights, sizeof mean.weights);
+        mean = hsb_transfer_mean(transfer, &mean);
+        memcpy(site->points, mean.points, sizeof mean.points);
+        memcpy(site->weights, mean.weights, sizeof mean.weights);
+    }
 }
 
 #endif

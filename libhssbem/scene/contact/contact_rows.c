@@ -33,7 +33,7 @@ static double add_terms(const hssbem_scene *scene, const scene_contact *contact,
         if (weight != 0) {
             member->shell.mobilities[point] = hsb_body_point_is_held(member->body, point) ? 0.0F : 1.0F;
             square += weight * weight * (double)member->shell.mobilities[point];
-            *unmoved = vec3_add_scaled(*unmoved, weight, vec3_add(member->rest.vertices[point], member->parting.shift));
+            *unmoved = vec3_add_scaled(*unmoved, weight, scene_point_origin(member, point));
             row->terms[row->term_count++] = (row_term){contact->ends[side].body, point, weight};
         }
     }

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "scene/contact/kerf.h"
+
 /* Two ways in a row have more than this cosine in a steady motion, and less than its opposite if the solves swing. */
 static const double steady_cosine = 0.5;
 /* A swinging move is cut to between these shares. */
@@ -64,11 +66,15 @@ static void take_places(scene_body *member, double left, way_products *all)
     const vec3 *const from = member->has_strayed ? member->shell.safe : solved;
     vec3 *restrict const ways = member->ways;
     const vec3 shift = member->parting.shift;
+    const vec3 *const kerf = member->kerf;
+    const bool has_kerf = member->shape.wound_count > 0;
+    hsb_find_kerf(&member->shape, moved, NULL, member->kerf);
     const size_t count = member->rest.vertex_count;
     vec3 squares = {0, 0, 0};
     vec3 overlaps = {0, 0, 0};
     for (size_t v = 0; v < count; v++) {
-        const vec3 place = vec3_add(vec3_add(rest[v], moved[v]), shift);
+        const vec3 closed = vec3_add(vec3_add(rest[v], moved[v]), shift);
+        const vec3 place = has_kerf ? vec3_add(closed, kerf[v]) : closed;
         const vec3 way = vec3_add_scaled(vec3_sub(place, from[v]), left, ways[v]);
         squares = add_products(squares, way, way);
         overlaps = add_products(overlaps, way, ways[v]);

@@ -4,14 +4,17 @@
 #include "scene/contact/parting.h"
 
 #include "collision/queries.h"
+#include "scene/contact/kerf.h"
 #include "scene/contact/pacing.h"
 
-enum { DIRECTION_COUNT = 27, SHRINKINGS = 12 };
+enum { DIRECTION_COUNT = 27, SHRINKINGS = 12, NARROWINGS = 3 };
 
 /* Shifts start at this share of an edge, and grow by this factor. */
 static const double first_shift = 0.01;
 static const double shift_growth = 1.25;
 static const double shrinking = 0.85;
+/* A new kerf that something is in the way of starts at this share of its width, or at its square. */
+static const double narrowing = 0.15;
 /* A shift wears off at this share of the speed of shear waves, which is about the strain that the impact causes. */
 static const double gentle_share = 0.05;
 
@@ -38,17 +41,24 @@ static void doubt_body(hssbem_scene *scene, uint32_t slot)
     }
 }
 
+bool hsb_is_caught_up(const scene_body *member)
+{
+    const vec3 *const moved = hsb_body_finish_displacements(member->body);
+    return member->is_placed && memcmp(moved, member->shown, member->rest.vertex_count * sizeof(vec3)) == 0;
+}
+
 void hsb_catch_up(hssbem_scene *scene, uint32_t slot)
 {
     scene_body *const member = &scene->bodies[slot];
     const vec3 *const moved = hsb_body_finish_displacements(member->body);
     const size_t count = member->rest.vertex_count;
-    if (member->is_placed && memcmp(moved, member->shown, count * sizeof(vec3)) == 0) {
+    if (hsb_is_caught_up(member)) {
         return;
     }
+    hsb_find_kerf(&member->shape, moved, NULL, member->kerf);
     for (size_t v = 0; v < count; v++) {
         member->shown[v] = moved[v];
-        member->shell.safe[v] = vec3_add(member->rest.vertices[v], moved[v]);
+        member->shell.safe[v] = vec3_add(vec3_add(member->rest.vertices[v], moved[v]), member->kerf[v]);
         member->shell.mobilities[v] = hsb_body_point_is_held(member->body, v) ? 0.0F : 1.0F;
     }
     member->is_placed = true;
@@ -247,8 +257,9 @@ static void untangle(hssbem_scene *scene, uint32_t slot)
     const bool rests = memcmp(member->shell.safe, member->rest.vertices, member->rest.vertex_count * sizeof(vec3)) == 0;
     if (!rests && bodies_overlap(member, member, (vec3){0, 0, 0})) {
         const vec3 shift = vec3_sub(member->shell.safe[0], member->rest.vertices[0]);
+        hsb_find_kerf(&member->shape, NULL, NULL, member->kerf);
         for (size_t v = 0; v < member->rest.vertex_count; v++) {
-            member->shell.safe[v] = vec3_add(member->rest.vertices[v], shift);
+            member->shell.safe[v] = vec3_add(vec3_add(member->rest.vertices[v], shift), member->kerf[v]);
         }
         place_body(member);
         doubt_body(scene, slot);
@@ -283,18 +294,53 @@ static void swap_places(scene_body *member)
     hsb_collider_bound(&member->shell, 1);
 }
 
+static bool is_clear_of_others(const hssbem_scene *scene, uint32_t slot)
+{
+    const scene_body *const member = &scene->bodies[slot];
+    const vec3 none = {0, 0, 0};
+    bool clear = true;
+    for (uint32_t other = 0; other < scene->body_slot_count && clear; other++) {
+        clear = other == slot || !scene_meets_body(scene, slot, other) || !scene->bodies[other].is_placed ||
+                !bodies_overlap(member, &scene->bodies[other], none);
+    }
+    for (uint32_t tool = 0; tool < scene->tool_slot_count && clear; tool++) {
+        clear = !scene_meets_tool(scene, slot, tool) || !member->with_tools[tool].is_apart ||
+                scene->tools[tool]->has_jumped || !tool_overlaps(member, scene->tools[tool], none);
+    }
+    return clear;
+}
+
+void hsb_open_cut(hssbem_scene *scene, uint32_t slot, const vec3 *closed, vec3 *opening)
+{
+    scene_body *const member = &scene->bodies[slot];
+    collider *const shell = &member->shell;
+    for (size_t tries = 1;; tries++) {
+        for (size_t v = 0; v < member->rest.vertex_count; v++) {
+            shell->target[v] = shell->safe[v] = vec3_add(vec3_add(member->rest.vertices[v], closed[v]), opening[v]);
+        }
+        shell->is_bounded = false;
+        hsb_collider_bound(shell, 1);
+        const bool crosses = scene_meets_body(scene, slot, slot) && hsb_wounds_cross(shell);
+        if (!crosses && is_clear_of_others(scene, slot)) {
+            return;
+        }
+        if (tries == NARROWINGS) {
+            doubt_body(scene, slot);
+            member->with_bodies[slot].is_apart = !crosses;
+            return;
+        }
+        for (size_t v = 0; v < member->rest.vertex_count; v++) {
+            opening[v] = vec3_scale(narrowing, opening[v]);
+        }
+    }
+}
+
 bool hsb_try_jump(hssbem_scene *scene, uint32_t slot)
 {
     scene_body *const member = &scene->bodies[slot];
-    const vec3 none = {0, 0, 0};
     swap_places(member);
-    bool clear = true;
-    for (uint32_t other = 0; other < scene->body_slot_count && clear; other++) {
-        clear = !scene_meets_body(scene, slot, other) || !bodies_overlap(member, &scene->bodies[other], none);
-    }
-    for (uint32_t tool = 0; tool < scene->tool_slot_count && clear; tool++) {
-        clear = !scene_meets_tool(scene, slot, tool) || !tool_overlaps(scene, member, tool, none);
-    }
+    const bool clear = !(scene_meets_body(scene, slot, slot) && bodies_overlap(member, member, (vec3){0, 0, 0})) &&
+                       is_clear_of_others(scene, slot);
     if (clear) {
         place_body(member);
     } else {

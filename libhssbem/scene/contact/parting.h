@@ -4,7 +4,9 @@
 
 #include "scene/scene.h"
 
-/* Takes a body's safe place from its solution, if something other than the scene has changed that. */
+/* Whether a body has a safe place, and nothing but the scene has changed its solution since. */
+bool hsb_is_caught_up(const scene_body *member);
+/* If not, this takes its safe place from its solution. */
 void hsb_catch_up(hssbem_scene *scene, uint32_t slot);
 
 /* Whether a part of a tool, shifted so, overlaps a body or lacks its skin. Both must be bounded. */
@@ -12,6 +14,10 @@ bool hsb_part_is_in_body(const scene_body *member, const tool_part *part, vec3 s
 
 /* Makes sure that each pair that meets is apart, as far as it can. */
 void hsb_part_overlaps(hssbem_scene *scene);
+
+/* Gives a body that has taken a cut model its safe place: these displacements, and as much of the opening of the new
+ * faces as crosses nothing, to which that is cut down. If none will do, the next step parts what overlaps. */
+void hsb_open_cut(hssbem_scene *scene, uint32_t slot, const vec3 *closed, vec3 *opening);
 
 /* Puts a body at its solved place at once, if nothing overlaps it there. Returns whether it did. */
 bool hsb_try_jump(hssbem_scene *scene, uint32_t slot);

@@ -18,12 +18,18 @@ static double find_limit(const hssbem_body *body)
     return 1 + strain;
 }
 
+uint64_t hsb_tether_key(const hssbem_scene *scene, uint32_t body, uint32_t point, uint32_t other)
+{
+    const uint64_t edge = size_min(point, other) * (uint64_t)scene->bodies[body].rest.vertex_count + size_max(point, other);
+    return edge * MAX_BODIES + body + (UINT64_C(1) << 62);
+}
+
 static void add_tether(hssbem_scene *scene, uint32_t body, uint32_t first, uint32_t second, double limit)
 {
     const scene_body *const member = &scene->bodies[body];
     const vec3 *const places = member->places[SAFE];
     const scene_contact made = {
-        .key = ((uint64_t)first * member->rest.vertex_count + second) * MAX_BODIES + body + (UINT64_C(1) << 62),
+        .key = hsb_tether_key(scene, body, first, second),
         .ends = {site_at_point(body, first), site_at_point(body, second)},
         .tool = HSB_NONE,
         .is_tether = true,

@@ -11,4 +11,7 @@
 /* Adds those around the points that the last solve's rows loaded to the found contacts, with their forces. */
 void hsb_find_tethers(hssbem_scene *scene);
 
+/* The key of the tether between two points of a body, in either order. */
+uint64_t hsb_tether_key(const hssbem_scene *scene, uint32_t body, uint32_t point, uint32_t other);
+
 #endif

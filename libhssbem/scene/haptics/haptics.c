@@ -72,9 +72,21 @@ static void remove_body(void *state, hssbem_scene *scene, uint32_t slot)
     reset(state, scene);
 }
 
+static void take_cut(void *state, hssbem_scene *scene, uint32_t slot, const model_transfer *transfer)
+{
+    (void)scene;
+    const model_builder *const builder = &((hssbem_haptics *)state)->builder;
+    for (size_t part = 0; part < builder->part_count; part++) {
+        touch_history *const history = &builder->touches[slot * builder->part_count + part];
+        site_take_cut(&history->search.nearest, slot, transfer);
+        site_take_cut(&history->last.end, slot, transfer);
+    }
+}
+
 static const scene_hooks HOOKS = {.begin_step = begin_step,
                                   .publish = publish,
                                   .remove_body = remove_body,
+                                  .take_cut = take_cut,
                                   .reset = reset,
                                   .shared_offset = offsetof(hssbem_haptics, models),
                                   .shared_size = sizeof(hssbem_haptics) - offsetof(hssbem_haptics, models)};

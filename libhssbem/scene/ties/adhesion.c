@@ -64,9 +64,15 @@ static hssbem_status start_clip(const hssbem_scene *scene, tie *one)
     return HSSBEM_OK;
 }
 
-static const tie_law ADHESION = {add_adhesion_row, adhesion_load, NULL, true};
+static void turn_gap(const hssbem_scene *scene, const surface_site *former, tie *one)
+{
+    const mat3 axes[2] = {triangle_axes(scene, former), triangle_axes(scene, &one->ends[1])};
+    one->gap = mat3_apply_transposed(&axes[1], mat3_apply(&axes[0], one->gap));
+}
+
+static const tie_law ADHESION = {add_adhesion_row, adhesion_load, NULL, true, turn_gap};
 /* The ends of a clip may face each other or away, so no direction counts as pressure. */
-static const tie_law CLIP = {add_adhesion_row, tie_tension, start_clip, false};
+static const tie_law CLIP = {add_adhesion_row, tie_tension, start_clip, false, turn_gap};
 
 /* A body's surface as it lies now. */
 typedef struct glued_surface {

@@ -152,7 +152,7 @@ static void add_rows(void *state, hssbem_scene *scene)
         const vec3 held =
             hsb_row_on_tool(scene, row, grasp->member.tool_slot, squeeze > 0 ? point->jaw : HSB_NONE, point->position);
         const vec3 rest = vec3_add(site_mean(&point->end, member->rest.vertices), member->parting.shift);
-        point->target = vec3_sub(held, rest);
+        point->target = vec3_sub(vec3_sub(held, rest), site_mean(&point->end, member->kerf));
         row_set_isotropic(row, point->target, point->compliance / hsb_body_young(member->body));
         if (grasp->is_sliding) {
             hsb_let_row_slide(grasp, point, row);
@@ -211,6 +211,15 @@ static void remove_body(void *state, hssbem_scene *scene, uint32_t slot)
     }
 }
 
+static void take_cut(void *state, hssbem_scene *scene, uint32_t slot, const model_transfer *transfer)
+{
+    (void)scene;
+    hssbem_grasp *const grasp = state;
+    for (size_t i = 0; i < grasp->count; i++) {
+        site_take_cut(&grasp->points[i].end, slot, transfer);
+    }
+}
+
 static void reset(void *state, hssbem_scene *scene)
 {
     let_go(state, HSSBEM_GRASP_EMPTY);
@@ -230,6 +239,7 @@ static const scene_hooks HOOKS = {.begin_step = begin_step,
                                   .end_step = end_step,
                                   .remove_body = remove_body,
                                   .remove_tool = remove_tool,
+                                  .take_cut = take_cut,
                                   .reset = reset};
 
 const hssbem_grasp *hsb_find_grasp(const hssbem_scene *scene, uint32_t tool_slot)

@@ -37,7 +37,7 @@ static hssbem_status start_suture(const hssbem_scene *scene, tie *one)
     return HSSBEM_OK;
 }
 
-static const tie_law LIGAMENT = {add_ligament_row, tie_tension, start_suture, false};
+static const tie_law LIGAMENT = {add_ligament_row, tie_tension, start_suture, false, NULL};
 
 static hssbem_status finish_ligaments(hssbem_scene *scene, hssbem_ties *plan, double area, hssbem_ties **ties)
 {

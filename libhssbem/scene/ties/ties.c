@@ -96,6 +96,22 @@ static void remove_body(void *state, hssbem_scene *scene, uint32_t slot)
     }
 }
 
+static void take_cut(void *state, hssbem_scene *scene, uint32_t slot, const model_transfer *transfer)
+{
+    const hssbem_ties *const ties = state;
+    for (tie *one = ties->all; one < ties->all + ties->count; one++) {
+        surface_site former = one->ends[1];
+        site_take_cut(&one->ends[0], slot, transfer);
+        site_take_cut(&one->ends[1], slot, transfer);
+        if (former.body == slot && ties->law->move_end != NULL) {
+            for (size_t k = 0; k < 3; k++) {
+                former.points[k] = transfer->points[former.points[k]];
+            }
+            ties->law->move_end(scene, &former, one);
+        }
+    }
+}
+
 static void mend(hssbem_ties *ties)
 {
     ties->intact_count = 0;
@@ -122,6 +138,7 @@ static const scene_hooks HOOKS = {.begin_step = begin_step,
                                   .read_rows = read_rows,
                                   .end_step = end_step,
                                   .remove_body = remove_body,
+                                  .take_cut = take_cut,
                                   .reset = reset};
 
 hssbem_ties *hsb_as_ties(attachment *member)

@@ -25,6 +25,8 @@ typedef struct tie_law {
     /* Makes a tie whose ends are set free of stress, for hssbem_ties_add. Errors: ARGUMENT. */
     hssbem_status (*start)(const hssbem_scene *scene, tie *one);
     bool is_layer; /* Its ties bear pressure too, in place of contact. */
+    /* Unless it is NULL, this follows a second end that has gone from one triangle to another in the same plane. */
+    void (*move_end)(const hssbem_scene *scene, const surface_site *former, tie *one);
 } tie_law;
 
 struct hssbem_ties {
