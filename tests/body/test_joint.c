@@ -21,7 +21,10 @@ static rig *make_rig(const organ *first, const organ *second)
     r->store = hsb_rows_allocate(first->count, 2 * first->count, &r->memory);
     r->problem = (joint_problem){
         .body_count = 2, .bodies = r->bodies, .rows = &r->store, .seconds = 0.01, .budget = budget_from_now(0, 0)};
-    ASSERT_OK(hsb_joint_create(r->problem.body_count, r->bodies, 0, first->count, &r->memory, &r->solver));
+    for (size_t b = 0; b < r->problem.body_count; b++) {
+        ASSERT_OK(r->bodies[b] != NULL ? hsb_body_reserve_shared(r->bodies[b], first->count) : HSSBEM_OK);
+    }
+    ASSERT_OK(hsb_joint_create(r->problem.body_count, (const hssbem_body *const *)r->bodies, 0, first->count, &r->memory, &r->solver));
     return r;
 }
 

@@ -1,0 +1,2 @@
+#include "handover/theatre.h"
+void add_tests(TCase *tests){(void)tests;}
