@@ -303,7 +303,7 @@ static bool is_clear_of_others(const hssbem_scene *scene, uint32_t slot)
         clear = other == slot || !scene_meets_body(scene, slot, other) || !bodies_overlap(member, &scene->bodies[other], none);
     }
     for (uint32_t tool = 0; tool < scene->tool_slot_count && clear; tool++) {
-        clear = !scene_meets_tool(scene, slot, tool) || !tool_overlaps(member, scene->tools[tool], none);
+        clear = !scene_meets_tool(scene, slot, tool) || !tool_overlaps(scene, member, tool, none);
     }
     return clear;
 }
