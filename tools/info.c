@@ -4,6 +4,7 @@
 
 #include "command.h"
 #include "console.h"
+#include "cuts.h"
 #include "geometry.h"
 #include "modes.h"
 #include "values.h"
@@ -125,6 +126,10 @@ static void describe_model(const hssbem_model *model)
     printf("nodes           %zu\n", hssbem_model_node_count(model));
     printf("anchors         %zu\n", hssbem_model_anchor_count(model));
     printf("bones           %zu\n", hssbem_model_bone_count(model));
+    const cut_measures cuts = measure_cuts(model);
+    if (cuts.face_count > 0) {
+        printf("cut faces       %zu, with an area of %.5g on each side\n", cuts.face_count, cuts.area);
+    }
     print_inside(model);
     print_frequencies(model);
     printf("memory          %.3g MB\n", 1e-6 * (double)hssbem_model_byte_count(model));

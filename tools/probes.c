@@ -4,27 +4,49 @@
 #include <stdlib.h>
 
 #include "console.h"
+#include "cuts.h"
 #include "fields.h"
 #include "output.h"
 #include "summary.h"
 #include "table.h"
 #include "values.h"
 
+/* Of the way to the middle of a triangle: enough to tell the side of a cut, and too little to change a field. */
+#define INSET 0.01
+
+static const hssbem_mesh *shown_mesh(const probed_points *set)
+{
+    return set->display != NULL ? hssbem_display_mesh(set->display) : set->mesh;
+}
+
+static void create_probe(const hssbem_model *model, probed_points *set)
+{
+    if (set->path != NULL && names_a_mesh(set->path) && hssbem_mesh_triangle_count(set->mesh) > 0 &&
+        measure_cuts(model).face_count > 0) {
+        check_option(set->option, hssbem_display_create_inside(model, set->mesh, &set->display));
+    }
+    double *const sided =
+        set->display != NULL ? sided_positions(set->display, hssbem_mesh_vertex_count(set->mesh), INSET) : NULL;
+    check_option(set->option, hssbem_probe_create(model, hssbem_mesh_vertex_count(shown_mesh(set)),
+                                                  sided != NULL ? sided : hssbem_mesh_positions(set->mesh), &set->probe));
+    free(sided);
+}
+
 probe_list read_probes(const arguments *given, const hssbem_model *model)
 {
     probe_list probes = {0, ALLOCATE(given->count, probed_points)};
     for (const given_option *option = given->options; option < given->options + given->count; option++) {
         if (is_named(option, "probe")) {
-            probed_points *const set = &probes.sets[probes.count++];
-            *set = (probed_points){.source = option->value, .mesh = read_points(option->value)};
-            check_option(option, hssbem_probe_create(model, hssbem_mesh_vertex_count(set->mesh),
-                                                     hssbem_mesh_positions(set->mesh), &set->probe));
+            probes.sets[probes.count++] = (probed_points){.option = option, .mesh = read_points(option->value)};
         } else if (is_named(option, "write-probe")) {
             if (probes.count == 0 || probes.sets[probes.count - 1].path != NULL) {
                 fail(EXIT_USAGE, "--write-probe needs a --probe FILE of its own before it");
             }
             probes.sets[probes.count - 1].path = output_path_of(given, option);
         }
+    }
+    for (size_t i = 0; i < probes.count; i++) {
+        create_probe(model, &probes.sets[i]);
     }
     return probes;
 }
@@ -33,6 +55,7 @@ void free_probes(probe_list *probes)
 {
     for (size_t i = 0; i < probes->count; i++) {
         hssbem_probe_destroy(probes->sets[i].probe);
+        hssbem_display_destroy(probes->sets[i].display);
         hssbem_mesh_destroy(probes->sets[i].mesh);
     }
     free(probes->sets);
@@ -55,22 +78,25 @@ static size_t add_outside_flags(field_set *fields, const hssbem_probe *probe)
 
 static void report_set(const probed_points *set, const frame *now)
 {
-    const size_t count = hssbem_mesh_vertex_count(set->mesh);
+    const size_t count = hssbem_mesh_vertex_count(shown_mesh(set));
     field_set fields = {.vertex_count = count};
     check(hssbem_probe_get_displacements(set->probe, now->body, count, add_field(&fields, "displacement", 3)));
+    if (set->display != NULL) { /* Only the display knows the side of a vertex whose triangles have no area. */
+        read_display(set->display, now->body, hssbem_mesh_vertex_count(set->mesh), fields.values[0]);
+    }
     add_stresses(&fields, set->probe, now->body);
     const size_t outside = add_outside_flags(&fields, set->probe);
     if (now->is_summed_up) {
-        printf("In %s, of %zu point%s:\n", set->source, count, count == 1 ? "" : "s");
+        printf("In %s, of %zu point%s:\n", set->option->value, count, count == 1 ? "" : "s");
         print_largest(&fields, "  ", "point", hssbem_body_model(now->body));
         if (outside > 0) {
             warn("%zu of the points in %s are outside the material, and read the nearest surface", outside,
-                 set->source);
+                 set->option->value);
         }
     }
     if (set->path != NULL) {
         char *const path = frame_path(set->path, now->number);
-        (names_a_mesh(path) ? write_mesh_fields : write_table_fields)(set->mesh, &fields, path);
+        (names_a_mesh(path) ? write_mesh_fields : write_table_fields)(shown_mesh(set), &fields, path);
         free(path);
         write_index(set->path, now);
     }

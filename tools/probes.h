@@ -5,9 +5,10 @@
 #include "simulation.h"
 
 typedef struct probed_points {
-    const char *source;
+    const given_option *option;
     const char *path; /* to write, or NULL */
     hssbem_mesh *mesh;
+    hssbem_display *display; /* It cuts a mesh that is written as one, if the model has cuts. */
     hssbem_probe *probe;
 } probed_points;
 

@@ -48,22 +48,39 @@ static void add_near(const given_option *option, hssbem_selection *found)
     free(path);
 }
 
+/* The copies of a vertex on the two sides of a cut are equally near, so the side of their triangles decides. */
+static double distance_to_material(const hssbem_mesh *mesh, const double *normals, size_t t, vector point)
+{
+    const double depth = 0.01; /* of the triangle's size */
+    vector inside = scaled(-depth / sqrt(length_of(vector_at(normals, t))), vector_at(normals, t));
+    for (size_t k = 0; k < 3; k++) {
+        inside = plus(inside, 1.0 / 3, vector_at(hssbem_mesh_positions(mesh), hssbem_mesh_triangles(mesh)[3 * t + k]));
+    }
+    return distance_between(inside, point);
+}
+
 static void add_nearest(const given_option *option, const hssbem_mesh *mesh, hssbem_selection *found)
 {
     double point[3];
     parse_numbers(option, 3, point);
     const size_t corner_count = 3 * hssbem_mesh_triangle_count(mesh);
+    const double *const positions = hssbem_mesh_positions(mesh);
+    double *const normals = triangle_normals(mesh);
     uint32_t nearest = 0;
     double least = HUGE_VAL;
+    double least_to_material = HUGE_VAL;
     for (uint32_t k = 0; k < (corner_count > 0 ? corner_count : hssbem_mesh_vertex_count(mesh)); k++) {
         const uint32_t vertex = corner_count > 0 ? hssbem_mesh_triangles(mesh)[k] : k;
-        const double distance =
-            length_of(plus(vector_at(hssbem_mesh_positions(mesh), vertex), -1, vector_at(point, 0)));
-        if (distance < least) {
+        const double distance = distance_between(vector_at(positions, vertex), vector_at(point, 0));
+        const double to_material = corner_count > 0 ? distance_to_material(mesh, normals, k / 3, vector_at(point, 0)) : 0;
+        const bool is_copy = distance_between(vector_at(positions, vertex), vector_at(positions, nearest)) == 0;
+        if (distance < least || (is_copy && to_material < least_to_material)) {
             least = distance;
+            least_to_material = to_material;
             nearest = vertex;
         }
     }
+    free(normals);
     check(hssbem_selection_add_vertices(found, 1, &nearest));
 }
 

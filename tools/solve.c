@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "console.h"
+#include "cuts.h"
 #include "output.h"
 #include "probes.h"
 #include "region.h"
@@ -55,6 +56,10 @@ static void run(const arguments *given)
     wanted.displacements_path = output_path(given, "write-displacements");
     hssbem_model *model = NULL;
     check(hssbem_model_load(given->input, &model));
+    if (!apply_cuts(given, &model)) {
+        hssbem_model_destroy(model);
+        return;
+    }
     wanted.outer = read_surface(given, model);
     wanted.probes = read_probes(given, model);
     if (wanted.outer.picture_path != NULL && find_option(given, "duration") != NULL) {
@@ -67,6 +72,9 @@ static void run(const arguments *given)
 }
 
 static const option_entry options[] = {
+    {NULL, NULL, "Cuts, which are made before all else:"},
+    {"cut", "SHEET", "cut wherever this mesh passes through the organ; as many as needed"},
+    {"write-model", "MODEL", "save the cut model, which needs no load"},
     {NULL, NULL, "Regions, each followed by its load. Lengths are in the unit that build was given:"},
     REGION_OPTIONS("on-"),
     {NULL, NULL, "Loads on the region before them:"},
@@ -110,7 +118,7 @@ static const option_entry options[] = {
     {NULL, NULL, "Results:"},
     {"output", "MESH", "the deformed mesh: .obj, .ply, .off, .stl, or .vtk with its fields"},
     {"picture", "PNG", "a picture of it"},
-    {"colour", "FIELD", "displacement, the default, or stress"},
+    {"colour", "FIELD", "displacement, the default, stress, or cut"},
     {"stress", NULL, "find the strain and the stress on the surface"},
     {"view", "X,Y,Z", "the direction from the organ to the eye (one that shows the first load)"},
     {"scan", "MESH", "deform this mesh, such as the original scan, in place of the model's"},

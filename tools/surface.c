@@ -5,20 +5,47 @@
 #include <string.h>
 
 #include "console.h"
+#include "cuts.h"
 #include "output.h"
 #include "summary.h"
 #include "values.h"
 
 static void locate_scan(surface *outer, const hssbem_model *model)
 {
-    const size_t count = hssbem_mesh_vertex_count(outer->scan);
+    const size_t count = hssbem_mesh_vertex_count(outer->mesh);
+    double *const positions = sided_positions(outer->display, hssbem_mesh_vertex_count(outer->scan), 1);
     outer->triangles = ALLOCATE(count, uint32_t);
     outer->weights = ALLOCATE(3 * count, double);
     hssbem_locator *locator = NULL;
     check(hssbem_locator_create(model, &locator));
-    check(hssbem_locator_get_closest_points(locator, count, hssbem_mesh_positions(outer->scan), HUGE_VAL,
+    check(hssbem_locator_get_closest_points(locator, count, positions, HUGE_VAL,
                                             outer->triangles, outer->weights, NULL, NULL, NULL));
     hssbem_locator_destroy(locator);
+    free(positions);
+}
+
+static void mark_cuts(surface *outer, const hssbem_model *model)
+{
+    hssbem_display *own = NULL;
+    if (outer->display == NULL) {
+        check(hssbem_display_create(model, outer->mesh, &own));
+    }
+    bool *const is_wound = wound_faces(own != NULL ? own : outer->display);
+    outer->cut_marks = ALLOCATE(hssbem_mesh_vertex_count(outer->mesh), double);
+    for (size_t corner = 0; corner < 3 * hssbem_mesh_triangle_count(outer->mesh); corner++) {
+        if (is_wound[corner / 3]) {
+            outer->cut_marks[hssbem_mesh_triangles(outer->mesh)[corner]] = 1;
+        }
+    }
+    free(is_wound);
+    hssbem_display_destroy(own);
+}
+
+static void add_cut_marks(const surface *outer, field_set *fields)
+{
+    if (outer->cut_marks != NULL) {
+        memcpy(add_field(fields, "cut", 1), outer->cut_marks, fields->vertex_count * sizeof(double));
+    }
 }
 
 surface read_surface(const arguments *given, const hssbem_model *model)
@@ -28,7 +55,8 @@ surface read_surface(const arguments *given, const hssbem_model *model)
     outer.view = read_view(given);
     const given_option *const colour = find_option(given, "colour");
     outer.shows_stress = colour != NULL && strcmp(colour->value, "stress") == 0;
-    if (colour != NULL && !outer.shows_stress && strcmp(colour->value, "displacement") != 0) {
+    outer.shows_cut = colour != NULL && strcmp(colour->value, "cut") == 0;
+    if (colour != NULL && !outer.shows_stress && !outer.shows_cut && strcmp(colour->value, "displacement") != 0) {
         refuse_value(colour);
     }
     const given_option *const stress = outer.shows_stress ? colour : find_option(given, "stress");
@@ -42,6 +70,12 @@ surface read_surface(const arguments *given, const hssbem_model *model)
     }
     if (scan != NULL || hssbem_model_method(model) != HSSBEM_METHOD_GALERKIN) {
         check(hssbem_display_create(model, outer.mesh, &outer.display));
+        outer.mesh = hssbem_display_mesh(outer.display);
+    }
+    if (measure_cuts(model).face_count > 0) {
+        mark_cuts(&outer, model);
+    } else if (outer.shows_cut) {
+        fail(EXIT_USAGE, "--colour cut needs a model with a cut: give --cut SHEET");
     }
     if (scan != NULL && stress != NULL) {
         locate_scan(&outer, model);
@@ -54,6 +88,7 @@ void free_surface(surface *outer)
     hssbem_display_destroy(outer->display);
     hssbem_probe_destroy(outer->probe);
     hssbem_mesh_destroy(outer->scan);
+    free(outer->cut_marks);
     free(outer->triangles);
     free(outer->weights);
 }
@@ -74,6 +109,9 @@ field_set read_node_fields(const surface *outer, const frame *now)
         for (size_t i = 0; i < count; i++) {
             pressures[i] /= one_pascal(hssbem_model_unit(model));
         }
+    }
+    if (outer->display == NULL) {
+        add_cut_marks(outer, &fields);
     }
     return fields;
 }
@@ -97,19 +135,14 @@ static field_set carried_fields(const surface *outer, const frame *now, const fi
     if (outer->display == NULL) {
         return fields;
     }
-    double *const displacements = add_field(&fields, "displacement", 3);
-    float *const moved = ALLOCATE(3 * count, float);
-    check(hssbem_display_get_vertices(outer->display, now->body, count, moved, 0, NULL, 0));
-    for (size_t i = 0; i < 3 * count; i++) {
-        displacements[i] = (double)moved[i] - (double)(float)hssbem_mesh_positions(outer->mesh)[i];
-    }
-    free(moved);
+    read_display(outer->display, now->body, 0, add_field(&fields, "displacement", 3));
     for (size_t f = 1; outer->triangles != NULL && f < on_nodes->count; f++) {
         if (strcmp(on_nodes->names[f], "force") != 0) {
             interpolate(outer, hssbem_model_mesh(hssbem_body_model(now->body)), on_nodes->widths[f],
                         on_nodes->values[f], add_field(&fields, on_nodes->names[f], on_nodes->widths[f]));
         }
     }
+    add_cut_marks(outer, &fields);
     return fields;
 }
 
@@ -139,7 +172,7 @@ static void draw(surface *outer, const frame *now, const field_set *on_nodes, co
     }
     double *const lengths = lengths_of(fields->vertex_count, fields->values[0]);
     hssbem_mesh *const deformed = displaced(outer->mesh, 1, fields->values[0]);
-    const scene shown = {
+    scene shown = {
         .mesh = deformed,
         .values = outer->shows_stress ? find_field(fields, "von_mises") : lengths,
         .quantity = outer->shows_stress ? "von Mises," : "displacement,",
@@ -149,6 +182,11 @@ static void draw(surface *outer, const frame *now, const field_set *on_nodes, co
         .view = outer->view,
         .loaded_side = loaded_side(now),
     };
+    if (outer->shows_cut) {
+        shown.values = outer->cut_marks;
+        shown.quantity = "cut";
+        shown.unit = "faces";
+    }
     widen_framing(&outer->shared, &shown);
     if (path != NULL) {
         write_picture(&shown, &outer->shared, path);

@@ -26,6 +26,9 @@ hssbem_status hssbem_probe_create_for_displacements(const hssbem_model *model, s
                                                     hssbem_probe **probe);
 /* Creates a probe with a point at each node, for the stress on the surface. Errors: those of hssbem_probe_create. */
 hssbem_status hssbem_probe_create_on_surface(const hssbem_model *model, hssbem_probe **probe);
+/* Makes the probe of the same points for a model that hssbem_model_cut made of this probe's. A probe on the surface
+ * gains the new nodes. Any thread may call this while another reads `probe`. Errors: ARGUMENT, MEMORY, CAPACITY. */
+hssbem_status hssbem_probe_cut(const hssbem_probe *probe, const hssbem_model *cut, hssbem_probe **made);
 void hssbem_probe_destroy(hssbem_probe *probe);
 
 /* Every call below is frame-safe. `count` must be the probe's count of points. Errors: ARGUMENT, UNSUPPORTED. */

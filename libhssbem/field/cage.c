@@ -21,12 +21,15 @@ typedef struct cage_post {
     vec3 position;
     double star_size;
     uint32_t part;
+    vec3 clear; /* as hsb_clear_position gives it */
 } cage_post;
 
 typedef struct cager {
-    media all;
+    const media *all;
     const surface *fine;
+    const vec3 *sites;
     location *locations;
+    vec3 *clears;
     bool *is_covered; /* by a post */
     cage_post *posts;
     size_t count;
@@ -35,14 +38,15 @@ typedef struct cager {
 
 static uint32_t part_of(const cager *work, size_t vertex)
 {
-    return work->all.at[work->locations[vertex].medium].part;
+    return work->all->at[work->locations[vertex].medium].part;
 }
 
 static hssbem_status locate_vertices(cager *work)
 {
     size_t far_count = 0;
     for (size_t v = 0; v < work->fine->vertex_count; v++) {
-        HSB_TRY(hsb_locate(&work->all, work->fine->vertices[v], &work->locations[v]));
+        HSB_TRY(hsb_locate(work->all, work->sites[v], &work->locations[v]));
+        work->clears[v] = has_slits(&work->all->slits) ? hsb_clear_position(work->all, &work->locations[v]) : work->sites[v];
         far_count += location_is_far_outside(&work->locations[v]);
     }
     if (2 * far_count > work->fine->vertex_count) {
@@ -69,7 +73,7 @@ static double cover(void *context, uint32_t vertex, double reach)
     const cager *const work = context;
     const cage_post *const post = &work->posts[work->count];
     work->is_covered[vertex] |= part_of(work, vertex) == post->part &&
-                                vec3_squared_distance(work->fine->vertices[vertex], post->position) <= reach;
+                                vec3_squared_distance(work->sites[vertex], post->position) <= reach && !slit_parts(&work->all->slits, work->clears[vertex], post->clear);
     return reach;
 }
 
@@ -77,17 +81,17 @@ static double cover(void *context, uint32_t vertex, double reach)
 static void add_post(cager *work, const box_tree *vertices, size_t vertex)
 {
     const location *const at = &work->locations[vertex];
-    const medium *const in = &work->all.at[at->medium];
+    const medium *const in = &work->all->at[at->medium];
     const double gap = fmin(in->size * fmax(gap_in_depths * at->nearest.distance, min_gap_in_spacings * at->spacing),
-                            max_gap * work->all.model->parts[in->part].size);
+                            max_gap * work->all->model->parts[in->part].size);
     const deep_point deep = hsb_sink(in, at);
     const double star_size = fmin(gap, in->size * fmax(deep.depth, at->spacing / 100)) / 2;
     vec3 *const probed = work->probed + POST_POINTS * work->count;
-    probed[0] = work->fine->vertices[vertex];
+    probed[0] = work->sites[vertex];
     for (size_t k = 0; k < STAR_POINTS; k++) {
-        probed[1 + k] = vec3_add_scaled(vec3_add_scaled(in->centre, in->size, deep.position), star_size, star[k]);
+        probed[1 + k] = vec3_add_scaled(medium_mesh_position(in, deep.position), star_size, star[k]);
     }
-    work->posts[work->count] = (cage_post){probed[0], star_size, in->part};
+    work->posts[work->count] = (cage_post){probed[0], star_size, in->part, work->clears[vertex]};
     hsb_box_tree_search_near(vertices, probed[0], gap * gap, cover, work);
     work->count++;
 }
@@ -95,7 +99,9 @@ static void add_post(cager *work, const box_tree *vertices, size_t vertex)
 /* The nearest posts of a part, in rising order of their squared distances. */
 typedef struct neighbourhood {
     const cage_post *posts;
+    const slit_set *slits;
     vec3 position;
+    vec3 clear;
     uint32_t part;
     uint32_t nearest[NEIGHBOURS];
     double squares[NEIGHBOURS];
@@ -105,7 +111,7 @@ static double try_post(void *context, uint32_t post, double reach)
 {
     neighbourhood *const found = context;
     const double square = vec3_squared_distance(found->posts[post].position, found->position);
-    if (found->posts[post].part != found->part || square >= reach) {
+    if (found->posts[post].part != found->part || square >= reach || slit_parts(found->slits, found->clear, found->posts[post].clear)) {
         return reach;
     }
     size_t k = NEIGHBOURS - 1;
@@ -122,8 +128,7 @@ static double try_post(void *context, uint32_t post, double reach)
 static skin_tie tie_vertex(const cager *work, const box_tree *posts, size_t vertex)
 {
     const double min_weight = 1e-12; /* for a vertex that is equally far from all four */
-    neighbourhood found = {work->posts,
-                           work->fine->vertices[vertex],
+    neighbourhood found = {work->posts, &work->all->slits, work->sites[vertex], work->clears[vertex],
                            part_of(work, vertex),
                            {0},
                            {HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL}};
@@ -157,38 +162,37 @@ static hssbem_status tie_vertices(const cager *work, vec3 origin, arena *scratch
         const skin_tie tie = tie_vertex(work, &posts, v);
         const location *const at = &work->locations[v];
         const vec3 own = normals[first_copies[v]];
-        const vec3 of_boundary = surface_area_normal(&work->all.at[at->medium].boundary, at->nearest.triangle);
+        const vec3 of_boundary = surface_area_normal(&work->all->at[at->medium].boundary, at->nearest.triangle);
         hsb_bind_vertex(blocks, v, welded.vertices[v], &tie, origin);
         hsb_bind_normal(blocks, v, vec3_dot(own, own) > 0 ? own : of_boundary);
     }
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_cage_create(const hssbem_model *model, const surface *fine, arena *scratch, arena *owner, cage *made,
+hssbem_status hsb_cage_create(const media *all, const surface *fine, const vec3 *sites, arena *scratch, arena *owner, cage *made,
                               skin_block *blocks)
 {
-    HSB_TRY(hsb_require_galerkin(model, "a mesh inside a body"));
-    cager work = {.fine = fine,
+    cager work = {.all = all, .fine = fine, .sites = sites, .clears = HSB_ALLOCATE(scratch, fine->vertex_count, vec3),
                   .locations = HSB_ALLOCATE(scratch, fine->vertex_count, location),
                   .is_covered = HSB_ALLOCATE(scratch, fine->vertex_count, bool),
                   .posts = HSB_ALLOCATE(owner, fine->vertex_count, cage_post),
                   .probed = HSB_ALLOCATE(scratch, POST_POINTS * fine->vertex_count, vec3)};
     HSB_TRY(hsb_arena_status(owner));
-    HSB_TRY(hsb_media_create(model, scratch, scratch, &work.all));
+    HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(locate_vertices(&work));
     box_tree vertices;
-    HSB_TRY(hsb_box_tree_build(fine->vertex_count, box_of_vertex, fine->vertices, scratch, &vertices));
+    HSB_TRY(hsb_box_tree_build(fine->vertex_count, box_of_vertex, sites, scratch, &vertices));
     for (size_t v = 0; v < fine->vertex_count; v++) {
         if (!work.is_covered[v]) {
             add_post(&work, &vertices, v);
         }
     }
-    *made = (cage){.count = work.count, .origin = work.all.at[0].centre};
+    *made = (cage){.count = work.count, .origin = all->at[0].centre};
     HSB_TRY(tie_vertices(&work, made->origin, scratch, blocks));
     made->posts = hsb_arena_resize(owner, work.posts, work.count, sizeof(cage_post));
     made->displacements = HSB_ALLOCATE(owner, POST_POINTS * work.count, vec3);
     HSB_TRY(hsb_arena_status(owner));
-    return hssbem_probe_create_for_displacements(model, POST_POINTS * work.count, (double *)work.probed, &made->probe);
+    return hssbem_probe_create_for_displacements(all->model, POST_POINTS * work.count, (double *)work.probed, &made->probe);
 }
 
 hssbem_status hsb_cage_fit(const cage *around, hssbem_body *body, float *transforms)

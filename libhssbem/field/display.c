@@ -1,67 +1,27 @@
 /* The display handle. */
 #include "hssbem/display.h"
 
-#include "base/sizes.h"
 #include "base/status.h"
 #include "field/binding.h"
-#include "field/cage.h"
-#include "field/local_transforms.h"
+#include "field/display_binding.h"
 
-struct hssbem_display {
-    hssbem_mesh *coarse; /* this and the method tell which bodies fit */
-    hssbem_method method;
-    size_t node_count;
-    size_t vertex_count;
-    transform_fits fits;
-    cage inner; /* it replaces the fits if the mesh lies inside */
-    skin_block *blocks;
-    cpu_target target;
-    vec3 *displacements; /* workspace for a call */
-    float *transforms;
-    arena memory;
-};
-
-static hssbem_status bind_to_surface(const surface *fine, arena *scratch, hssbem_display *display)
+/* `former` is the display that this one is cut from, or NULL. */
+static hssbem_status create(const hssbem_model *model, const hssbem_mesh *mesh, bool is_inside,
+                            const hssbem_display *former, hssbem_display **display)
 {
-    arena *const memory = &display->memory;
-    display->displacements = HSB_ALLOCATE(memory, display->node_count + 1, vec3);
-    display->transforms = HSB_ALLOCATE(memory, display->coarse->surface.vertex_count * TRANSFORM_FLOATS, float);
-    HSB_TRY(hsb_arena_status(memory));
-    survey coarse;
-    HSB_TRY(hsb_survey(&display->coarse->surface, scratch, &coarse));
-    HSB_TRY(hsb_find_cavities(&coarse, scratch));
-    const node_layout layout = display->method == HSSBEM_METHOD_COLLOCATION ? NODES_AT_CENTRES : NODES_AT_VERTICES;
-    HSB_TRY(hsb_transform_fits_create(&coarse, layout, memory, &display->fits));
-    return hsb_bind(&coarse, display->fits.origin, fine, scratch, display->blocks);
-}
-
-static hssbem_status bind_display(const hssbem_model *model, const surface *fine, bool inside, arena *scratch,
-                                  hssbem_display *display)
-{
-    arena *const memory = &display->memory;
-    display->blocks = HSB_ALLOCATE(memory, size_divide_up(fine->vertex_count, SKIN_BLOCK), skin_block);
-    HSB_TRY(hsb_arena_status(memory));
-    if (!inside) {
-        return bind_to_surface(fine, scratch, display);
-    }
-    HSB_TRY(hsb_cage_create(model, fine, scratch, memory, &display->inner, display->blocks));
-    display->transforms = HSB_ALLOCATE(memory, display->inner.count * TRANSFORM_FLOATS, float);
-    return hsb_arena_status(memory);
-}
-
-static hssbem_status create(const hssbem_model *model, const hssbem_mesh *mesh, bool inside, hssbem_display **display)
-{
+    HSB_TRY(is_inside ? hsb_require_galerkin(model, "a mesh inside a body") : HSSBEM_OK);
     arena memory = {0};
     hssbem_display *const made = HSB_ALLOCATE(&memory, 1, hssbem_display);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_display){.coarse = hsb_mesh_share(hssbem_model_mesh(model)),
                              .method = hssbem_model_method(model),
                              .node_count = hssbem_model_node_count(model),
-                             .vertex_count = mesh->surface.vertex_count,
+                             .is_inside = is_inside,
+                             .given = hsb_mesh_share(mesh),
                              .target = hsb_cpu_target(),
                              .memory = memory};
     arena scratch = {0};
-    const hssbem_status status = bind_display(model, &mesh->surface, inside, &scratch, made);
+    const hssbem_status status = hsb_bind_display(model, former, &scratch, made);
     hsb_arena_free(&scratch);
     if (status == HSSBEM_OK) {
         *display = made;
@@ -76,7 +36,7 @@ hssbem_status hssbem_display_create(const hssbem_model *model, const hssbem_mesh
     HSB_REQUIRE(model);
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(display);
-    return create(model, mesh, false, display);
+    return create(model, mesh, false, NULL, display);
 }
 
 hssbem_status hssbem_display_create_inside(const hssbem_model *model, const hssbem_mesh *mesh, hssbem_display **display)
@@ -84,7 +44,16 @@ hssbem_status hssbem_display_create_inside(const hssbem_model *model, const hssb
     HSB_REQUIRE(model);
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(display);
-    return create(model, mesh, true, display);
+    return create(model, mesh, true, NULL, display);
+}
+
+hssbem_status hssbem_display_cut(const hssbem_display *display, const hssbem_model *cut, hssbem_display **made)
+{
+    HSB_REQUIRE(display);
+    HSB_REQUIRE(cut);
+    HSB_REQUIRE(made);
+    HSB_TRY(hsb_check_cut_from(display->coarse, cut, "display"));
+    return create(cut, display->given, display->is_inside, display, made);
 }
 
 void hssbem_display_destroy(hssbem_display *display)
@@ -92,20 +61,27 @@ void hssbem_display_destroy(hssbem_display *display)
     if (display != NULL) {
         hssbem_probe_destroy(display->inner.probe);
         hssbem_mesh_destroy(display->coarse);
+        hssbem_mesh_destroy(display->given);
+        hssbem_mesh_destroy(display->mesh);
         hsb_arena_free(&display->memory);
     }
 }
 
+const hssbem_mesh *hssbem_display_mesh(const hssbem_display *display)
+{
+    return display != NULL ? display->mesh : NULL;
+}
+
 size_t hssbem_display_vertex_count(const hssbem_display *display)
 {
-    return display != NULL ? display->vertex_count : 0;
+    return display != NULL ? display->mesh->surface.vertex_count : 0;
 }
 
 static hssbem_status check_vertex_count(const hssbem_display *display, size_t vertex_count)
 {
-    if (vertex_count != display->vertex_count) {
+    if (vertex_count != display->mesh->surface.vertex_count) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the count is %zu, but the display has %zu vertices", vertex_count,
-                        display->vertex_count);
+                        display->mesh->surface.vertex_count);
     }
     return HSSBEM_OK;
 }
@@ -135,9 +111,40 @@ hssbem_status hssbem_display_get_normals(const hssbem_display *display, size_t v
         HSB_REQUIRE(xyz);
     }
     for (size_t v = 0; v < vertex_count; v++) {
+        vec3_store(hsb_bound_normal(display->blocks, v), xyz + 3 * v);
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_display_get_parents(const hssbem_display *display, size_t vertex_count, uint32_t *parents,
+                                         double *weights)
+{
+    HSB_REQUIRE(display);
+    HSB_TRY(check_vertex_count(display, vertex_count));
+    HSB_REQUIRE(parents);
+    HSB_REQUIRE(weights);
+    const size_t given_count = display->given->surface.vertex_count;
+    for (uint32_t v = 0; v < vertex_count; v++) {
+        const vertex_origin origin = v < given_count ? (vertex_origin){{v}, {1}} : display->added[v - given_count].origin;
         for (size_t k = 0; k < 3; k++) {
-            xyz[3 * v + k] = (double)display->blocks[v / SKIN_BLOCK].normals[k][v % SKIN_BLOCK];
+            parents[3 * (size_t)v + k] = origin.parents[k] != HSB_NONE ? origin.parents[k] : 0;
+            weights[3 * (size_t)v + k] = origin.weights[k];
         }
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hssbem_display_get_sources(const hssbem_display *display, size_t triangle_count, uint32_t *sources)
+{
+    HSB_REQUIRE(display);
+    if (triangle_count != display->mesh->surface.triangle_count) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the count is %zu, but the display has %zu triangles", triangle_count,
+                        display->mesh->surface.triangle_count);
+    }
+    for (uint32_t t = 0; t < triangle_count; t++) {
+        HSB_REQUIRE(sources);
+        const uint32_t source = display->sources != NULL ? display->sources[t] : t;
+        sources[t] = source != HSB_NONE ? source : HSSBEM_NO_TRIANGLE;
     }
     return HSSBEM_OK;
 }
@@ -172,7 +179,7 @@ hssbem_status hssbem_display_get_vertices(hssbem_display *display, hssbem_body *
     HSB_TRY(hsb_load_strided(normals, normal_stride, &outputs[1]));
     const hssbem_model *const model = hssbem_body_model(body);
     if (hssbem_model_mesh(model) != display->coarse || hssbem_model_method(model) != display->method) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the body is of another model than the display was bound to");
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the body is of another model than the display was bound to: after a cut, use that of hssbem_display_cut");
     }
     HSB_TRY(display->inner.probe != NULL ? hsb_cage_fit(&display->inner, body, display->transforms)
                                          : fit_surface(display, body));

@@ -159,7 +159,7 @@ static hssbem_status add_deep_point(const media *all, const medium *in, const fo
 {
     for (const medium *other = all->at; other < all->at + all->count; other++) {
         if (other == in || (other->part == in->part && in->inverted_count > 0)) {
-            const vec3 point = medium_own_position(other, vec3_add_scaled(in->centre, in->size, place->deep));
+            const vec3 point = medium_own_position(other, medium_mesh_position(in, place->deep));
             HSB_TRY(add_identity(other, point, place->deep_weight, scratch, sum));
         }
     }
@@ -194,12 +194,19 @@ static hssbem_status find_weights(const media *all, const medium *in, const foot
     return HSSBEM_OK;
 }
 
-static uint32_t nearest_point(const model_part *part, vec3 position)
+/* A landmark turns with this point, so no cut may lie between them. */
+static uint32_t nearest_point(const media *all, const location *at, vec3 position)
 {
+    const model_part *const part = &all->model->parts[all->at[at->medium].part];
+    const slit_set *const slits = &all->slits;
+    const vec3 clear = hsb_clear_position(all, at);
     uint32_t nearest = 0;
+    double least = HUGE_VAL;
     for (uint32_t i = 0; i < part->point_count; i++) {
-        if (vec3_squared_distance(part->points[i], position) < vec3_squared_distance(part->points[nearest], position)) {
+        const double square = vec3_squared_distance(part->points[i], position);
+        if (square < least && !(has_slits(slits) && slit_parts(slits, clear, slits->insides[part->first_point + i]))) {
             nearest = i;
+            least = square;
         }
     }
     return nearest;
@@ -219,7 +226,7 @@ hssbem_status hsb_landmark_rows(const media *all, const location *at, hssbem_bod
     const vec3 position = medium_part_position(in, part, point);
     const size_t count = place.deep_weight > 0 ? part->point_count : 3;
     *made = (embedded_point){.part = in->part,
-                             .nearest_point = nearest_point(part, position),
+                             .nearest_point = nearest_point(all, at, position),
                              .position = position,
                              .count = count,
                              .points = HSB_ALLOCATE(owner, count, uint32_t),

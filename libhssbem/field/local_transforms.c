@@ -17,16 +17,15 @@ static double weight_of(const surface *shape, const transform_fit *fit, vec3 nod
 }
 
 /* Lists the nodes of a fit and places its centre: a vertex's own node, which comes last, or the mean of the others. */
-static void gather_nodes(const survey *coarse, node_layout layout, transform_fit *fit, transform_term *terms)
+static void gather_nodes(const coarse_surface *coarse, node_layout layout, transform_fit *fit, transform_term *terms)
 {
-    const surface *const shape = &coarse->welded;
+    const surface *const shape = &coarse->shape;
     const uint32_t *const first = &coarse->links.first_leaving[fit->vertex];
     double total = 0;
     for (uint32_t i = first[0]; i < first[1]; i++) {
         const uint32_t side = coarse->links.leaving[i];
-        const uint32_t onward = survey_faces_inwards(coarse, side / 3) ? side_previous(side) : side_next(side);
         transform_term *const term = &terms[fit->term_count++];
-        term->node = layout == NODES_AT_VERTICES ? side_start(shape, onward) : side / 3;
+        term->node = layout == NODES_AT_VERTICES ? side_end(shape, side) : side / 3;
         term->to_centre = layout == NODES_AT_VERTICES ? 0 : weight_of(shape, fit, surface_centroid(shape, side / 3));
         total += term->to_centre;
     }
@@ -72,10 +71,10 @@ static void fit_tangents(const surface *shape, node_layout layout, transform_fit
     fit->axes[2].direction = vec3_cross(fit->axes[0].direction, fit->axes[1].direction);
 }
 
-hssbem_status hsb_transform_fits_create(const survey *coarse, node_layout layout, arena *owner, transform_fits *made)
+hssbem_status hsb_transform_fits_create(const coarse_surface *coarse, node_layout layout, arena *owner, transform_fits *made)
 {
-    const surface *const shape = &coarse->welded;
-    *made = (transform_fits){.origin = box_centre(coarse->tree.nodes[0].bounds)};
+    const surface *const shape = &coarse->shape;
+    *made = (transform_fits){.origin = box_centre(coarse->bounds)};
     made->fits = HSB_ALLOCATE(owner, shape->triangle_count, transform_fit); /* a closed surface has no more vertices */
     made->terms = HSB_ALLOCATE(owner, 4 * shape->triangle_count, transform_term);
     HSB_TRY(hsb_arena_status(owner));

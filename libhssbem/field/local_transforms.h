@@ -7,7 +7,7 @@
 #define HSB_FIELD_LOCAL_TRANSFORMS_H
 
 #include "base/cpu.h"
-#include "mesh/survey.h"
+#include "field/coarse_surface.h"
 
 /* Where a surface's nodes are. */
 typedef enum node_layout { NODES_AT_VERTICES, NODES_AT_CENTRES } node_layout;
@@ -39,8 +39,8 @@ typedef struct transform_fits {
     transform_term *terms; /* the terms of each fit in turn */
 } transform_fits;
 
-/* The surface must bound solids. Errors: MEMORY. */
-hssbem_status hsb_transform_fits_create(const survey *coarse, node_layout layout, arena *owner, transform_fits *made);
+/* Errors: MEMORY. */
+hssbem_status hsb_transform_fits_create(const coarse_surface *coarse, node_layout layout, arena *owner, transform_fits *made);
 
 typedef struct transform_kernel {
     /* The fit reads one number past the last displacement. `transforms` holds one for each vertex; those that the

@@ -21,6 +21,9 @@ typedef struct location {
 /* Errors: ARGUMENT (the point is too far away for its distance to be a number). */
 hssbem_status hsb_locate(const media *all, vec3 position, location *found);
 
+/* Locates each of the model's points by its number, since its place does not tell the sides of a cut apart. */
+void hsb_locate_points(const media *all, location *of_points);
+
 /* Tells whether a point lies farther out than a coarse mesh can be from the surface that it stands for. */
 static inline bool location_is_far_outside(const location *point)
 {
@@ -34,6 +37,10 @@ typedef struct deep_point {
 
 /* Returns the closest place that is well under the surface, or as far under it as the medium's thickness allows. */
 deep_point hsb_sink(const medium *in, const location *from);
+
+/* Returns a place that tells which side of each cut a point is on, in the mesh's coordinates: its own, if that is under
+ * the surface, and else a deep one. */
+vec3 hsb_clear_position(const media *all, const location *point);
 
 /* A footing is a blend of a triangle's corners and a deep point. The weights add up to 1. A point that is outside gets
  * its nearest point on the boundary. */

@@ -69,6 +69,20 @@ static vec3 outward_normal(const hssbem_locator *locator, size_t t)
     return vec3_scale(locator->model->faces_inwards[t] ? -1 : 1, vec3_unit(surface_area_normal(&locator->moved, t)));
 }
 
+/* Where a cut is closed, its two faces are equally near. A point there belongs to the one that it lies behind. */
+static surface_point closest_point(const hssbem_locator *locator, vec3 point, double within)
+{
+    const double rounding = 1e-9; /* of a triangle's size */
+    const uint32_t *const twins = locator->model->mesh->twins;
+    surface_point found = hsb_closest_point(&locator->moved, &locator->tree, point, within);
+    if (twins != NULL && found.triangle != HSB_NONE && twins[found.triangle] != HSB_NONE &&
+        vec3_dot(outward_normal(locator, found.triangle), vec3_sub(point, found.position)) > 0) {
+        const double reach = found.distance + rounding * surface_longest_edge(&locator->moved, found.triangle);
+        hsb_try_closest(&locator->moved, twins[found.triangle], point, reach * reach, &found);
+    }
+    return found;
+}
+
 static void store_if_wanted(vec3 value, double *xyz, size_t index)
 {
     if (xyz != NULL) {
@@ -86,8 +100,7 @@ hssbem_status hssbem_locator_get_closest_points(const hssbem_locator *locator, s
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the reach is %g, and must be a distance or INFINITY", within);
     }
     for (size_t i = 0; i < count; i++) {
-        const surface_point found =
-            hsb_closest_point(&locator->moved, &locator->tree, vec3_load(points + 3 * i), within);
+        const surface_point found = closest_point(locator, vec3_load(points + 3 * i), within);
         const bool is_found = found.triangle != HSB_NONE;
         if (triangles != NULL) {
             triangles[i] = is_found ? found.triangle : HSSBEM_NO_TRIANGLE;

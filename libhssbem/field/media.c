@@ -17,6 +17,16 @@ hssbem_status hsb_check_same_model(const hssbem_model *model, const hssbem_body 
     return HSSBEM_OK;
 }
 
+hssbem_status hsb_check_cut_from(const hssbem_mesh *former, const hssbem_model *cut, const char *handle)
+{
+    if (cut->mesh != former && cut->lineage.former_mesh != former) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
+                        "the model was not cut from that of the %s: take each cut in turn, or create a new %s", handle,
+                        handle);
+    }
+    return HSSBEM_OK;
+}
+
 /* On the part's points. `room` holds as many triangles as the mesh. */
 static surface outer_surface(const hssbem_model *model, const model_part *part, triangle *room)
 {
@@ -125,6 +135,7 @@ hssbem_status hsb_media_create(const hssbem_model *model, arena *scratch, arena 
     triangle *const room = HSB_ALLOCATE(scratch, model->mesh->surface.triangle_count, triangle);
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_arena_status(scratch));
+    HSB_TRY(hsb_slits_create(model, owner, &made->slits));
     for (uint32_t p = 0; p < model->part_count; p++) {
         const hidden_surfaces *const hidden = model->parts[p].hidden;
         const surface outer = outer_surface(model, &model->parts[p], room);

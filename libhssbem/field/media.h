@@ -4,6 +4,7 @@
 #define HSB_FIELD_MEDIA_H
 
 #include "base/box_tree.h"
+#include "field/slits.h"
 #include "hssbem/body.h"
 #include "model/hidden.h"
 
@@ -48,12 +49,16 @@ typedef struct media {
     const hssbem_model *model;
     size_t count;
     medium *at; /* part after part, with the main material first */
+    slit_set slits;
     float *hidden_workspace;
     vec3 *hidden_state;
 } media;
 
 /* Errors: ARGUMENT (the body is of another model). Frame-safe. */
 hssbem_status hsb_check_same_model(const hssbem_model *model, const hssbem_body *body, const char *handle);
+
+/* Passes a model that has this mesh, or that one cut made of a model with it. Errors: ARGUMENT. */
+hssbem_status hsb_check_cut_from(const hssbem_mesh *former, const hssbem_model *cut, const char *handle);
 
 /* A triangle of the mesh, wound to face out of the material. */
 static inline triangle outward_triangle(const hssbem_model *model, size_t index)
@@ -72,6 +77,11 @@ void hsb_media_read(media *all, hssbem_body *body, bool is_for_stresses);
 static inline vec3 medium_part_position(const medium *in, const model_part *part, vec3 own)
 {
     return vec3_scale(1 / part->size, vec3_add_scaled(vec3_sub(in->centre, part->centre), in->size, own));
+}
+
+static inline vec3 medium_mesh_position(const medium *in, vec3 own)
+{
+    return vec3_add_scaled(in->centre, in->size, own);
 }
 
 static inline vec3 medium_own_position(const medium *in, vec3 position)

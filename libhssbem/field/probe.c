@@ -1,6 +1,8 @@
 /* The probe handle. */
 #include "hssbem/probe.h"
 
+#include <string.h>
+
 #include "base/groups.h"
 #include "base/status.h"
 #include "field/subdomain_probes.h"
@@ -10,6 +12,8 @@ enum { MAX_POINTS = 1000000 }; /* they would take tens of gigabytes; a finer mes
 struct hssbem_probe {
     hssbem_model *model;
     size_t count;
+    vec3 *points;
+    bool is_on_nodes;
     bool has_stresses;
     uint8_t *is_inside;
     media all;
@@ -17,6 +21,24 @@ struct hssbem_probe {
     subdomain_probe *subdomains;
     arena memory;
 };
+
+static hssbem_status locate(const hssbem_probe *probe, arena *scratch, location *locations)
+{
+    const hssbem_model *const model = probe->model;
+    location *const of_points = HSB_ALLOCATE(scratch, model->point_count, location);
+    HSB_TRY(hsb_arena_status(scratch));
+    if (probe->is_on_nodes) {
+        hsb_locate_points(&probe->all, of_points);
+    }
+    for (size_t i = 0; i < probe->count; i++) {
+        if (probe->is_on_nodes && model->node_points[i] != HSB_NONE) {
+            locations[i] = of_points[model->node_points[i]];
+        } else {
+            HSB_TRY(hsb_locate(&probe->all, probe->points[i], &locations[i]));
+        }
+    }
+    return HSSBEM_OK;
+}
 
 static hssbem_status fill_probe(const vec3 *points, arena *scratch, hssbem_probe *probe)
 {
@@ -26,10 +48,14 @@ static hssbem_status fill_probe(const vec3 *points, arena *scratch, hssbem_probe
     probe->subdomains = HSB_ALLOCATE(memory, probe->all.count, subdomain_probe);
     location *const locations = HSB_ALLOCATE(scratch, probe->count, location);
     uint32_t *const holders = HSB_ALLOCATE(scratch, probe->count, uint32_t);
+    probe->points = HSB_ALLOCATE(memory, probe->count, vec3);
     HSB_TRY(hsb_arena_status(memory));
     HSB_TRY(hsb_arena_status(scratch));
+    if (probe->count > 0) {
+        memcpy(probe->points, points, probe->count * sizeof(vec3));
+    }
+    HSB_TRY(locate(probe, scratch, locations));
     for (size_t i = 0; i < probe->count; i++) {
-        HSB_TRY(hsb_locate(&probe->all, points[i], &locations[i]));
         holders[i] = locations[i].medium;
         probe->is_inside[i] = locations[i].is_inside;
     }
@@ -42,14 +68,14 @@ static hssbem_status fill_probe(const vec3 *points, arena *scratch, hssbem_probe
             *made =
                 (subdomain_probe){.in = &probe->all.at[m], .count = count, .points = sorted.members + sorted.first[m]};
             probe->all.at[m].is_watched = true;
-            HSB_TRY(hsb_subdomain_fill(probe->model, locations, probe->has_stresses, memory, made));
+            HSB_TRY(hsb_subdomain_fill(&probe->all, locations, probe->has_stresses, memory, made));
         }
     }
     hsb_arena_commit(memory);
     return HSSBEM_OK;
 }
 
-static hssbem_status create(const hssbem_model *model, size_t count, const double *points, bool with_stresses,
+static hssbem_status create(const hssbem_model *model, size_t count, const double *points, bool is_on_nodes, bool with_stresses,
                             hssbem_probe **probe)
 {
     HSB_TRY(hsb_require_galerkin(model, "a probe"));
@@ -63,7 +89,7 @@ static hssbem_status create(const hssbem_model *model, size_t count, const doubl
     hssbem_probe *const made = HSB_ALLOCATE(&memory, 1, hssbem_probe);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_probe){
-        .model = hsb_model_share(model), .count = count, .has_stresses = with_stresses, .memory = memory};
+        .model = hsb_model_share(model), .count = count, .is_on_nodes = is_on_nodes, .has_stresses = with_stresses, .memory = memory};
     arena scratch = {0};
     const hssbem_status status = fill_probe((const vec3 *)points, &scratch, made);
     hsb_arena_free(&scratch);
@@ -79,7 +105,7 @@ hssbem_status hssbem_probe_create(const hssbem_model *model, size_t count, const
 {
     HSB_REQUIRE(model);
     HSB_REQUIRE(probe);
-    return create(model, count, points, true, probe);
+    return create(model, count, points, false, true, probe);
 }
 
 hssbem_status hssbem_probe_create_for_displacements(const hssbem_model *model, size_t count, const double *points,
@@ -87,13 +113,24 @@ hssbem_status hssbem_probe_create_for_displacements(const hssbem_model *model, s
 {
     HSB_REQUIRE(model);
     HSB_REQUIRE(probe);
-    return create(model, count, points, false, probe);
+    return create(model, count, points, false, false, probe);
 }
 
 hssbem_status hssbem_probe_create_on_surface(const hssbem_model *model, hssbem_probe **probe)
 {
     HSB_REQUIRE(model);
-    return hssbem_probe_create(model, model->node_count, hssbem_model_node_positions(model), probe);
+    HSB_REQUIRE(probe);
+    return create(model, model->node_count, hssbem_model_node_positions(model), true, true, probe);
+}
+
+hssbem_status hssbem_probe_cut(const hssbem_probe *probe, const hssbem_model *cut, hssbem_probe **made)
+{
+    HSB_REQUIRE(probe);
+    HSB_REQUIRE(cut);
+    HSB_REQUIRE(made);
+    HSB_TRY(hsb_check_cut_from(probe->model->mesh, cut, "probe"));
+    return probe->is_on_nodes ? hssbem_probe_create_on_surface(cut, made)
+                              : create(cut, probe->count, (const double *)probe->points, false, probe->has_stresses, made);
 }
 
 void hssbem_probe_destroy(hssbem_probe *probe)

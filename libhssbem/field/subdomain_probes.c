@@ -19,7 +19,8 @@ typedef struct point_seat {
     cell_blend cells;
 } point_seat;
 
-static point_seat find_seat(const subdomain_probe *at, const footing *place)
+/* `flags` is room for the part's points. */
+static point_seat find_seat(const media *all, const subdomain_probe *at, const location *point, const footing *place, bool *flags)
 {
     const double at_corner = 1 - 1e-9;
     const cell_set *const cells = &at->part->galerkin->cells;
@@ -33,12 +34,14 @@ static point_seat find_seat(const subdomain_probe *at, const footing *place)
             return (point_seat){position, cells->blends[source]};
         }
     }
-    return (point_seat){position, hsb_cell_blend_inside(at->part, cells, position)};
+    const bool *const is_behind = has_slits(&all->slits) ? hsb_points_behind_slits(&all->slits, at->part, hsb_clear_position(all, point), flags) : NULL;
+    return (point_seat){position, hsb_cell_blend_inside(at->part, cells, position, is_behind)};
 }
 
-hssbem_status hsb_subdomain_fill(const hssbem_model *model, const location *locations, bool with_stresses, arena *owner,
+hssbem_status hsb_subdomain_fill(const media *all, const location *locations, bool with_stresses, arena *owner,
                                  subdomain_probe *made)
 {
+    const hssbem_model *const model = all->model;
     made->part = &model->parts[made->in->part];
     const size_t vertex_count = made->in->boundary.vertex_count;
     vec3 *const deep_points = HSB_ALLOCATE(owner, made->count, vec3);
@@ -48,6 +51,7 @@ hssbem_status hsb_subdomain_fill(const hssbem_model *model, const location *loca
     made->deep_displacements = HSB_ALLOCATE(owner, made->count + 1, vec3);
     made->deep_stresses = HSB_ALLOCATE(owner, with_stresses ? made->count + 1 : 0, tensor);
     made->vertex_stresses = HSB_ALLOCATE(owner, with_stresses ? vertex_count : 0, tensor);
+    bool *const flags = HSB_ALLOCATE(owner, made->part->point_count, bool);
     HSB_TRY(hsb_arena_status(owner));
     size_t deep_count = 0;
     for (size_t i = 0; i < made->count; i++) {
@@ -60,10 +64,11 @@ hssbem_status hsb_subdomain_fill(const hssbem_model *model, const location *loca
         }
         mix->weights[3] = place.deep_weight;
         mix->sources[3] = (uint32_t)(place.deep_weight > 0 ? deep_count : made->count);
-        made->seats[i] = find_seat(made, &place);
+        made->seats[i] = find_seat(all, made, &locations[made->points[i]], &place, flags);
         deep_points[deep_count] = place.deep;
         deep_count += place.deep_weight > 0;
     }
+    hsb_arena_drop(owner, flags);
     if (with_stresses) {
         HSB_TRY(hsb_recovery_create(made->in, owner, &made->fits));
     }

@@ -22,7 +22,7 @@ typedef struct subdomain_probe {
 } subdomain_probe;
 
 /* Sets the members after the first three. `locations` has all points of the probe. Errors: MEMORY. */
-hssbem_status hsb_subdomain_fill(const hssbem_model *model, const location *locations, bool with_stresses, arena *owner,
+hssbem_status hsb_subdomain_fill(const media *all, const location *locations, bool with_stresses, arena *owner,
                                  subdomain_probe *made);
 
 /* These write the entries of the subdomain probe's points in an array for the whole probe, in world coordinates, for

@@ -35,13 +35,13 @@ cell_blend hsb_blend_of_cell_scores(size_t count, double *scores)
     return blend;
 }
 
-cell_blend hsb_cell_blend_inside(const model_part *part, const cell_set *set, vec3 position)
+cell_blend hsb_cell_blend_inside(const model_part *part, const cell_set *set, vec3 position, const bool *is_left_out)
 {
     const double min_square = 1e-20; /* keeps a point of the surface finite */
     double scores[MAX_CELLS] = {0};
     for (size_t point = 0; point < part->point_count; point++) {
         const double square = vec3_squared_distance(part->points[point], position) + min_square;
-        const double nearness = 1 / (square * square * square);
+        const double nearness = is_left_out != NULL && is_left_out[point] ? 0 : 1 / (square * square * square);
         for (size_t j = 0; j < CELL_BLEND_SIZE; j++) {
             scores[set->blends[point].cells[j]] += nearness * (double)set->blends[point].weights[j];
         }

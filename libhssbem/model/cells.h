@@ -81,8 +81,8 @@ static inline size_t cell_width(const cell_set *set)
 /* Gives the cells with the largest scores their excess over the next one's, as weights. It spoils the scores. */
 cell_blend hsb_blend_of_cell_scores(size_t count, double *scores);
 
-/* Returns the blend of a point inside the part. It visits every point of the surface. */
-cell_blend hsb_cell_blend_inside(const model_part *part, const cell_set *set, vec3 position);
+/* Returns the blend of a point inside the part. It visits every point of the surface, but for any that are flagged. */
+cell_blend hsb_cell_blend_inside(const model_part *part, const cell_set *set, vec3 position, const bool *is_left_out);
 
 /* Saves or loads the cells of a part whose hidden surfaces are there. */
 void hsb_archive_cells(archive *file, const model_part *part, size_t padded_rows, cell_set *set);

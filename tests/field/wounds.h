@@ -1,0 +1,26 @@
+/* What the tests of fields on cut models share. */
+#ifndef TESTS_FIELD_WOUNDS_H
+#define TESTS_FIELD_WOUNDS_H
+
+#include "field/probing.h"
+
+/* A parallelogram that rises from a front, which reaches this far each way from its middle. The caller destroys it. */
+hssbem_mesh *stroke_sheet(vec3 middle, vec3 half_front, vec3 rise);
+
+/* The organ that such a sheet makes of another. */
+organ cut_organ(const organ *o, vec3 middle, vec3 half_front, vec3 rise);
+
+/* A field that may jump across a cut. `side` is a place close by, in the material that is meant. */
+typedef vec3 (*sided_field)(vec3 position, vec3 side);
+
+/* Holds every node where the field takes it, and solves. */
+void impose_sided(const organ *o, sided_field field);
+
+/* The sheets of the next two fields lie in this plane of x. */
+#define CUT_X 0.13
+
+/* What lies beyond the plane turns by a radian and moves away. The rest stays. */
+vec3 piece_taken_away(vec3 position, vec3 side);
+vec3 turned_as_piece(vec3 direction);
+
+#endif
