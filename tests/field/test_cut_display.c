@@ -1,5 +1,5 @@
 /* Display meshes that are cut with their models. */
-#include <stdlib.h>
+#include "base/box.h"
 
 #include "base/random.h"
 #include "field/wounds.h"
