@@ -123,7 +123,8 @@ hssbem_status hsb_carry_body_forces(const surface *boundary, relative_material m
     hsb_matrix_mirror(fields->energies);
     for (size_t k = 0; k < RIGID_COUNT; k++) {
         for (size_t v = 0; v < boundary->vertex_count; v++) {
-            const vec3 bulge = vec3_scale(1 / sums.areas[v], matrix_vector(fields->bulges, v, k));
+            const vec3 bulge =
+                vec3_scale(sums.areas[v] > 0 ? 1 / sums.areas[v] : 0, matrix_vector(fields->bulges, v, k));
             vec3_store(bulge, matrix_at(fields->bulges, 3 * v, k));
             matrix_add_vector(fields->displacements, v, k, 1, bulge);
             screw_add_scaled(&fields->resultants[k], -1,

@@ -8,15 +8,13 @@
 #include "precompute/cell_cases.h"
 #include "precompute/loose.h"
 
-/* Flat triangles put more energy into a carrying field than it has, by about that of its bulges. Without this
- * allowance the relieved compliance of a sheet that is much thinner than its triangles would be indefinite. */
-static void allow_for_bulges(const double *vertex_stiffness, const carrying_fields *carried)
+void hsb_add_rough_energy(const double *vertex_stiffness, matrix displacements, matrix energies)
 {
-    for (size_t row = 0; row < carried->bulges.rows; row++) {
-        hsb_matrix_scale(&(double){sqrt(row_stiffness(vertex_stiffness, row))}, matrix_rows(carried->bulges, row, 1),
+    for (size_t row = 0; row < displacements.rows; row++) {
+        hsb_matrix_scale(&(double){sqrt(row_stiffness(vertex_stiffness, row))}, matrix_rows(displacements, row, 1),
                          NULL);
     }
-    hsb_multiply(1, carried->bulges, TRANSPOSED, carried->bulges, AS_IS, 1, carried->energies);
+    hsb_multiply(1, displacements, TRANSPOSED, displacements, AS_IS, 1, energies);
 }
 
 /* With a carrying field's displacements u and forces f, the rest of the state answers the load z: -f on the free
@@ -47,7 +45,9 @@ hssbem_status hsb_answer_cases(const compliance_problem *problem, const material
     hsb_multiply(1, loads, TRANSPOSED, answers, AS_IS, 1, carried.energies);
     hsb_multiply(-1, free_displacements, TRANSPOSED, free_forces, AS_IS, 1, carried.energies);
     hsb_multiply(-1, free_forces, TRANSPOSED, free_displacements, AS_IS, 1, carried.energies);
-    allow_for_bulges(response->loose.vertex_stiffness, &carried);
+    /* Flat triangles put more energy into a carrying field than it has, by about that of its bulges. Without this
+     * allowance the relieved compliance of a sheet that is much thinner than its triangles would be indefinite. */
+    hsb_add_rough_energy(response->loose.vertex_stiffness, carried.bulges, carried.energies);
     hsb_matrix_copy(carried.energies, response->case_works);
     hsb_matrix_add(1, free_displacements, answers);
     hsb_matrix_add(-1, matrix_rows(carried.forces, free_rows, rows - free_rows),

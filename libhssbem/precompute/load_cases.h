@@ -13,6 +13,9 @@ static inline double row_stiffness(const double *vertex_stiffness, size_t row)
     return vertex_stiffness[3 * row + row % 3];
 }
 
+/* Adds about the energy of some displacements that vary from vertex to vertex, which it overwrites. */
+void hsb_add_rough_energy(const double *vertex_stiffness, matrix displacements, matrix energies);
+
 /* Starts the cases of a response that has the problem's compliance. The body forces and the main material's cells are
  * answered, and the other cases are left zero. Errors: MEMORY. */
 hssbem_status hsb_answer_cases(const compliance_problem *problem, const struct material_cells *cells, arena *owner,

@@ -10,9 +10,6 @@
 /* The energy of a jump is that of its dislocation, less what the uncut part gives back. That difference is known to
  * about this share of the tolerance, and no jump is taken to be softer. */
 static const double noise_share = 0.02;
-/* A jump that strains nothing, as of a piece that is cut out from within, is measured by this share of its stiffness.
- */
-static const double least_energy = 1e-2;
 /* Rigid motions of pieces are independent down to this share, in squares. */
 static const double independence = 1e-12;
 
@@ -101,17 +98,12 @@ static void project_out(matrix basis, matrix overlaps, matrix x)
 
 /* The stiffness of the jumps is inverted through its eigenvalues, as shares of their dislocations' energy. The jumps
  * that only move a free piece are held at zero. */
-static hssbem_status invert_jumps(const cut_operator *a, const wound_sources *sources, arena *scratch)
+static hssbem_status invert_jumps(const cut_operator *a, matrix metric, arena *scratch)
 {
     const size_t size = a->root.rows;
-    const matrix metric = matrix_allocate(scratch, size, size);
     const matrix half = matrix_allocate(scratch, size, size);
     double *const values = HSB_ALLOCATE(scratch, size, double);
     HSB_TRY(hsb_arena_status(scratch));
-    hsb_matrix_add(-1, matrix_block(sources->works, 0, 0, size, size), metric);
-    for (size_t k = 0; k < size; k++) {
-        *matrix_at(metric, k, k) += least_energy * sources->jump_stiffness[k];
-    }
     HSB_TRY(hsb_factor_definite(metric, &(thread_pool){0}));
     matrix null;
     HSB_TRY(find_null_vectors(a, metric, scratch, &null));
@@ -140,7 +132,7 @@ static hssbem_status find(cut_operator *a, arena *scratch)
     HSB_TRY(hsb_find_sources(&a->unknowns, &a->cells, scratch, &sources));
     HSB_TRY(answer_sources(a, &sources, scratch));
     HSB_TRY(hsb_balance_jumps(a));
-    HSB_TRY(invert_jumps(a, &sources, scratch));
+    HSB_TRY(invert_jumps(a, sources.metric, scratch));
     hsb_multiply(1, matrix_columns(a->answers, 0, a->root.rows), AS_IS, a->root, AS_IS, 0, a->gain);
     return HSSBEM_OK;
 }

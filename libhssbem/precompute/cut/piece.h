@@ -31,10 +31,14 @@ static inline vec3 piece_position(const piece *own, vec3 in_wound)
  * Errors: MEMORY. */
 hssbem_status hsb_lay_out_piece(const model_settings *settings, arena *owner, piece *own);
 
-/* Errors: MEMORY. */
-hssbem_status hsb_piece_multiply(const piece *own, matrix x, matrix y);
+/* Gathers the first rows of its ports from answers of the whole. */
+void hsb_piece_rows(const piece *own, matrix answers, matrix rows);
 /* Sets the columns of its operator for a list of its ports, or else for a run. Errors: MEMORY. */
 hssbem_status hsb_piece_columns(const piece *own, const uint32_t *ports, size_t first, matrix columns);
+
+/* The supports of a free piece give any answer a rigid motion. This takes that out of its points and cells.
+ * Errors: MEMORY, BAD_MESH. */
+hssbem_status hsb_drop_free_motions(const piece *own, arena *owner, matrix errors);
 
 /* Finds the response of a piece whose model has been derived. Errors: MEMORY, BAD_MESH. */
 hssbem_status hsb_piece_response(piece *own, const cut_operator *whole, arena *owner, solid_response *response);
@@ -44,6 +48,9 @@ hssbem_status hsb_piece_compliance(const piece *own, arena *owner, loose_complia
 /* This mends the columns of the cells, whose ports in the list are the piece's. */
 hssbem_status hsb_mend_cells(const piece *own, const cell_list *list, const loose_compliance *loose, arena *owner,
                              matrix columns);
+/* This starts the cases with those of the body forces and the cells, as if the piece held nothing. */
+hssbem_status hsb_weigh_piece(const piece *own, piece_moments *moments, matrix cell_columns, arena *owner,
+                              solid_response *response);
 /* This lists the hidden shells that lie in the piece, and the number that each of their vertices and cavities had. */
 hssbem_status hsb_piece_shells(const piece *own, arena *owner, hidden_response **hidden, uint32_t *former_vertices,
                                uint32_t *former_cavities);

@@ -20,8 +20,7 @@ static void write_uniform_strains(const piece *own, matrix loads, matrix known)
     }
 }
 
-/* The supports of a free piece give any answer a rigid motion, which is no error. */
-static hssbem_status drop_free_motions(const piece *own, arena *owner, matrix errors)
+hssbem_status hsb_drop_free_motions(const piece *own, arena *owner, matrix errors)
 {
     const rigid_modes *const modes = &own->part->anchor_modes;
     const matrix motions = matrix_allocate(owner, errors.rows, modes->free_count);
@@ -67,7 +66,7 @@ static hssbem_status fit_uniform_strains(const piece *own, const cell_list *list
                  matrix_rows(errors, first, size));
     HSB_TRY(hsb_loose_multiply(loose, matrix_rows(loads, 0, point_rows), answers));
     hsb_matrix_add(-1, answers, errors);
-    HSB_TRY(drop_free_motions(own, owner, errors));
+    HSB_TRY(hsb_drop_free_motions(own, owner, errors));
     const matrix at_points = matrix_rows(errors, 0, point_rows);
     const matrix in_cells = matrix_rows(errors, first, size);
     const matrix works = matrix_rows(columns, first, size);

@@ -8,48 +8,35 @@
 static const double stiffness_per_edge = 2;
 /* No load on the border may meet less compliance than this share of the inverse of that. */
 static const double least_compliance = 0.04;
+/* A stiffness between anchors that is under this share of it is rounding, as for their rigid motions. */
+static const double anchor_noise = 1e-4;
 
 enum { RUN = 64 }; /* Columns are taken this many at a time, so that most of their rows are zeros that cost nothing. */
 
-static hssbem_status multiply(const piece *own, matrix x, matrix y, arena *scratch)
+void hsb_piece_rows(const piece *own, matrix answers, matrix rows)
 {
-    const matrix loads = matrix_allocate(scratch, own->whole->count, x.columns);
-    const matrix answers = matrix_allocate(scratch, loads.rows, x.columns);
-    HSB_TRY(hsb_arena_status(scratch));
-    for (size_t j = 0; j < x.columns; j++) {
-        for (size_t i = 0; i < x.rows; i++) {
-            *matrix_at(loads, own->ports[i], j) = own->port_scales[i] * *matrix_at(x, i, j);
+    for (size_t j = 0; j < rows.columns; j++) {
+        for (size_t i = 0; i < rows.rows; i++) {
+            *matrix_at(rows, i, j) = own->port_scales[i] * *matrix_at(answers, own->ports[i], j);
         }
     }
-    HSB_TRY(hsb_cut_multiply(own->whole, loads, answers));
-    for (size_t j = 0; j < x.columns; j++) {
-        for (size_t i = 0; i < y.rows; i++) {
-            *matrix_at(y, i, j) = own->port_scales[i] * *matrix_at(answers, own->ports[i], j);
-        }
-    }
-    return HSSBEM_OK;
-}
-
-hssbem_status hsb_piece_multiply(const piece *own, matrix x, matrix y)
-{
-    arena scratch = {0};
-    const hssbem_status status = multiply(own, x, y, &scratch);
-    hsb_arena_free(&scratch);
-    return status;
 }
 
 hssbem_status hsb_piece_columns(const piece *own, const uint32_t *ports, size_t first, matrix columns)
 {
     arena scratch = {0};
-    matrix units = matrix_allocate(&scratch, own->layout.count, RUN);
+    matrix units = matrix_allocate(&scratch, own->whole->count, RUN);
+    matrix answers = matrix_allocate(&scratch, own->whole->count, RUN);
     hssbem_status status = hsb_arena_status(&scratch);
     for (size_t done = 0; status == HSSBEM_OK && done < columns.columns; done += RUN) {
-        units.columns = size_min(RUN, columns.columns - done);
+        units.columns = answers.columns = size_min(RUN, columns.columns - done);
         hsb_matrix_zero(units);
         for (size_t j = 0; j < units.columns; j++) {
-            *matrix_at(units, ports != NULL ? ports[done + j] : first + done + j, j) = 1;
+            const size_t port = ports != NULL ? ports[done + j] : first + done + j;
+            *matrix_at(units, own->ports[port], j) = own->port_scales[port];
         }
-        status = hsb_piece_multiply(own, units, matrix_columns(columns, done, units.columns));
+        status = hsb_cut_multiply(own->whole, units, answers);
+        hsb_piece_rows(own, answers, matrix_columns(columns, done, units.columns));
     }
     hsb_arena_free(&scratch);
     return status;
@@ -104,16 +91,15 @@ static void guess_stiffness(const surface *boundary, double *guesses, double *co
     }
 }
 
-/* Probes that crowd each other, or the surface, can leave the border's block a little short of definite. This gives
- * what lifts its least eigenvalues, in a block that is scaled. */
-static hssbem_status find_lift(matrix entries, arena *scratch, matrix lift)
+/* Sets what lifts the eigenvalues of a scaled block to a floor, if any is under that by more than the slack. */
+static hssbem_status find_lift(matrix entries, double least, double slack, arena *scratch, matrix lift)
 {
     const matrix vectors = matrix_allocate(scratch, entries.rows, entries.rows);
     double *const values = HSB_ALLOCATE(scratch, entries.rows, double);
     HSB_TRY(hsb_arena_status(scratch));
     hsb_matrix_copy(entries, vectors);
     for (size_t k = 0; k < entries.rows; k++) {
-        *matrix_at(vectors, k, k) -= least_compliance;
+        *matrix_at(vectors, k, k) += slack - least;
     }
     if (hsb_cholesky(vectors)) {
         return HSSBEM_OK;
@@ -121,14 +107,36 @@ static hssbem_status find_lift(matrix entries, arena *scratch, matrix lift)
     hsb_matrix_copy(entries, vectors);
     HSB_TRY(hsb_eigen(vectors, values));
     for (size_t k = 0; k < entries.rows; k++) {
-        values[k] = sqrt(fmax(least_compliance - values[k], 0));
+        values[k] = sqrt(fmax(least - values[k], 0));
     }
     hsb_matrix_scale(NULL, vectors, values);
     hsb_multiply(1, vectors, AS_IS, vectors, TRANSPOSED, 0, lift);
     return HSSBEM_OK;
 }
 
-/* The stiffness of a free point of the border is measured with the rest of the border held. */
+/* Anchors that a cut has parted can be left with a stiffness that is a little negative. That is mirrored. */
+static hssbem_status mend_anchors(const revised_hss *a, const double *guesses, arena *scratch)
+{
+    matrix entries;
+    HSB_TRY(hsb_revised_anchor_block(a, scratch, &entries));
+    const matrix lift = matrix_allocate(scratch, entries.rows, entries.rows);
+    double *const roots = HSB_ALLOCATE(scratch, 2 * entries.rows, double);
+    HSB_TRY(hsb_arena_status(scratch));
+    double *const inverses = roots + entries.rows;
+    for (size_t k = 0; k < entries.rows; k++) {
+        roots[k] = sqrt(guesses[a->free_count + k / 3]);
+        inverses[k] = 1 / roots[k];
+    }
+    hsb_matrix_negate(entries);
+    hsb_matrix_scale(inverses, entries, inverses);
+    HSB_TRY(find_lift(entries, 0, anchor_noise, scratch, lift));
+    hsb_matrix_scale(roots, lift, roots);
+    hsb_matrix_add(-2, lift, a->between_anchors);
+    return HSSBEM_OK;
+}
+
+/* Probes that crowd each other, or the surface, can leave the border's block a little short of definite. That is
+ * lifted. The stiffness of a free point of the border is measured with the rest of the border held. */
 static hssbem_status measure_border(const revised_hss *a, const double *guesses, arena *scratch, double *stiffness)
 {
     size_t count = 0;
@@ -146,7 +154,7 @@ static hssbem_status measure_border(const revised_hss *a, const double *guesses,
     }
     hsb_matrix_add_transpose(entries);
     hsb_matrix_scale(roots, entries, roots);
-    HSB_TRY(find_lift(entries, scratch, lift));
+    HSB_TRY(find_lift(entries, least_compliance, 0, scratch, lift));
     hsb_matrix_add(1, lift, entries);
     HSB_TRY(hsb_invert_definite(entries, &(thread_pool){0}));
     hsb_matrix_mirror(entries);
@@ -169,6 +177,7 @@ static hssbem_status find_stiffness(const piece *own, const revised_hss *a, aren
     HSB_TRY(hsb_arena_status(scratch));
     guess_stiffness(&own->job.boundary, guesses, guesses + a->point_count);
     HSB_TRY(measure_border(a, guesses, scratch, stiffness));
+    HSB_TRY(mend_anchors(a, guesses, scratch));
     for (size_t i = 0; i < a->point_count; i++) {
         mat3 *const entries = (mat3 *)stiffness + i;
         if (own->vertices[i] < own->cut->former_count && (a->old_points[i] != HSB_NONE || i >= a->free_count)) {

@@ -79,27 +79,6 @@ static hssbem_status keep_plan(const piece *own, arena *owner, solid_response *r
     return HSSBEM_OK;
 }
 
-/* The body forces are carried as in a build, and as if the piece held nothing. */
-static hssbem_status answer_cases(const piece *own, piece_moments *moments, matrix cell_columns, arena *owner,
-                                  solid_response *response)
-{
-    const size_t size = cell_columns.columns;
-    response->case_count = RIGID_COUNT + own->layout.count - own->layout.cavities;
-    response->case_resultants = HSB_ALLOCATE(owner, response->case_count, screw);
-    response->loose.answers = matrix_allocate(owner, own->layout.hidden_displacements, size);
-    HSB_TRY(hsb_arena_status(owner));
-    for (size_t k = 0; k < size; k++) {
-        response->case_resultants[load_case_count(response) + k] = cell_load_resultant(k);
-    }
-    hsb_matrix_copy(matrix_rows(cell_columns, 0, response->loose.answers.rows), response->loose.answers);
-    response->loose.works = matrix_rows(cell_columns, own->layout.cells, size);
-    const compliance_problem problem = {
-        .boundary = own->job.boundary, .free_count = own->part->free_count, .poisson = own->cut->poisson};
-    const material_cells cells = {.material = {1, problem.poisson, 1},
-                                  .pieces = {.piece_count = response->cell_count, .pieces = moments}};
-    return hsb_answer_cases(&problem, &cells, owner, response);
-}
-
 hssbem_status hsb_piece_response(piece *own, const cut_operator *whole, arena *owner, solid_response *response)
 {
     own->whole = whole;
@@ -119,7 +98,7 @@ hssbem_status hsb_piece_response(piece *own, const cut_operator *whole, arena *o
     HSB_TRY(hsb_mend_cells(own, list, &response->loose, owner, cell_columns));
     hsb_matrix_transpose(matrix_rows(cell_columns, first, own->layout.cells - first),
                          matrix_block(others, own->layout.cells, 0, cell_columns.columns, own->layout.cells - first));
-    HSB_TRY(answer_cases(own, moments, cell_columns, owner, response));
+    HSB_TRY(hsb_weigh_piece(own, moments, cell_columns, owner, response));
     if (response->hidden != NULL) {
         HSB_TRY(hsb_add_piece_shells(own, others, owner, response));
     }

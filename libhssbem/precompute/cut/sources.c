@@ -19,9 +19,13 @@ static const double depth = 1e-3;
 /* The springs on the surface near a dislocation, as shares of each vertex's stiffness: beside it, and at the rim. */
 static const double least_spring = 1e-3;
 static const double rim_spring = 0.3;
-/* A probe's force is spread over a disc of its own area, or of this share of the way to the next place if that is less.
+/* A jump that strains nothing, as of a piece that is cut out from within, is measured by this share of its stiffness.
  */
-static const double disc_share = 0.8;
+static const double least_energy = 1e-2;
+/* A probe's force is spread over a disc of this share of its area, whose radius is at most the next share of the way to
+ * another place. A face is then about as soft under a few nodes as in a new build. */
+static const double disc_share = 0.5;
+static const double disc_clearance = 0.55;
 
 typedef struct source_work {
     const wound *cut;
@@ -137,7 +141,7 @@ static hssbem_status list_hats(source_work *work, uint32_t *yielding, size_t *yi
 
 /* A dislocation under a rigid surface pulls hard on the vertices beside it, and the compliance is least accurate for
  * such rough loads. So the surface gives way there, on springs that stiffen outwards. That spans the same fields. */
-static hssbem_status find_hats(source_work *work, double *jump_stiffness)
+static hssbem_status find_hats(source_work *work, matrix metric)
 {
     const neighbourhood *const near = &work->near;
     uint32_t *const yielding = HSB_ALLOCATE(&work->scratch, near->vertex_count, uint32_t);
@@ -157,13 +161,15 @@ static hssbem_status find_hats(source_work *work, double *jump_stiffness)
     for (size_t k = 0; k < 3 * count; k++) {
         *matrix_at(stiffness, k, k) *= 1 + least_spring + rim_spring * pow(near->remoteness[yielding[k / 3]], 4);
     }
-    for (size_t k = 0; k < 3 * work->unknowns->free_count; k++) {
-        jump_stiffness[k] = *matrix_at(stiffness, 3 * count + k, 3 * count + k);
+    hsb_matrix_copy(matrix_block(stiffness, 3 * count, 3 * count, metric.rows, metric.rows), metric);
+    for (size_t k = 0; k < metric.rows; k++) {
+        *matrix_at(metric, k, k) *= 1 + least_energy;
     }
     const matrix factor = matrix_block(stiffness, 0, 0, 3 * count, 3 * count);
     const matrix coupling = matrix_block(stiffness, 3 * count, 0, work->jump_rows, 3 * count);
     HSB_TRY(hsb_factor_definite(factor, &(thread_pool){0}));
     hsb_solve_lower(FROM_RIGHT, factor, TRANSPOSED, coupling);
+    hsb_gram(-1, coupling, AS_IS, 1, metric);
     hsb_solve_lower(FROM_RIGHT, factor, AS_IS, coupling);
     work->hats = matrix_columns(all, 3 * count, work->jump_rows);
     hsb_multiply(-1, matrix_columns(all, 0, 3 * count), AS_IS, coupling, TRANSPOSED, 1, work->hats);
@@ -200,7 +206,8 @@ static void add_own_field(const wound *cut, size_t vertex, matrix entries)
     const mat3 identity = mat3_identity();
     const mat3 across = mat3_add_scaled(&identity, -1 / area, &normals);
     const mat3 directions = mat3_scale(0.5, &across);
-    add_kelvin(cut->poisson, &directions, fmin(sqrt(area / (6 * HSB_PI)), disc_share * sqrt(square)) / 2, entries);
+    add_kelvin(cut->poisson, &directions,
+               fmin(sqrt(disc_share * area / (6 * HSB_PI)), disc_clearance * sqrt(square)) / 2, entries);
 }
 
 static void add_probe_fields(const source_work *work)
@@ -343,7 +350,7 @@ static hssbem_status find(source_work *work, const wound_sources *found)
     const matrix displacements = matrix_allocate(scratch, work->forces.rows, work->count);
     HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(add_loads(work));
-    HSB_TRY(find_hats(work, found->jump_stiffness));
+    HSB_TRY(find_hats(work, found->metric));
     hsb_multiply(-1, near->double_layer, AS_IS, work->hats, AS_IS, 0,
                  matrix_columns(work->tractions, 0, work->jump_rows));
     hsb_solve_lower(FROM_LEFT, near->single_layer, AS_IS, work->tractions);
@@ -367,7 +374,7 @@ hssbem_status hsb_find_sources(const wound_unknowns *unknowns, const wound_cells
                              matrix_allocate(owner, 3 * work.cut->former_count, work.count),
                              matrix_allocate(owner, CELL_ROWS * (cells->count - cells->fresh_count), work.count),
                              matrix_allocate(owner, work.count, work.count),
-                             HSB_ALLOCATE(owner, 3 * unknowns->free_count, double)};
+                             matrix_allocate(owner, 3 * unknowns->free_count, 3 * unknowns->free_count)};
     HSB_TRY(hsb_arena_status(owner));
     const hssbem_status status = find(&work, found);
     hsb_arena_free(&work.scratch);

@@ -12,11 +12,12 @@
 
 /* Each has a column for each source. */
 typedef struct wound_sources {
-    matrix forces;          /* These are on the former vertices, and stand for minus the field's tractions. */
-    matrix displacements;   /* These are the field's, at those vertices. */
-    matrix gradients;       /* These are its means in the cells that are not fresh. */
-    matrix works;           /* Between jumps, this is minus their energy. */
-    double *jump_stiffness; /* Each free row of a jump has this, with all else held. */
+    matrix forces;        /* These are on the former vertices, and stand for minus the field's tractions. */
+    matrix displacements; /* These are the field's, at those vertices. */
+    matrix gradients;     /* These are its means in the cells that are not fresh. */
+    matrix works;         /* Between jumps, this is minus their energy. */
+    /* This is about the energy between the free jumps too, but is sure to be definite. It has no other columns. */
+    matrix metric;
 } wound_sources;
 
 /* Errors: MEMORY, BAD_MESH. */
