@@ -8,15 +8,17 @@
 #include "mesh/weld.h"
 
 /* Vertices of the sheet in one cell of this size are welded, which closes a soup and stills a trembling blade. */
-static const double WELD_CELL = 0.02;
-/* A chart reaches slopes of 50 degrees. Those above 35 degrees are left to another chart as well. */
-static const double MEMBER_COSINE = 0.64;
-static const double CORE_COSINE = 0.82;
+static const double WELD_CELL = 0.04;
+/* A chart cuts up to slopes of 40 degrees. Those above 30 degrees are left to another chart as well. It has heights up
+ * to 70 degrees, by which it knows the cuts of other charts. */
+static const double CORE_COSINE = 0.87;
+static const double MEMBER_COSINE = 0.77;
+static const double HEIGHT_COSINE = 0.34;
 /* A chart ends where two triangles that are wider than this meet at more than 25 degrees. */
 static const double CREASE_WIDTH = 0.3;
 static const double CREASE_COSINE = 0.9;
 /* A steep patch that is narrower than this is noise, and does not end a chart. */
-static const double NOISE_WIDTH = 0.06;
+static const double NOISE_WIDTH = 0.12;
 /* Layers of the sheet that lie closer than this count as one. */
 static const double LAYER_GAP = 0.1;
 /* The tangents at the outline are means over this distance. */
@@ -166,7 +168,9 @@ static hssbem_status grow(chart *part, uint32_t seed, arena *owner)
     bool *const gives_height = HSB_ALLOCATE(owner, count, bool);
     uint32_t *const queue = HSB_ALLOCATE(owner, count, uint32_t);
     bool *is_barred;
-    HSB_TRY(find_steep(charts, part->axes[2], MEMBER_COSINE, owner, &is_barred));
+    bool *is_steep;
+    HSB_TRY(find_steep(charts, part->axes[2], HEIGHT_COSINE, owner, &is_barred));
+    HSB_TRY(find_steep(charts, part->axes[2], MEMBER_COSINE, owner, &is_steep));
     part->is_member = is_member;
     part->gives_height = gives_height;
     part->bounds = box_empty();
@@ -179,9 +183,9 @@ static hssbem_status grow(chart *part, uint32_t seed, arena *owner)
         if (!hsb_box_tree_visit_overlaps(&part->tree, surface_triangle_box(&part->shadow, t), is_same_layer, &search)) {
             continue;
         }
-        is_member[t] = true;
-        gives_height[t] = fabs(vec3_dot(charts->normals[t], part->axes[2])) >= MEMBER_COSINE;
-        part->bounds = box_join(part->bounds, box_of_points(3, search.corners));
+        is_member[t] = !is_steep[t];
+        gives_height[t] = fabs(vec3_dot(charts->normals[t], part->axes[2])) >= HEIGHT_COSINE;
+        part->bounds = is_member[t] ? box_join(part->bounds, box_of_points(3, search.corners)) : part->bounds;
         for (size_t k = 0; k < 3; k++) {
             const uint32_t v = charts->sheet.triangles[t].corners[k];
             for (size_t j = charts->links.first_leaving[v]; j < charts->links.first_leaving[v + 1]; j++) {
@@ -246,6 +250,13 @@ static bool gives_height(const void *part, uint32_t t)
     return ((const chart *)part)->gives_height[t];
 }
 
+static vec3 upward_normal(const chart *part, uint32_t t)
+{
+    vec3 corners[3];
+    chart_corners(part, t, corners);
+    return vec3_unit(vec3_area_normal(corners[0], corners[1], corners[2]));
+}
+
 typedef struct tangent_search {
     const chart *part;
     vec3 point;
@@ -262,11 +273,9 @@ static bool add_normal(void *context, uint32_t t)
         hsb_try_closest(&part->shadow, t, search->point, search->reach * search->reach, &closest);
     }
     if (closest.triangle != HSB_NONE) {
-        vec3 corners[3];
-        chart_corners(part, t, corners);
         const double width = 2 * part->source->areas[t] / surface_longest_edge(&part->source->sheet, t);
         search->normal = vec3_add_scaled(search->normal, lesser(width, search->reach) * (search->reach - closest.distance),
-                                         vec3_unit(vec3_area_normal(corners[0], corners[1], corners[2])));
+                                         upward_normal(part, t));
     }
     return true;
 }
@@ -276,7 +285,7 @@ chart_height hsb_chart_height(const chart *part, vec3 point)
     const surface_point closest =
         hsb_closest_point_among(&part->shadow, &part->tree, flat(point), HUGE_VAL, gives_height, part);
     const uint32_t t = closest.triangle;
-    chart_height found = {0, fabs(vec3_dot(part->source->normals[t], part->axes[2])), closest.distance};
+    chart_height found = {0, upward_normal(part, t), closest.distance};
     for (size_t k = 0; k < 3; k++) {
         found.height += closest.weights[k] * part->vertices[part->shadow.triangles[t].corners[k]].z;
     }
@@ -286,7 +295,7 @@ chart_height hsb_chart_height(const chart *part, vec3 point)
                                     add_normal, &search);
         if (search.normal.z > 0) {
             found.height -= vec3_dot(search.normal, vec3_sub(flat(point), closest.position)) / search.normal.z;
-            found.cosine = vec3_unit(search.normal).z;
+            found.normal = vec3_unit(search.normal);
         }
     }
     return found;

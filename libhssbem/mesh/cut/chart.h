@@ -39,8 +39,8 @@ typedef struct chart {
     const vec3 *vertices;
     surface shadow;           /* This is the sheet, with no heights. */
     box_tree tree;            /* It holds the shadows of the triangles. */
-    const bool *is_member;    /* Each triangle has one of these, and of the next. */
-    const bool *gives_height; /* Members that are steep slivers do not. */
+    const bool *is_member;    /* These triangles make up what it cuts. */
+    const bool *gives_height; /* These are those, but for steep slivers, and some around them. */
     box bounds;               /* These hold the members. */
     box window;               /* It holds the mesh with a margin, and the outline is clipped to it. */
     LIST(outline_corner) outline;
@@ -53,8 +53,8 @@ hssbem_status hsb_find_outline(chart *part, arena *owner);
 
 typedef struct chart_height {
     double height;
-    double cosine; /* This is of the slope. */
-    double beyond; /* The point lies this far outside the outline, where the chart goes on along its tangents. */
+    vec3 normal;
+    double beyond; /* The point lies this far outside the heights, which go on along their tangents. */
 } chart_height;
 
 chart_height hsb_chart_height(const chart *part, vec3 point);

@@ -1,8 +1,11 @@
 /* Cutting by each chart of a sheet in turn. An attempt is checked, and made again in another manner if it is poor. */
 #include "mesh/cut/cut.h"
 
+#include <string.h>
+
 #include "base/disjoint_sets.h"
 #include "base/status.h"
+#include "mesh/cut/fans.h"
 #include "mesh/cut/section.h"
 #include "mesh/weld.h"
 #include <stdio.h> /*G*/
@@ -19,14 +22,29 @@ static const cut_manner MANNERS[] = {
 static const double FAIR_MERIT = 0.12;
 static const double PATIENCE = 0.85;
 
+/* If charts fail to join up, as they may where the sheet skims a surface, the whole cut is made again with snapping
+ * distances that are scaled by each of these in turn. */
+static const double SNAP_SCALES[] = {1, 0.7, 1.4, 0.5, 1.8};
+/* A front that lies this many edges from the sheet's border is a stray one. */
+static const double STRAY_DISTANCE = 0.4;
+
 typedef struct cutting {
     cut_source source;
     sizing sizes;
     atlas charts;
+    double snap_scale;
     cut_complex whole;
-    bool has_cut;
+    size_t cut_count; /* This many charts have cut something. */
+    cut_complex best;
     arena scratch;
 } cutting;
+
+static void swap_complexes(cut_complex *a, cut_complex *b)
+{
+    const cut_complex first = *a;
+    *a = *b;
+    *b = first;
+}
 
 /* Leaves the result empty if the chart cuts nothing. */
 static hssbem_status attempt(const cutting *work, const chart *part, cut_manner manner, cut_complex *result,
@@ -44,6 +62,14 @@ static hssbem_status attempt(const cutting *work, const chart *part, cut_manner 
         status = hsb_check_complex(result, first_new, &scratch, merit);
     }
     if (getenv("GEO")) fprintf(stderr, "  attempt %g %g %g: status %d stage %d merit %.3f (shares %.3f) faces %d\n", manner.snap, manner.join, manner.shift, status, (made.outline.count > 0) + (made.planar.points.count > 0) + (made.is_cut != NULL) + (first_new > 0), *merit, result->least_quality, (int)result->faces.count - (int)first_new); /*G*/
+    if (getenv("GEO")) { static int n; char b[99]; sprintf(b, "/tmp/geo/sec%d.txt", n++); FILE *f = fopen(b, "w"); fprintf(stderr, "    -> %s\n", b); fprintf(f, "h %g\n", part->source->size); /*G*/
+    for (size_t i = 0; i < made.nodes.count; i++) fprintf(f, "n %g %g %g %d\n", made.nodes.items[i].at.x, made.nodes.items[i].at.y, made.nodes.items[i].at.z, made.nodes.items[i].kind); /*G*/
+    for (size_t i = 0; i < made.trace.count; i++) fprintf(f, "t %u %u %d\n", made.trace.items[i].nodes[0], made.trace.items[i].nodes[1], made.trace.items[i].is_front); /*G*/
+    for (size_t i = 0; i < made.outline.count; i++) fprintf(f, "o %u %u\n", made.outline.items[i].nodes[0], made.outline.items[i].nodes[1]); /*G*/
+    for (size_t i = 0; i < part->outline.count; i++) fprintf(f, "c %g %g %u\n", part->outline.items[i].at.x, part->outline.items[i].at.y, part->outline.items[i].next); /*G*/
+    for (uint32_t i = 0; made.is_cut && i < made.planar.sides.count; i += 3) if (side_is_cut(&made, i)) fprintf(f, "f %u %u %u\n", planar_start(&made.planar, i)->label, planar_start(&made.planar, i + 1)->label, planar_start(&made.planar, i + 2)->label); /*G*/
+    for (size_t i = 0; i < made.near_faces.count; i++) { cut_face q = work->whole.faces.items[made.near_faces.items[i] < work->whole.faces.count ? made.near_faces.items[i] : 0]; for (int k = 0; k < 3 && q.is_cut; k++) { uint32_t s = q.sites.corners[k], u = q.sites.corners[(k+1)%3]; site_level l = made.levels[s]; fprintf(f, "x %g %g %g %g %g %g %d %d\n", made.sites[s].x, made.sites[s].y, made.sites[u].x, made.sites[u].y, l.level / l.size, l.beyond / l.size, l.is_joined, l.is_snapped); } } /*G*/
+    fclose(f); } /*G*/
     hsb_arena_free(&scratch);
     return status;
 }
@@ -57,11 +83,10 @@ static hssbem_status cut_by_chart(cutting *work, const chart *part)
     for (size_t i = 0; i < sizeof MANNERS / sizeof *MANNERS && status != HSSBEM_ERROR_MEMORY; i++) {
         cut_complex result = {0};
         double merit = 0;
-        status = attempt(work, part, MANNERS[i], &result, &merit);
+        const cut_manner manner = {work->snap_scale * MANNERS[i].snap, MANNERS[i].join, MANNERS[i].shift};
+        status = attempt(work, part, manner, &result, &merit);
         if (status == HSSBEM_OK && merit > best_merit) {
-            const cut_complex worse = best;
-            best = result;
-            result = worse;
+            swap_complexes(&best, &result);
             best_merit = merit;
         }
         hsb_arena_free(&result.memory);
@@ -71,13 +96,65 @@ static hssbem_status cut_by_chart(cutting *work, const chart *part)
         demand *= PATIENCE;
     }
     if (best.faces.count > 0) {
-        const cut_complex former = work->whole;
-        work->whole = best;
-        best = former;
-        work->has_cut = true;
+        swap_complexes(&work->whole, &best);
+        work->cut_count++;
     }
     hsb_arena_free(&best.memory);
     return status == HSSBEM_ERROR_MEMORY ? status : best_merit > 0 ? HSSBEM_OK : HSSBEM_ERROR_BAD_MESH;
+}
+
+static hssbem_status cut_by_charts(cutting *work)
+{
+    hsb_arena_free(&work->whole.memory);
+    work->whole = (cut_complex){0};
+    work->cut_count = 0;
+    memset(work->charts.is_done, 0, work->charts.sheet.triangle_count * sizeof(bool));
+    hssbem_status status = hsb_complex_from_mesh(&work->source, &work->whole);
+    for (bool found = true; found && status == HSSBEM_OK;) {
+        arena memory = {0};
+        chart part;
+        status = hsb_next_chart(&work->charts, &memory, &part, &found);
+        if (status == HSSBEM_OK && found && part.outline.count > 0) {
+            status = cut_by_chart(work, &part);
+        }
+        hsb_arena_free(&memory);
+    }
+    return status;
+}
+
+static bool is_near_border(const atlas *charts, vec3 point, double reach)
+{
+    const surface *const sheet = &charts->sheet;
+    for (uint32_t side = 0; side < 3 * sheet->triangle_count; side++) {
+        if (side_is_open(&charts->links, side) &&
+            segment_distance(sheet->vertices[side_start(sheet, side)], sheet->vertices[side_end(sheet, side)], point) <
+                reach) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Adds up the new fronts that lie where the sheet goes on. */
+static hssbem_status measure_stray_fronts(cutting *work, double *length)
+{
+    const cut_complex *const whole = &work->whole;
+    fan_set fans = {0};
+    if (work->cut_count > 1) {
+        HSB_TRY(hsb_find_fans(whole, &work->scratch, &fans));
+    }
+    *length = 0;
+    for (size_t i = 0; i < fans.wedges.count; i++) {
+        const wedge *const around = &fans.wedges.items[i];
+        const vec3 a = whole->sites.items[around->ends[0]];
+        const vec3 b = whole->sites.items[around->ends[1]];
+        const vec3 middle = point_between(a, b, 0.5);
+        if (around->faces[0] == around->faces[1] && whole->faces.items[around->faces[0]].former == HSB_NONE &&
+            !is_near_border(&work->charts, middle, STRAY_DISTANCE * hsb_size_at(&work->sizes, middle))) {
+            *length += vec3_distance(a, b);
+        }
+    }
+    return HSSBEM_OK;
 }
 
 static box box_of_triangles(const surface *shape)
@@ -106,18 +183,22 @@ static hssbem_status cut_by_sheet(cutting *work, const surface *sheet)
         return HSSBEM_ERROR_BAD_MESH;
     }
     HSB_TRY(hsb_start_atlas(sheet, bounds, work->sizes.typical, &work->scratch, &work->charts));
-    HSB_TRY(hsb_complex_from_mesh(&work->source, &work->whole));
-    hssbem_status status = HSSBEM_OK;
-    for (bool found = true; found && status == HSSBEM_OK;) {
-        arena memory = {0};
-        chart part;
-        status = hsb_next_chart(&work->charts, &memory, &part, &found);
-        if (status == HSSBEM_OK && found && part.outline.count > 0) {
-            status = cut_by_chart(work, &part);
+    double least = HUGE_VAL;
+    for (size_t i = 0; i < sizeof SNAP_SCALES / sizeof *SNAP_SCALES && least > 0; i++) {
+        double stray = HUGE_VAL;
+        work->snap_scale = SNAP_SCALES[i];
+        hssbem_status status = cut_by_charts(work);
+        status = status == HSSBEM_OK ? measure_stray_fronts(work, &stray) : status;
+        if (status == HSSBEM_ERROR_MEMORY) {
+            return status;
         }
-        hsb_arena_free(&memory);
+        if (stray < least) {
+            least = stray;
+            work->whole.faces.count = work->cut_count > 0 ? work->whole.faces.count : 0;
+            swap_complexes(&work->best, &work->whole);
+        }
     }
-    return status;
+    return least < HUGE_VAL ? HSSBEM_OK : HSSBEM_ERROR_BAD_MESH;
 }
 
 static hssbem_status leave_uncut(const hssbem_mesh *mesh, arena *owner, hssbem_mesh **cut, cut_lineage *lineage)
@@ -135,10 +216,11 @@ hssbem_status hsb_cut_mesh(const hssbem_mesh *mesh, const uint8_t *faces_inwards
     cutting work = {.source = {mesh, faces_inwards, NULL}};
     hssbem_status status = cut_by_sheet(&work, sheet);
     if (status == HSSBEM_OK) {
-        status = work.has_cut ? hsb_open_cuts(&work.whole, &work.source, &work.scratch, owner, cut, lineage)
+        status = work.best.faces.count > 0 ? hsb_open_cuts(&work.best, &work.source, &work.scratch, owner, cut, lineage)
                               : leave_uncut(mesh, owner, cut, lineage);
     }
     hsb_arena_free(&work.whole.memory);
+    hsb_arena_free(&work.best.memory);
     hsb_arena_free(&work.scratch);
     if (status == HSSBEM_ERROR_BAD_MESH) {
         return HSB_FAIL(status, "the sheet leaves no valid surface, however it is snapped: check that the mesh is "

@@ -7,6 +7,9 @@
 #include "mesh/crossing.h"
 #include "mesh/cut/flat.h"
 
+/* A narrow wedge between two cuts counts as this much narrower, since they had better be one. */
+static const double BRANCH_MERIT = 0.2;
+
 /* A face at an edge. Its angle is about the way from the lower site to the higher. */
 typedef struct wing {
     uint32_t side; /* This is 3 i + k for the edge from corner k of listed face i. */
@@ -65,7 +68,7 @@ static hssbem_status join_wings(fan_search *work, const uint32_t ends[2])
         }
         if (is_material) {
             wedge made = {.ends = {ends[0], ends[1]},
-                          .last_face = found->faces.items[size_max(from.side, to.side) / 3],
+                          .faces = {found->faces.items[size_min(from.side, to.side) / 3], found->faces.items[size_max(from.side, to.side) / 3]},
                           .angle = to.angle - from.angle + (is_last ? 2 * HSB_PI : 0)};
             for (size_t end = 0; end < 2; end++) {
                 made.corners[end] = corner_at_end(from, from.rises, end);
@@ -163,8 +166,9 @@ hssbem_status hsb_check_complex(const cut_complex *whole, size_t first_new, aren
     fan_set fans;
     HSB_TRY(hsb_find_fans(whole, scratch, &fans));
     for (size_t i = 0; i < fans.wedges.count; i++) {
-        if (fans.wedges.items[i].last_face >= first_new) {
-            *merit = lesser(*merit, fans.wedges.items[i].angle);
+        const wedge *const made = &fans.wedges.items[i];
+        if (made->faces[1] >= first_new) {
+            *merit = lesser(*merit, made->angle * (whole->faces.items[made->faces[0]].is_cut ? BRANCH_MERIT : 1));
         }
     }
     return HSSBEM_OK;

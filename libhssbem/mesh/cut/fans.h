@@ -8,7 +8,7 @@
 typedef struct wedge {
     uint32_t ends[2];
     uint32_t corners[2]; /* One of its faces has these at the ends. */
-    uint32_t last_face;  /* This is the higher number of its two faces. */
+    uint32_t faces[2];   /* The lower number comes first. */
     double angle;
 } wedge;
 

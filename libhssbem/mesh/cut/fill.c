@@ -34,7 +34,7 @@ double hsb_spacing_at(const section *work, vec3 point, double size)
         const vec3 step = vec3_scale(size / 2, DIRECTIONS[k]);
         const double ahead = section_height(work, vec3_add(point, step)).height;
         const double behind = section_height(work, vec3_sub(point, step)).height;
-        const double sag = fabs((ahead + behind) / 2 - middle.height) * middle.cosine;
+        const double sag = fabs((ahead + behind) / 2 - middle.height) * middle.normal.z;
         if (sag > 0) {
             spacing = lesser(spacing, hypot(size, ahead - behind) * sqrt(tolerance / sag) / 1.2);
         }

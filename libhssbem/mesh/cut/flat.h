@@ -45,15 +45,39 @@ static inline double segment_distance(vec3 a, vec3 b, vec3 point)
     return vec3_distance(point, point_between(a, b, clamp(fraction_along(a, b, point), 0, 1)));
 }
 
+/* Returns the point of a segment whose shadow is nearest to that of a point. */
+static inline vec3 flat_foot(vec3 a, vec3 b, vec3 point)
+{
+    return point_between(a, b, clamp(fraction_along(flat(a), flat(b), flat(point)), 0, 1));
+}
+
 static inline double flat_segment_distance(vec3 a, vec3 b, vec3 point)
 {
     return segment_distance(flat(a), flat(b), flat(point));
 }
 
-/* Tells whether the segment from a to b crosses that from c to d. Segments that share an end do not. */
+/* Tells whether c and d lie on opposite sides of the line from a to b, by more than rounding. */
+static inline bool flat_line_parts(vec3 a, vec3 b, vec3 c, vec3 d)
+{
+    const double margin = 1e-10 * vec3_squared_distance(flat(a), flat(b));
+    return lesser(flat_turn(a, b, c), flat_turn(a, b, d)) < -margin &&
+           greater(flat_turn(a, b, c), flat_turn(a, b, d)) > margin;
+}
+
+/* Tells whether the segment from a to b crosses that from c to d. Segments that only touch do not. */
 static inline bool flat_segments_cross(vec3 a, vec3 b, vec3 c, vec3 d)
 {
-    return flat_turn(a, b, c) * flat_turn(a, b, d) < 0 && flat_turn(c, d, a) * flat_turn(c, d, b) < 0;
+    return flat_line_parts(a, b, c, d) && flat_line_parts(c, d, a, b);
+}
+
+/* Does the same, and gives the point on the second segment where they cross. */
+static inline bool flat_crossing(vec3 a, vec3 b, vec3 c, vec3 d, vec3 *at)
+{
+    if (!flat_segments_cross(a, b, c, d)) {
+        return false;
+    }
+    *at = point_between(c, d, flat_turn(a, b, c) / (flat_turn(a, b, c) - flat_turn(a, b, d)));
+    return true;
 }
 
 /* Returns the height at a point of the plane through three corners. */

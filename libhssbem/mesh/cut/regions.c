@@ -14,6 +14,7 @@ typedef struct region {
     double size;
     bool has_outline; /* Some of its rim is outline, and no trace. */
     bool is_covered;
+    bool is_doubled; /* An older cut runs close along it. */
     bool is_material;
 } region;
 
@@ -102,13 +103,17 @@ static bool pass_face(void *context, uint32_t item)
     }
     bool reaches_up = false;
     bool reaches_down = false;
+    size_t joined_count = 0;
     for (size_t k = 0; k < 3; k++) {
         const site_level *const site = &state->work->levels[state->face->sites.corners[k]];
         reaches_up = reaches_up || !site->is_known || level_sign(site) > 0;
         reaches_down = reaches_down || !site->is_known || level_sign(site) < 0;
-        corners[k].z -= site->is_snapped ? site->rise : 0;
+        joined_count += site->is_joined;
+        corners[k].z -= site->is_snapped ? site->rise : site->warp;
     }
     part->is_covered = part->is_covered || (!reaches_up && !reaches_down);
+    const double gap = fabs(flat_interpolate(corners, part->probe) - part->probe.z);
+    part->is_doubled |= state->face->is_cut && joined_count > 0 && gap < state->work->manner.join * part->size;
     if (!state->face->is_cut && reaches_up && (!reaches_down || flat_interpolate(corners, part->probe) > part->probe.z)) {
         part->is_material = !part->is_material;
     }
@@ -139,7 +144,8 @@ hssbem_status hsb_choose_regions(section *work)
         const region *const part = &regions[r];
         const double width = MIN_WIDTH * work->manner.snap * part->size;
         const bool is_narrow = part->has_outline && part->twice_area < width * part->rim;
-        work->is_cut[r] = part->is_material && !part->is_covered && work->planar.enclosed.items[r] != is_narrow;
+        const bool is_leaf = part->is_doubled && part->twice_area < part->size / 2 * part->rim;
+        work->is_cut[r] = part->is_material && !part->is_covered && !is_leaf && work->planar.enclosed.items[r] != is_narrow;
     }
     return HSSBEM_OK;
 }

@@ -76,7 +76,9 @@ static hssbem_status split_along_trace(section *work)
     }
     split_plan plan = {0};
     for (size_t n = 0; n < work->nodes.count; n++) {
-        if (is_used[n] && !is_attached[n] && nodes[n].kind <= NODE_IN_FACE) {
+        /* Charts may touch each other at a point, since others will join them up. */
+        const bool is_own = nodes[n].kind == NODE_SITE && nodes[n].ends[0] >= work->sizes->vertex_count;
+        if (is_used[n] && !is_attached[n] && !is_own && nodes[n].kind <= NODE_IN_FACE) {
             detach(work, &nodes[n]);
         }
         if (is_used[n]) {

@@ -24,8 +24,10 @@ typedef struct cut_manner {
 typedef struct site_level {
     double level; /* This is its distance above the chart, in units of length. */
     double rise;  /* This is the same along z. */
+    double warp;  /* The chart counts as higher by this here. */
     double size;
-    double reach; /* It is snapped from this far, in units of length. */
+    vec3 normal;   /* This is the chart's. */
+    double beyond; /* It lies this far outside the chart's heights. */
     bool is_known;
     bool is_snapped;
     bool is_joined; /* It belongs to an older cut that runs along the chart. */
@@ -105,7 +107,7 @@ static inline chart_height section_height(const section *work, vec3 point)
 
 static inline int level_sign(const site_level *site)
 {
-    return site->is_snapped ? 0 : site->level < 0 ? -1 : 1;
+    return site->is_snapped ? 0 : site->rise < site->warp ? -1 : 1;
 }
 
 static inline grid_point section_grid_point(const section *work, vec3 at)

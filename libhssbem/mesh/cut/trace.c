@@ -8,6 +8,8 @@
 static const double TRACE_MARGIN = 0.5;
 /* An older cut runs along the chart if the sine of the angle between them is below this. */
 static const double JOIN_SINE = 0.6;
+/* A face is seen on edge if its normal rises by less than this. */
+static const double EDGE_ON = 0.1;
 /* Two parts of the trace overlap if their distance in the chart's plane is less than this share of that in space. */
 static const double OVERLAP_RATIO = 0.4;
 /* A site that lies this close to the chart stays snapped whatever else it meets. */
@@ -18,7 +20,7 @@ enum { REFINING_ROUNDS = 3, ROOT_STEPS = 4 };
 static double level_at(const section *work, vec3 point)
 {
     const chart_height under = section_height(work, point);
-    return (point.z - under.height) * under.cosine;
+    return (point.z - under.height) * under.normal.z;
 }
 
 static void measure_site(section *work, uint32_t s)
@@ -30,7 +32,7 @@ static void measure_site(section *work, uint32_t s)
         const bool has_size = s < sizes->vertex_count && sizes->sizes[s] > 0;
         const double size = has_size ? sizes->sizes[s] : hsb_size_at(sizes, work->whole->sites.items[s]);
         work->levels[s] = (site_level){
-            .level = rise * under.cosine, .rise = rise, .size = size, .reach = work->manner.snap * size, .is_known = true};
+            .level = rise * under.normal.z, .rise = rise, .size = size, .normal = under.normal, .beyond = under.beyond, .is_known = true};
     }
 }
 
@@ -53,18 +55,64 @@ static bool comes_near(const section *work, const vec3 corners[3])
     return !hsb_box_tree_visit_overlaps(&part->tree, reach, is_stranger, &is_member);
 }
 
-/* Returns the gradient within a face of the levels at its corners. */
-static vec3 level_gradient(const section *work, const cut_face *face)
+/* Tells whether a face is nearly parallel to the chart, and is not seen on edge or from behind. */
+static bool runs_along(const section *work, const cut_face *face)
 {
     vec3 corners[3];
     face_corners(work->sites, face, corners);
-    const vec3 normal = vec3_area_normal(corners[0], corners[1], corners[2]);
-    vec3 sum = {0, 0, 0};
+    vec3 mean = {0, 0, 0};
     for (size_t k = 0; k < 3; k++) {
-        sum = vec3_add_scaled(sum, work->levels[face->sites.corners[k]].level,
-                              vec3_sub(corners[(k + 2) % 3], corners[(k + 1) % 3]));
+        mean = vec3_add(mean, work->levels[face->sites.corners[k]].normal);
     }
-    return vec3_scale(0.5 / vec3_dot(normal, normal), vec3_cross(normal, sum));
+    const vec3 normal = vec3_unit(vec3_area_normal(corners[0], corners[1], corners[2]));
+    const double cosine = vec3_dot(normal, vec3_unit(mean));
+    return 1 - cosine * cosine < JOIN_SINE * JOIN_SINE && normal.z * cosine > EDGE_ON;
+}
+
+static bool can_join(const section *work, uint32_t s)
+{
+    const site_level *const site = &work->levels[s];
+    return fabs(site->level) <= work->manner.join * site->size + JOIN_SINE * site->beyond;
+}
+
+/* The chart snaps from farther to the faces and the fronts of older cuts that run along it. */
+static hssbem_status snap_sites(section *work)
+{
+    const size_t side_count = 3 * work->near_faces.count;
+    key_table edges = key_table_allocate(side_count, work->owner);
+    bool *const is_front = HSB_ALLOCATE(work->owner, side_count, bool);
+    HSB_TRY(hsb_arena_status(work->owner));
+    for (size_t i = 0; i < work->near_faces.count; i++) {
+        const cut_face *const face = &work->whole->faces.items[work->near_faces.items[i]];
+        const bool is_along = face->is_cut && runs_along(work, face);
+        for (size_t k = 0; k < 3; k++) {
+            const uint32_t a = face->sites.corners[k];
+            const uint32_t b = face->sites.corners[(k + 1) % 3];
+            work->levels[a].is_joined |= is_along && can_join(work, a);
+            if (!can_join(work, a) || !can_join(work, b)) {
+                continue;
+            }
+            const uint32_t known = key_table_find(&edges, edge_key(a, b));
+            is_front[known != HSB_NONE ? known : edges.count] = known == HSB_NONE && face->is_cut;
+            if (known == HSB_NONE) {
+                key_table_add(&edges, edge_key(a, b));
+            }
+        }
+    }
+    for (size_t e = 0; e < edges.count; e++) {
+        site_level *const a = &work->levels[edges.keys[e] >> 32];
+        site_level *const b = &work->levels[(uint32_t)edges.keys[e]];
+        const double length = vec3_distance(work->sites[edges.keys[e] >> 32], work->sites[(uint32_t)edges.keys[e]]);
+        if (is_front[e] && fabs(a->level - b->level) < JOIN_SINE * length &&
+            greater(fabs(a->level), fabs(b->level)) <= work->manner.join * a->size) {
+            a->is_joined = b->is_joined = true;
+        }
+    }
+    for (size_t s = 0; s < work->whole->sites.count; s++) {
+        site_level *const site = &work->levels[s];
+        site->is_snapped = site->is_known && (site->is_joined || fabs(site->level) <= work->manner.snap * site->size);
+    }
+    return HSSBEM_OK;
 }
 
 static hssbem_status measure_levels(section *work)
@@ -88,15 +136,8 @@ static hssbem_status measure_levels(section *work)
         for (size_t k = 0; k < 3; k++) {
             measure_site(work, face->sites.corners[k]);
         }
-        const bool is_joined = face->is_cut && vec3_length(level_gradient(work, face)) < JOIN_SINE;
-        for (size_t k = 0; k < 3; k++) {
-            site_level *const site = &work->levels[face->sites.corners[k]];
-            site->is_joined = site->is_joined || is_joined;
-            site->reach = is_joined ? greater(site->reach, work->manner.join * site->size) : site->reach;
-            site->is_snapped = fabs(site->level) <= site->reach;
-        }
     }
-    return HSSBEM_OK;
+    return snap_sites(work);
 }
 
 /* Tells whether a curved chart reaches or leaves the middle of an edge or a face, unseen by the sites around it. */
@@ -122,7 +163,7 @@ static bool hides_chart(const section *work, size_t count, const uint32_t *sites
         return false;
     }
     const chart_height under = section_height(work, at);
-    const double level = (at.z - under.height) * under.cosine;
+    const double level = (at.z - under.height) * under.normal.z;
     const double snap = work->manner.snap * size;
     if (under.beyond > snap || fabs(level - mean) < CURVE_TOLERANCE * size) {
         return false;
@@ -166,12 +207,13 @@ static section_node node_on_edge(const section *work, uint32_t a, uint32_t b)
     const vec3 to = work->sites[b];
     const double size = (work->levels[a].size + work->levels[b].size) / 2;
     double bracket[2] = {0, 1};
-    double rises[2] = {work->levels[a].rise, work->levels[b].rise};
+    const double warps[2] = {work->levels[a].warp, work->levels[b].warp};
+    double rises[2] = {work->levels[a].rise - warps[0], work->levels[b].rise - warps[1]};
     double along = 0;
     for (unsigned step = 0; step < ROOT_STEPS; step++) {
         along = bracket[0] + (bracket[1] - bracket[0]) * rises[0] / (rises[0] - rises[1]);
         const vec3 at = point_between(from, to, along);
-        const double rise = at.z - section_height(work, at).height;
+        const double rise = at.z - section_height(work, at).height - (1 - along) * warps[0] - along * warps[1];
         if (fabs(rise) < ON_CHART * size) {
             break;
         }
@@ -241,11 +283,12 @@ typedef struct overlap_search {
     bool has_freed;
 } overlap_search;
 
-/* Unsnaps that one of some nodes which the chart had to go farthest for, and spares older cuts that it joins. */
+/* Unsnaps that one of some nodes which the chart had to go farthest for. An older cut that it joins is spared if
+ * possible, and the chart then passes the freed site on the side that this cut does. */
 static void free_farthest(overlap_search *search, size_t count, const uint32_t *nodes)
 {
-    site_level *farthest = NULL;
-    double most = 0;
+    site_level *farthest[2] = {NULL, NULL};
+    double most[2] = {-1, -1};
     for (size_t i = 0; i < count; i++) {
         const section_node *const node = &search->work->nodes.items[nodes[i]];
         site_level *const site = &search->work->levels[node->ends[0]];
@@ -255,16 +298,33 @@ static void free_farthest(overlap_search *search, size_t count, const uint32_t *
         if (!site->is_snapped) {
             return;
         }
-        const double strain = fabs(site->level) / site->size * (site->is_joined ? 0.2 : 1);
-        if (strain > most + ON_CHART) {
-            most = strain;
-            farthest = site;
+        const double strain = (fabs(site->level) + site->beyond) / site->size;
+        if (strain > most[site->is_joined] + ON_CHART) {
+            most[site->is_joined] = strain;
+            farthest[site->is_joined] = site;
         }
     }
-    if (farthest != NULL) {
-        farthest->is_snapped = false;
+    site_level *const freed = farthest[0] != NULL ? farthest[0] : farthest[1];
+    if (freed == NULL) {
+        return;
+    }
+    const double warp = freed == farthest[0] && farthest[1] != NULL ? farthest[1]->rise : 0;
+    if (fabs(freed->rise - warp) + freed->beyond > ON_CHART * freed->size) {
+        freed->warp = warp;
+        freed->is_snapped = false;
         search->has_freed = true;
     }
+}
+
+static bool all_joined(const section *work, size_t count, const uint32_t *nodes)
+{
+    for (size_t i = 0; i < count; i++) {
+        const section_node *const node = &work->nodes.items[nodes[i]];
+        if (node->kind == NODE_SITE && !work->levels[node->ends[0]].is_joined) {
+            return false;
+        }
+    }
+    return true;
 }
 
 static void part_node_from_segment(overlap_search *search, uint32_t node, const uint32_t ends[2])
@@ -272,9 +332,11 @@ static void part_node_from_segment(overlap_search *search, uint32_t node, const 
     const section_node *const nodes = search->work->nodes.items;
     const vec3 a = nodes[ends[0]].at;
     const vec3 b = nodes[ends[1]].at;
+    const uint32_t all[3] = {node, ends[0], ends[1]};
     if (node != ends[0] && node != ends[1] &&
-        flat_segment_distance(a, b, nodes[node].at) < OVERLAP_RATIO * segment_distance(a, b, nodes[node].at)) {
-        free_farthest(search, 3, (const uint32_t[]){node, ends[0], ends[1]});
+        flat_segment_distance(a, b, nodes[node].at) <
+            OVERLAP_RATIO * segment_distance(a, b, nodes[node].at) && !all_joined(search->work, 3, all)) {
+        free_farthest(search, 3, all);
     }
 }
 
@@ -310,7 +372,7 @@ static hssbem_status free_overlaps(section *work, bool *has_freed)
         const uint32_t *const ends = work->trace.items[i].nodes;
         const vec3 a = work->nodes.items[ends[0]].at;
         const vec3 b = work->nodes.items[ends[1]].at;
-        if (flat_distance(a, b) < OVERLAP_RATIO * vec3_distance(a, b)) {
+        if (flat_distance(a, b) < OVERLAP_RATIO * vec3_distance(a, b) && !all_joined(work, 2, ends)) {
             free_farthest(&search, 2, ends);
         }
     }
