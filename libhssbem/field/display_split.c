@@ -2,6 +2,7 @@
  * from the end of each arc to the start of another, as in Weiler and Atherton's clipping. */
 #include "field/display_split.h"
 
+#include <stdio.h>//T
 #include "base/status.h"
 #include "field/ears.h"
 #include "field/lips.h"
@@ -160,7 +161,8 @@ static double stray_from_shadow(const splitter *work, vec3 point, double weights
     const vec3 gap = vec3_sub(point, hsb_closest_on_triangle(point, a, b, c, weights));
     const vec3 normal = vec3_unit(vec3_area_normal(a, b, c));
     const double reach = vec3_distance(a, b) + vec3_distance(b, c) + vec3_distance(c, a) +
-                         surface_longest_edge(work->draft->given, work->triangle);
+                         surface_longest_edge(work->draft->given, work->triangle) +
+                         2 * surface_longest_edge(&work->lips->coarse->shape, work->draft->feet[corners[0]].triangle);
     return vec3_length(gap) > reach ? HUGE_VAL : vec3_length(vec3_add_scaled(gap, -vec3_dot(gap, normal), normal));
 }
 
@@ -242,13 +244,29 @@ static uint32_t walk_lips(splitter *work, const gate *from, lip_walk *walk)
     return HSB_NONE;
 }
 
-/* Goes round each share of the triangle, and returns how far that strays from its shadow. */
-static double trace_shares(splitter *work, bool is_forwards, bool is_drafted)
+typedef enum heading { FORWARDS, BACKWARDS, EITHER_WAY } heading;
+
+static double try_walk(splitter *work, const gate *from, lip_walk walk, bool is_forwards)
 {
-    lip_walk walk = {.is_forwards = is_forwards, .is_drafted = is_drafted};
+    const size_t corner_count = work->corner_count;
+    walk.is_forwards = is_forwards;
+    walk.is_drafted = false;
+    walk.stray = 0;
+    walk_lips(work, from, &walk);
+    work->corner_count = corner_count;
+    return walk.stray;
+}
+
+/* Goes round each share of the triangle, and returns how far that strays from its shadow. */
+static double trace_shares(splitter *work, heading way, bool is_drafted)
+{
+    lip_walk walk = {.is_drafted = is_drafted};
     for (uint32_t first = 0; first < work->gate_count && walk.stray < HUGE_VAL; first++) {
         for (uint32_t arc = first; !walk.is_taken[first] && arc != HSB_NONE;) {
-            arc = walk_lips(work, &work->gates[add_arc(work, arc)], &walk);
+            const gate *const from = &work->gates[add_arc(work, arc)];
+            walk.is_forwards = way == EITHER_WAY ? try_walk(work, from, walk, true) <= try_walk(work, from, walk, false)
+                                                 : way == FORWARDS;
+            arc = walk_lips(work, from, &walk);
         }
         work->corner_count = is_drafted ? work->corner_count : 0;
         fill_polygon(work);
@@ -256,14 +274,20 @@ static double trace_shares(splitter *work, bool is_forwards, bool is_drafted)
     return walk.stray;
 }
 
-/* A triangle may be wound either way, and its shadow may be folded over, so the lips are tried in both directions. */
+/* A triangle may be wound either way, and its shadow may be folded over or twisted, so each heading is tried. */
 static void split_triangle(splitter *work)
 {
-    const double forwards = work->lips != NULL ? trace_shares(work, true, false) : HUGE_VAL;
-    const double backwards = work->lips != NULL ? trace_shares(work, false, false) : HUGE_VAL;
-    if (lesser(forwards, backwards) < HUGE_VAL) {
-        trace_shares(work, forwards <= backwards, true);
+    heading best = FORWARDS;
+    double least = HUGE_VAL;
+    for (heading way = FORWARDS; work->lips != NULL && way <= EITHER_WAY && least > 0; way++) {
+        const double stray = trace_shares(work, way, false);
+        best = stray < least ? way : best;
+        least = lesser(stray, least);
+    }
+    if (least < HUGE_VAL) {
+        trace_shares(work, best, true);
     } else {
+if(work->lips){fprintf(stderr,"hub %zu gates\n",work->gate_count);for(int k=0;k<3;k++){display_foot f=work->draft->feet[work->draft->given->triangles[work->triangle].corners[k]];fprintf(stderr,"    %u %g %g %g\n",f.triangle,f.position.x,f.position.y,f.position.z);}}//T
         split_at_hub(work);
     }
 }

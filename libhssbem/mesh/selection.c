@@ -36,12 +36,14 @@ static hssbem_status points_as_triangles(const surface *shape, arena *owner, sur
     return HSSBEM_OK;
 }
 
-static hssbem_status fill_selection(const surface *shape, hssbem_selection *selection)
+static hssbem_status fill_selection(const hssbem_mesh *mesh, hssbem_selection *selection)
 {
+    const surface *const shape = &mesh->surface;
     arena *const memory = &selection->memory;
     surface whole;
     HSB_TRY(points_as_triangles(shape, memory, &whole));
-    HSB_TRY(hsb_weld(&whole, memory, &selection->welded, &selection->first_copies));
+    HSB_TRY(shape->triangle_count > 0 ? hsb_weld_mesh(mesh, memory, &selection->welded, &selection->first_copies)
+                                      : hsb_weld(&whole, memory, &selection->welded, &selection->first_copies));
     selection->used = HSB_ALLOCATE(memory, shape->vertex_count, bool);
     selection->chosen = HSB_ALLOCATE(memory, shape->vertex_count, bool);
     selection->vertices = HSB_ALLOCATE(memory, shape->vertex_count, uint32_t);
@@ -62,7 +64,7 @@ hssbem_status hssbem_selection_create(const hssbem_mesh *mesh, hssbem_selection 
     hssbem_selection *const made = HSB_ALLOCATE(&memory, 1, hssbem_selection);
     HSB_TRY(hsb_arena_status(&memory));
     *made = (hssbem_selection){.mesh = hsb_mesh_share(mesh), .memory = memory};
-    const hssbem_status status = fill_selection(&mesh->surface, made);
+    const hssbem_status status = fill_selection(mesh, made);
     if (status == HSSBEM_OK) {
         *selection = made;
     } else {

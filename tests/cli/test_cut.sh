@@ -8,10 +8,10 @@ across() {
     printf 'v %s -20 %s\nv %s 20 %s\nv %s 20 20\nv %s -20 20\nf 1 2 3 4\n' "$1" "$2" "$1" "$2" "$1" "$1"
 }
 
-# marked FILE: how many vertices of a .vtk file have the field cut.
+# marked FILE: how many vertices of a .vtk file have 1 in its last field, which is cut.
 marked() {
-    awk '/^[A-Za-z]/ && $1 != "LOOKUP_TABLE" { is_in = $1 == "cut" || $2 == "cut"; next }
-        is_in { for (i = 1; i <= NF; i++) count += $i } END { print count + 0 }' "$1"
+    start=$(grep -abo -E '^(SCALARS )?cut ' "$1" | cut -d: -f1)
+    tail -c +"$start" "$1" | od -An -v -tx1 | tr -d '\n' | grep -o ' 3f f0' | wc -l
 }
 
 # longest FILE: the greatest length along x of an edge in an OBJ file.

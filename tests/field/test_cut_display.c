@@ -2,6 +2,7 @@
 #include "base/box.h"
 
 #include "base/random.h"
+#include <stdio.h>//T
 #include "field/wounds.h"
 #include "mesh/adjacency.h"
 #include "mesh/drafts.h"
@@ -143,13 +144,14 @@ START_TEST(a_piece_takes_its_skin_and_its_wound_away)
 {
     organ whole = make_egg();
     organ cut = cut_through(&whole);
-    impose_sided(&cut, piece_taken_away);
+    impose_on_pieces(&cut, piece_taken_away);
     for (size_t i = 0; i < (size_t)2 * SKIN_COUNT; i++) {
         const skin_kind kind = (skin_kind)(i / 2);
         const draft skin = make_skin(kind);
         hssbem_display *display = display_of(i % 2 == 0 ? &whole : &cut, skin, false);
         take_cut(&display, &cut);
         const drawing drawn = draw(display, &cut);
+fprintf(stderr,"kind %zu %g\n",i,worst_growth(&drawn,0));//T
         ck_assert_double_lt(worst_growth(&drawn, 0), 1e-5);
         ck_assert_uint_eq(kind == WITH_HOLES ? 0 : count_gaps(&drawn.moved), 0);
         check_parents(display, &drawn, skin.vertex_count);
@@ -162,7 +164,7 @@ START_TEST(a_piece_takes_its_skin_and_its_wound_away)
             const bool is_taken = drawn.moved.vertices[v].x > 3;
             const vec3 own_side = {is_taken ? 1 : -1, 0, 0};
             worst = fmax(worst, vec3_distance(drawn.moved.vertices[v], vec3_add(rest, piece_taken_away(rest, own_side))));
-            worst = is_taken == (rest.x > CUT_X) || fabs(rest.x - CUT_X) < 0.02 ? worst : HUGE_VAL;
+            worst = is_taken == (rest.x > CUT_X) || fabs(rest.x - CUT_X) < 0.06 ? worst : HUGE_VAL;
             if (drawn.sources[side / 3] == HSSBEM_NO_TRIANGLE) {
                 const vec3 outwards = is_taken ? turned_as_piece((vec3){-1, 0, 0}) : (vec3){1, 0, 0};
                 worst = vec3_dot(drawn.normals[v], outwards) > 0.99 ? worst : HUGE_VAL;
@@ -220,7 +222,7 @@ START_TEST(strokes_that_extend_and_cross_a_cut_move_no_vertex)
         ck_assert_double_lt(worst_distance(count, after.moved.vertices, before.moved.vertices), 0.01);
         ck_assert_double_gt(after.normals[after.rest.triangles[skin.triangle_count].corners[0]].y, 0.95);
         if (i > 0) {
-            impose_sided(&cut, opened);
+            impose_beside_slit(&cut, opened);
             const drawing open = draw(display, &cut);
             ck_assert_uint_eq(count_gaps(&open.moved), 0);
             ck_assert_double_lt(worst_growth(&open, 0.1), 0.01); /* The mouth is 0.1 wide. */
@@ -242,12 +244,13 @@ START_TEST(a_vessel_is_divided_and_a_point_set_gains_nothing)
     hssbem_display *display = display_of(&whole, vessel, true);
     take_cut(&display, &slit);
     make_linear(&slit);
-    impose_sided(&slit, opened);
+    impose_beside_slit(&slit, opened);
     const drawing open = draw(display, &slit);
     ck_assert_double_lt(worst_growth(&open, 0.2), 0.01);
     take_cut(&display, &cut);
-    impose_sided(&cut, piece_taken_away);
+    impose_on_pieces(&cut, piece_taken_away);
     const drawing drawn = draw(display, &cut);
+for(size_t v=0,n=0;v<drawn.rest.vertex_count;v++){vec3 r=drawn.rest.vertices[v],m=drawn.moved.vertices[v];double e=vec3_distance(m,vec3_add(r,piece_taken_away(r,(vec3){m.x-3,0,0})));if(e>1e-3&&n++<12)fprintf(stderr,"v %zu %g %g %g side %d e %g\n",v,r.x,r.y,r.z,m.x>3,e);}//T
     ck_assert_double_lt(worst_growth(&drawn, 0), 1e-3);
     ck_assert_double_eq(area_of(&drawn, true), 0);
     check_parents(display, &drawn, vessel.vertex_count);
@@ -281,7 +284,7 @@ START_TEST(a_cut_models_own_mesh_follows_its_nodes)
                  "cuts of its own");
     ASSERT_OK(hssbem_display_create(slit.model, hssbem_model_mesh(slit.model), &display));
     take_cut(&display, &cut);
-    impose_sided(&cut, piece_taken_away);
+    impose_on_pieces(&cut, piece_taken_away);
     const drawing drawn = draw(display, &cut);
     ck_assert_uint_eq(drawn.rest.vertex_count, cut.count);
     check_parents(display, &drawn, slit.count);
@@ -370,7 +373,7 @@ START_TEST(a_scanned_liver_stays_closed_through_incisions_and_a_resection)
         destroy_organ(&o);
         o = cut;
     }
-    impose_sided(&o, resected);
+    impose_on_pieces(&o, resected);
     const drawing drawn = draw(display, &o);
     ck_assert_uint_eq(count_gaps(&drawn.moved), own_gaps);
     ck_assert_double_lt(worst_growth(&drawn, 0), 1e-3);

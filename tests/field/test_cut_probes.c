@@ -14,7 +14,7 @@ static organ make_bar(double anchored_below)
 }
 
 /* This slit parts the bar's end into an upper and a lower prong. */
-#define SLIT_Z 0.03
+#define SLIT_Z 0.125
 static organ cut_prongs(const organ *o)
 {
     return cut_organ(o, (vec3){-0.2, 0, SLIT_Z}, (vec3){0, 2, 0}, (vec3){2, 0, 0});
@@ -25,7 +25,7 @@ enum { PAIRS = 12, POINTS = 2 * PAIRS };
 /* They lie in pairs, above and below the slit, from a hair's breadth to the middle of a prong. */
 static vec3 *points_by_slit(void)
 {
-    const double gaps[4] = {1e-5, 0.01, 0.08, 0.22};
+    const double gaps[4] = {1e-5, 0.01, 0.08, 0.2};
     vec3 *const points = TEST_ARRAY(POINTS, vec3);
     for (size_t i = 0; i < POINTS; i++) {
         const size_t place = i / 8;
@@ -47,7 +47,7 @@ START_TEST(a_linear_field_is_met_on_both_sides_of_a_slit)
         ck_assert(read.is_inside[i]);
         points[i] = linear_motion(points[i]);
     }
-    printf("linear %g %g\n", worst_distance(POINTS, read.displacements, points), worst_tensor_error(POINTS, read.stresses, uniform_stress(POISSON)));
+    fprintf(stderr, "linear %g %g\n", worst_distance(POINTS, read.displacements, points), worst_tensor_error(POINTS, read.stresses, uniform_stress(POISSON)));
     ck_assert_double_lt(worst_distance(POINTS, read.displacements, points), 2e-5); /* The strain moves them by 2e-3. */
     ck_assert_double_lt(worst_tensor_error(POINTS, read.stresses, uniform_stress(POISSON)), 0.05);
     destroy_organ(&cut);
@@ -73,7 +73,7 @@ static void open_prongs(const organ *o)
 static hssbem_mesh *kerfed_bar(void)
 {
     enum { NX = 10, NY = 4, NZ = 5 };
-    const double heights[NZ + 1] = {-0.5, -0.24, SLIT_Z - 0.003, SLIT_Z + 0.003, 0.27, 0.5};
+    const double heights[NZ + 1] = {-0.5, -0.19, SLIT_Z - 0.003, SLIT_Z + 0.003, 0.31, 0.5};
     draft made = {0, 0, TEST_ARRAY((size_t)24 * NX * NY * NZ, vec3), TEST_ARRAY((size_t)12 * NX * NY * NZ, triangle)};
     const int counts[3] = {NX, NY, NZ};
     for (int face = 0; face < 6 * NX * NY * NZ; face++) {
@@ -114,8 +114,9 @@ START_TEST(open_prongs_read_as_those_of_a_new_build_with_a_kerf)
         open_prongs(&built);
         const readings read = probe_organ(&cut, POINTS, points);
         const readings expected = probe_organ(&built, POINTS, beside_kerf);
+if(is_large){for(size_t i=0;i<POINTS;i++)fprintf(stderr,"p %zu %.4f %.4f | %.4f %.4f  s %.1f %.1f\n",i,read.displacements[i].x,read.displacements[i].z,expected.displacements[i].x,expected.displacements[i].z,read.stresses[i].at[0],expected.stresses[i].at[0]);for(int k=0;k<6;k++){vec3 q={(k/2)*.5-1*(k/2==1),0,k%2-.5};q.x=k/2==2?1:k/2?-1:0;vec3 a=cut.displacements[nodes_nearest(&cut,q)[0]],b=built.displacements[nodes_nearest(&built,q)[0]];fprintf(stderr,"n %g %g: %.4f %.4f | %.4f %.4f\n",q.x,q.z,a.x,a.z,b.x,b.z);}fprintf(stderr,"conv %d %d\n",hssbem_body_has_converged(cut.body),hssbem_body_has_converged(built.body));}//T
         const double error = relative_error((size_t)6 * POINTS, (double *)read.stresses, (double *)expected.stresses);
-        printf("kerf %g %g\n", worst_distance(POINTS, read.displacements, expected.displacements) / opening, error);
+        fprintf(stderr, "kerf %g %g\n", worst_distance(POINTS, read.displacements, expected.displacements) / opening, error);
         ck_assert_double_lt(worst_distance(POINTS, read.displacements, expected.displacements), 0.05 * opening);
         ck_assert_double_lt(error, 0.25);
     }
@@ -136,7 +137,7 @@ START_TEST(open_prongs_read_as_those_of_a_new_build_with_a_kerf)
             on_face = vec3_add_scaled(on_face, vec3_component(weights[i], k), cut.displacements[corners[k]]);
         }
         ck_assert_double_eq_tol(normals[i].z, i % 2 == 0 ? -1 : 1, 1e-9);
-        printf("face %g\n", vec3_distance(read.displacements[i], on_face) / opening);
+        fprintf(stderr, "face %g\n", vec3_distance(read.displacements[i], on_face) / opening);
         ck_assert_double_lt(vec3_distance(read.displacements[i], on_face), 0.02 * opening);
     }
     hssbem_locator_destroy(locator);
@@ -157,7 +158,7 @@ START_TEST(landmarks_on_either_side_of_a_slit_open_it)
     ASSERT_OK(hssbem_body_reserve_landmarks(cut.body, landmarks, 0));
     ASSERT_OK(hssbem_body_add_landmarks(cut.body, landmarks, 2, NULL, NULL, (const double *)targets));
     solve_organ(&cut);
-    printf("landmarks %g\n", worst_distance(2, probe_organ(&cut, 2, points).displacements, targets));
+    fprintf(stderr, "landmarks %g\n", worst_distance(2, probe_organ(&cut, 2, points).displacements, targets));
     ck_assert_double_lt(worst_distance(2, probe_organ(&cut, 2, points).displacements, targets), 4e-4);
     ck_assert_double_gt(cut.displacements[nodes_nearest(&cut, (vec3){1, 0, 0.5})[0]].z, 0.005);
     ck_assert_double_lt(cut.displacements[nodes_nearest(&cut, (vec3){1, 0, -0.5})[0]].z, -0.01);
@@ -189,7 +190,7 @@ START_TEST(a_piece_with_an_inclusion_reads_as_a_new_build_of_it)
     organ whole = with_tumour(box_mesh((vec3){2, 1, 1}, 8, 4, 4));
     organ built = with_tumour(draft_mesh(draft_box((vec3){CUT_X, -0.5, -0.5}, (vec3){1, 0.5, 0.5}, 4)));
     organ cut = cut_organ(&whole, (vec3){CUT_X, 0, -2}, (vec3){0, 2, 0}, (vec3){0, 0, 4});
-    impose_sided(&cut, piece_taken_away);
+    impose_on_pieces(&cut, piece_taken_away);
     readings read = probe_organ(&cut, COUNT, points);
     for (size_t i = 0; i < COUNT; i++) {
         ck_assert(read.is_inside[i]);
@@ -199,13 +200,14 @@ START_TEST(a_piece_with_an_inclusion_reads_as_a_new_build_of_it)
 
     make_linear(&cut);
     make_linear(&built);
-    impose_sided(&cut, piece_strained);
+    impose_on_pieces(&cut, piece_strained);
     impose(&built, linear_motion);
     read = probe_organ(&cut, COUNT, points);
     const readings expected = probe_organ(&built, IN_PIECE, points);
+for(size_t i=0;i<IN_PIECE;i++)fprintf(stderr,"q %g %g\n",vec3_distance(read.displacements[i],linear_motion(points[i])),vec3_distance(expected.displacements[i],linear_motion(points[i])));//T
     ck_assert_double_lt(worst_distance(IN_PIECE, read.displacements, expected.displacements), 2e-5);
     for (size_t i = 0; i < IN_PIECE; i++) {
-        printf("piece %g\n", worst_tensor_error(1, &read.stresses[i], expected.stresses[i]));
+        fprintf(stderr, "piece %g\n", worst_tensor_error(1, &read.stresses[i], expected.stresses[i]));
         ck_assert_double_lt(worst_tensor_error(1, &read.stresses[i], expected.stresses[i]), 0.08);
     }
     ck_assert_double_lt(tensor_norm(&read.stresses[IN_PIECE]), 1e-6);
@@ -231,7 +233,7 @@ static hssbem_status try_cut(void *context)
 
 START_TEST(probes_carry_over_and_each_node_reads_its_own_side)
 {
-    organ whole = make_organ(box_mesh((vec3){2, 1, 1}, 2, 1, 1), (organ_recipe){POISSON, NO_ANCHORS, 0.001, NULL});
+    organ whole = make_bar(NO_ANCHORS);
     organ cut = cut_organ(&whole, (vec3){CUT_X, 0, -2}, (vec3){0, 2, 0}, (vec3){0, 0, 4});
     const vec3 points[2] = {{CUT_X + 0.01, 0, 0}, {CUT_X - 0.01, 0, 0}};
     hssbem_probe *former[2];
@@ -244,7 +246,7 @@ START_TEST(probes_carry_over_and_each_node_reads_its_own_side)
         hssbem_probe_destroy(former[i]);
     }
     make_linear(&cut);
-    impose_sided(&cut, piece_strained);
+    impose_on_pieces(&cut, piece_strained);
     vec3 *const moved = TEST_ARRAY(cut.count, vec3);
     tensor *const stresses = TEST_ARRAY(cut.count, tensor);
     ASSERT_OK(hssbem_probe_get_displacements(probes[0], cut.body, cut.count, (double *)moved));
@@ -252,7 +254,7 @@ START_TEST(probes_carry_over_and_each_node_reads_its_own_side)
     ck_assert_double_lt(worst_distance(cut.count, moved, cut.displacements), 1e-9);
     for (size_t node = 0; node < cut.count; node++) {
         if (vec3_length(moved[node]) > 0.1) {
-            printf("node %g\n", worst_tensor_error(1, &stresses[node], uniform_stress(POISSON)));
+            fprintf(stderr, "node %g\n", worst_tensor_error(1, &stresses[node], uniform_stress(POISSON)));
             ck_assert_double_lt(worst_tensor_error(1, &stresses[node], uniform_stress(POISSON)), 0.1);
         } else {
             ck_assert_double_lt(tensor_norm(&stresses[node]), 1e-6);

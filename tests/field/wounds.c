@@ -2,6 +2,7 @@
 #include "field/wounds.h"
 
 #include "mesh/drafts.h"
+#include "model/model.h"
 
 hssbem_mesh *stroke_sheet(vec3 middle, vec3 half_front, vec3 rise)
 {
@@ -20,15 +21,32 @@ organ cut_organ(const organ *o, vec3 middle, vec3 half_front, vec3 rise)
     return organ_of_model(cut);
 }
 
-void impose_sided(const organ *o, sided_field field)
+static void hold_node(const organ *o, uint32_t node, sided_field field, vec3 side)
 {
-    const surface *const shape = &hssbem_model_mesh(o->model)->surface;
-    for (size_t corner = 0; corner < 3 * shape->triangle_count; corner++) {
-        const uint32_t node = shape->triangles[corner / 3].corners[corner % 3];
-        const vec3 rest = o->positions[node];
-        const vec3 inset = vec3_add_scaled(rest, 1e-3, vec3_sub(surface_centroid(shape, corner / 3), rest));
-        const vec3 target = field(rest, vec3_add_scaled(inset, -1e-6, vec3_unit(surface_area_normal(shape, corner / 3))));
-        ASSERT_OK(hssbem_body_set_displacements(o->body, 1, &node, (const double *)&target));
+    const vec3 target = field(o->positions[node], side);
+    ASSERT_OK(hssbem_body_set_displacements(o->body, 1, &node, (const double *)&target));
+}
+
+void impose_on_pieces(const organ *o, sided_field field)
+{
+    for (uint32_t node = 0; node < o->count; node++) {
+        const model_part *const part = &o->model->parts[o->model->point_parts[o->model->node_points[node]]];
+        hold_node(o, node, field, vec3_add_scaled(part->centre, part->size, part->bulk.centre));
+    }
+    solve_organ(o);
+}
+
+void impose_beside_slit(const organ *o, sided_field field)
+{
+    const hssbem_mesh *const mesh = hssbem_model_mesh(o->model);
+    for (uint32_t node = 0; node < o->count; node++) {
+        hold_node(o, node, field, o->positions[node]);
+    }
+    for (size_t corner = 0; corner < 3 * mesh->surface.triangle_count; corner++) {
+        const vec3 normal = vec3_unit(surface_area_normal(&mesh->surface, corner / 3));
+        if (mesh->twins[corner / 3] != HSB_NONE && fabs(normal.x) > 0.7) {
+            hold_node(o, mesh->surface.triangles[corner / 3].corners[corner % 3], field, (vec3){CUT_X - normal.x, 0, 0});
+        }
     }
     solve_organ(o);
 }
