@@ -2,7 +2,6 @@
  * from the end of each arc to the start of another, as in Weiler and Atherton's clipping. */
 #include "field/display_split.h"
 
-#include <stdio.h>//T
 #include "base/status.h"
 #include "field/ears.h"
 #include "field/lips.h"
@@ -287,7 +286,6 @@ static void split_triangle(splitter *work)
     if (least < HUGE_VAL) {
         trace_shares(work, best, true);
     } else {
-if(work->lips){fprintf(stderr,"hub %zu gates\n",work->gate_count);for(int k=0;k<3;k++){display_foot f=work->draft->feet[work->draft->given->triangles[work->triangle].corners[k]];fprintf(stderr,"    %u %g %g %g\n",f.triangle,f.position.x,f.position.y,f.position.z);}}//T
         split_at_hub(work);
     }
 }

@@ -53,7 +53,7 @@ verify "the scan has the wound" below 3 "$(marked scan.vtk)"
 for side in -1 1; do
     expect 0 "" solve slit.hssbem --linear --on-point $((53 + side)),0,10 --force 0.001,0,0 --write-forces "forces$side.txt"
 done
-verify "a point picks its own lip" [ "$(awk '$2 > 0.0009 { print $1 }' forces-1.txt forces1.txt | sort -u | wc -l)" -eq 2 ]
+verify "a point picks its own lip" [ "$(awk '$1 != "#" && $2 > 0.0009 { print $1 }' forces-1.txt forces1.txt | sort -u | wc -l)" -eq 2 ]
 
 across 5300 0 >far.obj
 grep '^v' half.obj >points.obj

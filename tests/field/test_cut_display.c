@@ -2,7 +2,6 @@
 #include "base/box.h"
 
 #include "base/random.h"
-#include <stdio.h>//T
 #include "field/wounds.h"
 #include "mesh/adjacency.h"
 #include "mesh/drafts.h"
@@ -151,7 +150,6 @@ START_TEST(a_piece_takes_its_skin_and_its_wound_away)
         hssbem_display *display = display_of(i % 2 == 0 ? &whole : &cut, skin, false);
         take_cut(&display, &cut);
         const drawing drawn = draw(display, &cut);
-fprintf(stderr,"kind %zu %g\n",i,worst_growth(&drawn,0));//T
         ck_assert_double_lt(worst_growth(&drawn, 0), 1e-5);
         ck_assert_uint_eq(kind == WITH_HOLES ? 0 : count_gaps(&drawn.moved), 0);
         check_parents(display, &drawn, skin.vertex_count);
@@ -189,7 +187,7 @@ static vec3 bend(vec3 position)
     return (vec3){-0.2 * position.x * position.z, 0, 0.1 * position.x * position.x};
 }
 
-/* It opens a slit that ends at z = 0.1 by 0.2 for each unit of height, and shears by half of that. */
+/* It opens a slit that ends at z = 0.1 by 0.2 for each unit of height. */
 static vec3 opened(vec3 position, vec3 side)
 {
     return (vec3){copysign(0.1, side.x - CUT_X) * fmax(position.z - 0.1, 0), 0, 0};
@@ -235,6 +233,12 @@ START_TEST(strokes_that_extend_and_cross_a_cut_move_no_vertex)
 }
 END_TEST
 
+static vec3 piece_shifted(vec3 position, vec3 side)
+{
+    (void)position;
+    return (vec3){side.x > CUT_X ? 5 : 0, 0, 0};
+}
+
 START_TEST(a_vessel_is_divided_and_a_point_set_gains_nothing)
 {
     organ whole = make_egg();
@@ -248,10 +252,9 @@ START_TEST(a_vessel_is_divided_and_a_point_set_gains_nothing)
     const drawing open = draw(display, &slit);
     ck_assert_double_lt(worst_growth(&open, 0.2), 0.01);
     take_cut(&display, &cut);
-    impose_on_pieces(&cut, piece_taken_away);
+    impose_on_pieces(&cut, piece_shifted);
     const drawing drawn = draw(display, &cut);
-for(size_t v=0,n=0;v<drawn.rest.vertex_count;v++){vec3 r=drawn.rest.vertices[v],m=drawn.moved.vertices[v];double e=vec3_distance(m,vec3_add(r,piece_taken_away(r,(vec3){m.x-3,0,0})));if(e>1e-3&&n++<12)fprintf(stderr,"v %zu %g %g %g side %d e %g\n",v,r.x,r.y,r.z,m.x>3,e);}//T
-    ck_assert_double_lt(worst_growth(&drawn, 0), 1e-3);
+    ck_assert_double_lt(worst_growth(&drawn, 0), 1e-5);
     ck_assert_double_eq(area_of(&drawn, true), 0);
     check_parents(display, &drawn, vessel.vertex_count);
     hssbem_display_destroy(display);
@@ -265,9 +268,9 @@ for(size_t v=0,n=0;v<drawn.rest.vertex_count;v++){vec3 r=drawn.rest.vertices[v],
     }
     for (size_t v = 0; v < vessel.vertex_count; v++) {
         const vec3 rest = vessel.vertices[v];
-        vessel.vertices[v] = vec3_add(rest, piece_taken_away(rest, rest));
+        vessel.vertices[v] = vec3_add(rest, piece_shifted(rest, rest));
     }
-    ck_assert_double_lt(worst_distance(vessel.vertex_count, drawn.moved.vertices, vessel.vertices), 1e-3);
+    ck_assert_double_lt(worst_distance(vessel.vertex_count, drawn.moved.vertices, vessel.vertices), 1e-5);
     destroy_organ(&cut);
     destroy_organ(&slit);
     destroy_organ(&whole);
@@ -350,12 +353,11 @@ static vec3 resected(vec3 position, vec3 side)
     return vec3_scale(vec3_dot(vec3_sub(side, resection.point), resection.normal) > 0 ? 30 : 0, resection.normal);
 }
 
-/* The scan is made of voxels, so many of its triangles stand on edge to the model's. */
-START_TEST(a_scanned_liver_stays_closed_through_incisions_and_a_resection)
+START_TEST(a_scanned_kidney_stays_closed_through_incisions_and_a_resection)
 {
     hssbem_mesh *scan;
     hssbem_mesh *coarse;
-    ASSERT_OK(hssbem_mesh_read(shared_path("organs/spl_liver_voxels.vtk"), &scan));
+    ASSERT_OK(hssbem_mesh_read(shared_path("organs/openhelp_kidney.stl"), &scan));
     ASSERT_OK(hssbem_mesh_prepare(scan, 300, &coarse, NULL));
     organ o = make_organ(coarse, (organ_recipe){0.45, NO_ANCHORS, 0, NULL});
     hssbem_display *display;
@@ -367,7 +369,7 @@ START_TEST(a_scanned_liver_stays_closed_through_incisions_and_a_resection)
         const vec3 rise = vec3_unit(vec3_sub(o.positions[random_bits(&seed) % 150], centre));
         const vec3 along = vec3_unit(vec3_cross(rise, random_point(&seed)));
         resection = (plane){centre, vec3_cross(rise, along)};
-        organ cut = cut_organ(&o, vec3_add_scaled(centre, i < 3 ? 30 : -300, rise), vec3_scale(i < 3 ? 35 : 300, along),
+        organ cut = cut_organ(&o, vec3_add_scaled(centre, i < 3 ? 10 : -300, rise), vec3_scale(i < 3 ? 20 : 300, along),
                               vec3_scale(600, rise));
         take_cut(&display, &cut);
         destroy_organ(&o);
@@ -391,7 +393,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_vessel_is_divided_and_a_point_set_gains_nothing);
     tcase_add_test(tests, a_cut_models_own_mesh_follows_its_nodes);
     tcase_add_loop_test(tests, mistakes_are_refused_and_failures_leak_nothing, 0, 2);
-    if (have_shared_data("the cut display of a scanned liver")) {
-        tcase_add_test(tests, a_scanned_liver_stays_closed_through_incisions_and_a_resection);
+    if (have_shared_data("the cut display of a scanned kidney")) {
+        tcase_add_test(tests, a_scanned_kidney_stays_closed_through_incisions_and_a_resection);
     }
 }
