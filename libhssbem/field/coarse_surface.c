@@ -7,7 +7,7 @@
 
 hssbem_status hsb_coarse_surface_create(const hssbem_model *model, arena *owner, coarse_surface *made)
 {
-    *made = (coarse_surface){.twins = model->mesh->twins, .bounds = box_empty()};
+    *made = (coarse_surface){.twins = model->mesh->twins, .roots = model->mesh->roots, .bounds = box_empty()};
     triangle *const outward = HSB_ALLOCATE(owner, model->mesh->surface.triangle_count, triangle);
     HSB_TRY(hsb_weld_mesh(model->mesh, owner, &made->shape, NULL));
     for (size_t t = 0; t < made->shape.triangle_count; t++) {

@@ -9,7 +9,8 @@
 typedef struct coarse_surface {
     surface shape; /* It is welded, but not across a cut, and faces out of the material. */
     adjacency links;
-    const uint32_t *twins; /* These are the mesh's. */
+    const uint32_t *twins; /* These and the next are the mesh's. */
+    const uint32_t *roots;
     box bounds;
 } coarse_surface;
 

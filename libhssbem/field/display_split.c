@@ -21,6 +21,7 @@ typedef struct splitter {
     display_draft *draft;
     lip_set *lips;         /* The skin has these, */
     const slit_set *slits; /* and a mesh inside has these. */
+    double spacing;        /* This is between the model's nodes, before any cut. */
 
     uint32_t triangle;
     bool has_share;
@@ -273,12 +274,23 @@ static double trace_shares(splitter *work, heading way, bool is_drafted)
     return walk.stray;
 }
 
+/* A scan may have tunnels and splinters that its model lacks. Joining those to the wound would drag it out of shape. */
+static bool is_on_skin(const splitter *work)
+{
+    bool is_near = work->lips != NULL;
+    for (size_t k = 0; is_near && k < 3; k++) {
+        const added_vertex corner = drafted_vertex(work->draft, work->draft->given->triangles[work->triangle].corners[k]);
+        is_near = vec3_distance(corner.position, corner.foot.position) <= work->spacing;
+    }
+    return is_near;
+}
+
 /* A triangle may be wound either way, and its shadow may be folded over or twisted, so each heading is tried. */
 static void split_triangle(splitter *work)
 {
     heading best = FORWARDS;
     double least = HUGE_VAL;
-    for (heading way = FORWARDS; work->lips != NULL && way <= EITHER_WAY && least > 0; way++) {
+    for (heading way = FORWARDS; is_on_skin(work) && way <= EITHER_WAY && least > 0; way++) {
         const double stray = trace_shares(work, way, false);
         best = stray < least ? way : best;
         least = lesser(stray, least);
@@ -312,7 +324,14 @@ hssbem_status hsb_split_skin(const coarse_surface *coarse, display_draft *draft)
 {
     lip_set lips;
     HSB_TRY(hsb_lips_create(coarse, draft->memory, &lips));
-    return split_all(&(splitter){.draft = draft, .lips = &lips}, coarse->shape.vertex_count);
+    double area = 0;
+    size_t uncut_count = 0;
+    for (size_t t = 0; t < coarse->shape.triangle_count; t++) {
+        area += is_cut_face(coarse, t) ? 0 : vec3_length(surface_area_normal(&coarse->shape, t));
+        uncut_count += !is_cut_face(coarse, t) && coarse->roots[t] == t;
+    }
+    const double spacing = sqrt(2 * area / (double)uncut_count);
+    return split_all(&(splitter){.draft = draft, .lips = &lips, .spacing = spacing}, coarse->shape.vertex_count);
 }
 
 hssbem_status hsb_split_inner_mesh(const slit_set *slits, display_draft *draft)

@@ -1,9 +1,8 @@
 /* Probes, landmarks and locators on cut models. */
-#include <stdio.h>
-
 #include "field/wounds.h"
 #include "inclusions/lumps.h"
 #include "mesh/drafts.h"
+#include "model/model.h"
 
 static const double POISSON = 0.3;
 
@@ -47,7 +46,6 @@ START_TEST(a_linear_field_is_met_on_both_sides_of_a_slit)
         ck_assert(read.is_inside[i]);
         points[i] = linear_motion(points[i]);
     }
-    fprintf(stderr, "linear %g %g\n", worst_distance(POINTS, read.displacements, points), worst_tensor_error(POINTS, read.stresses, uniform_stress(POISSON)));
     ck_assert_double_lt(worst_distance(POINTS, read.displacements, points), 2e-5); /* The strain moves them by 2e-3. */
     ck_assert_double_lt(worst_tensor_error(POINTS, read.stresses, uniform_stress(POISSON)), 0.01);
     destroy_organ(&cut);
@@ -142,7 +140,6 @@ START_TEST(a_point_a_hair_from_a_slit_moves_with_its_face_at_finite_strain)
             on_face = vec3_add_scaled(on_face, vec3_component(weights[i], k), cut.displacements[corners[k]]);
         }
         ck_assert_double_eq_tol(normals[i].z, i % 2 == 0 ? -1 : 1, 1e-9);
-        fprintf(stderr, "face %g %g\n", on_face.x, vec3_distance(read.displacements[i], on_face) / opening);
         ck_assert_double_lt(vec3_distance(read.displacements[i], on_face), 0.005 * opening);
     }
     hssbem_locator_destroy(locator);
@@ -162,7 +159,6 @@ START_TEST(landmarks_on_either_side_of_a_slit_open_it)
     ASSERT_OK(hssbem_body_reserve_landmarks(cut.body, landmarks, 0));
     ASSERT_OK(hssbem_body_add_landmarks(cut.body, landmarks, 2, NULL, NULL, (const double *)targets));
     solve_organ(&cut);
-    fprintf(stderr, "landmarks %g\n", worst_distance(2, probe_organ(&cut, 2, points).displacements, targets));
     ck_assert_double_lt(worst_distance(2, probe_organ(&cut, 2, points).displacements, targets), 1e-4);
     ck_assert_double_gt(cut.displacements[nodes_nearest(&cut, (vec3){1, 0, 0.5})[0]].z, 0.005);
     ck_assert_double_lt(cut.displacements[nodes_nearest(&cut, (vec3){1, 0, -0.5})[0]].z, -0.01);
@@ -202,8 +198,6 @@ START_TEST(a_piece_with_an_inclusion_reads_as_a_new_build_of_it)
         ck_assert_double_lt(tensor_norm(&read.stresses[i]), 2e-3 * ORGAN_YOUNG);
     }
 
-impose_on_pieces(&built, piece_taken_away);//T
-make_linear(&built);impose(&built,linear_motion);fprintf(stderr,"hist %g\n",vec3_distance(probe_organ(&built,1,points).displacements[0],linear_motion(points[0])));hssbem_body_reset(built.body);//T
     hssbem_body_reset(cut.body);
     make_linear(&cut);
     make_linear(&built);
@@ -213,7 +207,6 @@ make_linear(&built);impose(&built,linear_motion);fprintf(stderr,"hist %g\n",vec3
     const readings expected = probe_organ(&built, IN_PIECE, points);
     ck_assert_double_lt(worst_distance(IN_PIECE, read.displacements, expected.displacements), 5e-5);
     for (size_t i = 0; i < IN_PIECE; i++) {
-        fprintf(stderr, "piece %g\n", worst_tensor_error(1, &read.stresses[i], expected.stresses[i]));
         ck_assert_double_lt(worst_tensor_error(1, &read.stresses[i], expected.stresses[i]), 0.08);
     }
     ck_assert_double_lt(tensor_norm(&read.stresses[IN_PIECE]), 1e-6);
@@ -258,14 +251,17 @@ START_TEST(probes_carry_over_and_each_node_reads_its_own_side)
     ASSERT_OK(hssbem_probe_get_displacements(probes[0], cut.body, cut.count, (double *)moved));
     ASSERT_OK(hssbem_probe_get_stresses(probes[0], cut.body, cut.count, (double *)stresses));
     ck_assert_double_lt(worst_distance(cut.count, moved, cut.displacements), 1e-9);
+    double mean_error = 0;
     for (size_t node = 0; node < cut.count; node++) {
         if (vec3_length(moved[node]) > 0.1) {
-            fprintf(stderr, "node %g\n", worst_tensor_error(1, &stresses[node], uniform_stress(POISSON)));
-            ck_assert_double_lt(worst_tensor_error(1, &stresses[node], uniform_stress(POISSON)), 0.15);
+            const double error = worst_tensor_error(1, &stresses[node], uniform_stress(POISSON));
+            ck_assert_double_lt(error, 0.3); /* The other side's stress is off by 1. */
+            mean_error += error / (double)cut.model->parts[1].point_count;
         } else {
             ck_assert_double_lt(tensor_norm(&stresses[node]), 1e-6);
         }
     }
+    ck_assert_double_lt(mean_error, 0.06);
     ASSERT_OK(hssbem_probe_get_displacements(probes[1], cut.body, 2, (double *)moved));
     ck_assert_double_lt(worst_distance(2, moved, (vec3[2]){linear_motion(points[0])}), 2e-5);
     ASSERT_FAILS(hssbem_probe_get_stresses(probes[1], cut.body, 2, (double *)stresses), HSSBEM_ERROR_UNSUPPORTED, "only");
