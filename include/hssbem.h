@@ -9,6 +9,7 @@
 #ifndef HSSBEM_H
 #define HSSBEM_H
 
+#include "hssbem/blade.h"
 #include "hssbem/body.h"
 #include "hssbem/builder.h"
 #include "hssbem/cut.h"

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "scene/blades/blade.h"
 #include "scene/ties/grasp.h"
 
 /* The first guess at a compliance is made again when the place to be touched has moved by this many edges. */
@@ -148,6 +149,30 @@ static void add_grasp(model_builder *builder, const hssbem_scene *scene, const h
     }
 }
 
+/* Between steps, tissue holds a blade as it would a punch one edge wide. Tissue that gives way holds it so softly that
+ * the force would take an edge to double. */
+static void add_bite(const model_builder *builder, const hssbem_scene *scene, uint32_t tool_slot, local_model *model)
+{
+    vec3 force;
+    const bite *const grip = hsb_find_bite(scene, tool_slot, &force);
+    if (grip == NULL) {
+        return;
+    }
+    const scene_body *const member = &scene->bodies[grip->body];
+    const double span = member->shape.mesh.mean_span;
+    const tissue_compliance tissue = isotropic_compliance(grip->is_sliding ? span / vec3_length(grip->force)
+                                                                           : 1 / (hsb_body_young(member->body) * span));
+    const mat3 axes = mat3_identity();
+    tissue_patch *const patch = &model->patches[model->patch_count++];
+    *patch = (tissue_patch){.holds = true};
+    for (size_t i = 0; i < 3; i++) {
+        patch->lines[i] =
+            screw_of_force(vec3_sub(bite_position(grip, scene, SAFE), model->origin.position), axes.columns[i]);
+    }
+    set_rows(patch, axes.columns, &tissue, force);
+    hsb_patch_finish(patch, &builder->spring, 0);
+}
+
 /* The strongest touches come first, and then the nearest. */
 static double rank_of(const tool_touch *place)
 {
@@ -206,6 +231,7 @@ void hsb_build_local_model(model_builder *builder, hssbem_scene *scene, uint32_t
     if (grasp != NULL && grasp->count > 0) {
         add_grasp(builder, scene, grasp, model);
     }
+    add_bite(builder, scene, tool_slot, model);
     shortlist list = {0};
     for (uint32_t slot = 0; slot < scene->body_slot_count; slot++) {
         add_body_touches(builder, scene, tool_slot, slot, &list);
