@@ -11,6 +11,9 @@ static const double LIVER_PLACE[12] = {1e-3, 0, 0, 0, 0, 1e-3, 0, 0, 0, 0, 1e-3,
 static const double GALLBLADDER_PLACE[12] = {6.028929e-05, -0.0008990837, 0.0004336054, -0.03743297,
                                              0.000358159,  0.000424954,   0.000831346,  -0.02902457,
                                              -0.000931712, 0.0001051784,  0.0003476351, 0.06904295};
+/* The liver is held at its bare area, around the vena cava. */
+static const double ANCHOR_CENTRE[3] = {-0.06, 0.012, 0.010};
+static const double ANCHOR_RADIUS = 0.05;
 static const double BED_GAP = 0.0005;
 static const double MAX_TILT = 0.5; /* It lets a generated gallbladder lie along the liver, in radians. */
 
@@ -95,4 +98,47 @@ hssbem_status create_gallbladder_mesh(const anatomy_source *source, const hssbem
            (status = hssbem_mesh_transform(loose, seat, gallbladder)));
     hssbem_mesh_destroy(loose);
     return status;
+}
+
+hssbem_status select_bare_area(const hssbem_mesh *liver, hssbem_selection **anchors)
+{
+    TRY(hssbem_selection_create(liver, anchors));
+    return hssbem_selection_add_sphere(*anchors, ANCHOR_CENTRE, ANCHOR_RADIUS);
+}
+
+vector rest_place(const hssbem_body *body, uint32_t node)
+{
+    return vector_at(hssbem_model_node_positions(hssbem_body_model(body)), node);
+}
+
+uint32_t node_nearest(const hssbem_body *body, vector point)
+{
+    uint32_t nearest = 0;
+    for (uint32_t node = 1; node < hssbem_model_node_count(hssbem_body_model(body)); node++) {
+        if (distance_between(rest_place(body, node), point) < distance_between(rest_place(body, nearest), point)) {
+            nearest = node;
+        }
+    }
+    return nearest;
+}
+
+hssbem_status find_node(hssbem_body *body, uint32_t node, vector *place)
+{
+    double moved[3];
+    TRY(hssbem_body_get_node_displacements(body, 1, &node, moved));
+    *place = plus(vector_at(hssbem_model_node_positions(hssbem_body_model(body)), node), 1, vector_at(moved, 0));
+    return HSSBEM_OK;
+}
+
+hssbem_status find_widest_gap(hssbem_body *body, double *gap)
+{
+    const uint32_t count = (uint32_t)hssbem_model_node_count(hssbem_body_model(body));
+    *gap = 0;
+    for (uint32_t node = 0; node < count; node++) {
+        vector places[2];
+        TRY(find_node(body, node, &places[0]));
+        TRY(find_node(body, node_nearest(body, rest_place(body, node)), &places[1]));
+        *gap = fmax(*gap, distance_between(places[0], places[1]));
+    }
+    return HSSBEM_OK;
 }

@@ -1,4 +1,5 @@
-/* Takes a gallbladder off a liver, prints how it goes, and writes the shapes for a viewer such as ParaView.
+/* Takes a gallbladder off a liver and divides its duct. It prints how that goes, and writes the shapes for a viewer
+ * such as ParaView, and pictures of the duct.
  *
  *     gallbladder [--quick] [FOLDER [LIVER GALLBLADDER]]
  *
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "duct.h"
 #include "surgeon.h"
 
 enum { STEPS_PER_SECOND = 100, QUICK_STEPS_PER_SECOND = 30 };
@@ -30,13 +32,6 @@ static hssbem_status write_shape(hssbem_body *body, const char *folder, const ch
     return status;
 }
 
-static double force_on(const hssbem_tool *tool)
-{
-    double force[3] = {0};
-    hssbem_tool_get_force(tool, force, NULL);
-    return hypot(force[0], hypot(force[1], force[2]));
-}
-
 static int report(const operation *op, const char *folder, const char *name, size_t second)
 {
     printf("%2zu s  %-10s %5zu %8zu %8.3f N %7.3f N %6.3f N\n", second, name, hssbem_ties_intact_count(op->bed),
@@ -45,7 +40,7 @@ static int report(const operation *op, const char *folder, const char *name, siz
                               write_shape(op->gallbladder, folder, "gallbladder", second));
 }
 
-static int run(const operation *op, const char *folder, size_t steps_per_second)
+static int run(const operation *op, const char *folder, size_t steps_per_second, double *gap)
 {
     surgeon hands = {0};
     size_t second = 0;
@@ -58,7 +53,8 @@ static int run(const operation *op, const char *folder, size_t steps_per_second)
                      ((step + 1) % steps_per_second == 0 && report(op, folder, phase_name(stage), ++second));
         }
     }
-    return failed;
+    return failed || divide_duct(op, folder, 1 / (double)steps_per_second, gap) ||
+           report(op, folder, "divided", second + DIVIDING_SECONDS);
 }
 
 int main(int argc, char **argv)
@@ -72,13 +68,15 @@ int main(int argc, char **argv)
     }
     const anatomy_source source = {path_count == 3 ? paths[1] : NULL, path_count == 3 ? paths[2] : NULL, is_quick};
     operation op = {0};
+    double gap = 0;
     const int failed =
-        open_operation(&op, &source) || run(&op, paths[0], is_quick ? QUICK_STEPS_PER_SECOND : STEPS_PER_SECOND);
+        open_operation(&op, &source) || run(&op, paths[0], is_quick ? QUICK_STEPS_PER_SECOND : STEPS_PER_SECOND, &gap);
     const int is_free = hssbem_ties_intact_count(op.bed) == 0 && hssbem_grasp_holds(op.grasp, op.gallbladder);
     if (failed) {
         fprintf(stderr, "%s\n", hssbem_error_message());
     } else {
         puts(is_free ? "The gallbladder is free of its bed, and in the grasper." : "The operation did not succeed.");
+        printf("The ends of its duct are %.0f mm apart.\n", 1000 * gap);
     }
     close_operation(&op);
     return failed || !is_free;

@@ -7,9 +7,6 @@ static const double LIVER_YOUNG = 5000;
 /* A solid stands in for a tense wall around bile, which is far stiffer than liver. */
 static const double GALLBLADDER_YOUNG = 30000;
 static const double POISSON = 0.45;
-/* The liver is held at its bare area, around the vena cava. */
-static const double ANCHOR_CENTRE[3] = {-0.06, 0.012, 0.010};
-static const double ANCHOR_RADIUS = 0.05;
 static const double BED_REACH = 0.004;
 /* The bed is loose tissue, of 3 kPa and 3 mm. */
 static const double BED_STIFFNESS = 1e6;
@@ -21,14 +18,6 @@ static const double DUCT_YOUNG = 1e5;
 static const double DUCT_AREA = 1e-5;
 static const double RETRACTOR_FRICTION = 0.5;
 static const double JAW_FRICTION = 0.8; /* Smooth jaws would squeeze the fundus out as they close. */
-
-/* A row holds a capsule's radius, start and end. */
-static const double RETRACTOR[][7] = {{0.0025, 0, 0, 0, 0, 0, 0.25}};
-static const double GRASPER[][7] = {[GRASPER_SHAFT] = {0.0025, 0, 0, 0.025, 0, 0, 0.15},
-                                    [LEFT_JAW] = {0.002, 0, 0, 0, 0, 0, 0.018},
-                                    [RIGHT_JAW] = {0.002, 0, 0, 0, 0, 0, 0.018}};
-static const double HOOK[][7] = {
-    [HOOK_SHAFT] = {0.0015, 0, 0, 0.008, 0, 0, 0.15}, [HOOK_TIP] = {0.001, 0.003, 0, 0, 0, 0, 0.008}};
 
 static hssbem_status add_organ(hssbem_scene *scene, const hssbem_mesh *mesh, double young,
                                const hssbem_selection *anchors, hssbem_body **body)
@@ -54,30 +43,13 @@ static hssbem_status add_organs(operation *op, const anatomy_source *source)
     hssbem_status status;
     (void)((status = create_liver_mesh(source, &liver)) ||
            (status = create_gallbladder_mesh(source, liver, &gallbladder)) ||
-           (status = hssbem_selection_create(liver, &anchors)) ||
-           (status = hssbem_selection_add_sphere(anchors, ANCHOR_CENTRE, ANCHOR_RADIUS)) ||
+           (status = select_bare_area(liver, &anchors)) ||
            (status = add_organ(op->scene, liver, LIVER_YOUNG, anchors, &op->liver)) ||
            (status = add_organ(op->scene, gallbladder, GALLBLADDER_YOUNG, NULL, &op->gallbladder)));
     hssbem_selection_destroy(anchors);
     hssbem_mesh_destroy(gallbladder);
     hssbem_mesh_destroy(liver);
     return status;
-}
-
-static vector rest_place(const hssbem_body *body, uint32_t node)
-{
-    return vector_at(hssbem_model_node_positions(hssbem_body_model(body)), node);
-}
-
-static uint32_t node_nearest(const hssbem_body *body, vector point)
-{
-    uint32_t nearest = 0;
-    for (uint32_t node = 1; node < hssbem_model_node_count(hssbem_body_model(body)); node++) {
-        if (distance_between(rest_place(body, node), point) < distance_between(rest_place(body, nearest), point)) {
-            nearest = node;
-        }
-    }
-    return nearest;
 }
 
 static hssbem_status free_duct(const operation *op)
@@ -105,34 +77,16 @@ static hssbem_status tie_organs(operation *op)
     return hssbem_ties_set_lengths(op->duct, 1, &DUCT_LENGTH);
 }
 
-static hssbem_status add_instrument(hssbem_scene *scene, size_t count, const double (*rows)[7], hssbem_tool **tool)
-{
-    hssbem_tool *parts[HSSBEM_MOST_TOOL_PARTS] = {0};
-    hssbem_status status = HSSBEM_OK;
-    for (size_t k = 0; k < count && status == HSSBEM_OK; k++) {
-        status = hssbem_tool_create_capsule(rows[k][0], rows[k] + 1, rows[k] + 4, &parts[k]);
-    }
-    if (status == HSSBEM_OK) {
-        status = hssbem_tool_create_instrument(count, parts, tool);
-    }
-    for (size_t k = 0; k < count; k++) {
-        hssbem_tool_destroy(parts[k]);
-    }
-    TRY(status);
-    TRY(hssbem_tool_set_enabled(*tool, 0));
-    return hssbem_scene_add_tool(scene, *tool);
-}
-
 hssbem_status open_operation(operation *op, const anatomy_source *source)
 {
     TRY(hssbem_scene_create(&op->scene));
     TRY(add_organs(op, source));
     TRY(tie_organs(op));
-    TRY(add_instrument(op->scene, sizeof RETRACTOR / sizeof *RETRACTOR, RETRACTOR, &op->retractor));
+    TRY(add_instrument(op->scene, &RETRACTOR, &op->retractor));
     TRY(hssbem_tool_set_friction(op->retractor, RETRACTOR_FRICTION));
-    TRY(add_instrument(op->scene, sizeof GRASPER / sizeof *GRASPER, GRASPER, &op->grasper));
+    TRY(add_instrument(op->scene, &GRASPER, &op->grasper));
     TRY(hssbem_tool_set_friction(op->grasper, JAW_FRICTION));
-    TRY(add_instrument(op->scene, sizeof HOOK / sizeof *HOOK, HOOK, &op->hook));
+    TRY(add_instrument(op->scene, &HOOK, &op->hook));
     return hssbem_grasp_create(op->scene, op->grasper, LEFT_JAW, RIGHT_JAW, &op->grasp);
 }
 

@@ -3,11 +3,7 @@
 #define EXAMPLES_SURGERY_OPERATION_H
 
 #include "anatomy.h"
-#include "tools/vector.h"
-
-/* Each instrument has its tip at its origin, and its shaft along its z axis. The jaws open along x. */
-enum { GRASPER_SHAFT, LEFT_JAW, RIGHT_JAW };
-enum { HOOK_SHAFT, HOOK_TIP };
+#include "instruments.h"
 
 typedef struct operation {
     hssbem_scene *scene;
@@ -16,7 +12,7 @@ typedef struct operation {
     uint32_t fundus;   /* This node is at the gallbladder's round end. */
     uint32_t duct_end; /* This one is at its thin end. */
     hssbem_ties *bed;  /* The adhesion between the organs is what the hook cuts. */
-    hssbem_ties *duct; /* The ligament that holds the duct is never cut. */
+    hssbem_ties *duct; /* This ligament holds the end of the duct. */
     hssbem_tool *retractor;
     hssbem_tool *grasper;
     hssbem_grasp *grasp;

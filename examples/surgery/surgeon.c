@@ -22,14 +22,6 @@ static const double TWIST = M_PI / 2;
 static const double HOOK_SPEED = 0.08;
 static const double CAUTERY_REACH = 0.005;
 
-static hssbem_status find_node(hssbem_body *body, uint32_t node, vector *place)
-{
-    double moved[3];
-    TRY(hssbem_body_get_node_displacements(body, 1, &node, moved));
-    *place = plus(vector_at(hssbem_model_node_positions(hssbem_body_model(body)), node), 1, vector_at(moved, 0));
-    return HSSBEM_OK;
-}
-
 static hssbem_status find_fundus(const operation *op, vector *middle)
 {
     const hssbem_model *const model = hssbem_body_model(op->gallbladder);
@@ -46,21 +38,6 @@ static hssbem_status find_fundus(const operation *op, vector *middle)
     }
     *middle = scaled(1 / area, sum);
     return HSSBEM_OK;
-}
-
-/* The shaft points along the axis, with the instrument's x level until it is twisted. */
-static hssbem_status move_instrument(hssbem_tool *tool, vector tip, vector axis, double twist)
-{
-    /* The rotation is by the yaw about y, after the pitch about x, after the twist about z. */
-    const double yaw = atan2(axis.x, axis.z) / 2;
-    const double pitch = -asin(axis.y) / 2;
-    const double aim[4] = {cos(yaw) * cos(pitch), cos(yaw) * sin(pitch), sin(yaw) * cos(pitch), -sin(yaw) * sin(pitch)};
-    const double c = cos(twist / 2);
-    const double s = sin(twist / 2);
-    const double rotation[4] = {c * aim[0] - s * aim[3], c * aim[1] + s * aim[2], c * aim[2] - s * aim[1],
-                                c * aim[3] + s * aim[0]};
-    TRY(hssbem_tool_set_enabled(tool, 1));
-    return hssbem_tool_move(tool, (double[]){tip.x, tip.y, tip.z}, rotation);
 }
 
 /* Rays from below find the lowest place of the lobe along the retractor. */
@@ -103,8 +80,7 @@ static hssbem_status start_grasping(surgeon *hands, const operation *op)
 static hssbem_status grasp(const surgeon *hands, const operation *op, double share)
 {
     const double opening = OPEN_JAW + (CLOSED_JAW - OPEN_JAW) * fmax(2 * share - 1, 0);
-    TRY(hssbem_tool_move_part(op->grasper, LEFT_JAW, (double[]){opening, 0, 0}, NULL));
-    TRY(hssbem_tool_move_part(op->grasper, RIGHT_JAW, (double[]){-opening, 0, 0}, NULL));
+    TRY(open_grasper(op->grasper, opening));
     const vector tip = plus(hands->grip, APPROACH * fmax(1 - 2 * share, 0), hands->grasper_axis);
     return move_instrument(op->grasper, tip, hands->grasper_axis, 0);
 }
