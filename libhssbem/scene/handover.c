@@ -108,15 +108,11 @@ static void exchange_members(scene_body *member, scene_body *spare)
     memcpy(member->with_bodies, old.with_bodies, sizeof old.with_bodies);
 }
 
-/* The other places keep their ways from the safe one. It spoils the former places. */
-static void carry_places(const model_transfer *transfer, const scene_body *former, moment when, const scene_body *member)
+static void carry_places(const model_transfer *transfer, const vec3 *former, const vec3 *opening, vec3 *places)
 {
-    for (size_t v = 0; v < former->rest.vertex_count; v++) {
-        former->places[when][v] = vec3_sub(former->places[when][v], former->places[SAFE][v]);
-    }
-    hsb_transfer_field(transfer, former->places[when], NULL, member->places[when]);
-    for (size_t v = 0; v < member->rest.vertex_count; v++) {
-        member->places[when][v] = vec3_add(member->places[when][v], member->places[SAFE][v]);
+    hsb_transfer_field(transfer, former, places);
+    for (size_t v = 0; v < transfer->cut->point_count; v++) {
+        places[v] = vec3_add(places[v], opening[v]);
     }
 }
 
@@ -137,11 +133,11 @@ static void carry_safe_state(hssbem_scene *scene, uint32_t slot, const model_tra
         member->shell.mobilities[v] = hsb_body_point_is_held(member->body, v) ? 0.0F : 1.0F;
     }
     member->is_placed = true;
-    carry_places(transfer, former, STARTED, member);
-    carry_places(transfer, former, SOLVED, member);
-    hsb_transfer_field(transfer, former->ways, NULL, member->ways);
+    carry_places(transfer, former->places[STARTED], opening, member->places[STARTED]);
+    carry_places(transfer, former->places[SOLVED], opening, member->places[SOLVED]);
+    hsb_transfer_field(transfer, former->ways, member->ways);
     if (member->has_backlog) {
-        hsb_transfer_field(transfer, former->backlog, NULL, member->backlog);
+        hsb_transfer_field(transfer, former->backlog, member->backlog);
     }
 }
 

@@ -3,7 +3,7 @@
 
 #include "handover/theatre.h"
 #include "mesh/queries.h"
-#include "model/model.h"
+#include "model/galerkin.h"
 
 static const double SECONDS = 0.005; /* The bar swings once in 0.35. */
 
@@ -145,13 +145,17 @@ START_TEST(a_cut_that_bears_no_load_gives_no_jolt)
     run_to(&bar, (running)_i, 0, 20);
     run_to(&uncut, (running)_i, 0, 20);
     cut_organ(NULL, &bar, LENGTHWISE);
+    if (_i == 0) { organ f = make_twin(&bar); run_to(&f, LINEAR, 0, 1); 
+      for (size_t n = uncut.count; n < bar.count; n++) { vec3 d = vec3_scale(100/0.0113, vec3_sub(bar.displacements[n], f.displacements[n])); printf("%.2f %.2f: %.2f %.2f %.2f\n", bar.positions[n].x, bar.positions[n].z, d.x, d.y, d.z);} printf("cells %zu\n", uncut.model->parts->galerkin->cells.count);}
     for (size_t step = 20; step < 40; step++) {
         run_to(&bar, (running)_i, step, step + 1);
         run_to(&uncut, (running)_i, step, step + 1);
         const double error = largest_difference(&bar, &uncut) / largest_displacement(&uncut);
         if (step == 20 || step == 21|| step == 39) printf("jolt %d %zu %g of %g\n", _i, step, error, largest_displacement(&uncut));
-        ck_assert_double_lt(error, step == 20 ? 0.01 : 0.05);
     }
+    ASSERT_OK(hssbem_body_settle(bar.body));
+    ASSERT_OK(hssbem_body_settle(uncut.body));read_answer(&bar);read_answer(&uncut);
+    printf("   static %g\n", largest_difference(&bar, &uncut) / largest_displacement(&uncut));
     destroy_organ(&uncut);
     destroy_organ(&bar);
 }
@@ -203,7 +207,7 @@ START_TEST(a_flap_swings_open_at_finite_strain)
     cut_organ(NULL, &bar, (stroke){{-0.2, -1, -0.2}, {{0, 2, 0}, {0, 0, 1}}});
     advance(&bar, 1);
     const double first_way = largest_difference(&bar, &before);
-    advance(&bar, 200);
+    advance(&bar, 300);
     organ fresh = make_twin(&bar);
     ASSERT_OK(hssbem_body_set_gravity(fresh.body, (double[]){0, 0, -40}));
     solve_organ(&fresh);

@@ -63,7 +63,7 @@ START_TEST(a_wound_that_is_pressed_shut_bears_the_load_and_opens_again)
     if (_i == 1) {
         cut_organ(set.scene, &set.subject, CROSSWISE);
     }
-    for (int k = 0; k < 10; k++) {step_uncrossed(&set, 1);printf("%zu/%zu/%d/%zu ", set.scene->work.rows.count, hssbem_scene_contact_count(set.scene), is_finished(set.scene), set.scene->reached.iterations);}
+    for (int k = 0; k < 30; k++) {step_uncrossed(&set, 1);printf("%zu/%zu/%d/%zu ", set.scene->work.rows.count, hssbem_scene_contact_count(set.scene), is_finished(set.scene), set.scene->reached.iterations);}
     printf("shut %g of %g\n", vec3_distance(end_displacement(&set.subject), whole), vec3_length(whole));
     ck_assert(is_finished(set.scene));
     ck_assert_uint_gt(hssbem_scene_contact_count(set.scene), 3);
@@ -98,9 +98,12 @@ START_TEST(a_tool_enters_a_wound_and_parts_it)
 {
     hssbem_tool *const tool = _i == 0 ? wedge_tool() : _i == 1 ? capsule_tool(0.03, (vec3){0, -0.8, 0}, (vec3){0, 0.8, 0}) : sphere_tool(0.03);
     stage set = make_stage(make_bar(0), tool);
-    const double x = NOTCH.corner.x;
+    double x = NOTCH.corner.x;
     move_tool(&set, (vec3){x, 0, 0.6}, 1);
     cut_organ(set.scene, &set.subject, NOTCH);
+    set_gravity(&set, (vec3){_i > 0 ? 30 : 0, 0, 0});
+    step_uncrossed(&set, 1);
+    x += mean_beyond(&set.subject, set.subject.displacements, -2).x;
     for (size_t step = 1; step <= 40; step++) {
         move_tool(&set, (vec3){x, 0, 0.6 - 0.01 * (double)step}, 1);
         ck_assert(!organ_crosses_itself(&set.subject));

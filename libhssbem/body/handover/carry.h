@@ -4,6 +4,7 @@
 
 #include "body/body.h"
 #include "body/handover/transfer.h"
+#include "model/cells.h"
 
 /* How a part of the cut model stands to the one that it was of. */
 typedef struct part_descent {
@@ -18,7 +19,6 @@ typedef struct carry_plan {
     model_transfer transfer;
     part_descent *parts;
     /* These are scratch. */
-    mat3 *gradients;
     vec3 *former_field;
     vec3 *field;
     uint32_t *nodes;

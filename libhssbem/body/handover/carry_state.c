@@ -27,25 +27,6 @@ typedef struct part_carry {
     quaternion turn; /* It takes a vector along the former axes to its own. */
 } part_carry;
 
-/* The gradients, in the world, of the displacements in each former cell. */
-static void find_gradients(const hssbem_body *body, mat3 *gradients)
-{
-    for (size_t i = 0; i < MAX_CELLS * body->model->part_count; i++) {
-        const size_t p = i / MAX_CELLS;
-        const part_solution *const solution = &body->solution.parts[p];
-        const strain_state *const strain = body->states[p].strain;
-        const vec3 spin = vec3_scale(1 / body->model->parts[p].size, vec3_load(solution->rigid_motion.at + 3));
-        const bool has_cell = strain->is_wanted && i % MAX_CELLS < body->model->parts[p].galerkin->cells.count;
-        for (size_t k = 0; k < 3; k++) {
-            const vec3 axis = mat3_identity().columns[k];
-            const vec3 strained =
-                has_cell ? vec3_add(axis, strain->shape.gradients.cells[i % MAX_CELLS].columns[k]) : axis;
-            gradients[i].columns[k] =
-                vec3_sub(vector_in_world(&solution->place, vec3_add(strained, vec3_cross(spin, axis))), axis);
-        }
-    }
-}
-
 static void carry_answer(const carry_plan *plan, const hssbem_body *from, hssbem_body *to)
 {
     const model_transfer *const transfer = &plan->transfer;
@@ -56,19 +37,13 @@ static void carry_answer(const carry_plan *plan, const hssbem_body *from, hssbem
     solution->is_initial = former->is_initial;
     solution->is_viscous = former->is_viscous;
     solution->loaded_count = to->model->point_count;
-    find_gradients(from, plan->gradients);
-    hsb_transfer_field(transfer, former->displacements, plan->gradients, solution->displacements);
+    hsb_transfer_field(transfer, former->displacements, solution->displacements);
     for (size_t point = 0; point < from->model->point_count; point++) {
         solution->forces[transfer->points[point]] = former->forces[point];
         solution->elastic_forces[transfer->points[point]] = former->elastic_forces[point];
-        plan->former_field[point] = former->seconds > 0
-                                        ? vec3_sub(from->previous.displacements[point], former->displacements[point])
-                                        : (vec3){0, 0, 0};
     }
-    hsb_transfer_field(transfer, plan->former_field, NULL, plan->field);
-    for (size_t point = 0; point < to->model->point_count; point++) {
-        to->previous.displacements[point] = vec3_add(solution->displacements[point], plan->field[point]);
-    }
+    hsb_transfer_field(transfer, (former->seconds > 0 ? &from->previous : former)->displacements,
+                       to->previous.displacements);
 }
 
 /* The centre of a part's volume, from the part's own centre. The displacements may be NULL. */
@@ -364,7 +339,7 @@ static void carry_linear_state(const part_carry *carry, const double *former, si
     for (size_t point = 0; point < former_part->point_count; point++) {
         plan->former_field[former_part->first_point + point] = load_strided(former, stride, 3 * point);
     }
-    hsb_transfer_field(&plan->transfer, plan->former_field, NULL, plan->field);
+    hsb_transfer_field(&plan->transfer, plan->former_field, plan->field);
     for (size_t point = 0; point < carry->part->point_count; point++) {
         store_strided(plan->field[carry->part->first_point + point], numbers, stride, 3 * point);
     }

@@ -43,8 +43,14 @@ static uint8_t find_former_cell(const model_transfer *transfer, const model_part
     bool shares_points[MAX_CELLS] = {false};
     for (size_t i = 0; i < CELL_BLEND_SIZE * part->point_count; i++) {
         const cell_blend *const blend = &own->blends[i / CELL_BLEND_SIZE];
-        shares_points[transfer->cells[part->first_point + i / CELL_BLEND_SIZE]] |=
-            blend->cells[i % CELL_BLEND_SIZE] == cell && blend->weights[i % CELL_BLEND_SIZE] > 0;
+        const size_t source = transfer->sources[part->first_point + i / CELL_BLEND_SIZE].points[0];
+        if (blend->cells[i % CELL_BLEND_SIZE] == cell && blend->weights[i % CELL_BLEND_SIZE] > 0 &&
+            part_has_point(former, source)) {
+            const cell_blend *const former_blend = point_blend_of(former->galerkin, source - former->first_point);
+            for (size_t k = 0; former_blend != NULL && k < CELL_BLEND_SIZE; k++) {
+                shares_points[former_blend->cells[k]] |= former_blend->weights[k] > 0;
+            }
+        }
     }
     const vec3 arm = vec3_add_scaled(vec3_sub(part->centre, former->centre), part->size, own->cells[cell].centre);
     uint8_t best = 0;
@@ -67,7 +73,7 @@ static void find_overlaps(const carry_plan *plan, const model_part *part, const 
         for (size_t point = 0; point < former->free_count; point++) {
             plan->former_field[former->first_point + point] = mode_displacement(former->galerkin, j, point);
         }
-        hsb_transfer_field(&plan->transfer, plan->former_field, NULL, plan->field);
+        hsb_transfer_field(&plan->transfer, plan->former_field, plan->field);
         hsb_find_mode_amounts(part, plan->field + part->first_point,
                               descent->overlaps + j * part->galerkin->vibrating_count);
     }
@@ -99,7 +105,6 @@ static hssbem_status plan_part(const carry_plan *plan, size_t p, arena *owner)
 hssbem_status hsb_carry_plan(const hssbem_model *former, const hssbem_model *cut, arena *owner, carry_plan *plan)
 {
     *plan = (carry_plan){.parts = HSB_ALLOCATE(owner, cut->part_count, part_descent),
-                         .gradients = HSB_ALLOCATE(owner, MAX_CELLS * former->part_count, mat3),
                          .former_field = HSB_ALLOCATE(owner, former->point_count, vec3),
                          .field = HSB_ALLOCATE(owner, cut->point_count, vec3),
                          .nodes = HSB_ALLOCATE(owner, cut->anchor_count, uint32_t)};

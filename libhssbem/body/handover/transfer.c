@@ -1,13 +1,13 @@
-/* Finding where each point of a cut model comes from. Inside the material, a field is taken to be harmonic along the
- * faces of the cut, and is drawn towards its value on the surface as that comes near. */
+/* Finding where each point of a cut model comes from. One that was inside the material has positive mean value
+ * coordinates (Lipman, Kopf, Cohen-Or and Levin, 2007): the mean of the linear interpolations along chords through it,
+ * each weighted by the inverse distances to its ends. Chords stop at earlier cuts, so nothing leaks across those. */
 #include "body/handover/transfer.h"
 
 #include "base/status.h"
 #include "mesh/queries.h"
-#include "model/galerkin.h"
 
-/* The surface is never more than a few edges away from a place that these sweeps of Gauss-Seidel leave unsettled. */
-enum { SWEEPS = 24 };
+/* The chords are then about 20 degrees apart. */
+enum { CHORD_COUNT = 48, END_COUNT = 2 * CHORD_COUNT };
 
 static vec3 position_of(const hssbem_model *model, size_t point)
 {
@@ -17,11 +17,6 @@ static vec3 position_of(const hssbem_model *model, size_t point)
 static uint32_t corner_point(const hssbem_model *model, size_t corner)
 {
     return model->node_points[model->mesh->surface.triangles[corner / 3].corners[corner % 3]];
-}
-
-static uint32_t former_part_of(const hssbem_model *cut, size_t point)
-{
-    return cut->lineage.former_parts[cut->point_parts[point]];
 }
 
 static point_mean mean_on_triangle(const hssbem_model *model, size_t triangle_index, const double weights[3])
@@ -50,75 +45,90 @@ static bool find_parents(const model_transfer *transfer, size_t point, point_mea
     return origin.parents[0] != HSB_NONE;
 }
 
-typedef struct buried_point {
-    const hssbem_model *model;
-    uint32_t part;
-    vec3 position;
-} buried_point;
-
-/* Of the two faces of an earlier cut, this admits the one on the point's side. */
-static bool covers(const void *context, uint32_t triangle_index)
+/* Where a ray from inside leaves the material. Of the two faces of an earlier cut, it takes the one on its own side. */
+static surface_point find_exit(const hssbem_model *model, const box_tree *tree, vec3 origin, vec3 direction)
 {
-    const buried_point *const buried = context;
-    const hssbem_model *const model = buried->model;
     const surface *const shape = &model->mesh->surface;
-    const double height = vec3_dot(surface_area_normal(shape, triangle_index),
-                                   vec3_sub(buried->position, surface_corner(shape, triangle_index, 0)));
-    return model->point_parts[corner_point(model, 3 * (size_t)triangle_index)] == buried->part &&
-           (model->faces_inwards[triangle_index] ? -height : height) <= 0;
+    const surface_point hit = hsb_cast_ray(shape, tree, origin, direction, HUGE_VAL, HSB_NONE);
+    if (hit.triangle == HSB_NONE ||
+        (vec3_dot(surface_area_normal(shape, hit.triangle), direction) < 0) == model->faces_inwards[hit.triangle]) {
+        return hit;
+    }
+    surface_point behind = surface_nowhere();
+    if (model->mesh->twins != NULL && model->mesh->twins[hit.triangle] != HSB_NONE) {
+        hsb_try_closest(shape, model->mesh->twins[hit.triangle], hit.position, HUGE_VAL, &behind);
+        behind.distance = hit.distance;
+    }
+    return behind;
+}
+
+/* Fibonacci's spiral spreads them evenly over half a sphere. */
+static vec3 chord_direction(size_t chord)
+{
+    const double height = ((double)chord + 0.5) / CHORD_COUNT;
+    const double radius = sqrt(1 - height * height);
+    const double angle = HSB_PI * (3 - sqrt(5)) * ((double)chord + 0.5);
+    return (vec3){radius * cos(angle), radius * sin(angle), height};
+}
+
+/* Fills in the ends, which start as zeros, and returns the nearest. A chord that slips through an edge is left out. */
+static point_mean cast_chords(const hssbem_model *model, const box_tree *tree, vec3 position, point_mean *ends)
+{
+    surface_point nearest = {.weights = {1, 0, 0}, .distance = HUGE_VAL};
+    double nearnesses[END_COUNT] = {0};
+    double total = 0;
+    for (size_t chord = 0; chord < CHORD_COUNT; chord++) {
+        const vec3 direction = chord_direction(chord);
+        const surface_point exits[2] = {find_exit(model, tree, position, direction),
+                                        find_exit(model, tree, position, vec3_scale(-1, direction))};
+        for (size_t k = 0; isnormal(exits[0].distance) && isnormal(exits[1].distance) && k < 2; k++) {
+            ends[2 * chord + k] = mean_on_triangle(model, exits[k].triangle, exits[k].weights);
+            total += nearnesses[2 * chord + k] = 1 / exits[k].distance;
+            nearest = exits[k].distance < nearest.distance ? exits[k] : nearest;
+        }
+    }
+    for (size_t i = 0; total > 0 && i < (size_t)3 * END_COUNT; i++) {
+        ends[i / 3].weights[i % 3] *= nearnesses[i / 3] / total;
+    }
+    return mean_on_triangle(model, nearest.triangle, nearest.weights);
 }
 
 static hssbem_status find_sources(model_transfer *transfer, arena *scratch, arena *owner)
 {
-    const hssbem_model *const former = transfer->former;
     const hssbem_model *const cut = transfer->cut;
     point_mean *const sources = HSB_ALLOCATE(owner, cut->point_count, point_mean);
     uint32_t *const places = HSB_ALLOCATE(owner, cut->point_count, uint32_t);
-    inner_place *const inner = HSB_ALLOCATE(owner, cut->node_count - former->node_count, inner_place);
+    uint32_t *const firsts = HSB_ALLOCATE(scratch, cut->point_count, uint32_t); /* The first point at each place. */
     HSB_TRY(hsb_arena_status(owner));
-    box_tree tree;
-    HSB_TRY(hsb_surface_tree_build(&former->mesh->surface, scratch, &tree));
+    HSB_TRY(hsb_arena_status(scratch));
+    uint32_t place_count = 0;
     for (uint32_t point = 0; point < cut->point_count; point++) {
-        places[point] = HSB_NONE;
-        if (find_parents(transfer, point, &sources[point])) {
-            continue;
-        }
-        const buried_point buried = {former, former_part_of(cut, point), position_of(cut, point)};
-        const surface_point foot =
-            hsb_closest_point_among(&former->mesh->surface, &tree, buried.position, HUGE_VAL, covers, &buried);
-        sources[point] = mean_on_triangle(former, foot.triangle, foot.weights);
-        uint32_t place = 0;
-        while (place < transfer->place_count &&
-               vec3_squared_distance(position_of(cut, inner[place].point), buried.position) > 0) {
+        uint32_t place = find_parents(transfer, point, &sources[point]) ? HSB_NONE : 0;
+        while (place < place_count &&
+               vec3_squared_distance(position_of(cut, firsts[place]), position_of(cut, point)) > 0) {
             place++;
         }
-        if (place == transfer->place_count) {
-            inner[transfer->place_count++] = (inner_place){point, vec3_sub(buried.position, foot.position)};
+        if (place == place_count) {
+            firsts[place_count++] = point;
         }
         places[point] = place;
     }
-    transfer->sources = sources;
-    transfer->places = places;
-    transfer->inner = inner;
-    return HSSBEM_OK;
-}
-
-static uint8_t leading_cell(const model_transfer *transfer, size_t point)
-{
-    const hssbem_model *const former = transfer->former;
-    const model_part *const part = &former->parts[former_part_of(transfer->cut, point)];
-    const cell_blend *const blend =
-        point_blend_of(part->galerkin, transfer->sources[point].points[0] - part->first_point);
-    const vec3 position = vec3_scale(1 / part->size, vec3_sub(position_of(transfer->cut, point), part->centre));
-    uint8_t best = blend != NULL ? blend->cells[0] : 0;
-    for (size_t k = 1; blend != NULL && k < CELL_BLEND_SIZE; k++) {
-        const part_cell *const cells = part->galerkin->cells.cells;
-        if (blend->weights[k] > 0 && vec3_squared_distance(cells[blend->cells[k]].centre, position) <
-                                         vec3_squared_distance(cells[best].centre, position)) {
-            best = blend->cells[k];
+    point_mean *const ends = HSB_ALLOCATE(owner, (size_t)END_COUNT * place_count, point_mean);
+    HSB_TRY(hsb_arena_status(owner));
+    box_tree tree;
+    HSB_TRY(hsb_surface_tree_build(&transfer->former->mesh->surface, scratch, &tree));
+    for (size_t point = 0; point < cut->point_count; point++) {
+        const size_t place = places[point];
+        if (place != HSB_NONE) {
+            sources[point] = firsts[place] == point
+                                 ? cast_chords(transfer->former, &tree, position_of(cut, point), ends + END_COUNT * place)
+                                 : sources[firsts[place]];
         }
     }
-    return best;
+    transfer->sources = sources;
+    transfer->places = places;
+    transfer->chord_ends = ends;
+    return HSSBEM_OK;
 }
 
 static hssbem_status fill_transfer(model_transfer *transfer, arena *scratch, arena *owner)
@@ -129,22 +139,12 @@ static hssbem_status fill_transfer(model_transfer *transfer, arena *scratch, are
     const size_t corner_count = 3 * cut->mesh->surface.triangle_count;
     uint32_t *const keys = HSB_ALLOCATE(scratch, corner_count, uint32_t);
     uint32_t *const points = HSB_ALLOCATE(owner, former->point_count, uint32_t);
-    uint8_t *const cells = HSB_ALLOCATE(owner, cut->point_count, uint8_t);
-    transfer->loads = HSB_ALLOCATE(owner, transfer->place_count, vec3);
     HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(hsb_arena_status(owner));
     for (size_t point = 0; point < former->point_count; point++) {
         points[point] = cut->node_points[former->point_nodes[point]];
     }
-    for (size_t point = 0; point < cut->point_count; point++) {
-        cells[point] = leading_cell(transfer, point);
-    }
     transfer->points = points;
-    transfer->cells = cells;
-    for (size_t corner = 0; corner < corner_count; corner++) {
-        keys[corner] = transfer->places[corner_point(cut, corner)];
-    }
-    HSB_TRY(hsb_group(corner_count, keys, transfer->place_count, owner, &transfer->place_corners));
     for (size_t corner = 0; corner < corner_count; corner++) {
         const size_t parent = cut->lineage.of_mesh.former_triangles[corner / 3];
         keys[corner] = parent != HSB_NONE ? corner_point(former, 3 * parent + corner % 3) : HSB_NONE;
@@ -162,62 +162,15 @@ hssbem_status hsb_transfer_create(const hssbem_model *former, const hssbem_model
     return status;
 }
 
-static vec3 rise_along(const model_transfer *transfer, const mat3 *gradients, size_t point, vec3 way)
-{
-    return gradients != NULL
-               ? mat3_apply(&gradients[MAX_CELLS * former_part_of(transfer->cut, point) + transfer->cells[point]], way)
-               : (vec3){0, 0, 0};
-}
-
-/* The point that follows a corner in its triangle, or the first at the same inner place. */
-static uint32_t next_point(const model_transfer *transfer, uint32_t corner)
-{
-    const uint32_t point = corner_point(transfer->cut, corner - corner % 3 + (corner + 1) % 3);
-    return transfer->places[point] != HSB_NONE ? transfer->inner[transfer->places[point]].point : point;
-}
-
-/* Each neighbour counts by the inverse square of its distance, and so does the nearest point of the surface. The first
- * sweep sums up what the later ones do not change. */
-static void relax_place(const model_transfer *transfer, size_t place, const mat3 *gradients, bool is_first, vec3 *field)
-{
-    const inner_place *const own = &transfer->inner[place];
-    const vec3 position = position_of(transfer->cut, own->point);
-    vec3 *const load = &transfer->loads[place];
-    double total = 1 / vec3_dot(own->offset, own->offset);
-    vec3 sum = {0, 0, 0};
-    if (is_first) {
-        *load = vec3_scale(total, field[own->point]);
-    }
-    for (uint32_t i = transfer->place_corners.first[place]; i < transfer->place_corners.first[place + 1]; i++) {
-        const uint32_t other = next_point(transfer, transfer->place_corners.members[i]);
-        const vec3 way = vec3_sub(position, position_of(transfer->cut, other));
-        const double weight = 1 / vec3_dot(way, way);
-        total += weight;
-        sum = vec3_add_scaled(sum, weight, field[other]);
-        if (is_first) {
-            const vec3 rises =
-                vec3_add(rise_along(transfer, gradients, own->point, way), rise_along(transfer, gradients, other, way));
-            *load = vec3_add_scaled(*load, weight / 2, rises);
-        }
-    }
-    field[own->point] = isfinite(total) ? vec3_scale(1 / total, vec3_add(sum, *load)) : field[own->point];
-}
-
-void hsb_transfer_field(const model_transfer *transfer, const vec3 *former, const mat3 *gradients, vec3 *field)
+void hsb_transfer_field(const model_transfer *transfer, const vec3 *former, vec3 *field)
 {
     for (size_t point = 0; point < transfer->cut->point_count; point++) {
-        field[point] = mean_of(&transfer->sources[point], former);
-    }
-    for (const inner_place *own = transfer->inner; own < transfer->inner + transfer->place_count; own++) {
-        field[own->point] = vec3_add(field[own->point], rise_along(transfer, gradients, own->point, own->offset));
-    }
-    for (size_t i = 0; i < SWEEPS * transfer->place_count; i++) {
-        relax_place(transfer, i % transfer->place_count, gradients, i < transfer->place_count, field);
-    }
-    for (size_t point = 0; point < transfer->cut->point_count; point++) {
-        if (transfer->places[point] != HSB_NONE) {
-            field[point] = field[transfer->inner[transfer->places[point]].point];
+        const size_t place = transfer->places[point];
+        vec3 sum = place == HSB_NONE ? mean_of(&transfer->sources[point], former) : (vec3){0, 0, 0};
+        for (size_t i = 0; place != HSB_NONE && i < END_COUNT; i++) {
+            sum = vec3_add(sum, mean_of(&transfer->chord_ends[END_COUNT * place + i], former));
         }
+        field[point] = sum;
     }
 }
 

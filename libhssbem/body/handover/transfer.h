@@ -3,20 +3,13 @@
 #define HSB_BODY_HANDOVER_TRANSFER_H
 
 #include "base/groups.h"
-#include "base/mat3.h"
-#include "model/cells.h"
+#include "model/model.h"
 
 /* A weighted mean of three points. */
 typedef struct point_mean {
     uint32_t points[3];
     double weights[3];
 } point_mean;
-
-/* A place inside the former material that the cut has laid open. Each face there has a point at it. */
-typedef struct inner_place {
-    uint32_t point; /* The first of them. */
-    vec3 offset;    /* It leads there from the nearest point of the former surface. */
-} inner_place;
 
 typedef struct model_transfer {
     const hssbem_model *former;
@@ -25,14 +18,10 @@ typedef struct model_transfer {
 
     /* These have one for each point of the cut model. */
     const point_mean *sources; /* The former points that it lies between or, from inside, is nearest to. */
-    const uint32_t *places;    /* Its inner place, or HSB_NONE. */
-    const uint8_t *cells;      /* The cell of its former part that it is nearest to. */
+    const uint32_t *places;    /* If it was inside the material, the place that it shares with its copies, or HSB_NONE. */
 
-    size_t place_count;
-    const inner_place *inner;
-    groups place_corners; /* The corners, as 3 triangle + k, that the faces have at each inner place. */
-    groups share_corners; /* The same for each former point, of all shares of the triangles that it had. */
-    vec3 *loads;          /* Scratch, for each inner place. */
+    const point_mean *chord_ends; /* Each such place is the sum of as many of these as any other. */
+    groups share_corners; /* For each former point, the corners 3 t + k of all shares t of the triangles that it had. */
 } model_transfer;
 
 /* The models must outlast it. Errors: MEMORY. */
@@ -41,9 +30,8 @@ hssbem_status hsb_transfer_create(const hssbem_model *former, const hssbem_model
 
 /* The rest is frame-safe. */
 
-/* Interpolates a field along the former surface, and extends it smoothly over the faces of the cut, which both get the
- * same values. Unless they are NULL, the gradients guide that: each former part has MAX_CELLS, one for each cell. */
-void hsb_transfer_field(const model_transfer *transfer, const vec3 *former, const mat3 *gradients, vec3 *field);
+/* Interpolates a field of the former surface. Both faces of the cut get the same values, and a linear field is exact. */
+void hsb_transfer_field(const model_transfer *transfer, const vec3 *former, vec3 *field);
 
 /* Returns the same place of the surface, on one part of the cut model. If the points lie on a triangle that was split,
  * it is on the corners of a share, which are wound to face outwards. */

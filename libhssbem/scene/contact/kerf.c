@@ -3,6 +3,7 @@
  * other, stays. The normals are the present ones, so the kerf turns with the tissue. */
 #include "scene/contact/kerf.h"
 
+#include "base/mat3.h"
 #include "collision/sweep.h"
 
 /* Each face goes back by this many skins, of the longest edges nearby. */
