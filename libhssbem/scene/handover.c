@@ -116,6 +116,26 @@ static void carry_places(const model_transfer *transfer, const vec3 *former, con
     }
 }
 
+/* The displacements that the body had, but with each part that is cut only posed. They go into the kept places. */
+static void find_unstrained(const model_transfer *transfer, const scene_body *member)
+{
+    const hssbem_model *const model = transfer->former;
+    const hssbem_model *const cut = transfer->cut;
+    memcpy(member->kept, member->shown, model->point_count * sizeof(vec3));
+    for (size_t p = 0; p < model->part_count; p++) {
+        bool is_cut = false;
+        for (size_t node = model->node_count; node < cut->node_count; node++) {
+            is_cut |= cut->lineage.former_parts[cut->point_parts[cut->node_points[node]]] == p;
+        }
+        const model_part *const part = &model->parts[p];
+        const placement *const place = &member->solution->parts[p].place;
+        for (size_t i = 0; is_cut && i < part->point_count; i++) {
+            member->kept[part->first_point + i] =
+                vec3_add(displacement_in_world(place, part_arm(part, i), (vec3){0, 0, 0}), member->parting.shift);
+        }
+    }
+}
+
 /* The body's displacements are those of the former safe state, in which the new faces coincide. */
 static void carry_safe_state(hssbem_scene *scene, uint32_t slot, const model_transfer *transfer,
                              const scene_body *former)
@@ -126,7 +146,12 @@ static void carry_safe_state(hssbem_scene *scene, uint32_t slot, const model_tra
     vec3 *const opening = member->kept;
     hsb_find_kerf(&member->shape, moved, NULL, member->kerf);
     hsb_find_kerf(&member->shape, moved, transfer, opening);
-    hsb_open_cut(scene, slot, moved, opening);
+    vec3 *const unstrained = member->ways;
+    hsb_transfer_field(transfer, former->kept, unstrained);
+    for (size_t v = 0; v < member->rest.vertex_count; v++) {
+        unstrained[v] = vec3_add(unstrained[v], member->kerf[v]);
+    }
+    hsb_open_cut(scene, slot, moved, unstrained, opening);
     for (size_t v = 0; v < member->rest.vertex_count; v++) {
         member->shown[v] = moved[v] = vec3_add(moved[v], opening[v]);
         start[v] = vec3_add(start[v], opening[v]);
@@ -233,6 +258,10 @@ hssbem_status hssbem_handover_apply(hssbem_handover *handover)
     const bool has_scene = handover->is_cut && handover->scene != NULL;
     const bool is_placed = has_scene && handover->scene->bodies[handover->slot].has_stepped &&
                            hsb_is_caught_up(&handover->scene->bodies[handover->slot]);
+    if (is_placed) {
+        find_unstrained(hsb_body_handover_transfer(handover->bodies[handover->slot]),
+                        &handover->scene->bodies[handover->slot]);
+    }
     for (size_t slot = 0; slot < MAX_BODIES; slot++) {
         if (handover->bodies[slot] != NULL) {
             hsb_body_handover_apply(handover->bodies[slot]);

@@ -145,8 +145,6 @@ START_TEST(a_cut_that_bears_no_load_gives_no_jolt)
     run_to(&bar, (running)_i, 0, 20);
     run_to(&uncut, (running)_i, 0, 20);
     cut_organ(NULL, &bar, LENGTHWISE);
-    if (_i == 0) { organ f = make_twin(&bar); run_to(&f, LINEAR, 0, 1); 
-      for (size_t n = uncut.count; n < bar.count; n++) { vec3 d = vec3_scale(100/0.0113, vec3_sub(bar.displacements[n], f.displacements[n])); printf("%.2f %.2f: %.2f %.2f %.2f\n", bar.positions[n].x, bar.positions[n].z, d.x, d.y, d.z);} printf("cells %zu\n", uncut.model->parts->galerkin->cells.count);}
     for (size_t step = 20; step < 40; step++) {
         run_to(&bar, (running)_i, step, step + 1);
         run_to(&uncut, (running)_i, step, step + 1);

@@ -212,9 +212,6 @@ static void carry_strain(const part_carry *carry)
 {
     const strain_state *const former = carry->former_state->strain;
     strain_state *const strain = carry->state->strain;
-    if (!part_has_finite_strain(carry->part) || !part_has_finite_strain(carry->descent->former)) {
-        return;
-    }
     strain->is_strained = former->is_strained;
     strain->stiffening = former->stiffening;
     strain->has_start = former->has_start;
@@ -250,27 +247,74 @@ static void find_shown_amounts(const model_part *part, const part_solution *solu
     hsb_find_mode_amounts(part, scratch, amounts);
 }
 
-/* The new modes take up the shape that is shown, and whatever the former ones had beyond it. */
-static void carry_oscillators(const part_carry *carry)
+/* The new modes take up the shape that is shown, and whatever some amounts of the former ones had beyond it. */
+static void carry_amounts(const part_carry *carry, const double *former, double *amounts)
 {
-    const model_part *const former = carry->descent->former;
-    const oscillator *const former_modes = carry->former_state->vibration.oscillators;
     double unshown[MAX_VIBRATION_MODES];
-    double former_velocities[MAX_VIBRATION_MODES];
-    double amounts[MAX_VIBRATION_MODES];
-    double velocities[MAX_VIBRATION_MODES] = {0};
-    find_shown_amounts(former, carry->former_solution, carry->from->solution.displacements, carry->plan->former_field,
-                       unshown);
-    for (size_t j = 0; j < former->galerkin->vibrating_count; j++) {
-        unshown[j] = former_modes[j].amount - unshown[j];
-        former_velocities[j] = former_modes[j].velocity;
+    find_shown_amounts(carry->descent->former, carry->former_solution, carry->from->solution.displacements,
+                       carry->plan->former_field, unshown);
+    for (size_t j = 0; j < carry->descent->former->galerkin->vibrating_count; j++) {
+        unshown[j] = former[j] - unshown[j];
     }
     find_shown_amounts(carry->part, carry->solution, carry->to->solution.displacements, carry->plan->field, amounts);
     add_modes(carry, unshown, 1, amounts);
+}
+
+static void carry_oscillators(const part_carry *carry)
+{
+    const oscillator *const former = carry->former_state->vibration.oscillators;
+    double former_amounts[MAX_VIBRATION_MODES] = {0};
+    double former_velocities[MAX_VIBRATION_MODES] = {0};
+    double amounts[MAX_VIBRATION_MODES];
+    double velocities[MAX_VIBRATION_MODES] = {0};
+    for (size_t j = 0; j < carry->descent->former->galerkin->vibrating_count; j++) {
+        former_amounts[j] = former[j].amount;
+        former_velocities[j] = former[j].velocity;
+    }
+    carry_amounts(carry, former_amounts, amounts);
     add_modes(carry, former_velocities, 1, velocities);
     for (size_t k = 0; k < carry->part->galerkin->vibrating_count; k++) {
         carry->state->vibration.oscillators[k] = (oscillator){.amount = amounts[k], .velocity = velocities[k]};
     }
+}
+
+/* The amounts of a part's modes in the gradients that its next step starts from. */
+static void find_cell_amounts(const part_operator *elastic, const strain_state *strain, double *amounts)
+{
+    const cell_operator *const cells = &elastic->cells;
+    cell_vector own;
+    cells_clear(cells, &own);
+    cells_add(cells, elastic->part->size, &strain->start, &own);
+    cells_add(cells, -elastic->part->size, &strain->anchor_start, &own);
+    cells->kernels->multiply(elastic->data->vibrating_count, cells->width, cells->mode_loads, own.at, amounts);
+}
+
+/* The shares of a cell have only their mean gradient so far, and inertia would hold them to that. This adds the shapes
+ * of the modes that they lack. */
+static void match_cells_to_modes(const part_carry *carry)
+{
+    const cell_operator *const cells = pass_cells(carry->pass);
+    const size_t count = carry->part->galerkin->vibrating_count;
+    strain_state *const strain = carry->state->strain;
+    double held[MAX_VIBRATION_MODES];
+    double wanted[MAX_VIBRATION_MODES];
+    find_cell_amounts(&carry->from->galerkin[carry->descent->former_number].elastic, carry->former_state->strain, held);
+    carry_amounts(carry, held, wanted);
+    find_cell_amounts(carry->pass->elastic, strain, held);
+    double square = 0;
+    for (size_t k = 0; k < count; k++) {
+        wanted[k] = (wanted[k] - held[k]) / carry->part->size;
+        square += wanted[k] * wanted[k];
+    }
+    cell_vector loads;
+    cell_vector change;
+    cells_clear(cells, &loads);
+    cells_add_modes(cells, count, 1, wanted, &loads);
+    cells_copy(cells, &loads, &change);
+    cells_solve(cells, &change);
+    /* Released anchors let the modes' loads move the cells farther than the modes. */
+    const double work = cells_dot(cells, &loads, &change);
+    cells_add(cells, work > square ? square / work : 1, &change, &strain->start);
 }
 
 static void carry_base_motion(const part_carry *carry)
@@ -411,7 +455,10 @@ static void carry_part(const carry_plan *plan, const hssbem_body *from, hssbem_b
         keep_motion(&carry);
     }
     carry_solution(&carry);
-    carry_strain(&carry);
+    if (part_has_finite_strain(part) && part_has_finite_strain(descent->former)) {
+        carry_strain(&carry);
+        match_cells_to_modes(&carry);
+    }
     carry_oscillators(&carry);
     carry_base_motion(&carry);
     carry_viscosity(&carry);

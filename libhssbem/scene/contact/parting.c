@@ -8,6 +8,8 @@
 #include "scene/contact/pacing.h"
 
 enum { DIRECTION_COUNT = 27, SHRINKINGS = 12, NARROWINGS = 3 };
+/* Tissue that is too crumpled to hold a new cut gives up a sixteenth of its deformation, an eighth, and so on. */
+enum { EASINGS = 5 };
 
 /* Shifts start at this share of an edge, and grow by this factor. */
 static const double first_shift = 0.01;
@@ -308,29 +310,41 @@ static bool is_clear_of_others(const hssbem_scene *scene, uint32_t slot)
     return clear;
 }
 
-void hsb_open_cut(hssbem_scene *scene, uint32_t slot, const vec3 *closed, vec3 *opening)
+/* Returns whether its wounds cross there. */
+static bool place_opened(const hssbem_scene *scene, scene_body *member, const vec3 *closed, const vec3 *opening)
+{
+    collider *const shell = &member->shell;
+    for (size_t v = 0; v < member->rest.vertex_count; v++) {
+        shell->target[v] = shell->safe[v] = vec3_add(vec3_add(member->rest.vertices[v], closed[v]), opening[v]);
+    }
+    shell->is_bounded = false;
+    hsb_collider_bound(shell, 1);
+    return scene_meets_body(scene, shell->number, shell->number) && hsb_wounds_cross(shell);
+}
+
+void hsb_open_cut(hssbem_scene *scene, uint32_t slot, const vec3 *closed, const vec3 *unstrained, vec3 *opening)
 {
     scene_body *const member = &scene->bodies[slot];
-    collider *const shell = &member->shell;
-    for (size_t tries = 1;; tries++) {
-        for (size_t v = 0; v < member->rest.vertex_count; v++) {
-            shell->target[v] = shell->safe[v] = vec3_add(vec3_add(member->rest.vertices[v], closed[v]), opening[v]);
+    const size_t count = member->rest.vertex_count;
+    bool crosses = false;
+    for (size_t tries = 0; tries < NARROWINGS; tries++) {
+        for (size_t v = 0; tries > 0 && v < count; v++) {
+            opening[v] = vec3_scale(narrowing, opening[v]);
         }
-        shell->is_bounded = false;
-        hsb_collider_bound(shell, 1);
-        const bool crosses = scene_meets_body(scene, slot, slot) && hsb_wounds_cross(shell);
+        crosses = place_opened(scene, member, closed, opening);
         if (!crosses && is_clear_of_others(scene, slot)) {
             return;
         }
-        if (tries == NARROWINGS) {
-            doubt_body(scene, slot);
-            member->with_bodies[slot].is_apart = !crosses;
-            return;
-        }
-        for (size_t v = 0; v < member->rest.vertex_count; v++) {
-            opening[v] = vec3_scale(narrowing, opening[v]);
-        }
     }
+    doubt_body(scene, slot);
+    for (int tries = 0; crosses && tries < EASINGS; tries++) {
+        const double share = ldexp(1, tries + 1 - EASINGS) - (tries > 0 ? ldexp(1, tries - EASINGS) : 0);
+        for (size_t v = 0; v < count; v++) {
+            opening[v] = vec3_add_scaled(opening[v], share, vec3_sub(unstrained[v], closed[v]));
+        }
+        crosses = place_opened(scene, member, closed, opening);
+    }
+    member->with_bodies[slot].is_apart = !crosses;
 }
 
 bool hsb_try_jump(hssbem_scene *scene, uint32_t slot)

@@ -15,9 +15,10 @@ bool hsb_part_is_in_body(const scene_body *member, const tool_part *part, vec3 s
 /* Makes sure that each pair that meets is apart, as far as it can. */
 void hsb_part_overlaps(hssbem_scene *scene);
 
-/* Gives a body that has taken a cut model its safe place: these displacements, and as much of the opening of the new
- * faces as crosses nothing, to which that is cut down. If none will do, the next step parts what overlaps. */
-void hsb_open_cut(hssbem_scene *scene, uint32_t slot, const vec3 *closed, vec3 *opening);
+/* Gives a body that has taken a cut model its safe place: the closed displacements plus the opening of the new faces.
+ * If something is in the way, that opening is narrowed, or at worst also leads towards the unstrained displacements.
+ * The next step parts whatever still overlaps. */
+void hsb_open_cut(hssbem_scene *scene, uint32_t slot, const vec3 *closed, const vec3 *unstrained, vec3 *opening);
 
 /* Puts a body at its solved place at once, if nothing overlaps it there. Returns whether it did. */
 bool hsb_try_jump(hssbem_scene *scene, uint32_t slot);
