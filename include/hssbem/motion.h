@@ -34,7 +34,7 @@ hssbem_status hssbem_body_reserve_releases(hssbem_body *body, size_t count);
  * releases until it is restarted. */
 
 /* Moves all anchors, but those of bones that are set and those with a given displacement. A piece that has no anchors
- * is put there, at rest. */
+ * is put there, at rest, unless it was cut off a body that has some: that one goes its own way. */
 hssbem_status hssbem_body_set_pose(hssbem_body *body, const double position[3], const double rotation_wxyz[4]);
 
 /* Either output may be NULL. */

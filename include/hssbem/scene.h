@@ -24,7 +24,8 @@ hssbem_status hssbem_scene_create(hssbem_scene **scene);
 void hssbem_scene_destroy(hssbem_scene *scene);
 
 /* The scene keeps alive what is in it. A body or a tool is in one scene at a time. Each body brings the capacity for
- * two contacts on each of its nodes. Errors: ARGUMENT, MEMORY, CAPACITY, UNSUPPORTED (collocation). */
+ * two contacts on each of its nodes, and for six on each of a cut. Errors: ARGUMENT, MEMORY, CAPACITY, UNSUPPORTED
+ * (collocation). */
 hssbem_status hssbem_scene_add_body(hssbem_scene *scene, hssbem_body *body);
 hssbem_status hssbem_scene_add_tool(hssbem_scene *scene, hssbem_tool *tool);
 /* A body keeps its last answer until it is solved again. Errors: ARGUMENT. */

@@ -18,7 +18,7 @@ hssbem_status hssbem_snapshot_create(hssbem_scene *scene, hssbem_snapshot **snap
 void hssbem_snapshot_destroy(hssbem_snapshot *snapshot);
 
 /* Every call below is frame-safe. Saving and restoring fail with ARGUMENT if the scene's bodies, tools, sets of ties,
- * grasps or haptics, or any capacity of it or of a body, have changed since the snapshot was made. */
+ * grasps or haptics, a body's model, or any capacity of it or of a body, have changed since the snapshot was made. */
 
 /* Replaces what the snapshot holds. The scene goes on as it would have without. */
 hssbem_status hssbem_snapshot_save(hssbem_snapshot *snapshot);

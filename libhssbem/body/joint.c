@@ -17,8 +17,8 @@ struct joint_solver {
     float *proxy_modes;
 };
 
-hssbem_status hsb_joint_create(size_t body_count, const hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity,
-                               arena *owner, joint_solver **solver)
+hssbem_status hsb_joint_create(size_t body_count, const hssbem_body *const *bodies, size_t proxy_count,
+                               size_t row_capacity, arena *owner, joint_solver **solver)
 {
     system_capacity capacity = {.rows = 3 * row_capacity, .substructures = proxy_count, .cones = row_capacity};
     for (size_t b = 0; b < body_count; b++) {

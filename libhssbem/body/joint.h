@@ -62,8 +62,8 @@ hssbem_status hsb_body_reserve_shared(hssbem_body *body, size_t count);
 
 /* It serves any of these bodies, with up to this many shared rows, for which they need the capacity too. The solver is
  * in the arena, and does not refer to the bodies. Errors: MEMORY. */
-hssbem_status hsb_joint_create(size_t body_count, const hssbem_body *const *bodies, size_t proxy_count, size_t row_capacity,
-                               arena *owner, joint_solver **solver);
+hssbem_status hsb_joint_create(size_t body_count, const hssbem_body *const *bodies, size_t proxy_count,
+                               size_t row_capacity, arena *owner, joint_solver **solver);
 
 /* Sets the rows' forces and each body's solution, and leaves its conditions alone. Parts that no rows join are solved
  * apart, each to its own tolerance. Returns the worst convergence. Frame-safe. */

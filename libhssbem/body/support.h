@@ -46,7 +46,8 @@ void hsb_support_update(part_support *support);
 /* Undoes the drift, and stops it. */
 void hsb_support_rest(part_support *support);
 
-/* Keeps the part where it is in the world, and as fast, while the axes that it drifts in go from one pose to another. */
+/* Keeps the part where it is in the world, and as fast, while the axes that it drifts in go from one pose to another.
+ */
 void hsb_support_rebase(part_support *support, const pose *from, const pose *to);
 
 /* Adds a small motion to the drift, as a true rotation. */

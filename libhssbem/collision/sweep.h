@@ -11,10 +11,10 @@
 #include "collision/collision_mesh.h"
 
 /* These are shares of the length of the edges nearby. */
-static const double SKIN = 0.002;    /* Surfaces are shown this far apart where they touch. */
-static const double NEARNESS = 0.02; /* Pairs within this are reported. */
+static const double SKIN = 0.002;           /* Surfaces are shown this far apart where they touch. */
+static const double NEARNESS = 0.02;        /* Pairs within this are reported. */
 static const double WOUND_NEARNESS = 0.003; /* Across a wound, which is narrower than that at rest, it is this. */
-static const double MARGIN = 0.03;   /* A vertex may stray so far from its sweep. More means fewer, longer lists. */
+static const double MARGIN = 0.03; /* A vertex may stray so far from its sweep. More means fewer, longer lists. */
 
 /* The fourth numbers of a box are zero. */
 typedef struct float_box {

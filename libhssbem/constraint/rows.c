@@ -59,6 +59,7 @@ constraint_row *hsb_rows_add(row_store *store, uint64_t key, row_law law, uint32
     added->terms = store->terms + store->term_count;
     added->matrices = NULL;
     added->friction = 0;
+    added->is_internal = false;
     added->proxy = HSB_NONE;
     added->force = last != HSB_NONE ? store->remembered[last] : (vec3){0, 0, 0};
     added->slides = false;

@@ -38,8 +38,8 @@ static void allocate_world(hssbem_scene *scene, const workspace_plan *plan, worl
     for (uint32_t slot = 0; space->caches != NULL && slot < bodies; slot++) {
         const size_t points = counted_points(plan->shapes[slot]);
         vertices += points;
-        space->caches[FIRST_SELF_CACHE + slot] = hsb_pair_cache_allocate(
-            &scene->bodies[slot].shell, PAIRS_PER_VERTEX * (points + SPARE_VERTICES), owner);
+        space->caches[FIRST_SELF_CACHE + slot] =
+            hsb_pair_cache_allocate(&scene->bodies[slot].shell, PAIRS_PER_VERTEX * (points + SPARE_VERTICES), owner);
     }
     for (size_t k = 0; space->caches != NULL && k < FIRST_SELF_CACHE; k++) {
         space->caches[k] =

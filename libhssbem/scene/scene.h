@@ -43,7 +43,7 @@ typedef struct scene_body {
     vec3 *ways;         /* They lead from where the last move was to end to the solved places. */
     double travel;      /* This is their root mean square. */
     parting_shift parting;
-    vec3 *kerf; /* Its solved places have this too, which parts the faces of its cuts. */
+    vec3 *kerf;            /* Its solved places have this too, which parts the faces of its cuts. */
     uint32_t *tied_bodies; /* For each point, a bit for the slot of each body that a layer of ties holds it to. */
 
     pair_rule with_tools[MAX_TOOLS];

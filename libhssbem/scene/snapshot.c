@@ -131,8 +131,9 @@ static hssbem_status check_unchanged(const hssbem_snapshot *snapshot)
         is_same = arena_has_stamp(&member->memory, *stamp++);
     }
     if (!is_same) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the scene's members or capacities have changed since the snapshot was made, or a body has "
- "taken a cut model: add and reserve everything first, or make a new snapshot");
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
+                        "the scene's members or capacities have changed since the snapshot was made, or a body has "
+                        "taken a cut model: add and reserve everything first, or make a new snapshot");
     }
     return HSSBEM_OK;
 }

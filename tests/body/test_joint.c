@@ -24,7 +24,8 @@ static rig *make_rig(const organ *first, const organ *second)
     for (size_t b = 0; b < r->problem.body_count; b++) {
         ASSERT_OK(r->bodies[b] != NULL ? hsb_body_reserve_shared(r->bodies[b], first->count) : HSSBEM_OK);
     }
-    ASSERT_OK(hsb_joint_create(r->problem.body_count, (const hssbem_body *const *)r->bodies, 0, first->count, &r->memory, &r->solver));
+    ASSERT_OK(hsb_joint_create(r->problem.body_count, (const hssbem_body *const *)r->bodies, 0, first->count,
+                               &r->memory, &r->solver));
     return r;
 }
 

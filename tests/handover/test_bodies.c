@@ -1,9 +1,7 @@
 /* A body outside a scene goes over to a cut model. It is compared with one that was never cut, or never had another. */
-#include <stdio.h>
-
 #include "handover/theatre.h"
 #include "mesh/queries.h"
-#include "model/galerkin.h"
+#include "model/model.h"
 
 static const double SECONDS = 0.005; /* The bar swings once in 0.35. */
 
@@ -69,8 +67,7 @@ START_TEST(conditions_go_on_as_if_they_had_been_set_on_the_cut_model)
     ASSERT_OK(hssbem_body_get_row_forces(bar.body, 0, 1, forces + 1));
     ck_assert_double_eq(forces[1], forces[0]);
     ASSERT_OK(hssbem_body_get_strain_energy(bar.body, energies + 1));
-    printf("energy %g %g\n", energies[0], energies[1]);
-    ck_assert_double_eq_tol(energies[1] / energies[0], 1, 0.1);
+    ck_assert_double_eq_tol(energies[1] / energies[0], 1, 0.02);
 
     organ fresh = make_twin(&bar);
     set_conditions(&fresh);
@@ -119,7 +116,8 @@ static void run_to(const organ *o, running kind, size_t first, size_t end)
     if (first == 0) {
         ASSERT_OK(hssbem_body_set_large_rotation(o->body, kind != LINEAR));
         ASSERT_OK(hssbem_body_set_damping(o->body, 1, 0.002));
-        ASSERT_OK(hssbem_body_set_gravity(o->body, (double[]){0, 0, kind == SAGGING || kind == FAR_SWINGING ? -50 : -1}));
+        ASSERT_OK(
+            hssbem_body_set_gravity(o->body, (double[]){0, 0, kind == SAGGING || kind == FAR_SWINGING ? -50 : -1}));
         ASSERT_OK(hssbem_body_set_relaxation(o->body, kind == CREEPING, (double[]){2}, (double[]){0.3}));
         ASSERT_OK(hssbem_body_reserve_releases(o->body, 4));
         for (uint32_t node = 0; kind == RELEASED && node < o->count; node++) {
@@ -130,7 +128,8 @@ static void run_to(const organ *o, running kind, size_t first, size_t end)
         }
     }
     for (size_t step = first; step < end; step++) {
-        const pose placed = {{0, 0, 0.002 * (double)step}, turn_about((vec3){0, 1, 0}, 0.004 * (double)step)};
+        const double share = (double)(step * step) / 400;
+        const pose placed = {{0, 0, 0.04 * share}, turn_about((vec3){0, 1, 0}, 0.08 * share)};
         if (kind == SHAKEN) {
             set_pose(o, &placed);
         }
@@ -149,11 +148,8 @@ START_TEST(a_cut_that_bears_no_load_gives_no_jolt)
         run_to(&bar, (running)_i, step, step + 1);
         run_to(&uncut, (running)_i, step, step + 1);
         const double error = largest_difference(&bar, &uncut) / largest_displacement(&uncut);
-        if (step == 20 || step == 21|| step == 39) printf("jolt %d %zu %g of %g\n", _i, step, error, largest_displacement(&uncut));
+        ck_assert_double_lt(error, step == 20 ? bar.model->settings.tolerance : 0.03);
     }
-    ASSERT_OK(hssbem_body_settle(bar.body));
-    ASSERT_OK(hssbem_body_settle(uncut.body));read_answer(&bar);read_answer(&uncut);
-    printf("   static %g\n", largest_difference(&bar, &uncut) / largest_displacement(&uncut));
     destroy_organ(&uncut);
     destroy_organ(&bar);
 }
@@ -186,8 +182,7 @@ START_TEST(a_piece_flies_off_as_it_moved_and_ignores_the_pose)
     }
     const double time = 10 * SECONDS;
     const vec3 way = vec3_add_scaled(vec3_scale(time, velocity), time * (time + SECONDS) / 2, gravity);
-    printf("fly %g of %g\n", vec3_distance(mean_beyond(&bar, bar.displacements, 0.5), vec3_add(start, way)), vec3_length(way));
-    ASSERT_NEAR(mean_beyond(&bar, bar.displacements, 0.5), vec3_add(start, way), 0.05 * vec3_length(way));
+    ASSERT_NEAR(mean_beyond(&bar, bar.displacements, 0.5), vec3_add(start, way), 0.02 * vec3_length(way));
     destroy_organ(&bar);
 }
 END_TEST
@@ -209,7 +204,6 @@ START_TEST(a_flap_swings_open_at_finite_strain)
     organ fresh = make_twin(&bar);
     ASSERT_OK(hssbem_body_set_gravity(fresh.body, (double[]){0, 0, -40}));
     solve_organ(&fresh);
-    printf("flap %g %g %g vol %g gape %g\n", first_way, largest_difference(&bar, &before), largest_difference(&bar, &fresh), deformed_volume(&bar) / volume, widest_gape(&bar));
     ck_assert_double_gt(widest_gape(&bar), 0.3);
     ck_assert_double_lt(first_way, 0.1 * largest_difference(&bar, &before));
     ck_assert_double_lt(largest_difference(&bar, &fresh), 0.03 * largest_displacement(&fresh));
@@ -240,13 +234,106 @@ START_TEST(anchors_between_released_ones_are_released)
 }
 END_TEST
 
+/* The cut takes the cavity off with the end of the bar, so it becomes another part's. */
+START_TEST(a_cavity_keeps_its_pressure)
+{
+    hssbem_builder *const builder = bar_builder(2, STAGE_POISSON, true, 0);
+    for (size_t k = 0; k < 2; k++) {
+        hssbem_mesh *const cavity = shifted_mesh(sphere_mesh(0.15, 20), (vec3){k == 0 ? 0.5 : -0.5, 0, 0});
+        ASSERT_OK(hssbem_builder_add_cavity(builder, cavity));
+        hssbem_mesh_destroy(cavity);
+    }
+    organ bar = build_organ(builder);
+    const double pressures[2] = {300, 100};
+    ASSERT_OK(hssbem_body_set_cavity_pressure(bar.body, 0, pressures[0]));
+    ASSERT_OK(hssbem_body_set_cavity_pressure(bar.body, 1, pressures[1]));
+    ASSERT_OK(hssbem_body_set_relaxation(bar.body, 1, (double[]){2}, (double[]){0.3}));
+    advance(&bar, 20);
+    cut_organ(NULL, &bar, (stroke){{0.08, -1, -1}, {{0, 2, 0}, {0, 0, 2}}});
+    organ fresh = make_twin(&bar);
+    ASSERT_OK(hssbem_body_set_relaxation(fresh.body, 1, (double[]){2}, (double[]){0.3}));
+    for (size_t k = 0; k < 2; k++) {
+        double pressure;
+        ASSERT_OK(hssbem_body_get_cavity_pressure(bar.body, k, &pressure));
+        ck_assert_double_eq(pressure, pressures[k]);
+        ASSERT_OK(hssbem_body_set_cavity_pressure(fresh.body, k, pressure));
+    }
+    advance(&fresh, 21);
+    advance(&bar, 1);
+    ck_assert_double_eq_tol((deformed_volume(&bar) - 2) / (deformed_volume(&fresh) - 2), 1, 0.01);
+    destroy_organ(&fresh);
+    destroy_organ(&bar);
+}
+END_TEST
+
+/* Each half goes with its bone, and neither is strained any more. */
+START_TEST(a_bar_between_two_bones_falls_into_their_poses)
+{
+    hssbem_mesh *const mesh = box_mesh((vec3){2, 1, 1}, 6, 3, 3);
+    uint32_t ends[2][16];
+    size_t counts[2] = {0, 0};
+    for (uint32_t v = 0; v < mesh->surface.vertex_count; v++) {
+        const double x = mesh->surface.vertices[v].x;
+        if (fabs(x) > 0.999) {
+            ends[x > 0][counts[x > 0]++] = v;
+        }
+    }
+    hssbem_builder *const builder = make_builder(mesh, (organ_recipe){STAGE_POISSON, NO_ANCHORS, 0, NULL});
+    ASSERT_OK(hssbem_builder_add_bone(builder, counts[0], ends[0]));
+    ASSERT_OK(hssbem_builder_add_bone(builder, counts[1], ends[1]));
+    ASSERT_OK(hssbem_builder_set_density(builder, ORGAN_DENSITY));
+    ASSERT_OK(hssbem_builder_set_mode_count(builder, 8));
+    organ bar = build_organ(builder);
+    const pose bone = {{0.1, 0, 0}, turn_about((vec3){0, 1, 0}, 0.3)};
+    ASSERT_OK(hssbem_body_set_bone(bar.body, 1, XYZ(bone.position), XYZ(bone.rotation)));
+    ASSERT_OK(hssbem_body_set_damping(bar.body, 60, 0));
+    ASSERT_OK(hssbem_body_settle(bar.body));
+    read_answer(&bar);
+    const organ before = bar;
+    cut_organ(NULL, &bar, (stroke){{0.1, -1, -1}, {{0, 2, 0}, {0, 0, 2}}});
+    advance(&bar, 80);
+    for (size_t node = 0; node < before.count; node++) {
+        const vec3 rest = bar.positions[node];
+        ASSERT_NEAR(deformed_position(&bar, node), rest.x > 0.1 ? pose_apply(&bone, rest) : rest, 1e-3);
+    }
+    destroy_organ(&bar);
+}
+END_TEST
+
+/* The first cut leaves the landmark's solid in one piece, and the second does not. */
+START_TEST(a_landmark_holds_until_its_solid_falls_apart)
+{
+    organ bar = make_bar(0);
+    const double place[3] = {0.8, 0, 0};
+    hssbem_landmarks *landmarks = NULL;
+    ASSERT_OK(hssbem_landmarks_create(bar.model, 1, place, &landmarks));
+    ASSERT_OK(hssbem_body_reserve_landmarks(bar.body, landmarks, 0));
+    ASSERT_OK(hssbem_body_add_landmarks(bar.body, landmarks, 1, NULL, NULL, (double[]){0, 0, -0.05}));
+    ASSERT_OK(hssbem_body_set_free_motions_held(bar.body, 1));
+    hssbem_landmarks_destroy(landmarks);
+    solve_organ(&bar);
+    const organ before = bar;
+    cut_organ(NULL, &bar, LENGTHWISE);
+    solve_organ(&bar);
+    ck_assert_double_lt(largest_difference(&bar, &before), 0.02 * largest_displacement(&before));
+    cut_organ(NULL, &bar, THROUGH);
+    solve_organ(&bar);
+    vec3 force;
+    ASSERT_OK(hssbem_body_get_row_forces(bar.body, 0, 3, INTO(force)));
+    ck_assert_double_eq(vec3_length(force), 0);
+    destroy_organ(&bar);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
-    setbuf(stdout, NULL);
     tcase_add_test(tests, conditions_go_on_as_if_they_had_been_set_on_the_cut_model);
     tcase_add_test(tests, a_patch_that_is_held_stays_held_between_its_nodes);
     tcase_add_loop_test(tests, a_cut_that_bears_no_load_gives_no_jolt, 0, RUNNING_COUNT);
     tcase_add_loop_test(tests, a_piece_flies_off_as_it_moved_and_ignores_the_pose, 0, 2);
     tcase_add_test(tests, a_flap_swings_open_at_finite_strain);
     tcase_add_test(tests, anchors_between_released_ones_are_released);
+    tcase_add_test(tests, a_landmark_holds_until_its_solid_falls_apart);
+    tcase_add_test(tests, a_cavity_keeps_its_pressure);
+    tcase_add_test(tests, a_bar_between_two_bones_falls_into_their_poses);
 }

@@ -1,4 +1,5 @@
-/* What a handover refuses, and its life beside a thread that steps. scripts/sanitize runs this under ThreadSanitizer. */
+/* What a handover refuses, and its life beside a thread that steps. scripts/sanitize runs this under ThreadSanitizer.
+ */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>

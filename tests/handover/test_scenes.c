@@ -1,6 +1,4 @@
 /* What a scene holds goes over with a body. Each scene is compared with a twin that is not cut. */
-#include <stdio.h>
-
 #include "handover/theatre.h"
 
 typedef enum holding { GRASP, BALL, PADDLE, GLUE, HOLDING_COUNT } holding;
@@ -101,11 +99,12 @@ START_TEST(forces_and_shapes_go_on_through_a_cut_that_bears_little_load)
         const vec3 force = force_of(&rigs[1]);
         const double size = largest_displacement(&rigs[1].bar);
         if (step >= 13) {
-            printf("scene %d force %g of %g, shape %g of %g, lobe %g it %d\n", _i, vec3_distance(force_of(rigs), force) / vec3_length(force), vec3_length(force), largest_difference(&rigs[0].bar, &rigs[1].bar) / size, size, largest_difference(&rigs[0].lobe, &rigs[1].lobe), is_finished(rigs->scene));
             ck_assert_double_gt(vec3_length(force), 1);
-            ASSERT_NEAR(force_of(rigs), force, 0.1 * vec3_length(force));
-            ck_assert_double_lt(largest_difference(&rigs[0].bar, &rigs[1].bar), 0.1 * size);
-            ck_assert_double_lt(largest_difference(&rigs[0].lobe, &rigs[1].lobe), 0.1 * size);
+            ASSERT_NEAR(force_of(rigs), force, 0.02 * vec3_length(force));
+            ck_assert_double_lt(largest_difference(&rigs[0].bar, &rigs[1].bar),
+                                (_i == GRASP ? 0.08 : 0.03) * size); /* Jaws load the slit. */
+            ;
+            ck_assert_double_lt(largest_difference(&rigs[0].lobe, &rigs[1].lobe), 0.03 * size);
             ck_assert(!organ_crosses_itself(&rigs->bar));
         }
     }
@@ -165,7 +164,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    setbuf(stdout, NULL);
     tcase_add_loop_test(tests, forces_and_shapes_go_on_through_a_cut_that_bears_little_load, 0, HOLDING_COUNT);
     tcase_add_test(tests, a_grasp_takes_away_the_piece_that_it_held);
     tcase_add_test(tests, a_device_feels_no_jolt);

@@ -1,4 +1,5 @@
-/* Cutting organs while they run. Unless a test says otherwise, the organ is a bar of 2 x 1 x 1 that is anchored at -x. */
+/* Cutting organs while they run. Unless a test says otherwise, the organ is a bar of 2 x 1 x 1 that is anchored at -x.
+ */
 #ifndef TESTS_HANDOVER_THEATRE_H
 #define TESTS_HANDOVER_THEATRE_H
 

@@ -21,10 +21,10 @@ typedef struct part_carry {
     part_solution *solution;
     part_pass *pass;
 
-    vec3 offset;     /* From the former centre to its own. */
-    double scale;    /* The former size over its own. */
+    vec3 offset;      /* From the former centre to its own. */
+    double scale;     /* The former size over its own. */
     bool is_refitted; /* It has axes of its own, since it is a piece that has come free. */
-    quaternion turn; /* It takes a vector along the former axes to its own. */
+    quaternion turn;  /* It takes a vector along the former axes to its own. */
 } part_carry;
 
 static void carry_answer(const carry_plan *plan, const hssbem_body *from, hssbem_body *to)
@@ -63,7 +63,8 @@ static vec3 volume_centre(const hssbem_model *model, const model_part *part, con
             corners[k] = vec3_add(part_arm(part, point - part->first_point),
                                   displacements != NULL ? vec3_sub(displacements[point], origin) : origin);
         }
-        const double own = (model->faces_inwards[t] ? -1 : 1) * vec3_dot(corners[0], vec3_cross(corners[1], corners[2]));
+        const double own =
+            (model->faces_inwards[t] ? -1 : 1) * vec3_dot(corners[0], vec3_cross(corners[1], corners[2]));
         moment = vec3_add_scaled(moment, own / 4, vec3_add(corners[0], vec3_add(corners[1], corners[2])));
         volume += own;
     }
@@ -95,8 +96,9 @@ static void refit_motion(part_carry *carry)
     hsb_support_advance(support, to->solution.seconds, to->solution.seconds > 0 && to->settings.density > 0);
     carry->solution->place =
         (placement){.is_posed = true, .turn = mat3_of_rotation(end.rotation), .shift = end.position};
-    const quaternion former = quaternion_product(carry->from->galerkin[carry->descent->former_number].pass.base.rotation,
-                                                 carry->former_state->support.drift.rotation);
+    const quaternion former =
+        quaternion_product(carry->from->galerkin[carry->descent->former_number].pass.base.rotation,
+                           carry->former_state->support.drift.rotation);
     carry->turn = quaternion_product(quaternion_inverse(end.rotation), former);
 }
 
@@ -236,27 +238,31 @@ static void carry_strain(const part_carry *carry)
     }
 }
 
-static void find_shown_amounts(const model_part *part, const part_solution *solution, const vec3 *displacements,
-                               vec3 *scratch, double *amounts)
+/* An oscillator counts from the shape that all anchors give the part, and the cells from that of those that hold. */
+static void find_shown_amounts(const hssbem_body *body, size_t p, bool is_for_cells, vec3 *scratch, double *amounts)
 {
+    const model_part *const part = &body->model->parts[p];
+    const part_solution *const solution = &body->solution.parts[p];
     for (size_t point = 0; point < part->point_count; point++) {
-        const vec3 moved =
-            displacement_in_body(&solution->place, part_arm(part, point), displacements[part->first_point + point]);
-        scratch[point] = vec3_sub(moved, screw_displacement(&solution->rigid_motion, part->points[point]));
+        const vec3 moved = displacement_in_body(&solution->place, part_arm(part, point),
+                                                body->solution.displacements[part->first_point + point]);
+        scratch[point] = is_for_cells && point >= part->free_count && point_is_free(&body->states[p].support, point)
+                             ? (vec3){0, 0, 0}
+                             : vec3_sub(moved, screw_displacement(&solution->rigid_motion, part->points[point]));
     }
     hsb_find_mode_amounts(part, scratch, amounts);
 }
 
 /* The new modes take up the shape that is shown, and whatever some amounts of the former ones had beyond it. */
-static void carry_amounts(const part_carry *carry, const double *former, double *amounts)
+static void carry_amounts(const part_carry *carry, bool is_for_cells, const double *former, double *amounts)
 {
     double unshown[MAX_VIBRATION_MODES];
-    find_shown_amounts(carry->descent->former, carry->former_solution, carry->from->solution.displacements,
-                       carry->plan->former_field, unshown);
+    find_shown_amounts(carry->from, carry->descent->former_number, is_for_cells, carry->plan->former_field, unshown);
     for (size_t j = 0; j < carry->descent->former->galerkin->vibrating_count; j++) {
         unshown[j] = former[j] - unshown[j];
     }
-    find_shown_amounts(carry->part, carry->solution, carry->to->solution.displacements, carry->plan->field, amounts);
+    find_shown_amounts(carry->to, (size_t)(carry->part - carry->to->model->parts), is_for_cells, carry->plan->field,
+                       amounts);
     add_modes(carry, unshown, 1, amounts);
 }
 
@@ -271,7 +277,7 @@ static void carry_oscillators(const part_carry *carry)
         former_amounts[j] = former[j].amount;
         former_velocities[j] = former[j].velocity;
     }
-    carry_amounts(carry, former_amounts, amounts);
+    carry_amounts(carry, false, former_amounts, amounts);
     add_modes(carry, former_velocities, 1, velocities);
     for (size_t k = 0; k < carry->part->galerkin->vibrating_count; k++) {
         carry->state->vibration.oscillators[k] = (oscillator){.amount = amounts[k], .velocity = velocities[k]};
@@ -299,7 +305,7 @@ static void match_cells_to_modes(const part_carry *carry)
     double held[MAX_VIBRATION_MODES];
     double wanted[MAX_VIBRATION_MODES];
     find_cell_amounts(&carry->from->galerkin[carry->descent->former_number].elastic, carry->former_state->strain, held);
-    carry_amounts(carry, held, wanted);
+    carry_amounts(carry, true, held, wanted);
     find_cell_amounts(carry->pass->elastic, strain, held);
     double square = 0;
     for (size_t k = 0; k < count; k++) {
@@ -387,7 +393,8 @@ static void carry_linear_state(const part_carry *carry, const double *former, si
     for (size_t point = 0; point < carry->part->point_count; point++) {
         store_strided(plan->field[carry->part->first_point + point], numbers, stride, 3 * point);
     }
-    carry_forces(carry, pose_identity().rotation, 1, former + stride * from.forces, stride, numbers + stride * to.forces);
+    carry_forces(carry, pose_identity().rotation, 1, former + stride * from.forces, stride,
+                 numbers + stride * to.forces);
     for (size_t j = 0; j < carry->part->galerkin->cases.count; j++) {
         numbers[stride * (to.weight + j)] =
             former[stride * (from.weight + hsb_former_case(carry->from->model, carry->part, j))];

@@ -120,9 +120,9 @@ static hssbem_status find_sources(model_transfer *transfer, arena *scratch, aren
     for (size_t point = 0; point < cut->point_count; point++) {
         const size_t place = places[point];
         if (place != HSB_NONE) {
-            sources[point] = firsts[place] == point
-                                 ? cast_chords(transfer->former, &tree, position_of(cut, point), ends + END_COUNT * place)
-                                 : sources[firsts[place]];
+            sources[point] = firsts[place] == point ? cast_chords(transfer->former, &tree, position_of(cut, point),
+                                                                  ends + END_COUNT * place)
+                                                    : sources[firsts[place]];
         }
     }
     transfer->sources = sources;

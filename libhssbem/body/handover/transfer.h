@@ -18,7 +18,7 @@ typedef struct model_transfer {
 
     /* These have one for each point of the cut model. */
     const point_mean *sources; /* The former points that it lies between or, from inside, is nearest to. */
-    const uint32_t *places;    /* If it was inside the material, the place that it shares with its copies, or HSB_NONE. */
+    const uint32_t *places; /* If it was inside the material, the place that it shares with its copies, or HSB_NONE. */
 
     const point_mean *chord_ends; /* Each such place is the sum of as many of these as any other. */
     groups share_corners; /* For each former point, the corners 3 t + k of all shares t of the triangles that it had. */
@@ -30,7 +30,8 @@ hssbem_status hsb_transfer_create(const hssbem_model *former, const hssbem_model
 
 /* The rest is frame-safe. */
 
-/* Interpolates a field of the former surface. Both faces of the cut get the same values, and a linear field is exact. */
+/* Interpolates a field of the former surface. Both faces of the cut get the same values, and a linear field is exact.
+ */
 void hsb_transfer_field(const model_transfer *transfer, const vec3 *former, vec3 *field);
 
 /* Returns the same place of the surface, on one part of the cut model. If the points lie on a triangle that was split,

@@ -1,6 +1,6 @@
 /* A point goes back from each face that it lies on, and stays in the plane of its other triangles, by least squares.
- * So a lip slides along the surface, a corner where cuts cross leaves both, and the front, whose faces pull against each
- * other, stays. The normals are the present ones, so the kerf turns with the tissue. */
+ * So a lip slides along the surface, a corner where cuts cross leaves both, and the front, whose faces pull against
+ * each other, stays. The normals are the present ones, so the kerf turns with the tissue. */
 #include "scene/contact/kerf.h"
 
 #include "base/mat3.h"

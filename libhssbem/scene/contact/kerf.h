@@ -1,5 +1,5 @@
-/* The two faces of a cut coincide, so nothing could tell which side of the other each is on. A scene therefore sets each
- * back into its material, by a kerf of a few skins. The solver's contacts close that gap like any other, and until
+/* The two faces of a cut coincide, so nothing could tell which side of the other each is on. A scene therefore sets
+ * each back into its material, by a kerf of a few skins. The solver's contacts close that gap like any other, and until
  * then a wound has none. */
 #ifndef HSB_SCENE_CONTACT_KERF_H
 #define HSB_SCENE_CONTACT_KERF_H

@@ -12,8 +12,7 @@ static bool may_be_latch(const hssbem_scene *scene, const scene_contact *contact
 {
     const scene_body *const member = &scene->bodies[contact->ends[0].body];
     const vec3 *const rest = member->rest.vertices;
-    return contact->ends[1].body == contact->ends[0].body && !contact->is_tether &&
-           !pair_spans_wound(&contact->pair) &&
+    return contact->ends[1].body == contact->ends[0].body && !contact->is_tether && !pair_spans_wound(&contact->pair) &&
            vec3_distance(site_mean(&contact->ends[0], rest), site_mean(&contact->ends[1], rest)) <
                latch_reach * member->shape.mesh.spans[contact->ends[0].points[0]];
 }

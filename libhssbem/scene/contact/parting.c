@@ -302,7 +302,8 @@ static bool is_clear_of_others(const hssbem_scene *scene, uint32_t slot)
     const vec3 none = {0, 0, 0};
     bool clear = true;
     for (uint32_t other = 0; other < scene->body_slot_count && clear; other++) {
-        clear = other == slot || !scene_meets_body(scene, slot, other) || !bodies_overlap(member, &scene->bodies[other], none);
+        clear = other == slot || !scene_meets_body(scene, slot, other) ||
+                !bodies_overlap(member, &scene->bodies[other], none);
     }
     for (uint32_t tool = 0; tool < scene->tool_slot_count && clear; tool++) {
         clear = !scene_meets_tool(scene, slot, tool) || !tool_overlaps(scene, member, tool, none);

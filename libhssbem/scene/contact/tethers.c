@@ -20,7 +20,8 @@ static double find_limit(const hssbem_body *body)
 
 uint64_t hsb_tether_key(const hssbem_scene *scene, uint32_t body, uint32_t point, uint32_t other)
 {
-    const uint64_t edge = size_min(point, other) * (uint64_t)scene->bodies[body].rest.vertex_count + size_max(point, other);
+    const uint64_t edge =
+        size_min(point, other) * (uint64_t)scene->bodies[body].rest.vertex_count + size_max(point, other);
     return edge * MAX_BODIES + body + (UINT64_C(1) << 62);
 }
 
@@ -28,14 +29,14 @@ static void add_tether(hssbem_scene *scene, uint32_t body, uint32_t first, uint3
 {
     const scene_body *const member = &scene->bodies[body];
     const vec3 *const places = member->places[SAFE];
-    const scene_contact made = {
-        .key = hsb_tether_key(scene, body, first, second),
-        .ends = {site_at_point(body, first), site_at_point(body, second)},
-        .tool = HSB_NONE,
-        .is_tether = true,
-        .position = places[first],
-        .normal = vec3_unit(vec3_sub(places[second], places[first])),
-        .offset = -limit * vec3_distance(member->rest.vertices[first], member->rest.vertices[second])};
+    const scene_contact made = {.key = hsb_tether_key(scene, body, first, second),
+                                .ends = {site_at_point(body, first), site_at_point(body, second)},
+                                .tool = HSB_NONE,
+                                .is_tether = true,
+                                .position = places[first],
+                                .normal = vec3_unit(vec3_sub(places[second], places[first])),
+                                .offset = -limit *
+                                          vec3_distance(member->rest.vertices[first], member->rest.vertices[second])};
     if (hsb_contacts_find(&scene->work.found, made.key) == NULL) {
         hsb_contacts_put(&scene->work.found, &made);
     }
