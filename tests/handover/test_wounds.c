@@ -112,11 +112,11 @@ START_TEST(a_tool_enters_a_wound_and_parts_it)
 }
 END_TEST
 
-/* Its jaws go down on the top of the piece, whose weight they then bear. */
+/* Two jaws pinch the top of the piece, whose weight they then bear. */
 static void lift_piece(stage *set, uint32_t top)
 {
-    const vec3 start = {0.3, 0, 0.4};
-    set->tool = add_forceps(set->scene, 0.08, 0.585, start);
+    const vec3 start = {0.3, 0, 0.551 + set->subject.displacements[top].z};
+    set->tool = add_forceps(set->scene, 0.05, 0.05, start);
     hssbem_grasp *grasp = NULL;
     ASSERT_OK(hssbem_grasp_create(set->scene, set->tool, 0, 1, &grasp));
     ASSERT_OK(hssbem_grasp_attach(grasp));

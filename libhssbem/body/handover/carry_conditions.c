@@ -26,7 +26,7 @@ static void carry_embedded(const model_transfer *transfer, body_conditions *cond
     const model_part *const former = &transfer->former->parts[transfer->former->point_parts[row->terms->point]];
     const uint32_t nearest = transfer->points[former->first_point + point->nearest_point];
     const model_part *const part = &transfer->cut->parts[transfer->cut->point_parts[nearest]];
-    bool is_whole = true;
+    bool is_whole = transfer->cut->point_parts[nearest] == transfer->former->point_parts[row->terms->point];
     for (row_term *term = row->terms; term < row->terms + row->term_count; term++) {
         term->point = transfer->points[term->point];
         is_whole &= part_has_point(part, term->point);
