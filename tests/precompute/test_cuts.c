@@ -127,7 +127,7 @@ START_TEST(a_flap_keeps_its_length_as_it_is_peeled_back)
         for (uint32_t node = 0; node < bar.count; node++) {
             const vec3 at = bar.positions[node];
             ASSERT_OK(
-                hssbem_body_add_forces(bar.body, at.x > 3.99 && at.z > 0.99, &node, (double[]){0, 0, 0.5 * step}));
+                hssbem_body_add_forces(bar.body, at.x > 3.99 && at.z > 0.99, &node, (double[]){0, 0, 1.0 * step}));
             ASSERT_OK(hssbem_body_set_displacements(bar.body, at.z < -0.99, &node, (double[3]){0}));
         }
         solve_organ(&bar);

@@ -9,7 +9,12 @@
 
 /* The energy of a jump is that of its dislocation, less what the uncut part gives back. That difference is known to
  * about this share of the tolerance, and no jump is taken to be softer. */
-static const double noise_share = 0.02;
+static const double noise_share = 0.05;
+/* The fields are fitted within so many edges of the wound, which leaves an error of some thousandths of their energy.
+ * If a jump has less than the last share of that, it is a hinge, and they are fitted again more widely. */
+static const double usual_reach = 2.3;
+static const double hinge_reach = 4.5;
+static const double hinge_share = 0.08;
 /* Rigid motions of pieces are independent down to this share, in squares. */
 static const double independence = 1e-12;
 
@@ -98,7 +103,7 @@ static void project_out(matrix basis, matrix overlaps, matrix x)
 
 /* The stiffness of the jumps is inverted through its eigenvalues, as shares of their dislocations' energy. The jumps
  * that only move a free piece are held at zero. */
-static hssbem_status invert_jumps(const cut_operator *a, matrix metric, arena *scratch)
+static hssbem_status invert_jumps(const cut_operator *a, matrix metric, arena *scratch, double *least)
 {
     const size_t size = a->root.rows;
     const matrix half = matrix_allocate(scratch, size, size);
@@ -117,6 +122,7 @@ static hssbem_status invert_jumps(const cut_operator *a, matrix metric, arena *s
     project_out(null, overlaps, a->root);
     hsb_gram(1, null, AS_IS, 1, a->root);
     HSB_TRY(hsb_eigen(a->root, values));
+    *least = size > 0 ? values[size - 1] : 1;
     for (size_t k = 0; k < size; k++) {
         values[k] = 1 / sqrt(fmax(fabs(values[k]), noise_share * a->cut->tolerance));
     }
@@ -126,13 +132,13 @@ static hssbem_status invert_jumps(const cut_operator *a, matrix metric, arena *s
     return HSSBEM_OK;
 }
 
-static hssbem_status find(cut_operator *a, arena *scratch)
+static hssbem_status eliminate_jumps(cut_operator *a, double reach, arena *scratch, double *least)
 {
     wound_sources sources;
-    HSB_TRY(hsb_find_sources(&a->unknowns, &a->cells, scratch, &sources));
+    HSB_TRY(hsb_find_sources(&a->unknowns, &a->cells, reach, scratch, &sources));
     HSB_TRY(answer_sources(a, &sources, scratch));
     HSB_TRY(hsb_balance_jumps(a));
-    HSB_TRY(invert_jumps(a, sources.metric, scratch));
+    HSB_TRY(invert_jumps(a, sources.metric, scratch, least));
     hsb_multiply(1, matrix_columns(a->answers, 0, a->root.rows), AS_IS, a->root, AS_IS, 0, a->gain);
     return HSSBEM_OK;
 }
@@ -152,8 +158,12 @@ hssbem_status hsb_find_cut_operator(const wound *cut, arena *owner, cut_operator
     found->root = matrix_allocate(owner, jump_rows, jump_rows);
     found->gain = matrix_allocate(owner, rows, jump_rows);
     HSB_TRY(hsb_arena_status(owner));
-    arena scratch = {0};
-    const hssbem_status status = find(found, &scratch);
-    hsb_arena_free(&scratch);
+    hssbem_status status = HSSBEM_OK;
+    double least = 0;
+    for (size_t round = 0; status == HSSBEM_OK && round < 2 && least < hinge_share; round++) {
+        arena scratch = {0};
+        status = eliminate_jumps(found, round == 0 ? usual_reach : hinge_reach, &scratch, &least);
+        hsb_arena_free(&scratch);
+    }
     return status;
 }

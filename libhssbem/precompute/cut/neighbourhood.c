@@ -6,10 +6,7 @@
 #include "base/status.h"
 #include "bem/galerkin.h"
 
-/* A vertex is near if a new one lies within this many of its own edges. */
-static const double reach_in_edges = 2.2;
-
-static void find_remoteness(const wound *cut, double *remoteness)
+static void find_remoteness(const wound *cut, double reach, double *remoteness)
 {
     const surface *const shape = &cut->boundary;
     for (size_t v = 0; v < cut->former_count; v++) {
@@ -19,7 +16,7 @@ static void find_remoteness(const wound *cut, double *remoteness)
             square = lesser(square, vec3_squared_distance(shape->vertices[v], shape->vertices[other]));
         }
         const double edge = t != HSB_NONE ? sqrt(4 / sqrt(3) * vec3_length(surface_area_normal(shape, t))) : 0;
-        remoteness[v] = t == HSB_NONE ? HUGE_VAL : sqrt(square) / (reach_in_edges * edge);
+        remoteness[v] = t == HSB_NONE ? HUGE_VAL : sqrt(square) / (reach * edge);
         /* What fills a hidden shell is known only by its answers to forces, so no field may move a shell. */
         if (cut->vertices[v].is_on_border || (wound_vertex_is_hidden(cut, v) && t != HSB_NONE)) {
             remoteness[v] = fmin(remoteness[v], 1);
@@ -156,7 +153,7 @@ static hssbem_status assemble(neighbourhood *near, arena *owner)
     return hsb_factor_definite(near->single_layer, &(thread_pool){0});
 }
 
-hssbem_status hsb_find_neighbourhood(const wound *cut, arena *owner, neighbourhood *found)
+hssbem_status hsb_find_neighbourhood(const wound *cut, double reach, arena *owner, neighbourhood *found)
 {
     const size_t count = cut->boundary.vertex_count;
     *found = (neighbourhood){.cut = cut,
@@ -165,7 +162,7 @@ hssbem_status hsb_find_neighbourhood(const wound *cut, arena *owner, neighbourho
                              .remoteness = HSB_ALLOCATE(owner, count, double),
                              .tractions = HSB_ALLOCATE(owner, cut->boundary.triangle_count, uint32_t)};
     HSB_TRY(hsb_arena_status(owner));
-    find_remoteness(cut, found->remoteness);
+    find_remoteness(cut, reach, found->remoteness);
     for (size_t v = 0; v < count; v++) { /* The copies at a place are near together. */
         double *const shared = &found->remoteness[cut->vertices[v].place];
         *shared = fmin(*shared, found->remoteness[v]);

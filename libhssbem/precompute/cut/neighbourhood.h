@@ -24,8 +24,8 @@ typedef struct neighbourhood {
     matrix hypersingular; /* -D */
 } neighbourhood;
 
-/* Errors: MEMORY, BAD_MESH. */
-hssbem_status hsb_find_neighbourhood(const wound *cut, arena *owner, neighbourhood *found);
+/* A vertex is near if a new one lies within `reach` of its own edges. Errors: MEMORY, BAD_MESH. */
+hssbem_status hsb_find_neighbourhood(const wound *cut, double reach, arena *owner, neighbourhood *found);
 
 /* For tractions y and hats d in the neighbourhood, it adds  B' y - D d  to the forces on all of the wound's vertices.
  * It takes  V y + B d  from a field's integrals over the far triangles, and clears those over the near ones. Errors:

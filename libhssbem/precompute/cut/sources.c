@@ -18,7 +18,7 @@ static const double inset = 1e-4;
 static const double depth = 1e-3;
 /* The springs on the surface near a dislocation, as shares of each vertex's stiffness: beside it, and at the rim. */
 static const double least_spring = 1e-3;
-static const double rim_spring = 0.3;
+static const double rim_spring = 0.15;
 /* A jump that strains nothing, as of a piece that is cut out from within, is measured by this share of its stiffness.
  */
 static const double least_energy = 1e-2;
@@ -336,12 +336,12 @@ static hssbem_status list_samples(source_work *work)
     return HSSBEM_OK;
 }
 
-static hssbem_status find(source_work *work, const wound_sources *found)
+static hssbem_status find(source_work *work, double reach, const wound_sources *found)
 {
     const wound *const cut = work->cut;
     const neighbourhood *const near = &work->near;
     arena *const scratch = &work->scratch;
-    HSB_TRY(hsb_find_neighbourhood(cut, scratch, &work->near));
+    HSB_TRY(hsb_find_neighbourhood(cut, reach, scratch, &work->near));
     HSB_TRY(list_samples(work));
     work->integrals = matrix_allocate(scratch, 3 * cut->boundary.triangle_count, work->count);
     work->forces = matrix_allocate(scratch, 3 * cut->boundary.vertex_count, work->count);
@@ -361,7 +361,7 @@ static hssbem_status find(source_work *work, const wound_sources *found)
     return find_gradients(work, displacements, found->gradients);
 }
 
-hssbem_status hsb_find_sources(const wound_unknowns *unknowns, const wound_cells *cells, arena *owner,
+hssbem_status hsb_find_sources(const wound_unknowns *unknowns, const wound_cells *cells, double reach, arena *owner,
                                wound_sources *found)
 {
     source_work work = {.cut = unknowns->cut,
@@ -376,7 +376,7 @@ hssbem_status hsb_find_sources(const wound_unknowns *unknowns, const wound_cells
                              matrix_allocate(owner, work.count, work.count),
                              matrix_allocate(owner, 3 * unknowns->free_count, 3 * unknowns->free_count)};
     HSB_TRY(hsb_arena_status(owner));
-    const hssbem_status status = find(&work, found);
+    const hssbem_status status = find(&work, reach, found);
     hsb_arena_free(&work.scratch);
     return status;
 }

@@ -20,8 +20,8 @@ typedef struct wound_sources {
     matrix metric;
 } wound_sources;
 
-/* Errors: MEMORY, BAD_MESH. */
-hssbem_status hsb_find_sources(const wound_unknowns *unknowns, const wound_cells *cells, arena *owner,
+/* The fields vanish on the surface within `reach` edges of the wound. Errors: MEMORY, BAD_MESH. */
+hssbem_status hsb_find_sources(const wound_unknowns *unknowns, const wound_cells *cells, double reach, arena *owner,
                                wound_sources *found);
 
 #endif
