@@ -20,7 +20,7 @@ enum { HSSBEM_MOST_MODEL_TRIANGLES = 500000 };
 
 /* The mesh must be closed, manifold and free of crossings; it may have several pieces and cavities, and face either
  * way. Young's modulus is positive and the Poisson ratio lies in (-1, 0.5].
- * Errors: ARGUMENT, BAD_MESH, CAPACITY (more than HSSBEM_MOST_MODEL_TRIANGLES), MEMORY. */
+ * Errors: ARGUMENT, BAD_MESH, CAPACITY (more than HSSBEM_MOST_MODEL_TRIANGLES), MEMORY, UNSUPPORTED (a cut mesh). */
 hssbem_status hssbem_builder_create(const hssbem_mesh *mesh, double young, double poisson, hssbem_builder **builder);
 void hssbem_builder_destroy(hssbem_builder *builder);
 

@@ -24,6 +24,10 @@ size_t hssbem_mesh_vertex_count(const hssbem_mesh *mesh);
 size_t hssbem_mesh_triangle_count(const hssbem_mesh *mesh);
 const double *hssbem_mesh_positions(const hssbem_mesh *mesh);
 const uint32_t *hssbem_mesh_triangles(const hssbem_mesh *mesh);
+/* Tells which triangles are the faces of cuts: each has the number of its twin, which coincides with it and faces the
+ * other way, and all others have UINT32_MAX. Returns NULL if the mesh was never cut. Moved and subdivided copies keep
+ * the cuts, and mesh files do not. Frame-safe. */
+const uint32_t *hssbem_mesh_twins(const hssbem_mesh *mesh);
 
 /* The next three calls create closed shapes, centred on the origin. Errors: ARGUMENT, MEMORY, CAPACITY. */
 

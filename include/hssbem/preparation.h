@@ -17,7 +17,8 @@ typedef struct hssbem_preparation hssbem_preparation;
 /* Makes a closed, manifold, crossing-free surface of well-shaped triangles, finer where the body is thin, out of any
  * mesh. It has triangle_count triangles, from 20 to 1,000,000, within 15%; no angle under 15 degrees; and the scan's
  * volume within 2%. Where the shape does not allow that, the call still succeeds and leaves a warning. The caller
- * destroys both results; `preparation` may be NULL. Errors: ARGUMENT, MEMORY, BAD_MESH (it encloses nothing). */
+ * destroys both results; `preparation` may be NULL. Errors: ARGUMENT, MEMORY, BAD_MESH (it encloses nothing),
+ * UNSUPPORTED (a cut mesh). */
 hssbem_status hssbem_mesh_prepare(const hssbem_mesh *scanned, size_t triangle_count, hssbem_mesh **prepared,
                                   hssbem_preparation **preparation);
 void hssbem_preparation_destroy(hssbem_preparation *preparation);

@@ -38,7 +38,7 @@ hssbem_status hssbem_tool_create_sphere(double radius, hssbem_tool **tool);
 hssbem_status hssbem_tool_create_capsule(double radius, const double start[3], const double end[3], hssbem_tool **tool);
 /* All that lies behind the plane through the origin. */
 hssbem_status hssbem_tool_create_plane(const double normal[3], hssbem_tool **tool);
-/* Errors: BAD_MESH (no triangle has an area, or the role needs a closed surface). */
+/* Errors: BAD_MESH (no triangle has an area, or the role needs a closed surface), UNSUPPORTED (a cut mesh). */
 hssbem_status hssbem_tool_create_mesh(const hssbem_mesh *mesh, hssbem_mesh_role role, hssbem_tool **tool);
 /* The shape lies within `reach` of the origin, which may be INFINITY. The context must outlast the tool, and every
  * scene and instrument that has it. */

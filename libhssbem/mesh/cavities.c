@@ -66,8 +66,7 @@ hssbem_status hsb_find_cavities(survey *found, arena *scratch)
     uint64_t seed = 0;
     for (ray.shell = 0; ray.shell < found->component_count; ray.shell++) {
         component *const part = &found->components[ray.shell];
-        ray.origin =
-            surface_corner(&found->welded, found->triangles_of.members[found->triangles_of.first[ray.shell]], 0);
+        ray.origin = survey_ray_origin(found, found->triangles_of.members[found->triangles_of.first[ray.shell]]);
         ray.in_doubt = component_is_shell(part);
         for (size_t i = 0; i < MAX_RAYS && ray.in_doubt; i++) {
             ray.direction.x = random_signed(&seed);

@@ -171,7 +171,9 @@ static hssbem_status find_empty_shells(const survey *found, arena *scratch, find
     (void)scratch;
     for (size_t c = 0; c < found->component_count; c++) {
         const component *const part = &found->components[c];
-        if (component_is_shell(part) && !(fabs(part->volume) > MIN_FULLNESS * part->area * sqrt(part->area))) {
+        /* A cut that lies wholly inside the material encloses nothing. */
+        const bool is_cut = survey_is_cut_face(found, found->triangles_of.members[found->triangles_of.first[c]]);
+        if (component_is_shell(part) && !is_cut && !(fabs(part->volume) > MIN_FULLNESS * part->area * sqrt(part->area))) {
             hsb_add_component(list, found, c, part->area);
         }
     }
@@ -220,8 +222,12 @@ static bool note_crossing(void *context, uint32_t first, uint32_t second)
 
 static hssbem_status find_crossings(const survey *found, arena *scratch, finding_list *list)
 {
-    (void)scratch;
-    hsb_visit_crossings(&found->welded, &found->tree, note_crossing, &(crossing_notes){&found->welded, list});
+    /* The two sides of a cut may touch at its corners and edges, and twins count as one triangle. */
+    surface shape = found->welded;
+    if (found->twins != NULL) {
+        HSB_TRY(hsb_weld(&found->welded, scratch, &shape, NULL));
+    }
+    hsb_visit_crossings(&shape, &found->tree, note_crossing, &(crossing_notes){&shape, list});
     return HSSBEM_OK;
 }
 

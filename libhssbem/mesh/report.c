@@ -76,15 +76,15 @@ static hssbem_status measure_components(const survey *found, hssbem_report *repo
     return HSSBEM_OK;
 }
 
-static hssbem_status fill_report(const surface *shape, arena *scratch, hssbem_report *report)
+static hssbem_status fill_report(const hssbem_mesh *mesh, arena *scratch, hssbem_report *report)
 {
-    report->triangle_count = shape->triangle_count;
+    report->triangle_count = mesh->surface.triangle_count;
     for (size_t kind = 0; kind < FINDING_KINDS; kind++) {
         report->lists[kind] = (finding_list){.owner = &report->memory, .max_count = SIZE_MAX};
     }
     report->lists[HSSBEM_FINDING_CROSSING].max_count = MAX_CROSSINGS;
     survey found;
-    HSB_TRY(hsb_survey(shape, scratch, &found));
+    HSB_TRY(hsb_survey_mesh(mesh, scratch, &found));
     HSB_TRY(hsb_find_faults(&found, false, report->lists));
     HSB_TRY(hsb_find_cavities(&found, scratch));
     HSB_TRY(hsb_find_thin_places(&found, scratch, &report->lists[HSSBEM_FINDING_THIN_PLACE]));
@@ -102,7 +102,7 @@ hssbem_status hssbem_report_create(const hssbem_mesh *mesh, hssbem_report **repo
     HSB_TRY(hsb_arena_status(&memory));
     made->memory = memory;
     arena scratch = {0};
-    const hssbem_status status = fill_report(&mesh->surface, &scratch, made);
+    const hssbem_status status = fill_report(mesh, &scratch, made);
     hsb_arena_free(&scratch);
     if (status == HSSBEM_OK) {
         *report = made;

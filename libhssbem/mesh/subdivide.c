@@ -1,11 +1,45 @@
 /* Splitting every triangle in four at the middles of its edges. */
 #include <string.h>
 
+#include "base/sizes.h"
 #include "base/status.h"
 #include "mesh/adjacency.h"
+#include "mesh/twins.h"
+#include "mesh/weld.h"
 
-static hssbem_status subdivide(const surface *coarse, arena *scratch, hssbem_mesh **finer)
+/* Middles are copies of each other if their edges are. Quarter k of a triangle lies at its corner k. */
+static hssbem_status carry_cuts(const hssbem_mesh *mesh, const uint32_t *middles, arena *scratch, hssbem_mesh *finer)
 {
+    const surface *const coarse = &mesh->surface;
+    surface welded;
+    adjacency neighbours;
+    HSB_TRY(hsb_weld_mesh(mesh, scratch, &welded, NULL));
+    HSB_TRY(hsb_find_adjacency(&welded, scratch, &neighbours));
+    uint32_t *const twins = HSB_ALLOCATE(scratch, finer->surface.triangle_count, uint32_t);
+    uint32_t *const roots = HSB_ALLOCATE(scratch, finer->surface.triangle_count, uint32_t);
+    uint32_t *const first_copies = HSB_ALLOCATE(scratch, finer->surface.vertex_count, uint32_t);
+    HSB_TRY(hsb_arena_status(scratch));
+    memcpy(first_copies, mesh->first_copies, coarse->vertex_count * sizeof(uint32_t));
+    for (uint32_t side = 0; side < 3 * coarse->triangle_count; side++) {
+        first_copies[middles[side]] = (uint32_t)size_min(middles[side], middles[neighbours.twins[side]]);
+    }
+    for (size_t t = 0; t < coarse->triangle_count; t++) {
+        const uint32_t twin = mesh->twins[t];
+        for (uint32_t k = 0; k < 4; k++) {
+            const size_t facing = twin == HSB_NONE || k == 3 ? 3 : hsb_corner_at(coarse, twin, surface_corner(coarse, t, k));
+            twins[4 * t + k] = twin != HSB_NONE ? 4 * twin + (uint32_t)facing : HSB_NONE;
+            roots[4 * t + k] = 4 * mesh->roots[t] + k;
+        }
+    }
+    finer->twins = twins;
+    finer->roots = roots;
+    finer->first_copies = first_copies;
+    return HSSBEM_OK;
+}
+
+static hssbem_status subdivide(const hssbem_mesh *mesh, arena *scratch, hssbem_mesh **finer)
+{
+    const surface *const coarse = &mesh->surface;
     HSB_TRY(hsb_check_triangle_count(4 * (double)coarse->triangle_count));
     adjacency neighbours;
     HSB_TRY(hsb_find_adjacency(coarse, scratch, &neighbours));
@@ -33,7 +67,11 @@ static hssbem_status subdivide(const surface *coarse, arena *scratch, hssbem_mes
         }
         triangles[4 * t + 3] = (triangle){{middle[0], middle[1], middle[2]}};
     }
-    return hsb_mesh_from_surface(&(surface){count, 4 * coarse->triangle_count, vertices, triangles}, finer);
+    hssbem_mesh draft = {.surface = {count, 4 * coarse->triangle_count, vertices, triangles}};
+    if (mesh->twins != NULL) {
+        HSB_TRY(carry_cuts(mesh, middles, scratch, &draft));
+    }
+    return hsb_mesh_from_draft(&draft, finer);
 }
 
 hssbem_status hssbem_mesh_subdivide(const hssbem_mesh *mesh, hssbem_mesh **finer)
@@ -41,7 +79,7 @@ hssbem_status hssbem_mesh_subdivide(const hssbem_mesh *mesh, hssbem_mesh **finer
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(finer);
     arena scratch = {0};
-    const hssbem_status status = subdivide(&mesh->surface, &scratch, finer);
+    const hssbem_status status = subdivide(mesh, &scratch, finer);
     hsb_arena_free(&scratch);
     return status;
 }

@@ -62,7 +62,7 @@ static void measure(survey *found, size_t count, const uint32_t *triangles, comp
 
 hssbem_status hsb_survey_components(const hssbem_mesh *mesh, arena *owner, survey *found)
 {
-    *found = (survey){0};
+    *found = (survey){.twins = mesh->twins};
     HSB_TRY(hsb_weld_mesh(mesh, owner, &found->welded, &found->first_copies));
     HSB_TRY(hsb_find_adjacency(&found->welded, owner, &found->links));
     const size_t count = mesh->surface.triangle_count;

@@ -4,6 +4,7 @@
 
 #include "base/box_tree.h"
 #include "base/groups.h"
+#include "base/sizes.h"
 #include "mesh/adjacency.h"
 
 /* Triangles that are joined through edges. */
@@ -21,6 +22,7 @@ typedef struct component {
 typedef struct survey {
     surface welded;
     const uint32_t *first_copies;
+    const uint32_t *twins; /* These are the mesh's, or NULL if it has no cuts. */
     adjacency links;
     box_tree tree; /* fit for mesh/crossing.h */
     size_t component_count;
@@ -46,12 +48,27 @@ static inline bool component_is_shell(const component *part)
     return part->closed && part->manifold && !part->one_sided;
 }
 
+static inline bool survey_is_cut_face(const survey *found, size_t triangle_index)
+{
+    return found->twins != NULL && found->twins[triangle_index] != HSB_NONE;
+}
+
+/* Returns a triangle's centroid. For the face of a cut, the point lies a hair inside the material, clear of the twin. */
+static inline vec3 survey_ray_origin(const survey *found, size_t triangle_index)
+{
+    const surface *const shape = &found->welded;
+    const double depth = survey_is_cut_face(found, triangle_index) ? 1e-6 * surface_longest_edge(shape, triangle_index) : 0;
+    return vec3_add_scaled(surface_centroid(shape, triangle_index), -depth,
+                           vec3_unit(surface_area_normal(shape, triangle_index)));
+}
+
 /* Whether a triangle that is not collapsed is wound so that its normal points into the material. */
 static inline bool survey_faces_inwards(const survey *found, size_t triangle_index)
 {
     const uint32_t number = found->component_of[triangle_index];
     const component *const part = &found->components[number];
-    return found->turned[triangle_index] ^ (part->volume < 0) ^ (part->solid != number);
+    return !survey_is_cut_face(found, triangle_index) &&
+           found->turned[triangle_index] ^ (part->volume < 0) ^ (part->solid != number);
 }
 
 /* Returns a triangle's unit normal, which points out of the material. */

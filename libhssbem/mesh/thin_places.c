@@ -17,10 +17,13 @@ static double thickness_under(const survey *found, uint32_t t)
     }
     const vec3 inwards = vec3_scale(-1, survey_outward_normal(found, t));
     const surface_point wall =
-        hsb_cast_ray(shape, &found->tree, surface_centroid(shape, t), inwards, surface_longest_edge(shape, t), t);
-    const bool is_sheet = wall.triangle != HSB_NONE && found->component_of[wall.triangle] != HSB_NONE &&
-                          vec3_dot(inwards, survey_outward_normal(found, wall.triangle)) > OPPOSITE;
-    return is_sheet ? wall.distance : HUGE_VAL;
+        hsb_cast_ray(shape, &found->tree, survey_ray_origin(found, t), inwards, surface_longest_edge(shape, t), t);
+    if (wall.triangle == HSB_NONE || found->component_of[wall.triangle] == HSB_NONE) {
+        return HUGE_VAL;
+    }
+    /* The ray hits either of two twins. */
+    const double cosine = vec3_dot(inwards, survey_outward_normal(found, wall.triangle));
+    return (survey_is_cut_face(found, wall.triangle) ? fabs(cosine) : cosine) > OPPOSITE ? wall.distance : HUGE_VAL;
 }
 
 hssbem_status hsb_find_thin_places(const survey *found, arena *scratch, finding_list *list)

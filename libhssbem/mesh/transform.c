@@ -1,6 +1,6 @@
 /* Affine images of a mesh. */
 #include "base/status.h"
-#include "mesh/mesh.h"
+#include "mesh/twins.h"
 
 /* Of the determinant, once each row has unit length: a matrix whose rows lie in a plane but for rounding. */
 static const double SINGULAR = 1e-12;
@@ -12,8 +12,9 @@ typedef struct affine_map {
     vec3 to;
 } affine_map;
 
-static hssbem_status map_surface(const surface *shape, const affine_map *map, arena *scratch, hssbem_mesh **result)
+static hssbem_status map_surface(const hssbem_mesh *mesh, const affine_map *map, arena *scratch, hssbem_mesh **result)
 {
+    const surface *const shape = &mesh->surface;
     const vec3 *const rows = map->rows;
     const double determinant = vec3_dot(vec3_unit(rows[0]), vec3_cross(vec3_unit(rows[1]), vec3_unit(rows[2])));
     if (!(fabs(determinant) > SINGULAR)) {
@@ -29,13 +30,17 @@ static hssbem_status map_surface(const surface *shape, const affine_map *map, ar
     for (size_t t = 0; t < shape->triangle_count; t++) {
         triangles[t] = determinant < 0 ? triangle_turned(shape->triangles[t]) : shape->triangles[t];
     }
-    return hsb_mesh_from_surface(&(surface){shape->vertex_count, shape->triangle_count, vertices, triangles}, result);
+    const hssbem_mesh draft = {.surface = {shape->vertex_count, shape->triangle_count, vertices, triangles},
+                               .twins = mesh->twins,
+                               .roots = mesh->roots,
+                               .first_copies = mesh->first_copies};
+    return hsb_mesh_from_draft(&draft, result);
 }
 
 static hssbem_status map_mesh(const hssbem_mesh *mesh, const affine_map *map, hssbem_mesh **result)
 {
     arena scratch = {0};
-    const hssbem_status status = map_surface(&mesh->surface, map, &scratch, result);
+    const hssbem_status status = map_surface(mesh, map, &scratch, result);
     hsb_arena_free(&scratch);
     return status;
 }

@@ -11,15 +11,19 @@ static bool same_place(vec3 a, vec3 b)
     return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
-/* Tells whether two triangles have their corners at the same places. */
+size_t hsb_corner_at(const surface *shape, size_t triangle_index, vec3 point)
+{
+    size_t corner = 0;
+    while (corner < 3 && !same_place(surface_corner(shape, triangle_index, corner), point)) {
+        corner++;
+    }
+    return corner;
+}
+
 static bool coincide(const surface *shape, size_t a, size_t b)
 {
-    for (size_t i = 0; i < 3; i++) {
-        bool is_shared = false;
-        for (size_t j = 0; j < 3; j++) {
-            is_shared = is_shared || same_place(surface_corner(shape, a, i), surface_corner(shape, b, j));
-        }
-        if (!is_shared) {
+    for (size_t k = 0; k < 3; k++) {
+        if (hsb_corner_at(shape, b, surface_corner(shape, a, k)) == 3) {
             return false;
         }
     }
@@ -73,4 +77,20 @@ hssbem_status hsb_mesh_from_draft(const hssbem_mesh *draft, hssbem_mesh **mesh)
     }
     *mesh = made;
     return HSSBEM_OK;
+}
+
+hssbem_status hsb_refuse_cut_mesh(const hssbem_mesh *mesh, const char *use)
+{
+    if (mesh->twins != NULL) {
+        return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED,
+                        "a mesh that has been cut cannot become %s, since the faces of its cuts coincide: start from "
+                        "the uncut mesh",
+                        use);
+    }
+    return HSSBEM_OK;
+}
+
+const uint32_t *hssbem_mesh_twins(const hssbem_mesh *mesh)
+{
+    return mesh != NULL ? mesh->twins : NULL;
 }

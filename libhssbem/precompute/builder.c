@@ -2,6 +2,7 @@
 #include "precompute/builder.h"
 
 #include "base/status.h"
+#include "mesh/twins.h"
 #include "precompute/inclusions/list.h"
 
 static const double default_tolerance = 0.01;
@@ -28,6 +29,7 @@ hssbem_status hssbem_builder_create(const hssbem_mesh *mesh, double young, doubl
                                      .error_goal = default_error_goal,
                                      .most_triangles = DEFAULT_MAX_TRIANGLES};
     HSB_TRY(hsb_check_settings(&settings));
+    HSB_TRY(hsb_refuse_cut_mesh(mesh, "a new model"));
     if (mesh->surface.triangle_count > HSSBEM_MOST_MODEL_TRIANGLES) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY,
                         "a mesh of %zu triangles is past the limit of %d for a model. Make it coarser with "

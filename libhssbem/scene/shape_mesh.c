@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "mesh/queries.h"
 #include "mesh/survey.h"
+#include "mesh/twins.h"
 #include "scene/shape.h"
 
 /* Nearer than this share of the reach, the direction to a point is lost in rounding. */
@@ -172,6 +173,7 @@ hssbem_status hsb_shape_create_mesh(const hssbem_mesh *mesh, hssbem_mesh_role ro
     if (role != HSSBEM_MESH_SOLID && role != HSSBEM_MESH_HOLLOW && role != HSSBEM_MESH_SHEET) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "%d is not the role of a mesh", (int)role);
     }
+    HSB_TRY(hsb_refuse_cut_mesh(mesh, "a tool"));
     tool_shape *made;
     void *details;
     HSB_TRY(hsb_shape_allocate(sizeof(mesh_shape), &made, &details));

@@ -69,8 +69,9 @@ hssbem_status hsb_plan_split(cut_complex *whole, vec3 position, uint32_t face, c
 hssbem_status hsb_split_faces(cut_complex *whole, const split_plan *plan, arena *scratch);
 
 /* Checks that the faces from `first_new` on cross nothing, and that the faces enclose material. The merit is about the
- * sine of the smallest angle that was made, within a face or between two. Errors: MEMORY, BAD_MESH. */
-hssbem_status hsb_check_complex(const cut_complex *whole, size_t first_new, arena *scratch, double *merit);
+ * sine of the smallest angle that was made, within a face or between two, or the radius of the smallest piece that
+ * came off as a share of `size`. Errors: MEMORY, BAD_MESH. */
+hssbem_status hsb_check_complex(const cut_complex *whole, size_t first_new, double size, arena *scratch, double *merit);
 
 /* Gives each cut its two sides, and each site its copies. The origins and the former triangles of the lineage are in
  * the arena `owner`. Errors: MEMORY, BAD_MESH, CAPACITY. */

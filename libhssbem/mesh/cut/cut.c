@@ -59,7 +59,7 @@ static hssbem_status attempt(const cutting *work, const chart *part, cut_manner 
         result->faces.count = 0;
         *merit = 1;
     } else if (status == HSSBEM_OK) {
-        status = hsb_check_complex(result, first_new, &scratch, merit);
+        status = hsb_check_complex(result, first_new, part->source->size, &scratch, merit);
     }
     if (getenv("GEO")) fprintf(stderr, "  attempt %g %g %g: status %d stage %d merit %.3f (shares %.3f) faces %d\n", manner.snap, manner.join, manner.shift, status, (made.outline.count > 0) + (made.planar.points.count > 0) + (made.is_cut != NULL) + (first_new > 0), *merit, result->least_quality, (int)result->faces.count - (int)first_new); /*G*/
     if (getenv("GEO")) { static int n; char b[99]; sprintf(b, "/tmp/geo/sec%d.txt", n++); FILE *f = fopen(b, "w"); fprintf(stderr, "    -> %s\n", b); fprintf(f, "h %g\n", part->source->size); /*G*/
@@ -149,7 +149,8 @@ static hssbem_status measure_stray_fronts(cutting *work, double *length)
         const vec3 a = whole->sites.items[around->ends[0]];
         const vec3 b = whole->sites.items[around->ends[1]];
         const vec3 middle = point_between(a, b, 0.5);
-        if (around->faces[0] == around->faces[1] && whole->faces.items[around->faces[0]].former == HSB_NONE &&
+        const uint32_t face = face_of_half(&fans, around->halves[0]);
+        if (face == face_of_half(&fans, around->halves[1]) && whole->faces.items[face].former == HSB_NONE &&
             !is_near_border(&work->charts, middle, STRAY_DISTANCE * hsb_size_at(&work->sizes, middle))) {
             *length += vec3_distance(a, b);
         }

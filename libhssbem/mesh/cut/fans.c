@@ -1,14 +1,9 @@
-/* Sorting the faces around each edge by their angles, and checking a complex. */
+/* Sorting the faces around each edge by their angles. */
 #include "mesh/cut/fans.h"
 
 #include "base/disjoint_sets.h"
 #include "base/key_table.h"
 #include "base/status.h"
-#include "mesh/crossing.h"
-#include "mesh/cut/flat.h"
-
-/* A narrow wedge between two cuts counts as this much narrower, since they had better be one. */
-static const double BRANCH_MERIT = 0.2;
 
 /* A face at an edge. Its angle is about the way from the lower site to the higher. */
 typedef struct wing {
@@ -68,7 +63,7 @@ static hssbem_status join_wings(fan_search *work, const uint32_t ends[2])
         }
         if (is_material) {
             wedge made = {.ends = {ends[0], ends[1]},
-                          .faces = {found->faces.items[size_min(from.side, to.side) / 3], found->faces.items[size_max(from.side, to.side) / 3]},
+                          .halves = {from.side / 3 * 2 + from.rises, to.side / 3 * 2 + !to.rises},
                           .angle = to.angle - from.angle + (is_last ? 2 * HSB_PI : 0)};
             for (size_t end = 0; end < 2; end++) {
                 made.corners[end] = corner_at_end(from, from.rises, end);
@@ -120,55 +115,6 @@ hssbem_status hsb_find_fans(const cut_complex *whole, arena *owner, fan_set *fou
             key_table_find(&edges, edges.keys[side]) == side) {
             HSB_TRY(sort_wings(&work, side, ends));
             HSB_TRY(join_wings(&work, ends));
-        }
-    }
-    return HSSBEM_OK;
-}
-
-typedef struct crossing_check {
-    const cut_complex *whole;
-    size_t first_new;
-    size_t face;
-} crossing_check;
-
-static bool stays_apart(void *context, uint32_t item)
-{
-    const crossing_check *const check = context;
-    const cut_face *const faces = check->whole->faces.items;
-    const size_t other = check->first_new + item;
-    return other <= check->face ||
-           !hsb_triangles_cross(check->whole->sites.items, faces[check->face].sites, faces[other].sites);
-}
-
-hssbem_status hsb_check_complex(const cut_complex *whole, size_t first_new, arena *scratch, double *merit)
-{
-    const size_t count = whole->faces.count - first_new;
-    triangle *const added = HSB_ALLOCATE(scratch, count, triangle);
-    HSB_TRY(hsb_arena_status(scratch));
-    vec3 corners[3];
-    *merit = whole->least_quality;
-    for (size_t i = 0; i < count; i++) {
-        added[i] = whole->faces.items[first_new + i].sites;
-        if (hsb_triangle_is_degenerate(whole->sites.items, added[i])) {
-            return HSSBEM_ERROR_BAD_MESH;
-        }
-        face_corners(whole->sites.items, &whole->faces.items[first_new + i], corners);
-        *merit = lesser(*merit, triangle_quality(corners[0], corners[1], corners[2]));
-    }
-    box_tree tree;
-    HSB_TRY(hsb_crossing_tree_build(&(surface){whole->sites.count, count, whole->sites.items, added}, scratch, &tree));
-    for (crossing_check check = {whole, first_new, 0}; check.face < whole->faces.count; check.face++) {
-        face_corners(whole->sites.items, &whole->faces.items[check.face], corners);
-        if (!hsb_box_tree_visit_overlaps(&tree, box_of_points(3, corners), stays_apart, &check)) {
-            return HSSBEM_ERROR_BAD_MESH;
-        }
-    }
-    fan_set fans;
-    HSB_TRY(hsb_find_fans(whole, scratch, &fans));
-    for (size_t i = 0; i < fans.wedges.count; i++) {
-        const wedge *const made = &fans.wedges.items[i];
-        if (made->faces[1] >= first_new) {
-            *merit = lesser(*merit, made->angle * (whole->faces.items[made->faces[0]].is_cut ? BRANCH_MERIT : 1));
         }
     }
     return HSSBEM_OK;

@@ -1,12 +1,13 @@
-/* Placing nodes within the regions that are cut: a row behind the front, and then Delaunay refinement with Üngör's
+/* Placing nodes within the regions that are cut: rows behind the front, and then Delaunay refinement with Üngör's
  * off-centres, and smoothing. */
 #include "base/status.h"
 #include "mesh/cut/section.h"
 
-/* A cut opens as the root of the distance from its front, so a row of nodes follows the front at this distance. */
-static const double FRONT_ROW_DISTANCE = 1.0 / 3;
-/* A node of the row keeps this share of that distance from all else. */
-static const double ROW_CLEARANCE = 0.75;
+/* A cut opens as the root of the distance from its front, so two rows of nodes follow the front at these distances. The
+ * first lies beside the middles of the front's edges, and the second beside their ends. */
+static const double FRONT_ROW_DISTANCES[2] = {0.15, 0.55};
+/* A node of a row keeps this far from all else. */
+static const double ROW_CLEARANCES[2] = {0.11, 0.3};
 /* These are in spacings. A triangle with a larger circumradius gets a node, if that is clear of the fixed edges. */
 static const double MAX_RADIUS = 0.75;
 static const double INNER_CLEARANCE = 0.4;
@@ -80,7 +81,7 @@ static hssbem_status add_node(section *work, vec3 point, node_kind kind)
     return LIST_ADD(work->owner, work->nodes, made);
 }
 
-static hssbem_status add_row(section *work)
+static hssbem_status add_rows(section *work)
 {
     for (size_t i = 0; i < work->outline.count; i++) {
         const outline_edge *const edge = &work->outline.items[i];
@@ -92,12 +93,17 @@ static hssbem_status add_row(section *work)
             const uint32_t *const ends = work->trace.items[j].nodes;
             is_front = edge_key(ends[0], ends[1]) != edge_key(edge->nodes[0], edge->nodes[1]);
         }
-        const double distance = FRONT_ROW_DISTANCE * (a.size + b.size) / 2;
-        const vec3 point = vec3_add_scaled(point_between(a.at, b.at, 0.5), distance, flat_left(a.at, b.at));
-        work->planar.recent = is_front ? side : work->planar.recent;
-        if (is_front && has_room(work, point, ROW_CLEARANCE * distance)) {
-            HSB_TRY(add_node(work, point, NODE_ROW));
+        for (size_t row = 0; row < 2 && is_front; row++) {
+            const double size = (a.size + b.size) / 2;
+            const vec3 point = vec3_add_scaled(point_between(a.at, b.at, row == 0 ? 0.5 : 0),
+                                               FRONT_ROW_DISTANCES[row] * size, flat_left(a.at, b.at));
+            work->planar.recent = side;
+            if (has_room(work, point, ROW_CLEARANCES[row] * size)) {
+                HSB_TRY(add_node(work, point, NODE_ROW));
+            }
         }
+        work->nodes.items[edge->nodes[0]].is_tip |= is_front;
+        work->nodes.items[edge->nodes[1]].is_tip |= is_front;
     }
     return HSSBEM_OK;
 }
@@ -196,7 +202,7 @@ static void smooth_node(section *work, section_node *node)
 
 hssbem_status hsb_fill_regions(section *work)
 {
-    HSB_TRY(add_row(work));
+    HSB_TRY(add_rows(work));
     const size_t first_inner = work->nodes.count;
     HSB_TRY(refine(work));
     for (unsigned round = 0; round < SMOOTHING_ROUNDS && first_inner < work->nodes.count; round++) {

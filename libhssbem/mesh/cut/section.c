@@ -3,6 +3,9 @@
 
 #include "base/status.h"
 
+/* Stresses peak around a tip, where a front ends on the surface. The edges that leave it are split at this distance. */
+static const double TIP_RING_DISTANCE = 0.4;
+
 static bool segment_is_used(const section *work, const trace_segment *segment)
 {
     const triangulation *const planar = &work->planar;
@@ -57,6 +60,36 @@ static hssbem_status make_site(section *work, section_node *node, split_plan *pl
     }
 }
 
+/* Splits the edges of the outer surface that leave a tip, if they are long enough. */
+static hssbem_status ring_tips(section *work, const bool *is_used)
+{
+    cut_complex *const whole = work->whole;
+    const section_node **const nodes = HSB_ALLOCATE(work->owner, whole->sites.count, const section_node *);
+    HSB_TRY(hsb_arena_status(work->owner));
+    for (size_t n = 0; n < work->nodes.count; n++) {
+        if (is_used[n]) {
+            nodes[work->nodes.items[n].site] = &work->nodes.items[n];
+        }
+    }
+    split_plan plan = {0};
+    for (size_t f = 0; f < whole->faces.count; f++) {
+        const cut_face face = whole->faces.items[f];
+        for (size_t k = 0; k < 3 && !face.is_cut; k++) {
+            const uint32_t ends[2] = {face.sites.corners[k], face.sites.corners[(k + 1) % 3]};
+            if (nodes[ends[0]] == NULL || !nodes[ends[0]]->is_tip || nodes[ends[1]] != NULL) {
+                continue;
+            }
+            const vec3 tip = whole->sites.items[ends[0]];
+            const vec3 other = whole->sites.items[ends[1]];
+            const double along = TIP_RING_DISTANCE * nodes[ends[0]]->size / vec3_distance(tip, other);
+            if (along < 0.5) {
+                HSB_TRY(hsb_plan_split(whole, point_between(tip, other, along), HSB_NONE, ends, work->owner, &plan));
+            }
+        }
+    }
+    return hsb_split_faces(whole, &plan, work->owner);
+}
+
 static hssbem_status split_along_trace(section *work)
 {
     section_node *const nodes = work->nodes.items;
@@ -92,7 +125,8 @@ static hssbem_status split_along_trace(section *work)
             HSB_TRY(LIST_ADD(work->owner, plan.lines, line));
         }
     }
-    return hsb_split_faces(work->whole, &plan, work->owner);
+    HSB_TRY(hsb_split_faces(work->whole, &plan, work->owner));
+    return ring_tips(work, is_used);
 }
 
 hssbem_status hsb_cut_by_chart(section *work, size_t *first_new)

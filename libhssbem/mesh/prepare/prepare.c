@@ -4,6 +4,7 @@
 #include "mesh/prepare/remesh.h"
 #include "mesh/prepare/voxels.h"
 #include "mesh/solids.h"
+#include "mesh/twins.h"
 
 enum { FEWEST_TRIANGLES = 20, MAX_TRIANGLES = 1000000 };
 
@@ -175,6 +176,7 @@ hssbem_status hssbem_mesh_prepare(const hssbem_mesh *scanned, size_t triangle_co
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "cannot prepare a mesh of %zu triangles: ask for %d to %d",
                         triangle_count, FEWEST_TRIANGLES, MAX_TRIANGLES);
     }
+    HSB_TRY(hsb_refuse_cut_mesh(scanned, "a prepared mesh"));
     account done = {.scanned_count = scanned->surface.triangle_count, .wanted_count = triangle_count};
     arena memory = {0};
     scan clean;

@@ -6,6 +6,7 @@
 #include "base/disjoint_sets.h"
 #include "base/status.h"
 #include "hssbem/inclusion.h"
+#include "mesh/twins.h"
 #include "model/hidden.h"
 #include "precompute/builder.h"
 
@@ -51,6 +52,7 @@ static hssbem_status count_shells(const solid_set *solids, arena *scratch, size_
 static hssbem_status arrange_shape(const model_settings *settings, const hssbem_mesh *mesh, arena *scratch,
                                    inclusion_list *added)
 {
+    HSB_TRY(hsb_refuse_cut_mesh(mesh, "an inclusion or a cavity"));
     solid_set solids;
     const hssbem_status status = hsb_find_solids(&mesh->surface, scratch, &solids);
     if (status != HSSBEM_OK) {
