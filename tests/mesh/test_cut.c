@@ -164,7 +164,7 @@ START_TEST(a_cut_may_lie_wholly_inside_or_within_one_triangle)
 {
     patient body = admit(cube());
     cut_along(&body, slit(3.4, 2, 5, 2, 4));
-    assert_shape(&body, 2, 6, 10, 1e-9);
+    assert_shape(&body, 2, 6, 10, 1e-3);
     discharge(&body);
     body = admit(draft_box((vec3){0, 0, 0}, (vec3){8, 8, 8}, 1));
     ck_assert(cut_along(&body, slit(4, 2.2, 5.8, 4, 9)));

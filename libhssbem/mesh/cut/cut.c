@@ -8,8 +8,6 @@
 #include "mesh/cut/fans.h"
 #include "mesh/cut/section.h"
 #include "mesh/weld.h"
-#include <stdio.h> /*G*/
-#include <stdlib.h> /*G*/
 
 /* The first manner is the usual one. The last ones hardly snap, which leaves slivers but nothing to go wrong. */
 static const cut_manner MANNERS[] = {
@@ -61,15 +59,6 @@ static hssbem_status attempt(const cutting *work, const chart *part, cut_manner 
     } else if (status == HSSBEM_OK) {
         status = hsb_check_complex(result, first_new, part->source->size, &scratch, merit);
     }
-    if (getenv("GEO")) fprintf(stderr, "  attempt %g %g %g: status %d stage %d merit %.3f (shares %.3f) faces %d\n", manner.snap, manner.join, manner.shift, status, (made.outline.count > 0) + (made.planar.points.count > 0) + (made.is_cut != NULL) + (first_new > 0), *merit, result->least_quality, (int)result->faces.count - (int)first_new); /*G*/
-    if (getenv("GEO")) { static int n; char b[99]; sprintf(b, "/tmp/geo/sec%d.txt", n++); FILE *f = fopen(b, "w"); fprintf(stderr, "    -> %s\n", b); fprintf(f, "h %g\n", part->source->size); /*G*/
-    for (size_t i = 0; i < made.nodes.count; i++) fprintf(f, "n %g %g %g %d\n", made.nodes.items[i].at.x, made.nodes.items[i].at.y, made.nodes.items[i].at.z, made.nodes.items[i].kind); /*G*/
-    for (size_t i = 0; i < made.trace.count; i++) fprintf(f, "t %u %u %d\n", made.trace.items[i].nodes[0], made.trace.items[i].nodes[1], made.trace.items[i].is_front); /*G*/
-    for (size_t i = 0; i < made.outline.count; i++) fprintf(f, "o %u %u\n", made.outline.items[i].nodes[0], made.outline.items[i].nodes[1]); /*G*/
-    for (size_t i = 0; i < part->outline.count; i++) fprintf(f, "c %g %g %u\n", part->outline.items[i].at.x, part->outline.items[i].at.y, part->outline.items[i].next); /*G*/
-    for (uint32_t i = 0; made.is_cut && i < made.planar.sides.count; i += 3) if (side_is_cut(&made, i)) fprintf(f, "f %u %u %u\n", planar_start(&made.planar, i)->label, planar_start(&made.planar, i + 1)->label, planar_start(&made.planar, i + 2)->label); /*G*/
-    for (size_t i = 0; i < made.near_faces.count; i++) { cut_face q = work->whole.faces.items[made.near_faces.items[i] < work->whole.faces.count ? made.near_faces.items[i] : 0]; for (int k = 0; k < 3 && q.is_cut; k++) { uint32_t s = q.sites.corners[k], u = q.sites.corners[(k+1)%3]; site_level l = made.levels[s]; fprintf(f, "x %g %g %g %g %g %g %d %d\n", made.sites[s].x, made.sites[s].y, made.sites[u].x, made.sites[u].y, l.level / l.size, l.beyond / l.size, l.is_joined, l.is_snapped); } } /*G*/
-    fclose(f); } /*G*/
     hsb_arena_free(&scratch);
     return status;
 }

@@ -13,6 +13,7 @@ typedef struct region {
     double rim;
     double size;
     bool has_outline; /* Some of its rim is outline, and no trace. */
+    bool has_front;   /* Some of its rim is an older front. */
     bool is_covered;
     bool is_doubled; /* An older cut runs close along it. */
     bool is_material;
@@ -49,7 +50,10 @@ static hssbem_status measure_regions(const section *work, region *regions)
         const uint32_t side =
             hsb_triangulation_side(planar, work->nodes.items[ends[0]].point, work->nodes.items[ends[1]].point);
         if (side != HSB_NONE) {
-            is_trace[side] = is_trace[planar->sides.items[side].twin] = true;
+            const uint32_t twin = planar->sides.items[side].twin;
+            is_trace[side] = is_trace[twin] = true;
+            regions[planar->sides.items[side].region].has_front |= work->trace.items[i].is_front;
+            regions[planar->sides.items[twin].region].has_front |= work->trace.items[i].is_front;
         }
     }
     for (uint32_t side = 0; side < planar->sides.count; side++) {
@@ -142,7 +146,8 @@ hssbem_status hsb_choose_regions(section *work)
     /* A narrow region along the outline changes sides: a nick is left uncut, and a thread of material is cut. */
     for (size_t r = 1; r < count; r++) {
         const region *const part = &regions[r];
-        const double width = MIN_WIDTH * work->manner.snap * part->size;
+        const bool is_gap = part->has_front && !work->planar.enclosed.items[r];
+        const double width = MIN_WIDTH * (is_gap ? work->manner.join : work->manner.snap) * part->size;
         const bool is_narrow = part->has_outline && part->twice_area < width * part->rim;
         const bool is_leaf = part->is_doubled && part->twice_area < part->size / 2 * part->rim;
         work->is_cut[r] = part->is_material && !part->is_covered && !is_leaf && work->planar.enclosed.items[r] != is_narrow;
