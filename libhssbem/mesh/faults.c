@@ -173,7 +173,8 @@ static hssbem_status find_empty_shells(const survey *found, arena *scratch, find
         const component *const part = &found->components[c];
         /* A cut that lies wholly inside the material encloses nothing. */
         const bool is_cut = survey_is_cut_face(found, found->triangles_of.members[found->triangles_of.first[c]]);
-        if (component_is_shell(part) && !is_cut && !(fabs(part->volume) > MIN_FULLNESS * part->area * sqrt(part->area))) {
+        if (component_is_shell(part) && !is_cut &&
+            !(fabs(part->volume) > MIN_FULLNESS * part->area * sqrt(part->area))) {
             hsb_add_component(list, found, c, part->area);
         }
     }

@@ -26,7 +26,8 @@ static hssbem_status carry_cuts(const hssbem_mesh *mesh, const uint32_t *middles
     for (size_t t = 0; t < coarse->triangle_count; t++) {
         const uint32_t twin = mesh->twins[t];
         for (uint32_t k = 0; k < 4; k++) {
-            const size_t facing = twin == HSB_NONE || k == 3 ? 3 : hsb_corner_at(coarse, twin, surface_corner(coarse, t, k));
+            const size_t facing =
+                twin == HSB_NONE || k == 3 ? 3 : hsb_corner_at(coarse, twin, surface_corner(coarse, t, k));
             twins[4 * t + k] = twin != HSB_NONE ? 4 * twin + (uint32_t)facing : HSB_NONE;
             roots[4 * t + k] = 4 * mesh->roots[t] + k;
         }

@@ -53,11 +53,13 @@ static inline bool survey_is_cut_face(const survey *found, size_t triangle_index
     return found->twins != NULL && found->twins[triangle_index] != HSB_NONE;
 }
 
-/* Returns a triangle's centroid. For the face of a cut, the point lies a hair inside the material, clear of the twin. */
+/* Returns a triangle's centroid. For the face of a cut, the point lies a hair inside the material, clear of the twin.
+ */
 static inline vec3 survey_ray_origin(const survey *found, size_t triangle_index)
 {
     const surface *const shape = &found->welded;
-    const double depth = survey_is_cut_face(found, triangle_index) ? 1e-6 * surface_longest_edge(shape, triangle_index) : 0;
+    const double depth =
+        survey_is_cut_face(found, triangle_index) ? 1e-6 * surface_longest_edge(shape, triangle_index) : 0;
     return vec3_add_scaled(surface_centroid(shape, triangle_index), -depth,
                            vec3_unit(surface_area_normal(shape, triangle_index)));
 }

@@ -138,7 +138,8 @@ static const char *judge_shares(const hssbem_mesh *former, const hssbem_mesh *cu
         if (cut->roots[t] != (parent == HSB_NONE ? t : former->roots != NULL ? former->roots[parent] : parent)) {
             return "a root is wrong";
         }
-        if ((cut->twins[t] != HSB_NONE) != (parent == HSB_NONE || (former->twins && former->twins[parent] != HSB_NONE))) {
+        if ((cut->twins[t] != HSB_NONE) !=
+            (parent == HSB_NONE || (former->twins && former->twins[parent] != HSB_NONE))) {
             return "a twin is missing, or is none";
         }
         for (size_t k = 0; k < 3 && parent != HSB_NONE; k++) {
@@ -267,7 +268,7 @@ cut_verdict judge_cut(const hssbem_mesh *former, const uint8_t *faces_inwards, c
         const uint32_t parent = lineage->former_triangles[t];
         const bool is_turned = parent != HSB_NONE && faces_inwards[parent];
         const bool is_whole = parent != HSB_NONE && same_place(surface_centroid(&former->surface, parent),
-                                                                surface_centroid(&cut->surface, t));
+                                                               surface_centroid(&cut->surface, t));
         for (size_t k = 0; k < 3; k++) {
             triangles[t].corners[is_turned ? (3 - k) % 3 : k] = cut->first_copies[outward.triangles[t].corners[k]];
             verdict.smallest_angle =

@@ -22,7 +22,7 @@ stroke random_stroke(const surface *shape, double size, const stroke *last, uint
 typedef struct cut_verdict {
     const char *fault; /* This is NULL if the cut keeps its contract. */
     size_t shell_count;
-    long euler; /* This is the Euler characteristic of the surface. */
+    long euler;             /* This is the Euler characteristic of the surface. */
     double smallest_volume; /* It is that of a shell, and is negative for a cavity. */
     double cut_area;        /* This counts all cuts, and one side of each. */
     double front_length;

@@ -51,7 +51,8 @@ static bool cut_by(patient *body, surface sheet)
         ck_assert_msg(body->verdict.fault == NULL, "%s", body->verdict.fault);
         uint8_t *const faces_inwards = TEST_ARRAY(cut->surface.triangle_count, uint8_t);
         for (size_t t = 0; t < cut->surface.triangle_count; t++) {
-            faces_inwards[t] = lineage.former_triangles[t] != HSB_NONE && body->faces_inwards[lineage.former_triangles[t]];
+            faces_inwards[t] =
+                lineage.former_triangles[t] != HSB_NONE && body->faces_inwards[lineage.former_triangles[t]];
         }
         body->faces_inwards = faces_inwards;
     }
@@ -278,7 +279,8 @@ static patient cut_in_units(double scale)
     for (size_t i = 0; i < 10; i++) {
         last = random_stroke(&(surface){shape.vertex_count, shape.triangle_count, shape.vertices, shape.triangles}, 0.7,
                              i > 0 ? &last : NULL, &seed);
-        cut_by(&body, draft_surface(draft_place(draft_copy(stroke_sheet(last, &body.sheets)), 0, scale, (vec3){0, 0, 0})));
+        cut_by(&body,
+               draft_surface(draft_place(draft_copy(stroke_sheet(last, &body.sheets)), 0, scale, (vec3){0, 0, 0})));
     }
     return body;
 }
@@ -346,7 +348,8 @@ START_TEST(copies_of_a_cut_mesh_keep_its_cuts)
     for (size_t i = 0; i < 3; i++) {
         assert_sound(copies[i], i == 0 ? 27 * 512 : 512, i == 2 ? 4 * count : count);
         patient again = admit_mesh(copies[i]);
-        ck_assert(cut_along(&again, (stroke){{0, 4.3, 0}, {1, 0, 0}, {0, 0, 1}, {-99, 99}, {-99, 99}, .cells = {1, 1}}));
+        ck_assert(
+            cut_along(&again, (stroke){{0, 4.3, 0}, {1, 0, 0}, {0, 0, 1}, {-99, 99}, {-99, 99}, .cells = {1, 1}}));
         discharge(&again);
     }
     discharge(&body);

@@ -274,8 +274,8 @@ static bool add_normal(void *context, uint32_t t)
     }
     if (closest.triangle != HSB_NONE) {
         const double width = 2 * part->source->areas[t] / surface_longest_edge(&part->source->sheet, t);
-        search->normal = vec3_add_scaled(search->normal, lesser(width, search->reach) * (search->reach - closest.distance),
-                                         upward_normal(part, t));
+        search->normal = vec3_add_scaled(
+            search->normal, lesser(width, search->reach) * (search->reach - closest.distance), upward_normal(part, t));
     }
     return true;
 }

@@ -1,5 +1,6 @@
 /* A mesh while it is being cut. All copies of a vertex are one site, and two twins are one face, so that any number of
- * faces may meet at an edge. Calls that fail with BAD_MESH leave no message, since the cut is then tried another way. */
+ * faces may meet at an edge. Calls that fail with BAD_MESH leave no message, since the cut is then tried another way.
+ */
 #ifndef HSB_MESH_CUT_COMPLEX_H
 #define HSB_MESH_CUT_COMPLEX_H
 

@@ -11,12 +11,13 @@
 
 /* The first manner is the usual one. The last ones hardly snap, which leaves slivers but nothing to go wrong. */
 static const cut_manner MANNERS[] = {
-    {0.15, 0.3, 0},       {0.2, 0.3, 0},        {0.11, 0.3, 0},      {0.25, 0.35, 0},       {0.15, 0.22, 0.03},
-    {0.15, 0.38, -0.03},  {0.2, 0.25, -0.06},   {0.2, 0.4, 0.06},    {0.08, 0.15, 0},       {0.3, 0.45, 0},
-    {0.12, 0.2, 0.1},     {0.12, 0.2, -0.1},    {0.05, 0.1, 0.02},   {0.05, 0.1, -0.02},    {0.02, 0.05, 0.05},
-    {0.02, 0.05, -0.05},  {0.005, 0.01, 0.013}, {0.005, 0.01, -0.017}, {0.001, 0.001, 0.07}, {0.001, 0.001, -0.08}};
+    {0.15, 0.3, 0},      {0.2, 0.3, 0},        {0.11, 0.3, 0},        {0.25, 0.35, 0},      {0.15, 0.3, 0.03},
+    {0.15, 0.38, -0.03}, {0.2, 0.3, -0.06},    {0.2, 0.4, 0.06},      {0.08, 0.3, 0},       {0.3, 0.45, 0},
+    {0.12, 0.2, 0.1},    {0.12, 0.2, -0.1},    {0.05, 0.1, 0.02},     {0.05, 0.1, -0.02},   {0.02, 0.05, 0.05},
+    {0.02, 0.05, -0.05}, {0.005, 0.01, 0.013}, {0.005, 0.01, -0.017}, {0.001, 0.001, 0.07}, {0.001, 0.001, -0.08}};
 
-/* An attempt with this merit, the sine of 7 degrees, is taken at once. Each further one lowers the demand by a factor. */
+/* An attempt with this merit, the sine of 7 degrees, is taken at once. Each further one lowers the demand by a factor.
+ */
 static const double FAIR_MERIT = 0.12;
 static const double PATIENCE = 0.85;
 
@@ -207,7 +208,7 @@ hssbem_status hsb_cut_mesh(const hssbem_mesh *mesh, const uint8_t *faces_inwards
     hssbem_status status = cut_by_sheet(&work, sheet);
     if (status == HSSBEM_OK) {
         status = work.best.faces.count > 0 ? hsb_open_cuts(&work.best, &work.source, &work.scratch, owner, cut, lineage)
-                              : leave_uncut(mesh, owner, cut, lineage);
+                                           : leave_uncut(mesh, owner, cut, lineage);
     }
     hsb_arena_free(&work.whole.memory);
     hsb_arena_free(&work.best.memory);

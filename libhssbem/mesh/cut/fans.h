@@ -1,4 +1,5 @@
-/* The wedges of material around the edges of a complex, and the fans of it around the sites, where faces have changed. */
+/* The wedges of material around the edges of a complex, and the fans of it around the sites, where faces have changed.
+ */
 #ifndef HSB_MESH_CUT_FANS_H
 #define HSB_MESH_CUT_FANS_H
 

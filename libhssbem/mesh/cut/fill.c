@@ -18,7 +18,8 @@ enum { SMOOTHING_ROUNDS = 3, SEARCH_SIDES = 64 };
 section_node hsb_node_on_chart(const section *work, vec3 point, node_kind kind)
 {
     point.z = section_height(work, point).height;
-    return (section_node){.at = point, .size = hsb_size_at(work->sizes, chart_to_space(work->part, point)), .kind = kind};
+    return (section_node){
+        .at = point, .size = hsb_size_at(work->sizes, chart_to_space(work->part, point)), .kind = kind};
 }
 
 /* A chord strays from a curve as the square of its length. The longest edges are about 1.3 spacings. */

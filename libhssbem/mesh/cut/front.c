@@ -55,7 +55,8 @@ static hssbem_status snap_corner(section *work, vec3 corner, vec3 outwards, outl
     if (nearest == SIZE_MAX) {
         for (uint32_t n = 0; n < work->nodes.count; n++) {
             const section_node *const lone = &work->nodes.items[n];
-            if (flat_distance(lone->at, corner) < least && snaps(work, corner, lone->at, outwards, false, kind, lone->size)) {
+            if (flat_distance(lone->at, corner) < least &&
+                snaps(work, corner, lone->at, outwards, false, kind, lone->size)) {
                 least = flat_distance(lone->at, corner);
                 *node = n;
             }
@@ -65,7 +66,7 @@ static hssbem_status snap_corner(section *work, vec3 corner, vec3 outwards, outl
     const uint32_t *const ends = work->trace.items[nearest].nodes;
     const section_node *const nodes = work->nodes.items;
     *node = ends[flat_distance(foot, nodes[ends[1]].at) < flat_distance(foot, nodes[ends[0]].at)];
-    if (flat_distance(foot, nodes[*node].at) <= 1.5 * work->manner.snap * nodes[*node].size) {
+    if (flat_distance(foot, nodes[*node].at) <= work->manner.snap * nodes[*node].size) {
         return HSSBEM_OK;
     }
     *node = (uint32_t)work->nodes.count;
@@ -85,8 +86,9 @@ static hssbem_status split_crossed(section *work, vec3 a, vec3 b, const uint32_t
         const section_node *const c = &work->nodes.items[ends[0]];
         const section_node *const d = &work->nodes.items[ends[1]];
         vec3 at;
-        if (flat_crossing(a, b, c->at, d->at, &at) && !attracts(work, c, a, b, kind) && !attracts(work, d, a, b, kind) &&
-            ends[0] != corners[0] && ends[0] != corners[1] && ends[1] != corners[0] && ends[1] != corners[1]) {
+        if (flat_crossing(a, b, c->at, d->at, &at) && !attracts(work, c, a, b, kind) &&
+            !attracts(work, d, a, b, kind) && ends[0] != corners[0] && ends[0] != corners[1] && ends[1] != corners[0] &&
+            ends[1] != corners[1]) {
             HSB_TRY(hsb_split_trace(work, i, at));
         }
     }
@@ -176,7 +178,8 @@ static bool is_near_trace(const section *work, const section_node *node, vec3 ou
     for (size_t i = 0; i < work->trace.count; i++) {
         const vec3 a = work->nodes.items[work->trace.items[i].nodes[0]].at;
         const vec3 b = work->nodes.items[work->trace.items[i].nodes[1]].at;
-        if (snaps(work, node->at, flat_foot(a, b, node->at), outwards, work->trace.items[i].is_front, kind, node->size)) {
+        if (snaps(work, node->at, flat_foot(a, b, node->at), outwards, work->trace.items[i].is_front, kind,
+                  node->size)) {
             return true;
         }
     }
@@ -254,7 +257,8 @@ hssbem_status hsb_snap_outline(section *work)
     }
     for (size_t i = 0; i < count; i++) {
         const uint32_t next = corners[i].next;
-        HSB_TRY(split_crossed(work, corners[i].at, corners[next].at, (const uint32_t[]){nodes[i], nodes[next]}, corners[i].kind));
+        HSB_TRY(split_crossed(work, corners[i].at, corners[next].at, (const uint32_t[]){nodes[i], nodes[next]},
+                              corners[i].kind));
     }
     snapper state = {work, work->nodes.count, {0}};
     for (size_t i = 0; i < count; i++) {

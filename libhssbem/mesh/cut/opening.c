@@ -189,7 +189,8 @@ static uint32_t write_triangle(opening *work, uint32_t listed, bool before)
            vec3_squared_distance(work->vertices[made.corners[first]], surface_corner(&mesh->surface, t, 0)) != 0) {
         first++;
     }
-    work->triangles[t] = (triangle){{made.corners[first], made.corners[(first + 1) % 3], made.corners[(first + 2) % 3]}};
+    work->triangles[t] =
+        (triangle){{made.corners[first], made.corners[(first + 1) % 3], made.corners[(first + 2) % 3]}};
     work->triangle_is_taken[t] = true;
     work->former_triangles[t] = former;
     work->roots[t] = former == HSB_NONE ? t : work->roots[former];

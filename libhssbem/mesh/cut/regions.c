@@ -118,7 +118,8 @@ static bool pass_face(void *context, uint32_t item)
     part->is_covered = part->is_covered || (!reaches_up && !reaches_down);
     const double gap = fabs(flat_interpolate(corners, part->probe) - part->probe.z);
     part->is_doubled |= state->face->is_cut && joined_count > 0 && gap < state->work->manner.join * part->size;
-    if (!state->face->is_cut && reaches_up && (!reaches_down || flat_interpolate(corners, part->probe) > part->probe.z)) {
+    if (!state->face->is_cut && reaches_up &&
+        (!reaches_down || flat_interpolate(corners, part->probe) > part->probe.z)) {
         part->is_material = !part->is_material;
     }
     return true;
@@ -150,7 +151,8 @@ hssbem_status hsb_choose_regions(section *work)
         const double width = MIN_WIDTH * (is_gap ? work->manner.join : work->manner.snap) * part->size;
         const bool is_narrow = part->has_outline && part->twice_area < width * part->rim;
         const bool is_leaf = part->is_doubled && part->twice_area < part->size / 2 * part->rim;
-        work->is_cut[r] = part->is_material && !part->is_covered && !is_leaf && work->planar.enclosed.items[r] != is_narrow;
+        work->is_cut[r] =
+            part->is_material && !part->is_covered && !is_leaf && work->planar.enclosed.items[r] != is_narrow;
     }
     return HSSBEM_OK;
 }

@@ -50,7 +50,8 @@ static hssbem_status make_site(section *work, section_node *node, split_plan *pl
     case NODE_SITE:
         return HSSBEM_OK;
     case NODE_ON_EDGE: {
-        const vec3 at = point_between(whole->sites.items[node->ends[0]], whole->sites.items[node->ends[1]], node->along);
+        const vec3 at =
+            point_between(whole->sites.items[node->ends[0]], whole->sites.items[node->ends[1]], node->along);
         return hsb_plan_split(whole, at, HSB_NONE, node->ends, work->owner, plan);
     }
     case NODE_IN_FACE:

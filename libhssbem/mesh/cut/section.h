@@ -1,5 +1,5 @@
-/* One attempt to cut a complex by a chart. The trace is where the chart meets the faces, once it has been snapped to the
- * sites near it. The trace and the outline divide the chart into regions, and those in material are triangulated.
+/* One attempt to cut a complex by a chart. The trace is where the chart meets the faces, once it has been snapped to
+ * the sites near it. The trace and the outline divide the chart into regions, and those in material are triangulated.
  * Points have the chart's coordinates, and lengths that have no unit are in edges of the mesh. Each step can fail with
  * MEMORY, or with BAD_MESH and no message. */
 #ifndef HSB_MESH_CUT_SECTION_H

@@ -31,8 +31,12 @@ static void measure_site(section *work, uint32_t s)
         const double rise = work->sites[s].z - under.height;
         const bool has_size = s < sizes->vertex_count && sizes->sizes[s] > 0;
         const double size = has_size ? sizes->sizes[s] : hsb_size_at(sizes, work->whole->sites.items[s]);
-        work->levels[s] = (site_level){
-            .level = rise * under.normal.z, .rise = rise, .size = size, .normal = under.normal, .beyond = under.beyond, .is_known = true};
+        work->levels[s] = (site_level){.level = rise * under.normal.z,
+                                       .rise = rise,
+                                       .size = size,
+                                       .normal = under.normal,
+                                       .beyond = under.beyond,
+                                       .is_known = true};
     }
 }
 
@@ -334,8 +338,8 @@ static void part_node_from_segment(overlap_search *search, uint32_t node, const 
     const vec3 b = nodes[ends[1]].at;
     const uint32_t all[3] = {node, ends[0], ends[1]};
     if (node != ends[0] && node != ends[1] &&
-        flat_segment_distance(a, b, nodes[node].at) <
-            OVERLAP_RATIO * segment_distance(a, b, nodes[node].at) && !all_joined(search->work, 3, all)) {
+        flat_segment_distance(a, b, nodes[node].at) < OVERLAP_RATIO * segment_distance(a, b, nodes[node].at) &&
+        !all_joined(search->work, 3, all)) {
         free_farthest(search, 3, all);
     }
 }
