@@ -1,8 +1,10 @@
 /* The wound of a display is the model's cut faces. One on a lip becomes a fan over the skin's border there. The wound
  * has vertices of its own for the sake of its normals, but those on the border share the skin's places and feet. */
+#include "base/disjoint_sets.h"
 #include "base/groups.h"
 #include "base/status.h"
 #include "field/display_split.h"
+#include "field/lips.h"
 
 /* A cosine: faces that are more than 45 degrees apart meet in a hard edge. */
 static const double SMOOTH = 0.7;
@@ -130,6 +132,35 @@ static void add_face(const wounder *work)
     }
 }
 
+/* Where cuts cross, they can leave an island of skin within one triangle of the display. The model's own triangles
+ * close that: those of a patch that the display's border does not reach, though it reaches the other side of a cut. */
+static hssbem_status close_islands(wounder *work)
+{
+    const coarse_surface *const coarse = work->coarse;
+    const size_t count = coarse->shape.triangle_count;
+    uint32_t *const patches = sets_allocate(work->draft->memory, count);
+    bool *const is_reached = HSB_ALLOCATE(work->draft->memory, count, bool);
+    bool *const is_faced = HSB_ALLOCATE(work->draft->memory, count, bool);
+    HSB_TRY(hsb_arena_status(work->draft->memory));
+    for (uint32_t side = 0; side < 3 * count; side++) {
+        if (!is_cut_face(coarse, side / 3) && !is_cut_face(coarse, coarse->links.twins[side] / 3)) {
+            sets_merge(patches, side / 3, coarse->links.twins[side] / 3);
+        }
+    }
+    for (size_t i = 0; i < work->draft->segment_count; i++) {
+        const uint32_t lip = work->draft->segments[i].lip;
+        is_reached[sets_find(patches, lip / 3)] = true;
+        is_faced[sets_find(patches, hsb_side_across(coarse, lip) / 3)] = true;
+    }
+    for (work->face = 0; work->face < count; work->face++) {
+        const uint32_t patch = sets_find(patches, work->face);
+        if (is_faced[patch] && !is_reached[patch]) {
+            add_face(work);
+        }
+    }
+    return hsb_arena_status(work->draft->memory);
+}
+
 hssbem_status hsb_add_wound(const coarse_surface *coarse, display_draft *draft)
 {
     wounder work = {.coarse = coarse,
@@ -147,5 +178,5 @@ hssbem_status hsb_add_wound(const coarse_surface *coarse, display_draft *draft)
             add_face(&work);
         }
     }
-    return hsb_arena_status(draft->memory);
+    return close_islands(&work);
 }

@@ -20,7 +20,7 @@ static bool is_lip(const coarse_surface *coarse, uint32_t side)
 }
 
 /* Several cuts may meet in one lip, so this goes on through their faces until it is back on the skin. */
-static uint32_t side_across(const coarse_surface *coarse, uint32_t side)
+uint32_t hsb_side_across(const coarse_surface *coarse, uint32_t side)
 {
     const surface *const shape = &coarse->shape;
     const vec3 start = shape->vertices[side_start(shape, side)];
@@ -49,7 +49,7 @@ hssbem_status hsb_lips_create(const coarse_surface *coarse, arena *owner, lip_se
     HSB_TRY(hsb_arena_status(owner));
     surface lines = {shape->vertex_count, 0, shape->vertices, edges};
     for (uint32_t side = 0; side < 3 * count; side++) {
-        made->across[side] = is_cut_face(coarse, side / 3) ? side : side_across(coarse, side);
+        made->across[side] = is_cut_face(coarse, side / 3) ? side : hsb_side_across(coarse, side);
         if (is_lip(coarse, side) && side < made->across[side]) {
             const uint32_t end = side_end(shape, side);
             edges[lines.triangle_count++] = (triangle){{side_start(shape, side), end, end}};

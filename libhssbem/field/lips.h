@@ -17,7 +17,7 @@ typedef struct edge_crossing {
 
 typedef struct lip_set {
     const coarse_surface *coarse;
-    uint32_t *across;   /* For each side of the skin, this is the one that it met before any cut. */
+    uint32_t *across;   /* This has hsb_side_across for each side of the skin. */
     double *clearances; /* No lip is closer to a triangle than this. */
 
     /* The rest is the workspace of a search. */
@@ -29,6 +29,9 @@ typedef struct lip_set {
 
 /* Errors: MEMORY. */
 hssbem_status hsb_lips_create(const coarse_surface *coarse, arena *owner, lip_set *made);
+
+/* Returns the side that a side of the skin met before any cut. */
+uint32_t hsb_side_across(const coarse_surface *coarse, uint32_t side);
 
 /* Returns the lip that follows one in its loop, or else the one before it. */
 uint32_t hsb_next_lip(const coarse_surface *coarse, uint32_t lip, bool is_forwards);
