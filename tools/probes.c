@@ -27,8 +27,9 @@ static void create_probe(const hssbem_model *model, probed_points *set)
     }
     double *const sided =
         set->display != NULL ? sided_positions(set->display, hssbem_mesh_vertex_count(set->mesh), INSET) : NULL;
-    check_option(set->option, hssbem_probe_create(model, hssbem_mesh_vertex_count(shown_mesh(set)),
-                                                  sided != NULL ? sided : hssbem_mesh_positions(set->mesh), &set->probe));
+    check_option(set->option,
+                 hssbem_probe_create(model, hssbem_mesh_vertex_count(shown_mesh(set)),
+                                     sided != NULL ? sided : hssbem_mesh_positions(set->mesh), &set->probe));
     free(sided);
 }
 

@@ -72,7 +72,8 @@ static void add_nearest(const given_option *option, const hssbem_mesh *mesh, hss
     for (uint32_t k = 0; k < (corner_count > 0 ? corner_count : hssbem_mesh_vertex_count(mesh)); k++) {
         const uint32_t vertex = corner_count > 0 ? hssbem_mesh_triangles(mesh)[k] : k;
         const double distance = distance_between(vector_at(positions, vertex), vector_at(point, 0));
-        const double to_material = corner_count > 0 ? distance_to_material(mesh, normals, k / 3, vector_at(point, 0)) : 0;
+        const double to_material =
+            corner_count > 0 ? distance_to_material(mesh, normals, k / 3, vector_at(point, 0)) : 0;
         const bool is_copy = distance_between(vector_at(positions, vertex), vector_at(positions, nearest)) == 0;
         if (distance < least || (is_copy && to_material < least_to_material)) {
             least = distance;

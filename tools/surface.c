@@ -18,8 +18,8 @@ static void locate_scan(surface *outer, const hssbem_model *model)
     outer->weights = ALLOCATE(3 * count, double);
     hssbem_locator *locator = NULL;
     check(hssbem_locator_create(model, &locator));
-    check(hssbem_locator_get_closest_points(locator, count, positions, HUGE_VAL,
-                                            outer->triangles, outer->weights, NULL, NULL, NULL));
+    check(hssbem_locator_get_closest_points(locator, count, positions, HUGE_VAL, outer->triangles, outer->weights, NULL,
+                                            NULL, NULL));
     hssbem_locator_destroy(locator);
     free(positions);
 }

@@ -15,7 +15,7 @@ typedef struct surface {
     framing shared;
     const hssbem_mesh *mesh;
     hssbem_mesh *scan;
-    double *cut_marks; /* These are 1 at the vertices of cut faces, or NULL if there are none. */
+    double *cut_marks;       /* These are 1 at the vertices of cut faces, or NULL if there are none. */
     hssbem_probe *probe;     /* on the nodes; NULL unless stress is wanted */
     hssbem_display *display; /* NULL if the mesh's vertices are the nodes */
     uint32_t *triangles;     /* With a probe and a scan, these are the model's closest to each vertex. */

@@ -67,7 +67,8 @@ static hssbem_status find_closest(binder *work)
     size_t far_count = 0;
     for (size_t v = 0; v < work->fine.vertex_count; v++) {
         if (work->first_copies[v] == v) {
-            work->feet[v] = hsb_closest_point_among(&coarse->shape, &work->tree, work->fine.vertices[v], HUGE_VAL, is_skin, coarse);
+            work->feet[v] =
+                hsb_closest_point_among(&coarse->shape, &work->tree, work->fine.vertices[v], HUGE_VAL, is_skin, coarse);
             if (work->feet[v].triangle == HSB_NONE) {
                 return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "vertex %zu of the mesh is too far from the model", v);
             }
@@ -106,8 +107,8 @@ static hssbem_status cross_back_over_gaps(binder *work, arena *scratch)
         const facing wanted = {work, vec3_scale(votes[sets_find(pieces, v)] < 0 ? -1 : 1, work->normals[v])};
         if (vec3_dot(wanted.direction, work->outwards[foot->triangle]) < FACING_AWAY) {
             const double within = COARSE_ERROR * surface_longest_edge(&coarse->shape, foot->triangle);
-            const surface_point other = hsb_closest_point_among(&coarse->shape, &work->tree, fine->vertices[v],
-                                                                within, faces_along, &wanted);
+            const surface_point other =
+                hsb_closest_point_among(&coarse->shape, &work->tree, fine->vertices[v], within, faces_along, &wanted);
             *foot = other.triangle != HSB_NONE ? other : *foot;
         }
     }

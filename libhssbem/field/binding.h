@@ -11,7 +11,8 @@ hssbem_status hsb_find_feet(const coarse_surface *coarse, const surface *fine, c
                             arena *scratch, display_foot *feet, skin_block *blocks);
 
 /* Ties a vertex to the corners of its foot's triangle. The second call tells whether it is tied to those. */
-void hsb_bind_to_foot(const coarse_surface *coarse, display_foot foot, vec3 position, size_t vertex, skin_block *blocks);
+void hsb_bind_to_foot(const coarse_surface *coarse, display_foot foot, vec3 position, size_t vertex,
+                      skin_block *blocks);
 bool hsb_is_bound_to(const coarse_surface *coarse, uint32_t triangle_index, size_t vertex, const skin_block *blocks);
 
 /* The local transforms that a vertex follows, and the mean of their places under the same weights. */

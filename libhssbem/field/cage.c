@@ -46,7 +46,8 @@ static hssbem_status locate_vertices(cager *work)
     size_t far_count = 0;
     for (size_t v = 0; v < work->fine->vertex_count; v++) {
         HSB_TRY(hsb_locate(work->all, work->sites[v], &work->locations[v]));
-        work->clears[v] = has_slits(&work->all->slits) ? hsb_clear_position(work->all, &work->locations[v]) : work->sites[v];
+        work->clears[v] =
+            has_slits(&work->all->slits) ? hsb_clear_position(work->all, &work->locations[v]) : work->sites[v];
         far_count += location_is_far_outside(&work->locations[v]);
     }
     if (2 * far_count > work->fine->vertex_count) {
@@ -73,7 +74,8 @@ static double cover(void *context, uint32_t vertex, double reach)
     const cager *const work = context;
     const cage_post *const post = &work->posts[work->count];
     work->is_covered[vertex] |= part_of(work, vertex) == post->part &&
-                                vec3_squared_distance(work->sites[vertex], post->position) <= reach && !slit_parts(&work->all->slits, work->clears[vertex], post->clear);
+                                vec3_squared_distance(work->sites[vertex], post->position) <= reach &&
+                                !slit_parts(&work->all->slits, work->clears[vertex], post->clear);
     return reach;
 }
 
@@ -111,7 +113,8 @@ static double try_post(void *context, uint32_t post, double reach)
 {
     neighbourhood *const found = context;
     const double square = vec3_squared_distance(found->posts[post].position, found->position);
-    if (found->posts[post].part != found->part || square >= reach || slit_parts(found->slits, found->clear, found->posts[post].clear)) {
+    if (found->posts[post].part != found->part || square >= reach ||
+        slit_parts(found->slits, found->clear, found->posts[post].clear)) {
         return reach;
     }
     size_t k = NEIGHBOURS - 1;
@@ -128,7 +131,10 @@ static double try_post(void *context, uint32_t post, double reach)
 static skin_tie tie_vertex(const cager *work, const box_tree *posts, size_t vertex)
 {
     const double min_weight = 1e-12; /* for a vertex that is equally far from all four */
-    neighbourhood found = {work->posts, &work->all->slits, work->sites[vertex], work->clears[vertex],
+    neighbourhood found = {work->posts,
+                           &work->all->slits,
+                           work->sites[vertex],
+                           work->clears[vertex],
                            part_of(work, vertex),
                            {0},
                            {HUGE_VAL, HUGE_VAL, HUGE_VAL, HUGE_VAL}};
@@ -169,10 +175,13 @@ static hssbem_status tie_vertices(const cager *work, vec3 origin, arena *scratch
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_cage_create(const media *all, const surface *fine, const vec3 *sites, arena *scratch, arena *owner, cage *made,
-                              skin_block *blocks)
+hssbem_status hsb_cage_create(const media *all, const surface *fine, const vec3 *sites, arena *scratch, arena *owner,
+                              cage *made, skin_block *blocks)
 {
-    cager work = {.all = all, .fine = fine, .sites = sites, .clears = HSB_ALLOCATE(scratch, fine->vertex_count, vec3),
+    cager work = {.all = all,
+                  .fine = fine,
+                  .sites = sites,
+                  .clears = HSB_ALLOCATE(scratch, fine->vertex_count, vec3),
                   .locations = HSB_ALLOCATE(scratch, fine->vertex_count, location),
                   .is_covered = HSB_ALLOCATE(scratch, fine->vertex_count, bool),
                   .posts = HSB_ALLOCATE(owner, fine->vertex_count, cage_post),
@@ -192,7 +201,8 @@ hssbem_status hsb_cage_create(const media *all, const surface *fine, const vec3 
     made->posts = hsb_arena_resize(owner, work.posts, work.count, sizeof(cage_post));
     made->displacements = HSB_ALLOCATE(owner, POST_POINTS * work.count, vec3);
     HSB_TRY(hsb_arena_status(owner));
-    return hssbem_probe_create_for_displacements(all->model, POST_POINTS * work.count, (double *)work.probed, &made->probe);
+    return hssbem_probe_create_for_displacements(all->model, POST_POINTS * work.count, (double *)work.probed,
+                                                 &made->probe);
 }
 
 hssbem_status hsb_cage_fit(const cage *around, hssbem_body *body, float *transforms)

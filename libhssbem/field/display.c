@@ -125,7 +125,8 @@ hssbem_status hssbem_display_get_parents(const hssbem_display *display, size_t v
     HSB_REQUIRE(weights);
     const size_t given_count = display->given->surface.vertex_count;
     for (uint32_t v = 0; v < vertex_count; v++) {
-        const vertex_origin origin = v < given_count ? (vertex_origin){{v}, {1}} : display->added[v - given_count].origin;
+        const vertex_origin origin =
+            v < given_count ? (vertex_origin){{v}, {1}} : display->added[v - given_count].origin;
         for (size_t k = 0; k < 3; k++) {
             parents[3 * (size_t)v + k] = origin.parents[k] != HSB_NONE ? origin.parents[k] : 0;
             weights[3 * (size_t)v + k] = origin.weights[k];
@@ -179,7 +180,9 @@ hssbem_status hssbem_display_get_vertices(hssbem_display *display, hssbem_body *
     HSB_TRY(hsb_load_strided(normals, normal_stride, &outputs[1]));
     const hssbem_model *const model = hssbem_body_model(body);
     if (hssbem_model_mesh(model) != display->coarse || hssbem_model_method(model) != display->method) {
-        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the body is of another model than the display was bound to: after a cut, use that of hssbem_display_cut");
+        return HSB_FAIL(
+            HSSBEM_ERROR_ARGUMENT,
+            "the body is of another model than the display was bound to: after a cut, use that of hssbem_display_cut");
     }
     HSB_TRY(display->inner.probe != NULL ? hsb_cage_fit(&display->inner, body, display->transforms)
                                          : fit_surface(display, body));

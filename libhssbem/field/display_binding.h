@@ -16,8 +16,8 @@ struct hssbem_display {
     cpu_target target;
     arena memory;
 
-    hssbem_mesh *mesh;       /* This is the given one, with the model's cuts. */
-    uint32_t *first_copies;  /* Each given vertex has one of these, and a foot. */
+    hssbem_mesh *mesh;      /* This is the given one, with the model's cuts. */
+    uint32_t *first_copies; /* Each given vertex has one of these, and a foot. */
     display_foot *feet;
     added_vertex *added;     /* Each other vertex has one. */
     const uint32_t *sources; /* Each triangle has one. It is NULL if the model has no cuts. */

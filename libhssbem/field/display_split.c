@@ -129,7 +129,8 @@ static added_vertex inner_vertex(const splitter *work, uint64_t key, const doubl
     for (size_t k = 0; k < 3; k++) {
         made.origin.parents[k] = work->draft->given->triangles[work->triangle].corners[k];
         made.origin.weights[k] = weights[k];
-        made.position = vec3_add_scaled(made.position, weights[k], work->draft->given->vertices[made.origin.parents[k]]);
+        made.position =
+            vec3_add_scaled(made.position, weights[k], work->draft->given->vertices[made.origin.parents[k]]);
     }
     return made;
 }
@@ -279,7 +280,8 @@ static bool is_on_skin(const splitter *work)
 {
     bool is_near = work->lips != NULL;
     for (size_t k = 0; is_near && k < 3; k++) {
-        const added_vertex corner = drafted_vertex(work->draft, work->draft->given->triangles[work->triangle].corners[k]);
+        const added_vertex corner =
+            drafted_vertex(work->draft, work->draft->given->triangles[work->triangle].corners[k]);
         is_near = vec3_distance(corner.position, corner.foot.position) <= work->spacing;
     }
     return is_near;

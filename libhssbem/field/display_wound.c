@@ -125,8 +125,8 @@ static void add_face(const wounder *work)
         return;
     }
     const vec3 centroid = surface_centroid(shape, work->face);
-    const uint32_t apex =
-        add_with_normal(work, WOUND_AT_CENTROID, work->face, in_face(work, under_skin(work->draft, centroid), centroid));
+    const uint32_t apex = add_with_normal(work, WOUND_AT_CENTROID, work->face,
+                                          in_face(work, under_skin(work->draft, centroid), centroid));
     for (uint32_t side = 3 * work->face; side < 3 * work->face + 3; side++) {
         add_fan(work, side, apex);
     }

@@ -149,7 +149,8 @@ size_t hsb_cross_lips(lip_set *lips, display_foot from, display_foot to, edge_cr
             const double along = touch(&lips->coarse->shape, far, ends, &point);
             const double before = vec3_distance(ends[0], point);
             const double whole = before + vec3_distance(point, ends[1]);
-            const double fraction = greater(whole > 0 ? before / whole : 0.5, count > 0 ? found[count - 1].fraction : 0);
+            const double fraction =
+                greater(whole > 0 ? before / whole : 0.5, count > 0 ? found[count - 1].fraction : 0);
             found[count++] =
                 (edge_crossing){fraction, {{t, point}, {far / 3, point}}, {lips->across[far], far}, {1 - along, along}};
         }

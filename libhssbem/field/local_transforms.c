@@ -71,7 +71,8 @@ static void fit_tangents(const surface *shape, node_layout layout, transform_fit
     fit->axes[2].direction = vec3_cross(fit->axes[0].direction, fit->axes[1].direction);
 }
 
-hssbem_status hsb_transform_fits_create(const coarse_surface *coarse, node_layout layout, arena *owner, transform_fits *made)
+hssbem_status hsb_transform_fits_create(const coarse_surface *coarse, node_layout layout, arena *owner,
+                                        transform_fits *made)
 {
     const surface *const shape = &coarse->shape;
     *made = (transform_fits){.origin = box_centre(coarse->bounds)};

@@ -40,7 +40,8 @@ typedef struct transform_fits {
 } transform_fits;
 
 /* Errors: MEMORY. */
-hssbem_status hsb_transform_fits_create(const coarse_surface *coarse, node_layout layout, arena *owner, transform_fits *made);
+hssbem_status hsb_transform_fits_create(const coarse_surface *coarse, node_layout layout, arena *owner,
+                                        transform_fits *made);
 
 typedef struct transform_kernel {
     /* The fit reads one number past the last displacement. `transforms` holds one for each vertex; those that the

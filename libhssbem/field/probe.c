@@ -75,8 +75,8 @@ static hssbem_status fill_probe(const vec3 *points, arena *scratch, hssbem_probe
     return HSSBEM_OK;
 }
 
-static hssbem_status create(const hssbem_model *model, size_t count, const double *points, bool is_on_nodes, bool with_stresses,
-                            hssbem_probe **probe)
+static hssbem_status create(const hssbem_model *model, size_t count, const double *points, bool is_on_nodes,
+                            bool with_stresses, hssbem_probe **probe)
 {
     HSB_TRY(hsb_require_galerkin(model, "a probe"));
     if (count > MAX_POINTS) {
@@ -88,8 +88,11 @@ static hssbem_status create(const hssbem_model *model, size_t count, const doubl
     arena memory = {0};
     hssbem_probe *const made = HSB_ALLOCATE(&memory, 1, hssbem_probe);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_probe){
-        .model = hsb_model_share(model), .count = count, .is_on_nodes = is_on_nodes, .has_stresses = with_stresses, .memory = memory};
+    *made = (hssbem_probe){.model = hsb_model_share(model),
+                           .count = count,
+                           .is_on_nodes = is_on_nodes,
+                           .has_stresses = with_stresses,
+                           .memory = memory};
     arena scratch = {0};
     const hssbem_status status = fill_probe((const vec3 *)points, &scratch, made);
     hsb_arena_free(&scratch);
@@ -129,8 +132,9 @@ hssbem_status hssbem_probe_cut(const hssbem_probe *probe, const hssbem_model *cu
     HSB_REQUIRE(cut);
     HSB_REQUIRE(made);
     HSB_TRY(hsb_check_cut_from(probe->model->mesh, cut, "probe"));
-    return probe->is_on_nodes ? hssbem_probe_create_on_surface(cut, made)
-                              : create(cut, probe->count, (const double *)probe->points, false, probe->has_stresses, made);
+    return probe->is_on_nodes
+               ? hssbem_probe_create_on_surface(cut, made)
+               : create(cut, probe->count, (const double *)probe->points, false, probe->has_stresses, made);
 }
 
 void hssbem_probe_destroy(hssbem_probe *probe)

@@ -31,8 +31,8 @@ hssbem_status hsb_slits_create(const hssbem_model *model, arena *owner, slit_set
                        .hair = HAIR * vec3_length(box_size(bounds)),
                        .insides = insides};
     for (size_t t = 0; t < shape->triangle_count; t++) {
-        const vec3 dip = vec3_scale(model->faces_inwards[t] ? made->hair : -made->hair,
-                                    vec3_unit(surface_area_normal(shape, t)));
+        const vec3 dip =
+            vec3_scale(model->faces_inwards[t] ? made->hair : -made->hair, vec3_unit(surface_area_normal(shape, t)));
         for (size_t k = 0; k < 3; k++) {
             const vec3 corner = surface_corner(shape, t, k);
             insides[model->node_points[shape->triangles[t].corners[k]]] =

@@ -20,7 +20,8 @@ typedef struct point_seat {
 } point_seat;
 
 /* `flags` is room for the part's points. */
-static point_seat find_seat(const media *all, const subdomain_probe *at, const location *point, const footing *place, bool *flags)
+static point_seat find_seat(const media *all, const subdomain_probe *at, const location *point, const footing *place,
+                            bool *flags)
 {
     const double at_corner = 1 - 1e-9;
     const cell_set *const cells = &at->part->galerkin->cells;
@@ -34,7 +35,9 @@ static point_seat find_seat(const media *all, const subdomain_probe *at, const l
             return (point_seat){position, cells->blends[source]};
         }
     }
-    const bool *const is_behind = has_slits(&all->slits) ? hsb_points_behind_slits(&all->slits, at->part, hsb_clear_position(all, point), flags) : NULL;
+    const bool *const is_behind =
+        has_slits(&all->slits) ? hsb_points_behind_slits(&all->slits, at->part, hsb_clear_position(all, point), flags)
+                               : NULL;
     return (point_seat){position, hsb_cell_blend_inside(at->part, cells, position, is_behind)};
 }
 

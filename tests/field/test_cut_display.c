@@ -88,14 +88,17 @@ static double area_of(const drawing *drawn, bool of_wound)
 {
     double area = 0;
     for (size_t t = 0; t < drawn->rest.triangle_count; t++) {
-        area += (drawn->sources[t] == HSSBEM_NO_TRIANGLE) == of_wound ? vec3_length(surface_area_normal(&drawn->rest, t)) : 0;
+        area += (drawn->sources[t] == HSSBEM_NO_TRIANGLE) == of_wound
+                    ? vec3_length(surface_area_normal(&drawn->rest, t))
+                    : 0;
     }
     return area;
 }
 
 static organ make_egg(void)
 {
-    return make_organ(draft_mesh(draft_ellipsoid((vec3){0, 0, 0}, RADII, 120)), (organ_recipe){0.3, NO_ANCHORS, 0, NULL});
+    return make_organ(draft_mesh(draft_ellipsoid((vec3){0, 0, 0}, RADII, 120)),
+                      (organ_recipe){0.3, NO_ANCHORS, 0, NULL});
 }
 
 static organ cut_through(const organ *o)
@@ -161,7 +164,8 @@ START_TEST(a_piece_takes_its_skin_and_its_wound_away)
             const vec3 rest = drawn.rest.vertices[v];
             const bool is_taken = drawn.moved.vertices[v].x > 3;
             const vec3 own_side = {is_taken ? 1 : -1, 0, 0};
-            worst = fmax(worst, vec3_distance(drawn.moved.vertices[v], vec3_add(rest, piece_taken_away(rest, own_side))));
+            worst =
+                fmax(worst, vec3_distance(drawn.moved.vertices[v], vec3_add(rest, piece_taken_away(rest, own_side))));
             worst = is_taken == (rest.x > CUT_X) || fabs(rest.x - CUT_X) < 0.06 ? worst : HUGE_VAL;
             if (drawn.sources[side / 3] == HSSBEM_NO_TRIANGLE) {
                 const vec3 outwards = is_taken ? turned_as_piece((vec3){-1, 0, 0}) : (vec3){1, 0, 0};

@@ -77,7 +77,8 @@ static hssbem_mesh *kerfed_bar(void)
         const int cell[3] = {face / 6 % NX, face / 6 / NX % NY, face / 6 / NX / NY};
         int next[3] = {cell[0], cell[1], cell[2]};
         next[axis] += face % 6 < 3 ? 1 : -1;
-        if ((cell[2] == 2 && cell[0] >= 4) || (next[axis] >= 0 && next[axis] < counts[axis] && !(next[2] == 2 && next[0] >= 4))) {
+        if ((cell[2] == 2 && cell[0] >= 4) ||
+            (next[axis] >= 0 && next[axis] < counts[axis] && !(next[2] == 2 && next[0] >= 4))) {
             continue;
         }
         const uint32_t first = (uint32_t)made.vertex_count;
@@ -130,8 +131,8 @@ START_TEST(a_point_a_hair_from_a_slit_moves_with_its_face_at_finite_strain)
     vec3 weights[POINTS];
     vec3 normals[POINTS];
     ASSERT_OK(hssbem_locator_create(cut.model, &locator));
-    ASSERT_OK(hssbem_locator_get_closest_points(locator, POINTS, (const double *)points, HUGE_VAL, triangles, (double *)weights,
-                                                NULL, (double *)normals, NULL));
+    ASSERT_OK(hssbem_locator_get_closest_points(locator, POINTS, (const double *)points, HUGE_VAL, triangles,
+                                                (double *)weights, NULL, (double *)normals, NULL));
     const readings read = probe_organ(&cut, POINTS, points);
     for (size_t i = 0; i < POINTS; i += i % 2 == 0 ? 1 : 7) {
         const uint32_t *const corners = hssbem_mesh_triangles(hssbem_model_mesh(cut.model)) + 3 * (size_t)triangles[i];
@@ -264,7 +265,8 @@ START_TEST(probes_carry_over_and_each_node_reads_its_own_side)
     ck_assert_double_lt(mean_error, 0.06);
     ASSERT_OK(hssbem_probe_get_displacements(probes[1], cut.body, 2, (double *)moved));
     ck_assert_double_lt(worst_distance(2, moved, (vec3[2]){linear_motion(points[0])}), 2e-5);
-    ASSERT_FAILS(hssbem_probe_get_stresses(probes[1], cut.body, 2, (double *)stresses), HSSBEM_ERROR_UNSUPPORTED, "only");
+    ASSERT_FAILS(hssbem_probe_get_stresses(probes[1], cut.body, 2, (double *)stresses), HSSBEM_ERROR_UNSUPPORTED,
+                 "only");
     ASSERT_FAILS(try_cut(&(pair){probes[1], whole.model}), HSSBEM_ERROR_ARGUMENT, "each cut in turn");
     ASSERT_FAILS(try_cut(&(pair){NULL, cut.model}), HSSBEM_ERROR_ARGUMENT, "NULL");
     ASSERT_FAILS(try_cut(&(pair){probes[1], NULL}), HSSBEM_ERROR_ARGUMENT, "NULL");

@@ -45,7 +45,8 @@ void impose_beside_slit(const organ *o, sided_field field)
     for (size_t corner = 0; corner < 3 * mesh->surface.triangle_count; corner++) {
         const vec3 normal = vec3_unit(surface_area_normal(&mesh->surface, corner / 3));
         if (mesh->twins[corner / 3] != HSB_NONE && fabs(normal.x) > 0.7) {
-            hold_node(o, mesh->surface.triangles[corner / 3].corners[corner % 3], field, (vec3){CUT_X - normal.x, 0, 0});
+            hold_node(o, mesh->surface.triangles[corner / 3].corners[corner % 3], field,
+                      (vec3){CUT_X - normal.x, 0, 0});
         }
     }
     solve_organ(o);
