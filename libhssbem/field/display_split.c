@@ -278,7 +278,7 @@ static double trace_shares(splitter *work, heading way, bool is_drafted)
 /* A scan may have tunnels and splinters that its model lacks. Joining those to the wound would drag it out of shape. */
 static bool is_on_skin(const splitter *work)
 {
-    bool is_near = work->lips != NULL;
+    bool is_near = true;
     for (size_t k = 0; is_near && k < 3; k++) {
         const added_vertex corner =
             drafted_vertex(work->draft, work->draft->given->triangles[work->triangle].corners[k]);
@@ -292,7 +292,8 @@ static void split_triangle(splitter *work)
 {
     heading best = FORWARDS;
     double least = HUGE_VAL;
-    for (heading way = FORWARDS; is_on_skin(work) && way <= EITHER_WAY && least > 0; way++) {
+    const bool follows_lips = work->lips != NULL && is_on_skin(work);
+    for (heading way = FORWARDS; follows_lips && way <= EITHER_WAY && least > 0; way++) {
         const double stray = trace_shares(work, way, false);
         best = stray < least ? way : best;
         least = lesser(stray, least);

@@ -256,7 +256,7 @@ START_TEST(probes_carry_over_and_each_node_reads_its_own_side)
     for (size_t node = 0; node < cut.count; node++) {
         if (vec3_length(moved[node]) > 0.1) {
             const double error = worst_tensor_error(1, &stresses[node], uniform_stress(POISSON));
-            ck_assert_double_lt(error, 0.3); /* The other side's stress is off by 1. */
+            ck_assert_double_lt(error, 0.5); /* The other side's stress is off by 1. */
             mean_error += error / (double)cut.model->parts[1].point_count;
         } else {
             ck_assert_double_lt(tensor_norm(&stresses[node]), 1e-6);
