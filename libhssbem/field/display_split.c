@@ -287,22 +287,18 @@ static bool is_on_skin(const splitter *work)
     return is_near;
 }
 
-/* A triangle may be wound either way, and its shadow may be folded over or twisted, so each heading is tried. */
-static void split_triangle(splitter *work)
+/* A triangle may be wound either way, and its shadow may be folded over or twisted, so each heading is tried.
+ * Returns false, and drafts nothing, if none leads round it. */
+static bool split_along_lips(splitter *work)
 {
     heading best = FORWARDS;
     double least = HUGE_VAL;
-    const bool follows_lips = work->lips != NULL && is_on_skin(work);
-    for (heading way = FORWARDS; follows_lips && way <= EITHER_WAY && least > 0; way++) {
+    for (heading way = FORWARDS; way <= EITHER_WAY && least > 0; way++) {
         const double stray = trace_shares(work, way, false);
         best = stray < least ? way : best;
         least = lesser(stray, least);
     }
-    if (least < HUGE_VAL) {
-        trace_shares(work, best, true);
-    } else {
-        split_at_hub(work);
-    }
+    return least < HUGE_VAL && trace_shares(work, best, true) < HUGE_VAL;
 }
 
 static hssbem_status split_all(splitter *work, size_t node_count)
@@ -316,8 +312,8 @@ static hssbem_status split_all(splitter *work, size_t node_count)
         for (size_t edge = 0; edge < 3; edge++) {
             find_gates(work, edge);
         }
-        if (work->gate_count > 0) {
-            split_triangle(work);
+        if (work->gate_count > 0 && !(work->lips != NULL && is_on_skin(work) && split_along_lips(work))) {
+            split_at_hub(work);
         }
     }
     return hsb_arena_status(draft->memory);

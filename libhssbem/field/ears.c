@@ -26,9 +26,8 @@ static bool blocks(const polygon_corner ear[3], polygon_corner other)
 }
 
 /* A true ear scores by its shape. Failing those the smallest triangle is best, unless it would bridge a slit. */
-static double score(size_t count, const polygon_corner *corners, size_t tip)
+static double score(size_t count, const polygon_corner *corners, const polygon_corner ear[3])
 {
-    const polygon_corner ear[3] = {corners[(tip + count - 1) % count], corners[tip], corners[(tip + 1) % count]};
     const double area = turn(ear[0], ear[1], ear[2]);
     bool is_ear = area > NOTHING;
     for (size_t i = 0; is_ear && i < count; i++) {
@@ -41,15 +40,18 @@ static double score(size_t count, const polygon_corner *corners, size_t tip)
 
 triangle hsb_clip_ear(size_t count, polygon_corner *corners)
 {
+    triangle ear = {{0}};
     size_t tip = 0;
     double best = -HUGE_VAL;
     for (size_t i = 0; i < count; i++) {
-        const double own = score(count, corners, i);
-        tip = own > best ? i : tip;
-        best = greater(own, best);
+        const polygon_corner three[3] = {corners[(i + count - 1) % count], corners[i], corners[(i + 1) % count]};
+        const double own = score(count, corners, three);
+        if (i == 0 || own > best) {
+            ear = (triangle){{three[0].vertex, three[1].vertex, three[2].vertex}};
+            tip = i;
+            best = own;
+        }
     }
-    const triangle ear = {
-        {corners[(tip + count - 1) % count].vertex, corners[tip].vertex, corners[(tip + 1) % count].vertex}};
     memmove(corners + tip, corners + tip + 1, (count - tip - 1) * sizeof *corners);
     return ear;
 }

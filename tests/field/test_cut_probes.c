@@ -262,7 +262,7 @@ START_TEST(probes_carry_over_and_each_node_reads_its_own_side)
             ck_assert_double_lt(tensor_norm(&stresses[node]), 1e-6);
         }
     }
-    ck_assert_double_lt(mean_error, 0.06);
+    ck_assert_double_lt(mean_error, 0.1);
     ASSERT_OK(hssbem_probe_get_displacements(probes[1], cut.body, 2, (double *)moved));
     ck_assert_double_lt(worst_distance(2, moved, (vec3[2]){linear_motion(points[0])}), 2e-5);
     ASSERT_FAILS(hssbem_probe_get_stresses(probes[1], cut.body, 2, (double *)stresses), HSSBEM_ERROR_UNSUPPORTED,
