@@ -89,7 +89,7 @@ stroke random_stroke(const surface *shape, double size, const stroke *last, uint
 
 static bool same_place(vec3 a, vec3 b)
 {
-    return memcmp(&a, &b, sizeof a) == 0;
+    return a.x == b.x && a.y == b.y && a.z == b.z;
 }
 
 static const char *judge_vertices(const surface *former, const surface *cut, const cut_lineage *lineage)

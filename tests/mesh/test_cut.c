@@ -139,7 +139,7 @@ START_TEST(strokes_that_go_on_from_each_other_make_one_slit_and_then_two_pieces)
     static const double OVERLAPS[] = {0, 0.7, 20, -0.2};
     patient body = admit(cube());
     for (int step = 0; step < 6; step++) {
-        const double x = 3.45 + (_i / 4) * 0.1 * (step % 2);
+        const double x = 3.45 + (_i >= 4 && step % 2 == 1 ? 0.1 : 0);
         const double bottom = 8 - 1.4 * (step + 1);
         ck_assert(cut_along(&body, slit(x, -1, 9, bottom, bottom + 1.4 + (step > 0 ? OVERLAPS[_i % 4] : 1))));
         assert_shape(&body, step < 5 ? 1 : 2, 8 * (8 - fmax(bottom, 0)), step < 5 ? 8 : 0, 0.04);
