@@ -2,12 +2,15 @@
  * off-centres, and smoothing. */
 #include "base/status.h"
 #include "mesh/cut/section.h"
+#include "mesh/queries.h"
 
 /* A cut opens as the root of the distance from its front, so two rows of nodes follow the front at these distances. The
  * first lies beside the middles of the front's edges, and the second beside their ends. */
 static const double FRONT_ROW_DISTANCES[2] = {0.15, 0.55};
 /* A node of a row keeps this far from all else. */
 static const double ROW_CLEARANCES[2] = {0.11, 0.3};
+/* Material that is thinner than this ahead of a front bends there as a hinge, which needs a finer surface. */
+static const double LIGAMENT = 1.6;
 /* These are in spacings. A triangle with a larger circumradius gets a node, if that is clear of the fixed edges. */
 static const double MAX_RADIUS = 0.75;
 static const double INNER_CLEARANCE = 0.4;
@@ -82,6 +85,18 @@ static hssbem_status add_node(section *work, vec3 point, node_kind kind)
     return LIST_ADD(work->owner, work->nodes, made);
 }
 
+static bool faces_ligament(const section *work, const section_node *a, const section_node *b)
+{
+    const vec3 middle = point_between(a->at, b->at, 0.5);
+    const vec3 ahead = flat_left(b->at, a->at);
+    surface_point hit = surface_nowhere();
+    for (size_t f = 0; f < work->whole->faces.count && hit.triangle == HSB_NONE; f++) {
+        const surface face = {work->whole->sites.count, 1, work->sites, &work->whole->faces.items[f].sites};
+        hsb_try_hit(&face, 0, middle, ahead, LIGAMENT * a->size, &hit);
+    }
+    return hit.triangle != HSB_NONE;
+}
+
 static hssbem_status add_rows(section *work)
 {
     for (size_t i = 0; i < work->outline.count; i++) {
@@ -103,8 +118,10 @@ static hssbem_status add_rows(section *work)
                 HSB_TRY(add_node(work, point, NODE_ROW));
             }
         }
-        work->nodes.items[edge->nodes[0]].is_tip |= is_front;
-        work->nodes.items[edge->nodes[1]].is_tip |= is_front;
+        if (is_front && (a.kind <= NODE_IN_FACE || b.kind <= NODE_IN_FACE) && faces_ligament(work, &a, &b)) {
+            work->nodes.items[edge->nodes[0]].is_tip |= a.kind <= NODE_IN_FACE;
+            work->nodes.items[edge->nodes[1]].is_tip |= b.kind <= NODE_IN_FACE;
+        }
     }
     return HSSBEM_OK;
 }

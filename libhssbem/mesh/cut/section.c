@@ -61,30 +61,53 @@ static hssbem_status make_site(section *work, section_node *node, split_plan *pl
     }
 }
 
-/* Splits the edges of the outer surface that leave a tip, if they are long enough. */
+/* How a site of the outer surface lies to the new cut. */
+typedef struct ring_site {
+    double radius; /* This is that of its ring, if it is a tip or lies within the ring of one, and else 0. */
+    bool is_on_cut;
+} ring_site;
+
+static void spread_rings(const cut_complex *whole, ring_site *rings)
+{
+    for (size_t f = 0; f < whole->faces.count; f++) {
+        const cut_face face = whole->faces.items[f];
+        for (size_t k = 0; k < 3 && !face.is_cut; k++) {
+            const uint32_t from = face.sites.corners[k];
+            const uint32_t to = face.sites.corners[(k + 1) % 3];
+            if (rings[from].is_on_cut && !rings[to].is_on_cut &&
+                vec3_distance(whole->sites.items[from], whole->sites.items[to]) < rings[from].radius) {
+                rings[to].radius = rings[from].radius;
+            }
+        }
+    }
+}
+
+/* Splits the edges of the outer surface that leave a tip or a site beside it, if they are long enough. */
 static hssbem_status ring_tips(section *work, const bool *is_used)
 {
     cut_complex *const whole = work->whole;
-    const section_node **const nodes = HSB_ALLOCATE(work->owner, whole->sites.count, const section_node *);
+    ring_site *const rings = HSB_ALLOCATE(work->owner, whole->sites.count, ring_site);
     HSB_TRY(hsb_arena_status(work->owner));
     for (size_t n = 0; n < work->nodes.count; n++) {
+        const section_node *const node = &work->nodes.items[n];
         if (is_used[n]) {
-            nodes[work->nodes.items[n].site] = &work->nodes.items[n];
+            rings[node->site] = (ring_site){node->is_tip ? TIP_RING_DISTANCE * node->size : 0, true};
         }
     }
+    spread_rings(whole, rings);
     split_plan plan = {0};
     for (size_t f = 0; f < whole->faces.count; f++) {
         const cut_face face = whole->faces.items[f];
         for (size_t k = 0; k < 3 && !face.is_cut; k++) {
             const uint32_t ends[2] = {face.sites.corners[k], face.sites.corners[(k + 1) % 3]};
-            if (nodes[ends[0]] == NULL || !nodes[ends[0]]->is_tip || nodes[ends[1]] != NULL) {
+            if (rings[ends[0]].radius == 0 || rings[ends[1]].radius > 0 || rings[ends[1]].is_on_cut) {
                 continue;
             }
-            const vec3 tip = whole->sites.items[ends[0]];
-            const vec3 other = whole->sites.items[ends[1]];
-            const double along = TIP_RING_DISTANCE * nodes[ends[0]]->size / vec3_distance(tip, other);
+            const vec3 inner = whole->sites.items[ends[0]];
+            const vec3 outer = whole->sites.items[ends[1]];
+            const double along = rings[ends[0]].radius / vec3_distance(inner, outer);
             if (along < 0.5) {
-                HSB_TRY(hsb_plan_split(whole, point_between(tip, other, along), HSB_NONE, ends, work->owner, &plan));
+                HSB_TRY(hsb_plan_split(whole, point_between(inner, outer, along), HSB_NONE, ends, work->owner, &plan));
             }
         }
     }

@@ -46,7 +46,7 @@ typedef struct section_node {
     double spacing;   /* The cut's edges should be this long here. It is 0 until it is needed. */
     int side;         /* The faces at its site lie above the chart if this is positive. */
     bool is_on_front; /* It lies on the front of an older cut. */
-    bool is_tip;      /* The new front passes through it, or ends there. */
+    bool is_tip;      /* The new front ends there, with little material ahead. */
     uint32_t point;   /* This is its number in the triangulation. */
     uint32_t site;    /* This is its number in the complex, once the cut uses it. */
 } section_node;
