@@ -11,6 +11,7 @@
 #include "model/cells.h"
 #include "precompute/cut/gauges.h"
 #include "precompute/cut/neighbourhood.h"
+#include "precompute/cut/probe_fields.h"
 #include "precompute/cut/traces.h"
 
 /* A vertex is read this share of the way to the middle of a triangle, and that share of its distance under it. */
@@ -22,10 +23,6 @@ static const double rim_spring = 0.15;
 /* A jump that strains nothing, as of a piece that is cut out from within, is measured by this share of its stiffness.
  */
 static const double least_energy = 1e-2;
-/* A probe's force is spread over a disc of this share of its area, whose radius is at most the next share of the way to
- * another place. A face is then about as soft under a few nodes as in a new build. */
-static const double disc_share = 0.5;
-static const double disc_clearance = 0.55;
 
 typedef struct source_work {
     const wound *cut;
@@ -176,57 +173,6 @@ static hssbem_status find_hats(source_work *work, matrix metric)
     return HSSBEM_OK;
 }
 
-/* Kelvin's solution is  ((3 - 4 nu) I + the mean of e e') / (16 pi (1 - nu) distance),  for the direction e. */
-static void add_kelvin(double poisson, const mat3 *directions, double distance, matrix entries)
-{
-    const double factor = 1 / (16 * HSB_PI * (1 - poisson) * distance);
-    for (size_t j = 0; j < 3; j++) {
-        matrix_add_vector(entries, 0, j, factor, directions->columns[j]);
-        *matrix_at(entries, j, j) += factor * (3 - 4 * poisson);
-    }
-}
-
-/* The middle of a disc moves as if the force on it were half a radius away, in any direction within its plane. */
-static void add_own_field(const wound *cut, size_t vertex, matrix entries)
-{
-    double square = HUGE_VAL;
-    for (size_t v = 0; v < cut->boundary.vertex_count; v++) {
-        const double own = vec3_squared_distance(cut->boundary.vertices[v], cut->boundary.vertices[vertex]);
-        square = own > 0 ? lesser(square, own) : square;
-    }
-    double area = 0;
-    mat3 normals = {0};
-    for (size_t k = 0; k < 3 * cut->visible_triangle_count; k++) {
-        if (cut->vertices[cut->boundary.triangles[k / 3].corners[k % 3]].place == vertex) {
-            const vec3 normal = surface_area_normal(&cut->boundary, k / 3);
-            area += vec3_length(normal);
-            mat3_add_dyad(&normals, normal, vec3_unit(normal));
-        }
-    }
-    const mat3 identity = mat3_identity();
-    const mat3 across = mat3_add_scaled(&identity, -1 / area, &normals);
-    const mat3 directions = mat3_scale(0.5, &across);
-    add_kelvin(cut->poisson, &directions,
-               fmin(sqrt(disc_share * area / (6 * HSB_PI)), disc_clearance * sqrt(square)) / 2, entries);
-}
-
-static void add_probe_fields(const source_work *work)
-{
-    const matrix fields = load_columns(work, work->readings);
-    for (size_t probe = 0; probe < work->probe_count; probe++) {
-        const size_t own = first_probe(work) + probe;
-        for (size_t i = 0; i < work->sample_count; i++) {
-            if (i != own) {
-                const vec3 offset = vec3_sub(work->samples[i], work->samples[own]);
-                mat3 directions = {0};
-                mat3_add_dyad(&directions, vec3_unit(offset), vec3_unit(offset));
-                add_kelvin(work->cut->poisson, &directions, vec3_length(offset), block_of(fields, i, probe));
-            }
-        }
-        add_own_field(work->cut, work->sampled[own], block_of(fields, own, probe));
-    }
-}
-
 static hssbem_status read_free_fields(source_work *work, const gauge_set *gauges)
 {
     const size_t cell_rows = CELL_ROWS * work->cells->count;
@@ -234,7 +180,8 @@ static hssbem_status read_free_fields(source_work *work, const gauge_set *gauges
     gauge_set probes;
     HSB_TRY(hsb_make_gauges(work->cut->poisson, work->probe_count, work->samples + first_probe(work), work->cells, 0,
                             &work->scratch, &probes));
-    add_probe_fields(work);
+    HSB_TRY(hsb_add_probe_fields(work->cut, work->sample_count, work->sampled, work->samples,
+                                 matrix_columns(work->readings, work->jump_rows, 3 * work->probe_count)));
     hsb_gauge_cell_fields(&probes, 0, at_probes);
     hsb_matrix_transpose(at_probes, matrix_block(work->readings, work->readings.rows - cell_rows, work->jump_rows,
                                                  cell_rows, at_probes.rows));
