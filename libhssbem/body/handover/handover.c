@@ -28,7 +28,8 @@ static bool descends(const hssbem_model *cut, const hssbem_model *model)
                 cut->settings.poisson == own->poisson && cut->settings.density == own->density &&
                 cut->settings.bone_hash == own->bone_hash && cut->settings.inclusion_hash == own->inclusion_hash;
     for (size_t node = 0; does && node < model->node_count; node++) {
-        does = model_node_is_anchor(cut, node) == model_node_is_anchor(model, node);
+        does = model_node_is_anchor(cut, node) == model_node_is_anchor(model, node) ||
+               part_anchor_count(&cut->parts[cut->point_parts[cut->node_points[node]]]) == 0;
     }
     return does;
 }

@@ -14,6 +14,11 @@ static vec3 position_of(const hssbem_model *model, size_t point)
     return model->node_positions[model->point_nodes[point]];
 }
 
+static bool share_place(const hssbem_model *model, size_t point, size_t other)
+{
+    return vec3_squared_distance(position_of(model, point), position_of(model, other)) == 0;
+}
+
 static uint32_t corner_point(const hssbem_model *model, size_t corner)
 {
     return model->node_points[model->mesh->surface.triangles[corner / 3].corners[corner % 3]];
@@ -93,6 +98,26 @@ static point_mean cast_chords(const hssbem_model *model, const box_tree *tree, v
     return mean_on_triangle(model, nearest.triangle, nearest.weights);
 }
 
+/* A corner of the new faces that only touches the former surface has no parents, and rays could not tell which side of
+ * an earlier cut it is on. It goes with the point that faces it. Returns whether any did. */
+static bool follow_twins(const model_transfer *transfer, point_mean *sources, uint32_t *places)
+{
+    const hssbem_model *const cut = transfer->cut;
+    bool any = false;
+    for (size_t corner = 0; corner < 3 * cut->mesh->surface.triangle_count; corner++) {
+        const uint32_t point = corner_point(cut, corner);
+        for (size_t k = 0; k < 3 && places[point] != HSB_NONE; k++) {
+            const uint32_t other = corner_point(cut, 3 * (size_t)cut->mesh->twins[corner / 3] + k);
+            if (places[other] == HSB_NONE && share_place(cut, point, other)) {
+                sources[point] = sources[other];
+                places[point] = HSB_NONE;
+                any = true;
+            }
+        }
+    }
+    return any;
+}
+
 static hssbem_status find_sources(model_transfer *transfer, arena *scratch, arena *owner)
 {
     const hssbem_model *const cut = transfer->cut;
@@ -101,11 +126,15 @@ static hssbem_status find_sources(model_transfer *transfer, arena *scratch, aren
     uint32_t *const firsts = HSB_ALLOCATE(scratch, cut->point_count, uint32_t); /* The first point at each place. */
     HSB_TRY(hsb_arena_status(owner));
     HSB_TRY(hsb_arena_status(scratch));
+    for (size_t point = 0; point < cut->point_count; point++) {
+        places[point] = find_parents(transfer, point, &sources[point]) ? HSB_NONE : 0;
+    }
+    while (follow_twins(transfer, sources, places)) {
+    }
     uint32_t place_count = 0;
     for (uint32_t point = 0; point < cut->point_count; point++) {
-        uint32_t place = find_parents(transfer, point, &sources[point]) ? HSB_NONE : 0;
-        while (place < place_count &&
-               vec3_squared_distance(position_of(cut, firsts[place]), position_of(cut, point)) > 0) {
+        uint32_t place = places[point];
+        while (place < place_count && !share_place(cut, firsts[place], point)) {
             place++;
         }
         if (place == place_count) {
