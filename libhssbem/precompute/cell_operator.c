@@ -128,8 +128,10 @@ static hssbem_status invert(cell_work *work, matrix compliance)
     HSB_TRY(multiply(work, work->merging, AS_IS, root, &scale));
     HSB_TRY(scaled_eigen(work, compliance, scale, values, &vectors));
     HSB_TRY(multiply(work, root, AS_IS, vectors, &loads));
+    /* A negative eigenvalue shows how large the errors are, and none is trusted below that. */
+    const double least = fmax(1 / max_stiffening, -values[root.rows - 1]);
     for (size_t k = 0; k < root.rows; k++) {
-        values[k] = 1 / fmax(values[k], 1 / max_stiffening);
+        values[k] = 1 / fmax(values[k], least);
     }
     add_dyads(loads, values, work->stiffness);
     return HSSBEM_OK;

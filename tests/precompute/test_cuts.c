@@ -95,6 +95,21 @@ START_TEST(a_cut_through_anchors_leaves_both_sides_held)
 }
 END_TEST
 
+START_TEST(a_piece_that_keeps_a_line_of_anchors_comes_free)
+{
+    hssbem_builder *const builder = bar_builder(0.45, true, SOLID);
+    const surface *const shape = &hssbem_builder_mesh(builder)->surface;
+    for (uint32_t v = 0; v < shape->vertex_count; v++) {
+        ASSERT_OK(hssbem_builder_fix(builder, vec3_distance(shape->vertices[v], (vec3){3.25, 0, 1}) < 0.3, &v));
+    }
+    hssbem_model *const cut = cut_by_quad(build(builder), right_through);
+    ck_assert_uint_eq(cut->anchor_count, 25);
+    assert_like_a_new_build(cut, part_anchor_count(&cut->parts[0]) > 0, 0, 0.03);
+    ck_assert(has_positive_compliance(cut));
+    hssbem_model_destroy(cut);
+}
+END_TEST
+
 START_TEST(the_modes_are_those_of_the_cut_shape)
 {
     enum { COUNT = 8 };
@@ -196,6 +211,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_slit_is_like_a_thin_kerf, 0, 3);
     tcase_add_loop_test(tests, a_piece_that_comes_off_is_like_a_new_build, 0, 2);
     tcase_add_test(tests, a_cut_through_anchors_leaves_both_sides_held);
+    tcase_add_test(tests, a_piece_that_keeps_a_line_of_anchors_comes_free);
     tcase_add_test(tests, the_modes_are_those_of_the_cut_shape);
     tcase_add_test(tests, a_flap_keeps_its_length_as_it_is_peeled_back);
     if (have_shared_data("the slit beams")) {

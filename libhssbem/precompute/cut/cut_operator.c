@@ -57,13 +57,7 @@ static hssbem_status find_free_jumps(const cut_operator *a, arena *scratch, matr
     const matrix moved = matrix_allocate(scratch, 3 * cut->boundary.vertex_count, jumps.columns);
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t p = 0; p < cut->piece_count; p++) {
-        rigid_stiffness pins = {0};
-        for (size_t v = 0; v < cut->boundary.vertex_count; v++) {
-            if (cut->vertices[v].piece == p && cut->vertices[v].is_anchor) {
-                hsb_rigid_add_pin(&pins, cut->boundary.vertices[v]);
-            }
-        }
-        const rigid_modes modes = hsb_rigid_modes(&pins);
+        const rigid_modes modes = hsb_piece_anchor_modes(cut, p);
         for (size_t k = 0; k < modes.free_count; k++) {
             for (size_t v = 0; v < cut->boundary.vertex_count; v++) {
                 matrix_add_vector(moved, v, RIGID_COUNT * p + k, cut->vertices[v].piece == p,

@@ -133,8 +133,10 @@ static hssbem_status bound_strains(const piece *own, const cell_list *list, aren
 hssbem_status hsb_mend_cells(const piece *own, const cell_list *list, const loose_compliance *loose, arena *owner,
                              matrix columns)
 {
-    HSB_TRY(fit_uniform_strains(own, list, loose, owner, columns));
-    HSB_TRY(bound_strains(own, list, owner, columns));
-
-    return fit_uniform_strains(own, list, loose, owner, columns);
+    /* Each step spoils the other a little. The bound comes last, so that nothing later has to stiffen the cells. */
+    for (size_t round = 0; round < 2; round++) {
+        HSB_TRY(fit_uniform_strains(own, list, loose, owner, columns));
+        HSB_TRY(bound_strains(own, list, owner, columns));
+    }
+    return HSSBEM_OK;
 }

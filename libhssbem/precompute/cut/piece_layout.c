@@ -53,8 +53,8 @@ static hssbem_status order_points(piece *own, arena *owner)
             listed[count] = v;
             leaves[count] = leaf_of(cut, v);
             points[count] = cut->boundary.vertices[v];
-            is_anchor[count++] = cut->vertices[v].is_anchor;
-            own->part->free_count += !cut->vertices[v].is_anchor;
+            is_anchor[count] = cut->vertices[v].is_anchor && !cut->vertices[v].is_torn;
+            own->part->free_count += !is_anchor[count++];
         }
     }
     own->part->point_count = count;

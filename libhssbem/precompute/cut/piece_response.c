@@ -46,6 +46,9 @@ static hssbem_status find_ports(piece *own, arena *owner, solid_response *respon
     HSB_TRY(hsb_arena_status(owner));
     for (size_t i = 0; i < own->part->point_count; i++) {
         set_ports(own, 3 * i, 3, vertex_port(own->whole, own->vertices[i]), i < own->part->free_count ? -0.5 : 0.5);
+        for (size_t k = 0; k < 3 && own->cut->vertices[own->vertices[i]].is_torn; k++) {
+            own->port_scales[3 * i + k] = 0;
+        }
     }
     for (size_t v = 0; v < hidden.shape.vertex_count; v++) {
         set_ports(own, layout.hidden_displacements + 3 * v, 3,

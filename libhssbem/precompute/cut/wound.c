@@ -12,6 +12,7 @@
 
 /* Each face of a slit moves back by this. It is far more than a plane keeps from corners, and far less than an edge. */
 static const double half_kerf = 2e-5;
+enum { MAX_TORN_ANCHORS = 4 };
 
 typedef struct wound_search {
     const hssbem_model *former;
@@ -300,6 +301,36 @@ static hssbem_status find_pieces(wound *found, arena *owner)
     return HSSBEM_OK;
 }
 
+rigid_modes hsb_piece_anchor_modes(const wound *cut, size_t piece)
+{
+    rigid_stiffness pins = {0};
+    for (size_t v = 0; v < cut->boundary.vertex_count; v++) {
+        if (cut->vertices[v].piece == piece && cut->vertices[v].is_anchor) {
+            hsb_rigid_add_pin(&pins, cut->boundary.vertices[v]);
+        }
+    }
+    return hsb_rigid_modes(&pins);
+}
+
+/* A piece would spin on a few anchors in a line, with no finite strain and no modes. They stand for no area, so they
+ * tear off, and serve only as the supports of its operator. */
+static void tear_anchors(const wound *found, size_t piece)
+{
+    size_t count = 0;
+    for (size_t v = 0; v < found->boundary.vertex_count; v++) {
+        count += found->vertices[v].piece == piece && found->vertices[v].is_anchor;
+    }
+    if (count > MAX_TORN_ANCHORS || part_is_hinged(found->part) ||
+        hsb_piece_anchor_modes(found, piece).free_count == 0) {
+        return;
+    }
+    for (wound_vertex *vertex = found->vertices; vertex < found->vertices + found->boundary.vertex_count; vertex++) {
+        if (vertex->piece == piece && vertex->is_anchor) {
+            vertex->is_torn = vertex->is_on_border = true;
+        }
+    }
+}
+
 static void mark_slits(const wound_search *work)
 {
     const wound *const found = work->found;
@@ -351,5 +382,8 @@ hssbem_status hsb_find_wound(const hssbem_model *former, size_t part, const hssb
     HSB_TRY(open_kerf(found, owner));
     HSB_TRY(find_pieces(found, owner));
     mark_slits(&work);
+    for (size_t piece = 0; piece < found->piece_count; piece++) {
+        tear_anchors(found, piece);
+    }
     return HSSBEM_OK;
 }

@@ -10,6 +10,7 @@ typedef struct wound_vertex {
     uint32_t piece;
     uint32_t triangle; /* This is its largest, or HSB_NONE on an inner shell. */
     bool is_anchor;
+    bool is_torn;         /* It is an anchor of the part, but a free point of its piece. */
     bool is_outer;        /* A triangle that has a traction touches its place. The other places lie on slits. */
     bool is_on_border;    /* It is new, or its hat function has changed. */
     vertex_origin origin; /* Only a new one has parents, and these are vertices too. */
@@ -38,6 +39,9 @@ typedef struct wound {
  * the wound has no pieces. Errors: MEMORY, UNSUPPORTED (it has reached a hidden shell). */
 hssbem_status hsb_find_wound(const hssbem_model *former, size_t part, const hssbem_model *cut, arena *owner,
                              wound *found);
+
+/* These are the rigid motions of a piece on its anchors, with those that tear. */
+rigid_modes hsb_piece_anchor_modes(const wound *cut, size_t piece);
 
 static inline size_t wound_new_count(const wound *cut)
 {
