@@ -110,6 +110,23 @@ shoot dent
 verify "a poke leaves a dent" holds "$(change rest dent 200 140) > 3 + 2 * $(change rest dent 320 140)"
 verify "it closes" close_window
 
+open_window bar.hssbem --view 0,-0.3,1 --damping 0.9 --radius 8 --linear
+shoot whole
+xdotool key c mousemove 130 140 mousedown 1 click --delay 1 --repeat 3 4
+settle
+for y in 70 210; do
+    xdotool mousemove 130 $y
+    settle
+done
+xdotool mouseup 1
+settle
+shoot notched
+verify "the scalpel leaves a wound" holds "$(change whole notched 130 140) > 3 + 2 * $(change whole notched 320 140)"
+xdotool key c r
+shoot healed
+verify "a reset heals it" holds "$(change whole healed 130 140) == 0"
+verify "it closes" close_window
+
 open_window loose.hssbem --view 0,-1,0 --scan fine.obj
 xdotool key g mousemove 210 140 mousedown 3 mousemove 210 120
 settle

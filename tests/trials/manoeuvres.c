@@ -14,13 +14,15 @@ const manoeuvre manoeuvres[MANOEUVRE_COUNT] = {
     {"flap", "a shaft strikes a flap of 2 mm at 1 m/s", strike_flap},
     {"drop", "two organs fall on it, and on each other", drop_neighbours},
     {"bars", "two coarse bars are driven across each other, edge to edge", cross_bars},
+    {"cut", "a blade goes 15 mm in and is drawn round a bend of 40 mm, and then probes the wound", cut_with_blade},
 };
 
 trial run_trial(const manoeuvre *which, const trial_plan *plan)
 {
     trial run = open_trial(plan);
-    /* Each manoeuvre gets sites of its own from one seed. */
-    run.random_state = MANOEUVRE_COUNT * plan->seed + (uint64_t)(which - manoeuvres);
+    /* Each manoeuvre gets sites of its own from one seed, which stay the same when others are added. */
+    enum { SEED_STRIDE = 12 };
+    run.random_state = SEED_STRIDE * plan->seed + (uint64_t)(which - manoeuvres);
     which->perform(&run);
     let_go(&run);
     close_trial(&run);

@@ -10,7 +10,7 @@ typedef struct manoeuvre {
     void (*perform)(trial *run);
 } manoeuvre;
 
-enum { MANOEUVRE_COUNT = 12 };
+enum { MANOEUVRE_COUNT = 13 };
 extern const manoeuvre manoeuvres[MANOEUVRE_COUNT];
 
 /* Returns the trial, closed, with its fault and its count of steps. */
@@ -24,6 +24,7 @@ void pinch_with_jaws(trial *run);
 void push_on_anchors(trial *run);
 void jab_with_probe(trial *run);
 void strike_flap(trial *run);
+void cut_with_blade(trial *run);
 
 /* These are in body_manoeuvres.c. */
 void fold_organ(trial *run);

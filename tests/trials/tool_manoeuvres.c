@@ -135,3 +135,38 @@ void strike_flap(trial *run)
     push_and_return(run, (vector){0, 0, 0.03}, FAST_SPEED);
     demand_motion(run, 0.02);
 }
+
+/* Half of the blades are cauteries. The others need so little force that they are soon in. */
+void cut_with_blade(trial *run)
+{
+    enum { LEG_COUNT = 4 };
+    const double depth = 0.015;
+    const site at = random_free_site(run);
+    const vector down = direction_of(plus(at.inwards, 0.3, random_direction(run)));
+    add_body(run, run->plan.cast->organ);
+    const trial_tool knife = {.axis = scaled(-SHAFT_LENGTH, down), .radius = 0.002, .sent = at.place};
+    add_tool(run, brought_near(run, knife, down), random_between(run, 0, MAX_FRICTION));
+    add_blade(run, SHAFT_LENGTH, random_between(run, 0.005, 0.02));
+    hssbem_blade *const blade = run->tools[0].blade;
+    DEMAND_OK(run, hssbem_blade_set_switched_on(blade, random_between(run, -1, 1) > 0));
+    move_tools(run, scaled(depth, down), GENTLE_SPEED);
+    vector along = random_across(run, down);
+    const double bend = random_between(run, -0.4, 0.4);
+    vector middle = {0};
+    for (size_t leg = 0; leg < LEG_COUNT; leg++) {
+        move_tools(run, scaled(0.01, along), GENTLE_SPEED);
+        middle = leg == 0 ? run->tools[0].sent : middle;
+        along = direction_of(plus(along, bend, cross(down, along)));
+    }
+    hold_still(run);
+    demand(run, run->cut_count > 0 || has_budget(run), "no cut arrives");
+    move_tools(run, scaled(-4 * depth, down), 2 * GENTLE_SPEED);
+    hold_still(run);
+    demand(run, !hssbem_blade_is_in(blade, run->bodies[0].body) || has_budget(run), "the blade cannot be drawn out");
+
+    DEMAND_OK(run, hssbem_blade_set_switched_on(blade, 0));
+    DEMAND_OK(run, hssbem_blade_set_cutting_force(blade, HUGE_VAL));
+    move_tools(run, plus(plus(middle, -4 * depth, down), -1, run->tools[0].sent), FAST_SPEED);
+    move_tools(run, scaled(2.5 * depth, down), FAST_SPEED);
+    push_and_return(run, scaled(1.5 * depth, down), GENTLE_SPEED);
+}

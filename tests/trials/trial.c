@@ -9,6 +9,7 @@
 #include "trials/verdict.h"
 
 enum { SETTLING_STEPS = 40, STILL_STEPS = 10 };
+static const double CUT_SECONDS = 0.2;
 static const double MAX_CREEP = 1e-4;
 static const double MAX_SET = 5e-4; /* An organ at rest may be this far from its mesh. */
 
@@ -52,6 +53,7 @@ static void remove_members(trial *run, size_t kept_body_count)
     for (; run->tool_count > 0; run->tool_count--) {
         const trial_tool *const last = &run->tools[run->tool_count - 1];
         DEMAND_OK(run, hssbem_scene_remove_tool(run->scene, last->tool));
+        hssbem_blade_destroy(last->blade);
         hssbem_tool_destroy(last->tool);
         hssbem_mesh_destroy(last->mesh);
         free(last->places);
@@ -67,6 +69,7 @@ static void remove_members(trial *run, size_t kept_body_count)
 void close_trial(trial *run)
 {
     remove_members(run, 0);
+    hssbem_cutter_destroy(run->cutter);
     hssbem_scene_destroy(run->scene);
 }
 
@@ -95,6 +98,35 @@ void add_tool(trial *run, trial_tool shape, double friction)
     run->tools[run->tool_count++] = shape;
 }
 
+void add_blade(trial *run, double length, double force)
+{
+    trial_tool *const own = &run->tools[0];
+    const vector end = scaled(length, direction_of(own->axis));
+    DEMAND_OK(run, hssbem_blade_create(run->scene, own->tool, 0, (double[3]){0}, COORDINATES(end), force, &own->blade));
+    DEMAND_OK(run, hssbem_cutter_create(run->scene, &run->cutter));
+}
+
+static void tend_cutter(trial *run)
+{
+    if (run->steps_to_cut > 0 && --run->steps_to_cut == 0) {
+        DEMAND_OK(run, hssbem_cutter_run(run->cutter, NULL, NULL));
+    }
+    hssbem_body *changed = NULL;
+    int has_work = 0;
+    DEMAND_OK(run, hssbem_cutter_update(run->cutter, &changed, &has_work));
+    run->steps_to_cut = has_work ? steps_in(run, CUT_SECONDS) : run->steps_to_cut;
+    for (trial_body *own = run->bodies; own < run->bodies + run->body_count; own++) {
+        if (own->body == changed) {
+            const hssbem_mesh *const mesh = hssbem_model_mesh(hssbem_body_model(changed));
+            free(own->places);
+            own->places = copy_places(mesh, hssbem_mesh_positions(mesh));
+            own->shape = (outline){mesh, own->places};
+            run->cut_count++;
+            judge(run);
+        }
+    }
+}
+
 void step(trial *run)
 {
     const trial_plan *const plan = &run->plan;
@@ -110,6 +142,9 @@ void step(trial *run)
     run->has_ended = status == HSSBEM_ERROR_CANCELLED;
     if (demand_ok(run, status, "a step") && ++run->step_count % plan->steps_per_verdict == 0) {
         judge(run);
+    }
+    if (run->cutter != NULL && !run->has_ended) {
+        tend_cutter(run);
     }
 }
 
@@ -132,10 +167,16 @@ void move_tools(trial *run, vector by, double speed)
 void hold_still(trial *run)
 {
     const trial_body *const first = &run->bodies[0];
+    while (!hssbem_cutter_is_idle(run->cutter) && !run->has_ended) {
+        step(run);
+    }
     for (size_t i = 0; i < SETTLING_STEPS; i++) {
         step(run);
     }
     judge(run);
+    if (run->has_ended) {
+        return;
+    }
     double *const settled = copy_places(first->shape.mesh, first->places);
     double creep = 0;
     for (size_t i = 0; i < STILL_STEPS; i++) {
@@ -155,6 +196,37 @@ void demand_motion(trial *run, double least)
     demand(run, run->farthest_moved > least || has_budget(run), "the tissue moved by only %.2g m", run->farthest_moved);
 }
 
+/* A piece that was cut off stays where it is left, so only what triangles join to the anchors counts. */
+static double largest_set(const trial_body *own)
+{
+    const hssbem_model *const model = hssbem_body_model(own->body);
+    const hssbem_mesh *const mesh = own->shape.mesh;
+    const uint32_t *const corners = hssbem_mesh_triangles(mesh);
+    double *const held = copy_places(mesh, own->places);
+    bool *const is_held = calloc(hssbem_mesh_vertex_count(mesh), sizeof *is_held);
+    if (is_held == NULL) {
+        abort();
+    }
+    for (size_t i = 0; i < hssbem_model_anchor_count(model); i++) {
+        is_held[hssbem_model_anchors(model)[i]] = true;
+    }
+    for (bool has_grown = true; has_grown;) {
+        has_grown = false;
+        for (size_t k = 0; k < 3 * hssbem_mesh_triangle_count(mesh); k++) {
+            const bool joins = !is_held[corners[k]] && is_held[corners[k - k % 3 + (k + 1) % 3]];
+            is_held[corners[k]] |= joins;
+            has_grown |= joins;
+        }
+    }
+    for (size_t i = 0; i < 3 * hssbem_mesh_vertex_count(mesh); i++) {
+        held[i] = is_held[i / 3] ? hssbem_mesh_positions(mesh)[i] : held[i];
+    }
+    const double set = largest_shift(own->shape, held);
+    free(is_held);
+    free(held);
+    return set;
+}
+
 void let_go(trial *run)
 {
     remove_members(run, 1);
@@ -162,7 +234,6 @@ void let_go(trial *run)
     /* These steps are no part of the manoeuvre, so they are not timed. */
     run->plan.take_step = NULL;
     hold_still(run);
-    const outline shape = run->bodies[0].shape;
-    const double set = largest_shift(shape, hssbem_mesh_positions(shape.mesh));
+    const double set = largest_set(&run->bodies[0]);
     demand(run, set < MAX_SET || has_budget(run), "the organ stays %.2g m from rest", set);
 }

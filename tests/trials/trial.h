@@ -35,6 +35,7 @@ typedef struct trial_tool {
     vector axis;
     double radius;
     vector sent;
+    hssbem_blade *blade; /* It is NULL on a blunt tool. */
 } trial_tool;
 
 typedef struct trial {
@@ -45,6 +46,9 @@ typedef struct trial {
     trial_body bodies[MAX_TRIAL_BODIES];
     size_t tool_count;
     trial_tool tools[MAX_TRIAL_TOOLS];
+    hssbem_cutter *cutter; /* It is NULL until there is a blade. */
+    size_t steps_to_cut;   /* A run is owed after so many, unless this is 0. */
+    size_t cut_count;
     size_t step_count;
     double farthest_moved; /* This is the largest displacement that any verdict saw in the first body. */
     bool has_ended;
@@ -71,6 +75,9 @@ hssbem_body *add_body(trial *run, const hssbem_model *model);
 /* The trial takes over the tool's mesh. */
 void add_tool(trial *run, trial_tool shape, double friction);
 
+/* Gives the first tool an edge along its axis. Its cuts are made in line, but arrive as late as from a thread. */
+void add_blade(trial *run, double length, double force);
+
 /* Sends the tools to their places, takes a step, and judges it if a verdict is due. */
 void step(trial *run);
 /* This many steps fill a time. */
@@ -80,7 +87,7 @@ void move_tools(trial *run, vector by, double speed);
 /* What is held still must finish its steps, and then stay where it is. */
 void hold_still(trial *run);
 void demand_motion(trial *run, double least);
-/* With its loads, the tools and the other bodies taken away, the first body must return to rest. */
+/* With its loads, the tools and the other bodies taken away, all that the first body's anchors hold must return to rest. */
 void let_go(trial *run);
 
 #endif

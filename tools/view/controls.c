@@ -21,7 +21,7 @@ static void on_move(GLFWwindow *window, double x, double y)
     const vector before = app->pointer;
     app->pointer = scaled(1 / fmax(height, 1), (vector){2 * x - width, height - 2 * y, 0});
     if (app->mouse.action != HAND_AWAY) {
-        aim_hand(&app->mouse, &app->organ, eye_of(&app->lens), ray_through(&app->lens, app->pointer), app->lens.back);
+        aim_hand(&app->mouse, eye_of(&app->lens), ray_through(&app->lens, app->pointer), app->lens.back);
         wake(app);
     } else if (app->move_camera != NULL) {
         app->move_camera(&app->lens, plus(app->pointer, -1, before));
@@ -31,10 +31,11 @@ static void on_move(GLFWwindow *window, double x, double y)
 static void start_drag(viewer *app, int button, int modifiers)
 {
     const bool is_second = button != GLFW_MOUSE_BUTTON_LEFT || (modifiers & GLFW_MOD_SHIFT) != 0;
+    const hand_action first = app->holds_scalpel ? HAND_CUTTING : HAND_POKING;
     app->button = button;
     app->remark = NULL;
     if (button != GLFW_MOUSE_BUTTON_MIDDLE &&
-        reach_out(&app->mouse, &app->organ, is_second ? HAND_GRASPING : HAND_POKING, eye_of(&app->lens),
+        reach_out(&app->mouse, &app->organ, is_second ? HAND_GRASPING : first, eye_of(&app->lens),
                   ray_through(&app->lens, app->pointer))) {
         app->set.top_stress = 0;
         wake(app);
@@ -87,9 +88,14 @@ static const char *obey(viewer *app, int letter)
     case 'i':
         app->set.shows_inside = !app->set.shows_inside;
         return app->set.shows_inside && app->set.inner_count == 0 ? "this model has no inclusions or cavities" : NULL;
+    case 'c':
+        app->holds_scalpel = !app->holds_scalpel;
+        break;
     case 'r':
         let_go(&app->mouse);
+        halt_scalpel(app->mouse.knife);
         reset_specimen(&app->organ);
+        show_model(&app->set, &app->organ, NULL);
         app->set.top_stress = 0;
         wake(app);
         break;

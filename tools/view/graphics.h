@@ -1,4 +1,4 @@
-/* OpenGL 3.3, and the window's shaders. What is made in OpenGL lasts until the window closes. */
+/* OpenGL 3.3, and the window's shaders. */
 #ifndef VIEW_GRAPHICS_H
 #define VIEW_GRAPHICS_H
 

@@ -11,29 +11,24 @@
 #define DEEPEST 4.0
 #define NOTCH 0.25
 #define CLEARANCE 0.1
+#define SCALPEL_LENGTH 8.0 /* So is this. */
 #define LAG 0.06      /* in seconds: smooths the jumps of the mouse */
 #define FIRMNESS 30.0 /* of the grasp's springs, over that of the tissue under them */
 
 hand read_hand(const arguments *given, const specimen *organ)
 {
     const given_option *const radius = find_option(given, "radius");
-    const size_t count = hssbem_model_node_count(organ->model);
     hand mouse = {.radius = radius != NULL ? parse_positive(radius) : USUAL_RADIUS * organ->size};
-    mouse.found_displacements = ALLOCATE(3 * count, double);
-    mouse.held_nodes = ALLOCATE(count, uint32_t);
-    mouse.held_stiffness = ALLOCATE(count, double);
-    check(hssbem_body_create(organ->model, &mouse.found_body));
-    check(hssbem_scene_create(&mouse.found_scene));
-    check(hssbem_scene_add_body(mouse.found_scene, mouse.found_body));
+    mouse.knife = ALLOCATE(1, scalpel);
+    open_scalpel(mouse.knife, organ, SCALPEL_LENGTH * mouse.radius);
     check(hssbem_tool_create_sphere(mouse.radius, &mouse.ball));
     check(hssbem_scene_add_tool(organ->scene, mouse.ball));
     let_go(&mouse);
     return mouse;
 }
 
-void free_hand(hand *mouse)
+static void forget_surface(hand *mouse)
 {
-    hssbem_tool_destroy(mouse->ball);
     hssbem_scene_destroy(mouse->found_scene);
     hssbem_body_destroy(mouse->found_body);
     free(mouse->found_displacements);
@@ -42,19 +37,35 @@ void free_hand(hand *mouse)
     free(mouse->held_stiffness);
 }
 
+void free_hand(hand *mouse)
+{
+    close_scalpel(mouse->knife);
+    free(mouse->knife);
+    hssbem_tool_destroy(mouse->ball);
+    forget_surface(mouse);
+}
+
+/* The copy keeps its model until the next action, whatever cuts arrive meanwhile. */
 static void remember_surface(hand *mouse, const specimen *organ)
 {
+    const size_t count = hssbem_model_node_count(organ->model);
+    forget_surface(mouse);
+    mouse->found_displacements = ALLOCATE(3 * count, double);
+    mouse->held_nodes = ALLOCATE(count, uint32_t);
+    mouse->held_stiffness = ALLOCATE(count, double);
+    check(hssbem_body_create(organ->model, &mouse->found_body));
+    check(hssbem_scene_create(&mouse->found_scene));
+    check(hssbem_scene_add_body(mouse->found_scene, mouse->found_body));
     check(hssbem_body_copy_answer(organ->body, mouse->found_body));
     check(
         hssbem_body_get_displacements(organ->body, hssbem_model_node_count(organ->model), mouse->found_displacements));
     hssbem_mesh *const found = displaced(hssbem_model_mesh(organ->model), 1, mouse->found_displacements);
-    free(mouse->found_normals);
     mouse->found_normals = vertex_normals(found);
     hssbem_mesh_destroy(found);
 }
 
 /* Sets the spot and its normal, and returns the corners of its triangle; or NULL if the ray misses. */
-static const uint32_t *find_spot(hand *mouse, const specimen *organ, vector eye, vector ray)
+static const uint32_t *find_spot(hand *mouse, vector eye, vector ray)
 {
     hssbem_body *hit = NULL;
     uint32_t triangle = 0;
@@ -65,7 +76,7 @@ static const uint32_t *find_spot(hand *mouse, const specimen *organ, vector eye,
     if (hit == NULL) {
         return NULL;
     }
-    const uint32_t *const corners = hssbem_mesh_triangles(hssbem_model_mesh(organ->model)) + 3 * (size_t)triangle;
+    const uint32_t *const corners = hssbem_mesh_triangles(hssbem_model_mesh(hssbem_body_model(hit))) + 3 * (size_t)triangle;
     vector sum = {0};
     for (size_t k = 0; k < 3; k++) {
         sum = plus(sum, weights[k], direction_of(vector_at(mouse->found_normals, corners[k])));
@@ -106,14 +117,25 @@ static void hold_patch(hand *mouse, const specimen *organ, const uint32_t corner
 static void press_to(hand *mouse, double depth)
 {
     mouse->depth = fmin(fmax(depth, 0), DEEPEST);
-    mouse->goal = plus(mouse->spot, (1 - mouse->depth) * mouse->radius, mouse->normal);
+    mouse->goal = mouse->action == HAND_CUTTING ? plus(mouse->spot, -mouse->depth * mouse->radius, mouse->axis)
+                                                : plus(mouse->spot, (1 - mouse->depth) * mouse->radius, mouse->normal);
+}
+
+/* Moves or teleports the ball or the scalpel. The scalpel takes the shortest turn from z to its axis. */
+static void send_tool(const hand *mouse, hssbem_status (*send)(hssbem_tool *, const double[3], const double[4]))
+{
+    const vector axis = mouse->axis;
+    const bool is_upside_down = axis.x == 0 && axis.y == 0 && axis.z < 0;
+    check(send(mouse->action == HAND_CUTTING ? mouse->knife->tool : mouse->ball,
+               (double[]){mouse->place.x, mouse->place.y, mouse->place.z},
+               (double[]){1 + axis.z, is_upside_down ? 1 : -axis.y, axis.x, 0}));
 }
 
 bool reach_out(hand *mouse, const specimen *organ, hand_action action, vector eye, vector ray)
 {
     let_go(mouse);
     remember_surface(mouse, organ);
-    const uint32_t *const corners = find_spot(mouse, organ, eye, ray);
+    const uint32_t *const corners = find_spot(mouse, eye, ray);
     if (corners == NULL) {
         return false;
     }
@@ -122,20 +144,24 @@ bool reach_out(hand *mouse, const specimen *organ, hand_action action, vector ey
         mouse->place = mouse->goal = mouse->spot;
         hold_patch(mouse, organ, corners);
     } else {
+        mouse->axis = action == HAND_CUTTING ? mouse->normal : (vector){0, 0, 1};
         mouse->place = plus(mouse->spot, (1 + CLEARANCE) * mouse->radius, mouse->normal);
         press_to(mouse, FIRST_DEPTH);
         mouse->drawn = mouse->place;
-        check(hssbem_tool_set_enabled(mouse->ball, 1));
-        check(hssbem_tool_teleport(mouse->ball, (double[]){mouse->place.x, mouse->place.y, mouse->place.z}, NULL));
+        check(hssbem_tool_set_enabled(action == HAND_CUTTING ? mouse->knife->tool : mouse->ball, 1));
+        send_tool(mouse, hssbem_tool_teleport);
     }
     return true;
 }
 
-void aim_hand(hand *mouse, const specimen *organ, vector eye, vector ray, vector back)
+void aim_hand(hand *mouse, vector eye, vector ray, vector back)
 {
     if (mouse->action == HAND_GRASPING) {
         mouse->goal = plus(eye, dot(plus(mouse->goal, -1, eye), back) / dot(ray, back), ray);
-    } else if (find_spot(mouse, organ, eye, ray) != NULL) {
+    } else if (find_spot(mouse, eye, ray) != NULL) {
+        press_to(mouse, mouse->depth);
+    } else if (mouse->action == HAND_CUTTING) { /* It goes on out of the side of the organ. */
+        mouse->spot = plus(eye, dot(plus(mouse->spot, -1, eye), back) / dot(ray, back), ray);
         press_to(mouse, mouse->depth);
     }
 }
@@ -155,6 +181,7 @@ void let_go(hand *mouse)
     mouse->held_count = 0;
     mouse->force = (vector){0};
     check(hssbem_tool_set_enabled(mouse->ball, 0));
+    check(hssbem_tool_set_enabled(mouse->knife->tool, 0));
 }
 
 static void pull_patch(const hand *mouse, hssbem_body *body)
@@ -187,8 +214,8 @@ static vector force_on(const hand *mouse, const specimen *organ)
 void step_hand(hand *mouse, specimen *organ, double seconds)
 {
     mouse->place = plus(mouse->goal, exp(-seconds / LAG), plus(mouse->place, -1, mouse->goal));
-    if (mouse->action == HAND_POKING) {
-        check(hssbem_tool_move(mouse->ball, (double[]){mouse->place.x, mouse->place.y, mouse->place.z}, NULL));
+    if (mouse->action == HAND_POKING || mouse->action == HAND_CUTTING) {
+        send_tool(mouse, hssbem_tool_move);
     }
     clear_specimen(organ);
     pull_patch(mouse, organ->body);

@@ -14,7 +14,7 @@ static layer empty_layer(const hssbem_mesh *mesh)
                    .corner_count = (GLsizei)corner_count};
     glGenVertexArrays(1, &drawn.array);
     glBindVertexArray(drawn.array);
-    create_buffer(GL_ELEMENT_ARRAY_BUFFER, corner_count * sizeof(uint32_t), hssbem_mesh_triangles(mesh));
+    drawn.corner_buffer = create_buffer(GL_ELEMENT_ARRAY_BUFFER, corner_count * sizeof(uint32_t), hssbem_mesh_triangles(mesh));
     drawn.buffer = create_buffer(GL_ARRAY_BUFFER, 0, NULL);
     feed_attribute(POSITION_ATTRIBUTE, 3, VERTEX_WIDTH, 0);
     feed_attribute(NORMAL_ATTRIBUTE, 3, VERTEX_WIDTH, 3);
@@ -27,7 +27,7 @@ static void send_vertices(const layer *drawn, size_t count)
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(count * VERTEX_SIZE), drawn->vertices, GL_STREAM_DRAW);
 }
 
-static void send_nodes_under(const hssbem_model *model, const hssbem_mesh *mesh)
+static GLuint send_nodes_under(const hssbem_model *model, const hssbem_mesh *mesh)
 {
     const size_t count = hssbem_mesh_vertex_count(mesh);
     uint32_t *const triangles = ALLOCATE(count, uint32_t);
@@ -44,13 +44,14 @@ static void send_nodes_under(const hssbem_model *model, const hssbem_mesh *mesh)
             ties[VERTEX_WIDTH * v + 3 + k] = (float)weights[3 * v + k];
         }
     }
-    create_buffer(GL_ARRAY_BUFFER, count * VERTEX_SIZE, ties);
+    const GLuint buffer = create_buffer(GL_ARRAY_BUFFER, count * VERTEX_SIZE, ties);
     feed_attribute(NODES_ATTRIBUTE, 3, VERTEX_WIDTH, 0);
     feed_attribute(WEIGHTS_ATTRIBUTE, 3, VERTEX_WIDTH, 3);
     hssbem_locator_destroy(locator);
     free(ties);
     free(weights);
     free(triangles);
+    return buffer;
 }
 
 /* Returns whether the mesh is wound against its outward normals. */
@@ -69,40 +70,53 @@ static bool faces_in(const hssbem_mesh *mesh)
     return agreement < 0;
 }
 
-layer outer_layer(const hssbem_model *model, const hssbem_mesh *mesh)
+layer outer_layer(const hssbem_model *model, hssbem_display *display, const hssbem_mesh *uncut)
 {
-    layer drawn = empty_layer(mesh);
-    drawn.faces_in = faces_in(mesh);
-    check(hssbem_display_create(model, mesh, &drawn.display));
-    send_nodes_under(model, mesh);
+    layer drawn = empty_layer(hssbem_display_mesh(display));
+    drawn.faces_in = faces_in(uncut);
+    drawn.display = display;
+    drawn.node_buffer = send_nodes_under(model, hssbem_display_mesh(display));
     return drawn;
 }
 
 layer inner_layer(const hssbem_model *model, const hssbem_mesh *mesh)
 {
-    layer drawn = empty_layer(mesh);
-    check(hssbem_display_create_inside(model, mesh, &drawn.display));
+    hssbem_display *display = NULL;
+    check(hssbem_display_create_inside(model, mesh, &display));
+    layer drawn = empty_layer(hssbem_display_mesh(display));
+    drawn.display = display;
     return drawn;
 }
 
-layer ball_layer(double radius)
+layer capsule_layer(void)
 {
     hssbem_mesh *mesh = NULL;
     check(hssbem_mesh_create_ellipsoid((double[]){1, 1, 1}, BALL_TRIANGLES, &mesh));
     layer drawn = empty_layer(mesh);
-    for (size_t i = 0; i < 3 * hssbem_mesh_vertex_count(mesh); i++) {
-        float *const coordinate = &drawn.vertices[i / 3 * VERTEX_WIDTH + i % 3];
-        coordinate[0] = (float)(radius * hssbem_mesh_positions(mesh)[i]);
-        coordinate[3] = (float)hssbem_mesh_positions(mesh)[i];
-    }
-    send_vertices(&drawn, hssbem_mesh_vertex_count(mesh));
-    hssbem_mesh_destroy(mesh);
+    drawn.sphere = mesh;
     return drawn;
+}
+
+void shape_capsule(layer *drawn, double radius, vector end)
+{
+    const size_t count = hssbem_mesh_vertex_count(drawn->sphere);
+    for (size_t v = 0; v < count; v++) {
+        const vector normal = vector_at(hssbem_mesh_positions(drawn->sphere), v);
+        const vector place = plus(scaled(radius, normal), dot(normal, end) > 0, end);
+        const double vertex[VERTEX_WIDTH] = {place.x, place.y, place.z, normal.x, normal.y, normal.z};
+        for (size_t k = 0; k < VERTEX_WIDTH; k++) {
+            drawn->vertices[VERTEX_WIDTH * v + k] = (float)vertex[k];
+        }
+    }
+    send_vertices(drawn, count);
 }
 
 void free_layer(layer *drawn)
 {
+    glDeleteBuffers(3, (GLuint[]){drawn->buffer, drawn->corner_buffer, drawn->node_buffer});
+    glDeleteVertexArrays(1, &drawn->array);
     hssbem_display_destroy(drawn->display);
+    hssbem_mesh_destroy(drawn->sphere);
     free(drawn->vertices);
 }
 

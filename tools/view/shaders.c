@@ -6,7 +6,7 @@
 /* clang-format off */
 
 /* A vertex follows three nodes. For each node and mode, `modes` holds a displacement and the rotation vector that turns
- * the normal; `marks` holds each node's stress, and whether it is an anchor. */
+ * the normal; `marks` holds each node's stress, and whether it is an anchor or in a wound. */
 const char surface_vertex_shader[] = GLSL(
     layout(location = 0) in vec3 position;
     layout(location = 1) in vec3 normal;
@@ -53,7 +53,7 @@ const char surface_fragment_shader[] = GLSL(
     in vec3 place;
     in vec3 facing;
     in vec2 mark;
-    uniform vec3 tint, anchor_tint, scale[6];
+    uniform vec3 tint, anchor_tint, wound_tint, scale[6];
     uniform float opacity, top_stress, ball_radius;
     uniform vec3 ball;
     out vec4 pixel;
@@ -65,7 +65,7 @@ const char surface_fragment_shader[] = GLSL(
             int below = min(int(along), 4);
             return mix(scale[below], scale[below + 1], along - float(below));
         }
-        return mix(tint, anchor_tint, smoothstep(0.35, 1.0, mark.y));
+        return mix(mix(tint, wound_tint, smoothstep(0.7, 1.0, -mark.y)), anchor_tint, smoothstep(0.35, 1.0, mark.y));
     }
 
     void main()

@@ -13,37 +13,57 @@
 #define STILL_RANGE 3e-4  /* of the organ's size: a fraction of a pixel */
 #define STILL_SECONDS 0.3 /* longer than a swing takes to turn round */
 
+static void read_displacements(specimen *organ)
+{
+    check(hssbem_body_get_displacements(organ->body, hssbem_model_node_count(organ->model), organ->displacements));
+}
+
+void follow_model(specimen *organ)
+{
+    organ->model = hssbem_body_model(organ->body);
+    free(organ->displacements);
+    free(organ->still_displacements);
+    organ->displacements = ALLOCATE(3 * hssbem_model_node_count(organ->model), double);
+    organ->still_displacements = ALLOCATE(3 * hssbem_model_node_count(organ->model), double);
+    read_displacements(organ);
+}
+
+static void add_body(specimen *organ, bool has_large_rotation)
+{
+    check(hssbem_body_create(organ->whole, &organ->body));
+    check(hssbem_scene_add_body(organ->scene, organ->body));
+    check(hssbem_body_set_large_rotation(organ->body, 0));
+    organ->has_large_rotation = false;
+    if (has_large_rotation) {
+        switch_large_rotation(organ);
+    }
+    apply_tissue(organ->given, organ->body);
+    const given_option *const damping = find_option(organ->given, "damping");
+    if (damping != NULL) {
+        const double ratio = parse_positive(damping);
+        double hertz = 0;
+        check(hssbem_model_get_frequencies(organ->whole, 1, &hertz));
+        const double angular = 2 * M_PI * hertz;
+        check(hssbem_body_set_damping(organ->body, ratio * angular, ratio / angular));
+    }
+    follow_model(organ);
+}
+
 specimen read_specimen(const arguments *given)
 {
-    const given_option *const damping = find_option(given, "damping");
-    const double damping_ratio = damping != NULL ? parse_positive(damping) : 0;
-    specimen organ = {0};
-    check(hssbem_model_load(given->input, &organ.model));
-    if (hssbem_model_method(organ.model) != HSSBEM_METHOD_GALERKIN) {
+    specimen organ = {.given = given};
+    check(hssbem_model_load(given->input, &organ.whole));
+    if (hssbem_model_method(organ.whole) != HSSBEM_METHOD_GALERKIN) {
         fail(EXIT_USAGE, "%s was built by collocation, which has no scenes and so no tools: build it without --method",
              given->input);
     }
-    if (damping != NULL && hssbem_model_mode_count(organ.model) == 0) {
+    if (find_option(given, "damping") != NULL && hssbem_model_mode_count(organ.whole) == 0) {
         fail(EXIT_USAGE, "--damping needs a model that was built with --density and --modes");
     }
-    organ.size = longest_side(bounds_of(hssbem_model_mesh(organ.model)));
-    organ.displacements = ALLOCATE(3 * hssbem_model_node_count(organ.model), double);
-    organ.still_displacements = ALLOCATE(3 * hssbem_model_node_count(organ.model), double);
-    check(hssbem_body_create(organ.model, &organ.body));
+    organ.size = longest_side(bounds_of(hssbem_model_mesh(organ.whole)));
     check(hssbem_scene_create(&organ.scene));
-    check(hssbem_scene_add_body(organ.scene, organ.body));
     check(hssbem_scene_set_budget(organ.scene, STEP_BUDGET, 0));
-    check(hssbem_body_set_large_rotation(organ.body, 0));
-    if (find_option(given, "linear") == NULL) {
-        switch_large_rotation(&organ);
-    }
-    apply_tissue(given, organ.body);
-    if (damping != NULL) {
-        double hertz = 0;
-        check(hssbem_model_get_frequencies(organ.model, 1, &hertz));
-        const double angular = 2 * M_PI * hertz;
-        check(hssbem_body_set_damping(organ.body, damping_ratio * angular, damping_ratio / angular));
-    }
+    add_body(&organ, find_option(given, "linear") == NULL);
     reset_specimen(&organ);
     return organ;
 }
@@ -52,18 +72,18 @@ void free_specimen(specimen *organ)
 {
     hssbem_scene_destroy(organ->scene);
     hssbem_body_destroy(organ->body);
-    hssbem_model_destroy(organ->model);
+    hssbem_model_destroy(organ->whole);
     free(organ->displacements);
     free(organ->still_displacements);
 }
 
-static void read_displacements(specimen *organ)
-{
-    check(hssbem_body_get_displacements(organ->body, hssbem_model_node_count(organ->model), organ->displacements));
-}
-
 void reset_specimen(specimen *organ)
 {
+    if (organ->model != organ->whole) {
+        check(hssbem_scene_remove_body(organ->scene, organ->body));
+        hssbem_body_destroy(organ->body);
+        add_body(organ, organ->has_large_rotation);
+    }
     hssbem_scene_reset(organ->scene);
     organ->gravity = (vector){0};
     check(hssbem_body_set_gravity(organ->body, (double[3]){0}));

@@ -6,7 +6,9 @@
 #include "tools/geometry.h"
 
 typedef struct specimen {
-    hssbem_model *model;
+    const arguments *given;
+    hssbem_model *whole;
+    const hssbem_model *model; /* This is the body's, with its cuts. */
     hssbem_body *body;
     hssbem_scene *scene;
     double size;
@@ -20,7 +22,10 @@ typedef struct specimen {
 specimen read_specimen(const arguments *given);
 void free_specimen(specimen *organ);
 
-/* Puts the organ at rest, without gravity. */
+/* Call it when the body has taken a cut. */
+void follow_model(specimen *organ);
+
+/* Puts the organ at rest, whole and without gravity. */
 void reset_specimen(specimen *organ);
 
 /* Each switch returns NULL, or the reason why this model cannot do it. */

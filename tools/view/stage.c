@@ -16,11 +16,11 @@ enum { TEXEL_WIDTH = 4, TEXELS_PER_MODE = 2, MARK_WIDTH = 2 };
 #define GLASSY 0.45     /* This is the opacity of the ball, through which the dent shows. */
 
 static const struct {
-    colour background, tissue, anchor, inclusion, cavity, poking, grasping;
+    colour background, tissue, anchor, inclusion, cavity, poking, grasping, wound;
 } palette = {{0.09, 0.10, 0.13}, {0.78, 0.38, 0.34}, {0.50, 0.62, 0.78}, {0.98, 0.88, 0.55},
-             {0.45, 0.80, 0.75}, {0.80, 0.90, 1.00}, {1.00, 0.85, 0.40}};
+             {0.45, 0.80, 0.75}, {0.80, 0.90, 1.00}, {1.00, 0.85, 0.40}, {0.40, 0.04, 0.06}};
 
-static GLuint create_table(GLuint program, const char *name, int unit, GLenum format, size_t count, const float *values)
+static table create_table(GLuint program, const char *name, int unit, GLenum format, size_t count, const float *values)
 {
     const GLuint buffer = create_buffer(GL_TEXTURE_BUFFER, count * sizeof *values, values);
     GLuint texture = 0;
@@ -29,7 +29,7 @@ static GLuint create_table(GLuint program, const char *name, int unit, GLenum fo
     glBindTexture(GL_TEXTURE_BUFFER, texture);
     glTexBuffer(GL_TEXTURE_BUFFER, format, buffer);
     glUniform1i(glGetUniformLocation(program, name), unit);
-    return buffer;
+    return (table){buffer, texture};
 }
 
 static void put_texel(float *texel, vector a)
@@ -39,14 +39,14 @@ static void put_texel(float *texel, vector a)
     texel[2] = (float)a.z;
 }
 
-static void send_modes(stage *set, const hssbem_model *model)
+static void send_modes(stage *set, const hssbem_model *model, size_t most)
 {
     const hssbem_mesh *const mesh = hssbem_model_mesh(model);
     const size_t node_count = hssbem_model_node_count(model);
     GLint most_texels = 0;
     glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most_texels);
     const size_t room = (size_t)most_texels / (TEXELS_PER_MODE * node_count);
-    set->mode_count = (size_t)fmin((double)hssbem_model_mode_count(model), fmin((double)room, MAX_SHADER_MODES));
+    set->mode_count = (size_t)fmin((double)hssbem_model_mode_count(model), fmin((double)room, (double)most));
 
     const size_t count = node_count * set->mode_count * TEXELS_PER_MODE * TEXEL_WIDTH;
     const double nudge = NUDGE * longest_side(bounds_of(mesh));
@@ -66,53 +66,89 @@ static void send_modes(stage *set, const hssbem_model *model)
         free(turned);
         hssbem_mesh_destroy(nudged);
     }
-    create_table(set->program, "modes", MODES_UNIT, GL_RGBA32F, count, texels);
+    set->mode_table = create_table(set->program, "modes", MODES_UNIT, GL_RGBA32F, count, texels);
     glUniform1i(glGetUniformLocation(set->program, "mode_count"), (GLint)set->mode_count);
     free(normals);
     free(shape);
     free(texels);
 }
 
-stage create_stage(const hssbem_model *model, const hssbem_mesh *surface, double ball_radius)
+/* An anchor is marked with 1, and a node of a wound with -1. Those are the nodes that share their place with another. */
+static void mark_nodes(stage *set, const specimen *organ)
 {
-    const size_t count = hssbem_model_node_count(model);
-    stage set = {.program = link_program(surface_vertex_shader, surface_fragment_shader),
-                 .inner_count = hssbem_model_inclusion_count(model) + hssbem_model_cavity_count(model),
-                 .stresses = ALLOCATE(TENSOR_WIDTH * count, double),
-                 .von_mises = ALLOCATE(count, double),
-                 .marks = ALLOCATE(MARK_WIDTH * count, float)};
-    set.surface = outer_layer(model, surface);
-    set.ball = ball_layer(ball_radius);
-    check(hssbem_body_create(model, &set.snapshot));
-    glUseProgram(set.program);
-    send_modes(&set, model);
-    for (size_t a = 0; a < hssbem_model_anchor_count(model); a++) {
-        set.marks[MARK_WIDTH * (size_t)hssbem_model_anchors(model)[a] + 1] = 1;
+    const size_t count = hssbem_model_node_count(organ->model);
+    const double *const places = hssbem_model_node_positions(organ->model);
+    for (size_t a = 0; a < hssbem_model_anchor_count(organ->model); a++) {
+        set->marks[MARK_WIDTH * (size_t)hssbem_model_anchors(organ->model)[a] + 1] = 1;
     }
-    set.mark_buffer = create_table(set.program, "marks", MARKS_UNIT, GL_RG32F, MARK_WIDTH * count, set.marks);
-    float stops[SCALE_STOPS][3];
-    for (int k = 0; k < SCALE_STOPS; k++) {
-        put_texel(stops[k], scale_colour(k / (SCALE_STOPS - 1.0)));
+    for (size_t node = hssbem_model_node_count(organ->whole); node < count; node++) {
+        for (size_t other = 0; other < node; other++) {
+            if (distance_between(vector_at(places, node), vector_at(places, other)) == 0) {
+                set->marks[MARK_WIDTH * node + 1] = set->marks[MARK_WIDTH * other + 1] = -1;
+            }
+        }
     }
-    glUniform3fv(glGetUniformLocation(set.program, "scale"), SCALE_STOPS, stops[0]);
-    set_vector(set.program, "anchor_tint", palette.anchor);
-    set_number(set.program, "focal_length", FOCAL_LENGTH);
-    return set;
+    set->mark_table = create_table(set->program, "marks", MARKS_UNIT, GL_RG32F, MARK_WIDTH * count, set->marks);
 }
 
-void free_stage(stage *set)
+static void forget_model(stage *set)
 {
     for (size_t i = 0; set->inner != NULL && i < set->inner_count; i++) {
         free_layer(&set->inner[i]);
     }
     free_layer(&set->surface);
-    free_layer(&set->ball);
+    glDeleteTextures(2, (GLuint[]){set->mode_table.texture, set->mark_table.texture});
+    glDeleteBuffers(2, (GLuint[]){set->mode_table.buffer, set->mark_table.buffer});
     hssbem_body_destroy(set->snapshot);
     hssbem_probe_destroy(set->probe);
     free(set->inner);
     free(set->stresses);
     free(set->von_mises);
     free(set->marks);
+    set->inner = NULL;
+    set->probe = NULL;
+}
+
+void show_model(stage *set, const specimen *organ, hssbem_display *display)
+{
+    const hssbem_model *const model = organ->model;
+    const size_t count = hssbem_model_node_count(model);
+    forget_model(set);
+    if (display == NULL) {
+        check(hssbem_display_create(model, set->uncut, &display));
+    }
+    set->inner_count = hssbem_model_inclusion_count(model) + hssbem_model_cavity_count(model);
+    set->stresses = ALLOCATE(TENSOR_WIDTH * count, double);
+    set->von_mises = ALLOCATE(count, double);
+    set->marks = ALLOCATE(MARK_WIDTH * count, float);
+    set->surface = outer_layer(model, display, set->uncut);
+    check(hssbem_body_create(model, &set->snapshot));
+    glUseProgram(set->program);
+    /* The nodes under a vertex on the lip of a wound may be those of the other lip, so the shader cannot move it. */
+    send_modes(set, model, model == organ->whole ? MAX_SHADER_MODES : 0);
+    mark_nodes(set, organ);
+}
+
+stage create_stage(const specimen *organ, const hssbem_mesh *surface)
+{
+    stage set = {.program = link_program(surface_vertex_shader, surface_fragment_shader), .uncut = surface};
+    set.tool = capsule_layer();
+    show_model(&set, organ, NULL);
+    float stops[SCALE_STOPS][3];
+    for (int k = 0; k < SCALE_STOPS; k++) {
+        put_texel(stops[k], scale_colour(k / (SCALE_STOPS - 1.0)));
+    }
+    glUniform3fv(glGetUniformLocation(set.program, "scale"), SCALE_STOPS, stops[0]);
+    set_vector(set.program, "anchor_tint", palette.anchor);
+    set_vector(set.program, "wound_tint", palette.wound);
+    set_number(set.program, "focal_length", FOCAL_LENGTH);
+    return set;
+}
+
+void free_stage(stage *set)
+{
+    forget_model(set);
+    free_layer(&set->tool);
 }
 
 static void send_stress(stage *set, const specimen *organ)
@@ -128,7 +164,7 @@ static void send_stress(stage *set, const specimen *organ)
         set->marks[MARK_WIDTH * node] = (float)set->von_mises[node];
         set->top_stress = fmax(set->top_stress, set->von_mises[node]);
     }
-    glBindBuffer(GL_TEXTURE_BUFFER, set->mark_buffer);
+    glBindBuffer(GL_TEXTURE_BUFFER, set->mark_table.buffer);
     glBufferSubData(GL_TEXTURE_BUFFER, 0, (GLsizeiptr)(MARK_WIDTH * count * sizeof(float)), set->marks);
 }
 
@@ -210,7 +246,11 @@ void draw_stage(stage *set, const specimen *organ, const hand *mouse, const came
     draw_surface(set, organ);
     if (mouse->action != HAND_AWAY) {
         set_vector(set->program, "origin", mouse->drawn);
-        draw_layer(&set->ball, set->program, mouse->action == HAND_POKING ? palette.poking : palette.grasping, GLASSY);
+        const bool cuts = mouse->action == HAND_CUTTING;
+        shape_capsule(&set->tool, cuts ? mouse->knife->radius : mouse->radius,
+                      scaled(cuts ? mouse->knife->length : 0, mouse->axis));
+        draw_layer(&set->tool, set->program, mouse->action == HAND_GRASPING ? palette.grasping : palette.poking,
+                   cuts ? 1 : GLASSY);
     }
     glDisable(GL_DEPTH_TEST);
 }

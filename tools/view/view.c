@@ -1,4 +1,4 @@
-/* hssbem view: a window in which the mouse pokes and grasps an organ. See hssbem-view(1). */
+/* hssbem view: a window in which the mouse pokes, grasps and cuts an organ. See hssbem-view(1). */
 #include "window.h"
 
 static const option_entry options[] = {
@@ -11,14 +11,14 @@ static const option_entry options[] = {
     {"view", "X,Y,Z", "the direction from the organ to the eye, at first"},
     {"size", "WIDTH,HEIGHT", "of the window (1100,750)"},
     {"picture", "PNG", "the name that the key P numbers its pictures after (view.png)"},
-    {NULL, NULL, "The left button pokes, and the right one grasps. The window lists the keys."},
+    {NULL, NULL, "The left button pokes, or cuts after the key C, and the right one grasps. The window lists the keys."},
     {0},
 };
 
 const command view_command = {
     .name = "view",
     .synopsis = "MODEL [OPTION]...",
-    .summary = "Opens a window in which the mouse pokes and grasps an organ.",
+    .summary = "Opens a window in which the mouse pokes, grasps and cuts an organ.",
     .example = "liver.hssbem --scan scan.stl",
     .options = options,
     .run = show_window,

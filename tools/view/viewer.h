@@ -17,7 +17,7 @@ typedef struct viewer {
     int button;                                      /* the one that is dragging, or NO_BUTTON */
     void (*move_camera)(camera *lens, vector shift); /* what that drag does, unless it moves the hand */
 
-    bool is_paused, hides_text;
+    bool is_paused, hides_text, holds_scalpel;
     const char *remark; /* why the last key did nothing, or NULL */
     const char *picture_name;
     double solve_seconds, frame_seconds; /* These are running means over recent frames. */

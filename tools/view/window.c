@@ -126,6 +126,10 @@ void pass_time(viewer *app, double seconds)
     const int step_count = (int)ceil(seconds / LONGEST_STEP);
     for (int step = 0; step < step_count; step++) {
         step_hand(&app->mouse, &app->organ, seconds / step_count);
+        hssbem_display *const cut = tend_scalpel(app->mouse.knife, &app->organ, app->set.surface.display);
+        if (cut != NULL) {
+            show_model(&app->set, &app->organ, cut);
+        }
     }
     smooth(&app->solve_seconds, glfwGetTime() - start);
 }
@@ -165,9 +169,8 @@ void show_window(const arguments *given)
     app.mouse = read_hand(given, &app.organ);
     app.lens = camera_on(mesh, back, size.x / size.y);
     app.window = open_window(given->input, size);
-    app.set = create_stage(app.organ.model, scan != NULL ? scan : mesh, app.mouse.radius);
+    app.set = create_stage(&app.organ, scan != NULL ? scan : mesh);
     app.text = create_overlay();
-    hssbem_mesh_destroy(scan);
     if (hssbem_model_anchor_count(app.organ.model) == 0) {
         app.remark = "no anchors: the organ lies in a soft bed";
     } else if (hssbem_model_mode_count(app.organ.model) == 0) {
@@ -176,8 +179,9 @@ void show_window(const arguments *given)
     connect_controls(&app);
     run_frames(&app);
     free_overlay(&app.text);
-    free_stage(&app.set);
     free_hand(&app.mouse);
+    free_stage(&app.set);
+    hssbem_mesh_destroy(scan);
     free_specimen(&app.organ);
     glfwTerminate();
 }
