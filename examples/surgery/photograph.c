@@ -44,7 +44,7 @@ static colour shade(const void *context, const double weights[3])
     for (size_t k = 0; k < 3; k++) {
         normal = plus(normal, weights[k], face->normals[k]);
     }
-    return scaled(0.35 + 0.7 * fabs(dot(direction_of(normal), direction_of((vector){-0.3, -0.4, 1}))), face->tint);
+    return scaled(0.5 + 0.55 * fabs(dot(direction_of(normal), direction_of((vector){-0.3, -0.4, 1}))), face->tint);
 }
 
 /* A mesh that is inside the body is dotted. */

@@ -3,7 +3,7 @@
  *     resection [--quick] [--planned] [FOLDER [LIVER]]
  *
  * With --planned, the model is cut and stitched ahead of time, and the scalpel only releases the stitches. The folder
- * gets three pictures. anatomy.h says which scan it takes; without one it generates the liver. */
+ * gets two pictures. anatomy.h says which scan it takes; without one it generates the liver. */
 #include <stdio.h>
 #include <string.h>
 
@@ -204,6 +204,8 @@ static hssbem_status take_hold(const resection *op)
 static hssbem_status report(const resection *op, const char *name)
 {
     double gap = 0;
+    int is_cutting = 0;
+    TRY(hssbem_tool_get_enabled(op->scalpel, &is_cutting));
     TRY(find_widest_gap(op->liver, &gap));
     printf("%-8s %6zu %6.1f mm %7.3f N %7.3f N\n", name, hssbem_model_node_count(hssbem_body_model(op->liver)),
            1000 * gap, force_on(op->scalpel), force_on(op->grasper));
@@ -212,7 +214,7 @@ static hssbem_status report(const resection *op, const char *name)
                            .width = 0.17,
                            .organs = {{op->liver, op->mesh, LIVER_COLOUR}},
                            .tumour = op->tumour,
-                           .instruments = {{op->grasper, &GRASPER}, {op->scalpel, &SCALPEL}}};
+                           .instruments = {{op->grasper, &GRASPER}, {is_cutting ? op->scalpel : NULL, &SCALPEL}}};
     return photograph(&shown, op->folder, name);
 }
 
@@ -229,10 +231,10 @@ static hssbem_status cut_round(const resection *op, vector *pulled)
         drift = plus(drift, fmin(8 * op->seconds, 1), plus(plus(place, -1, rest_place(op->liver, mark)), -1, drift));
         const vector middle = plus(on_path(op, share * path_length(op), 0), 1, drift);
         TRY(move_instrument(op->scalpel, plus(middle, -SCALPEL.rows[SCALPEL_BLADE][6] / 2, UP), UP, 0));
-        *pulled = scaled(share, (vector){-0.004, 0.003, 0.012});
+        *pulled = scaled(share, (vector){-0.008, 0.003, 0.014});
         TRY(move_grasper(op, *pulled));
         TRY(take_step(op));
-        TRY(step == 2 * count / 5 ? report(op, "incised") : step == 3 * count / 5 ? report(op, "opened") : HSSBEM_OK);
+        TRY(step == 2 * count / 3 ? report(op, "opened") : HSSBEM_OK);
     }
     return HSSBEM_OK;
 }

@@ -7,8 +7,10 @@
 
 /* The row gives this share of what one vertex does. */
 static const double held_share = 0.02;
-/* A given force is a very soft spring that is stretched by this many edges, as in a grasp that slips. */
-static const double stretch_spans = 50;
+/* The cutting force comes from a soft spring, which is stretched by this many edges if the slip is as in the last
+ * solve. A longer one would fling a piece that nothing holds. The solve stands if the force is within the share. */
+static const double stretch_spans = 2;
+static const double force_share = 0.05;
 /* Sliding starts at this many times the cutting force, so that the error of a solve does not start and stop it. */
 static const double breakaway = 1.02;
 /* Across its heading, the edge is held by up to this many times the force along it. */
@@ -106,7 +108,7 @@ void hsb_bite_add_row(bite *of, hssbem_scene *scene, uint64_t key, double limit)
     }
     if (of->is_sliding) {
         const double stretch = stretch_spans * member->shape.mesh.mean_span;
-        row->targets[0] += stretch;
+        row->targets[0] += stretch - of->slip;
         row->compliances[0] = stretch / limit;
         row->force = vec3_scale(limit, of->heading);
     }
@@ -119,8 +121,8 @@ bool hsb_bite_judge(bite *of, const hssbem_scene *scene, const constraint_row *r
     if (slid) {
         const scene_body *const member = &scene->bodies[of->body];
         const vec3 moved = bite_mean(of, hsb_body_finish_displacements(member->body));
-        of->slip = row->targets[0] - stretch_spans * member->shape.mesh.mean_span - vec3_dot(of->heading, moved) -
-                   compliance_of(of, scene) * limit;
+        const double stretch = stretch_spans * member->shape.mesh.mean_span;
+        of->slip = greater(of->slip + row->targets[0] - stretch - vec3_dot(of->heading, moved) - compliance_of(of, scene) * limit, 0);
         of->is_sliding = of->slip > 0;
     } else {
         of->is_sliding = size > breakaway * limit;
@@ -129,5 +131,5 @@ bool hsb_bite_judge(bite *of, const hssbem_scene *scene, const constraint_row *r
     /* The step may end before the solve that slides, and the edge still bears no more than the limit. */
     of->force = vec3_scale(size > limit ? limit / size : 1, row->force);
     of->heading = of->is_sliding && size > 0 ? vec3_unit(row->force) : of->heading;
-    return of->is_sliding == slid;
+    return of->is_sliding == slid && (!slid || fabs(size - limit) <= force_share * limit);
 }

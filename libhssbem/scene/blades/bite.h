@@ -34,7 +34,8 @@ vec3 hsb_bite_drift(const bite *of, const hssbem_scene *scene);
 /* The limit is the cutting force, which is above 0 and may be infinite. */
 void hsb_bite_add_row(bite *of, hssbem_scene *scene, uint64_t key, double limit);
 
-/* Takes the row's force. Returns false if the row held where it should have slid, or the reverse. */
+/* Takes the row's force. Returns false if the row held where it should have slid, or the reverse, or slid at
+ * another force. */
 bool hsb_bite_judge(bite *of, const hssbem_scene *scene, const constraint_row *row, double limit);
 
 static inline vec3 bite_position(const bite *of, const hssbem_scene *scene, moment when)

@@ -103,6 +103,7 @@ static void take_cut(void *state, hssbem_scene *scene, uint32_t slot, const mode
         for (size_t k = 0; k < blade->edge_count && one->body == slot; k++) {
             bite *const grip = &one->edges[k].grip;
             hsb_bite_fasten(grip, scene, bite_position(grip, scene, SAFE));
+            grip->is_sliding = false; /* The tissue may have come free. */
         }
     }
 }
