@@ -75,7 +75,7 @@ hssbem_status hssbem_scene_get_budget(const hssbem_scene *scene, double *seconds
 /* ---- Stepping ---- */
 
 /* Lets a positive time pass: sweeps the tools to their poses, and solves the bodies under their own conditions and
- * their contacts. After it no two triangles cross, and no tool is inside a body. */
+ * their contacts. After it no two triangles cross, and no tool is inside a body, but for a blade that cuts it. */
 hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds);
 
 /* Restarts every body, forgets all contacts, sutures and clips, and restores all other ties. The scene and its members

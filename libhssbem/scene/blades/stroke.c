@@ -8,8 +8,8 @@
 
 /* A contact is on the edge if it is within this share of its length from it, beyond the radius of a round part. */
 static const double edge_share = 0.05;
-/* A bite lets go when it has slid this many kerfs without cutting, or an edge more among stitches. */
-static const double max_idle_kerfs = 3;
+/* A bite lets go when it has slid this many strips without cutting, or an edge more among stitches. */
+static const double max_idle_strips = 3;
 
 static void place_edge(const hssbem_blade *blade, const pose *placed, vec3 ends[2])
 {
@@ -195,9 +195,9 @@ static void renew_bite(sunk_edge *edge, const sweep_site *site, bool meets_tissu
         edge->is_biting = true;
     }
     const double drift = edge->is_biting ? vec3_length(hsb_bite_drift(grip, site->scene)) : 0;
-    if (edge->is_biting && (grip->is_sliding || drift > edge->front.kerf)) {
+    if (edge->is_biting && (grip->is_sliding || drift > edge->front.strip)) {
         const double longest =
-            max_idle_kerfs * edge->front.kerf + (site->reach > 0 ? site->member->shape.mesh.mean_span : 0);
+            max_idle_strips * edge->front.strip + (site->reach > 0 ? site->member->shape.mesh.mean_span : 0);
         edge->idle_slip += drift;
         edge->is_biting = bears && (meets_tissue || edge->idle_slip < longest);
         hsb_bite_fasten(grip, site->scene, place);
@@ -239,7 +239,7 @@ static void finish_sheets(const hssbem_blade *blade, stroke *one, const sweep_si
 static void snip(stroke *one, const sweep_site *site)
 {
     sunk_edge *const edges = one->edges;
-    const bool is_closed = vec3_distance(edges[0].ends[1], edges[1].ends[1]) < edges->front.kerf;
+    const bool is_closed = vec3_distance(edges[0].ends[1], edges[1].ends[1]) < edges->front.strip;
     if (is_closed && !one->has_snipped && site->cutter != NULL) {
         hsb_front_extend(&edges[0].front, site, edges[1].front.points);
         edges[0].front.is_cutting = edges[1].front.is_cutting = false;

@@ -1,12 +1,12 @@
-/* An edge is a row of points, each of which is taken back to the material that it is in. When one has gone a kerf
+/* An edge is a row of points, each of which is taken back to the material that it is in. When one has gone the width of a strip
  * beyond every wound, whether that has arrived or not, a strip joins the row to the front. So an edge that rests, or
  * goes back along its own slit, adds nothing. */
 #include "scene/blades/sweep.h"
 
 #include "mesh/queries.h"
 
-/* The kerf is this share of an edge of the mesh, which is about the finest detail that a cut keeps. */
-static const double kerf_share = 0.15;
+/* A strip is this share of an edge of the mesh wide, which is about the finest detail that a cut keeps. */
+static const double strip_share = 0.15;
 
 typedef struct edge_row {
     material_point points[MAX_EDGE_POINTS];
@@ -30,8 +30,8 @@ static void find_points(const cut_front *front, const scene_body *member, const 
 void hsb_front_start(cut_front *front, const scene_body *member, const vec3 ends[2])
 {
     const double length = vec3_distance(ends[0], ends[1]);
-    const double kerf = greater(kerf_share * member->shape.mesh.mean_span, length / (2 * (MAX_EDGE_POINTS - 1)));
-    *front = (cut_front){.kerf = kerf, .count = 1 + (size_t)clamp(ceil(length / (2 * kerf)), 1, MAX_EDGE_POINTS - 1)};
+    const double strip = greater(strip_share * member->shape.mesh.mean_span, length / (2 * (MAX_EDGE_POINTS - 1)));
+    *front = (cut_front){.strip = strip, .count = 1 + (size_t)clamp(ceil(length / (2 * strip)), 1, MAX_EDGE_POINTS - 1)};
     find_points(front, member, ends, front->points);
 }
 
@@ -67,13 +67,13 @@ static void find_row(const cut_front *front, const sweep_site *site, const vec3 
         if (twin_of(site->member, t) < t) {
             const vec3 corners[3] = {surface_corner(rest, t, 0), surface_corner(rest, t, 1),
                                      surface_corner(rest, t, 2)};
-            meet_wound(row, front->count, corners, greater(front->kerf, site->reach));
+            meet_wound(row, front->count, corners, greater(front->strip, site->reach));
         }
     }
     const hssbem_cutter *const cutter = hsb_find_cutter(site->scene);
     for (size_t i = 0; cutter != NULL && i < cutter->count; i++) {
         if (cutter->swept[i].body == site->slot) {
-            meet_wound(row, front->count, cutter->swept[i].corners, front->kerf);
+            meet_wound(row, front->count, cutter->swept[i].corners, front->strip);
         }
     }
 }
@@ -81,7 +81,7 @@ static void find_row(const cut_front *front, const sweep_site *site, const vec3 
 /* The sheet takes in what is near the body too, so that it sticks out, and misses nothing that is thin. */
 static bool touches(const cut_front *front, const material_point *point)
 {
-    return point->clearance <= front->kerf;
+    return point->clearance <= front->strip;
 }
 
 static void move_front(cut_front *front, const material_point *points)
@@ -160,9 +160,9 @@ static void visit(cut_front *front, const sweep_site *site, const vec3 ends[2], 
         const double moved = vec3_distance(point->rest, front->points[i].rest);
         is_away &= !is_near;
         travel = is_near ? greater(travel, moved) : travel;
-        is_new |= is_near && row.distances[i] >= 1 && moved >= front->kerf;
+        is_new |= is_near && row.distances[i] >= 1 && moved >= front->strip;
         is_in_tissue |= point->is_inside && row.distances[i] >= 1;
-        result->is_in_wound |= row.distances[i] < 1 && point->clearance < 2 * front->kerf;
+        result->is_in_wound |= row.distances[i] < 1 && point->clearance < 2 * front->strip;
         sum = vec3_add_scaled(sum, point->is_inside ? 1 : 0, edge_point(front, ends, i));
         result->inside_count += point->is_inside;
     }
@@ -174,7 +174,7 @@ static void visit(cut_front *front, const sweep_site *site, const vec3 ends[2], 
         result->advance += travel;
     } else if (is_new && is_in_tissue) {
         result->is_blocked = true;
-    } else if (is_away || travel > 2 * front->kerf) {
+    } else if (is_away || travel > 2 * front->strip) {
         close_sheet(front, site, &row);
     }
 }
@@ -182,7 +182,7 @@ static void visit(cut_front *front, const sweep_site *site, const vec3 ends[2], 
 sweep_result hsb_front_sweep(cut_front *front, const sweep_site *site, const vec3 from[2], const vec3 to[2])
 {
     sweep_result result = {0};
-    const size_t count = strides_between(from, to, front->kerf);
+    const size_t count = strides_between(from, to, front->strip);
     for (size_t k = 1; k <= count; k++) {
         const double share = (double)k / (double)count;
         visit(front, site, (vec3[2]){point_between(from[0], to[0], share), point_between(from[1], to[1], share)},

@@ -9,7 +9,7 @@ enum { MAX_EDGE_POINTS = 49 };
 
 /* The front is where the edge was in the material when the sheet last grew. */
 typedef struct cut_front {
-    double kerf; /* The sheet grows in strips of this width, and what is nearer than this to a wound lies in it. */
+    double strip; /* The sheet grows in strips of this width, and what is nearer than this to a wound lies in it. */
     size_t count;
     material_point points[MAX_EDGE_POINTS];
     bool is_cutting; /* The sheet reaches this front, */
