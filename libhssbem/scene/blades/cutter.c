@@ -4,6 +4,8 @@
 /* A sheet is worth a cut once it has grown by this many edges, or has not grown for this many seconds. */
 static const double ripe_advance = 1;
 static const double ripe_seconds = 0.25;
+/* A blade that is about to come out gets this many edges to do so, since a cut now would leave only a thin hinge. */
+static const double last_advance = 3;
 
 static void drop(hssbem_cutter *cutter, uint32_t body, swept_stage stage)
 {
@@ -20,7 +22,7 @@ static void restage(hssbem_cutter *cutter, swept_stage from, swept_stage to)
 {
     for (swept_triangle *one = cutter->swept; one < cutter->swept + cutter->count; one++) {
         if (one->stage == from && to == SWEPT_FRESH) {
-            cutter->progress[one->body] = (sheet_progress){true, ripe_advance, 0};
+            cutter->progress[one->body] = (sheet_progress){.is_fresh = true, .advance = last_advance};
         }
         one->stage = one->stage == from ? to : one->stage;
     }
@@ -135,7 +137,8 @@ static hssbem_body *take_cut(hssbem_cutter *cutter)
 
 static bool is_ripe(const sheet_progress *progress)
 {
-    return progress->is_fresh && (progress->advance >= ripe_advance || progress->quiet_seconds >= ripe_seconds);
+    const double wanted = progress->is_nearly_through ? last_advance : ripe_advance;
+    return progress->is_fresh && (progress->advance >= wanted || progress->quiet_seconds >= ripe_seconds);
 }
 
 static void set_aside(hssbem_cutter *cutter, uint32_t slot)

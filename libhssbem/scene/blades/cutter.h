@@ -28,6 +28,7 @@ typedef struct sheet_progress {
     bool is_fresh;
     double advance; /* This is in edges of the mesh. */
     double quiet_seconds;
+    bool is_nearly_through;
 } sheet_progress;
 
 typedef enum job_stage { JOB_IDLE, JOB_OWED, JOB_RUNNING, JOB_DONE } job_stage;

@@ -205,6 +205,16 @@ static void renew_bite(sunk_edge *edge, const sweep_site *site, bool meets_tissu
     edge->idle_slip = meets_tissue ? 0 : edge->idle_slip;
 }
 
+static void note_advance(const sweep_site *site, const sweep_result *swept, vec3 way)
+{
+    const double span = site->member->shape.mesh.mean_span;
+    sheet_progress *const progress = &site->cutter->progress[site->slot];
+    progress->advance += swept->advance / span;
+    progress->is_nearly_through =
+        swept->inside_count == 0 ||
+        hsb_collider_cast_ray(&site->member->shell, swept->middle, vec3_unit(way), span).triangle != HSB_NONE;
+}
+
 /* Returns whether it lies in a wound. */
 static bool follow_edge(hssbem_blade *blade, stroke *one, size_t k, const sweep_site *site)
 {
@@ -215,14 +225,13 @@ static bool follow_edge(hssbem_blade *blade, stroke *one, size_t k, const sweep_
     find_edge(blade, k, to);
     const sweep_result swept = hsb_front_sweep(&edge->front, site, from, to);
     const bool has_released = can_cut(blade) && hsb_stitches_release(site->scene, one->body, from, to);
-    /* Scissors wait until they have closed. */
-    if (site->cutter != NULL && blade->edge_count == 1) {
-        site->cutter->progress[one->body].advance += swept.advance / site->member->shape.mesh.mean_span;
-    }
     edge->is_blocked = swept.is_blocked;
     const vec3 place = swept.inside_count > 0 ? swept.middle : bite_position(&edge->grip, site->scene, SAFE);
     const double share = clamp(vec3_distance(place, to[0]) / vec3_distance(to[0], to[1]), 0, 1);
     const vec3 way = vec3_sub(point_between(to[0], to[1], share), point_between(from[0], from[1], share));
+    if (swept.advance > 0 && blade->edge_count == 1) { /* Scissors wait until they have closed. */
+        note_advance(site, &swept, way);
+    }
     renew_bite(edge, site, swept.has_cut || swept.is_blocked || has_released, place, way);
     remember(edge, site->member, to, place);
     return swept.is_in_wound;
