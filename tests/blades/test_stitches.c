@@ -2,11 +2,15 @@
 #include "blades/board.h"
 #include "model/model.h"
 
+/* Its cells are 5 mm. On the usual ones, three through its thickness, the stitched block is up to 10% too soft. */
 static hssbem_model *planned;
 
 static void plan_resection(void)
 {
-    build_block();
+    hssbem_builder *const builder =
+        make_builder(box_mesh(BLOCK_SIZE, 12, 10, 6), (organ_recipe){.poisson = 0.45, .anchored_below = -0.029});
+    ASSERT_OK(hssbem_model_build(builder, &whole_block));
+    hssbem_builder_destroy(builder);
     const double corners[12] = {0.003, -1, -1, 0.003, 1, -1, 0.003, 1, 1, 0.003, -1, 1};
     hssbem_mesh *sheet = NULL;
     ASSERT_OK(hssbem_mesh_create(4, corners, 2, (uint32_t[]){0, 1, 2, 0, 2, 3}, &sheet));
@@ -29,7 +33,7 @@ static board open_stitched(vec3 knife_position, hssbem_ties **stitches)
 
 static void load_end(const board *set, vec3 force)
 {
-    const vec3 share = vec3_scale(1.0 / 24, force);
+    const vec3 share = vec3_scale(1.0 / 77, force);
     for (uint32_t node = 0; node < whole_block->node_count; node++) {
         if (whole_block->node_positions[node].x > 0.029) {
             ASSERT_OK(hssbem_body_add_forces(set->body, 1, &node, XYZ(share)));
@@ -68,14 +72,14 @@ START_TEST(a_stitched_body_bends_and_stretches_as_the_whole_one_does)
 }
 END_TEST
 
-/* The knife is 2 mm off the plan, and the end is pulled. */
+/* The knife is about 1 mm off the plan, and the end is pulled. */
 START_TEST(it_opens_under_a_blade_within_the_step)
 {
     hssbem_ties *stitches = NULL;
-    board set = open_stitched((vec3){0.006, -0.03, -0.025}, &stitches);
+    board set = open_stitched((vec3){0.005, -0.03, -0.025}, &stitches);
     load_end(&set, (vec3){0.2, 0, 0});
     ASSERT_OK(hssbem_blade_set_switched_on(set.blade, 1));
-    move_knife(&set, (vec3){0.006, -0.022, -0.025});
+    move_knife(&set, (vec3){0.005, -0.022, -0.025});
     const double before = widest_gap(stitches);
     const size_t intact = hssbem_ties_intact_count(stitches);
     set.sent.y = -0.003;
