@@ -87,7 +87,8 @@ void move_tools(trial *run, vector by, double speed);
 /* What is held still must finish its steps, and then stay where it is. */
 void hold_still(trial *run);
 void demand_motion(trial *run, double least);
-/* With its loads, the tools and the other bodies taken away, all that the first body's anchors hold must return to rest. */
+/* With its loads, the tools and the other bodies taken away, all that the first body's anchors hold must return to
+ * rest. */
 void let_go(trial *run);
 
 #endif

@@ -1,4 +1,5 @@
-/* Nothing may cross, but for a blade that says that it is cutting. Since a scene in which nothing moved would pass that, tools must also keep up with their poses. */
+/* Nothing may cross, but for a blade that says that it is cutting. Since a scene in which nothing moved would pass
+ * that, tools must also keep up with their poses. */
 #include "trials/verdict.h"
 
 static const double MAX_VOLUME_CHANGE = 0.25;
@@ -52,7 +53,10 @@ static void judge_tool(trial *run, const trial_tool *tool)
     DEMAND_OK(run, hssbem_tool_get_pose(tool->tool, position, rotation));
     DEMAND_OK(run, hssbem_tool_get_force(tool->tool, force, NULL));
     for (size_t b = 0; b < run->body_count; b++) {
-        demand(run, hssbem_blade_is_in(tool->blade, run->bodies[b].body) || is_clear(tool, vector_at(position, 0), rotation, run->bodies[b].shape), "a tool is in body %zu", b);
+        demand(run,
+               hssbem_blade_is_in(tool->blade, run->bodies[b].body) ||
+                   is_clear(tool, vector_at(position, 0), rotation, run->bodies[b].shape),
+               "a tool is in body %zu", b);
     }
     const double push = length_of(vector_at(force, 0));
     const double lag = distance_between(vector_at(position, 0), tool->sent);

@@ -34,9 +34,8 @@ static void start_drag(viewer *app, int button, int modifiers)
     const hand_action first = app->holds_scalpel ? HAND_CUTTING : HAND_POKING;
     app->button = button;
     app->remark = NULL;
-    if (button != GLFW_MOUSE_BUTTON_MIDDLE &&
-        reach_out(&app->mouse, &app->organ, is_second ? HAND_GRASPING : first, eye_of(&app->lens),
-                  ray_through(&app->lens, app->pointer))) {
+    if (button != GLFW_MOUSE_BUTTON_MIDDLE && reach_out(&app->mouse, &app->organ, is_second ? HAND_GRASPING : first,
+                                                        eye_of(&app->lens), ray_through(&app->lens, app->pointer))) {
         app->set.top_stress = 0;
         wake(app);
     } else {

@@ -12,8 +12,8 @@
 #define NOTCH 0.25
 #define CLEARANCE 0.1
 #define SCALPEL_LENGTH 8.0 /* So is this. */
-#define LAG 0.06      /* in seconds: smooths the jumps of the mouse */
-#define FIRMNESS 30.0 /* of the grasp's springs, over that of the tissue under them */
+#define LAG 0.06           /* in seconds: smooths the jumps of the mouse */
+#define FIRMNESS 30.0      /* of the grasp's springs, over that of the tissue under them */
 
 hand read_hand(const arguments *given, const specimen *organ)
 {
@@ -76,7 +76,8 @@ static const uint32_t *find_spot(hand *mouse, vector eye, vector ray)
     if (hit == NULL) {
         return NULL;
     }
-    const uint32_t *const corners = hssbem_mesh_triangles(hssbem_model_mesh(hssbem_body_model(hit))) + 3 * (size_t)triangle;
+    const uint32_t *const corners =
+        hssbem_mesh_triangles(hssbem_model_mesh(hssbem_body_model(hit))) + 3 * (size_t)triangle;
     vector sum = {0};
     for (size_t k = 0; k < 3; k++) {
         sum = plus(sum, weights[k], direction_of(vector_at(mouse->found_normals, corners[k])));

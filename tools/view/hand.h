@@ -35,8 +35,8 @@ void free_hand(hand *mouse);
 
 /* Starts an action where a ray meets the organ. Returns whether it does. */
 bool reach_out(hand *mouse, const specimen *organ, hand_action action, vector eye, vector ray);
-/* The ball or the scalpel glides to where the ray meets the organ. A grasped point goes to the ray, and keeps its distance along
- * `back`. */
+/* The ball or the scalpel glides to where the ray meets the organ. A grasped point goes to the ray, and keeps its
+ * distance along `back`. */
 void aim_hand(hand *mouse, vector eye, vector ray, vector back);
 /* Presses deeper, or takes the grasped point farther along the ray, by so many notches of the wheel. */
 void push_hand(hand *mouse, double notches, vector ray);

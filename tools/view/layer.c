@@ -14,7 +14,8 @@ static layer empty_layer(const hssbem_mesh *mesh)
                    .corner_count = (GLsizei)corner_count};
     glGenVertexArrays(1, &drawn.array);
     glBindVertexArray(drawn.array);
-    drawn.corner_buffer = create_buffer(GL_ELEMENT_ARRAY_BUFFER, corner_count * sizeof(uint32_t), hssbem_mesh_triangles(mesh));
+    drawn.corner_buffer =
+        create_buffer(GL_ELEMENT_ARRAY_BUFFER, corner_count * sizeof(uint32_t), hssbem_mesh_triangles(mesh));
     drawn.buffer = create_buffer(GL_ARRAY_BUFFER, 0, NULL);
     feed_attribute(POSITION_ATTRIBUTE, 3, VERTEX_WIDTH, 0);
     feed_attribute(NORMAL_ATTRIBUTE, 3, VERTEX_WIDTH, 3);

@@ -103,7 +103,8 @@ static void say_control(cursor *at, const char *control, const char *effect, boo
 static void say_help(cursor at, const viewer *app)
 {
     cursor above = moved(at, 0, -LEADING);
-    say_control(&above, "left button", app->holds_scalpel ? "cut" : "poke", app->mouse.action == HAND_POKING || app->mouse.action == HAND_CUTTING);
+    say_control(&above, "left button", app->holds_scalpel ? "cut" : "poke",
+                app->mouse.action == HAND_POKING || app->mouse.action == HAND_CUTTING);
     say_control(&above, "right button", "grasp", app->mouse.action == HAND_GRASPING);
     say_control(&above, "drag beside it", "orbit, pan", false);
     say_control(&above, "wheel", app->mouse.action == HAND_AWAY ? "zoom" : "depth", false);

@@ -73,7 +73,8 @@ static void send_modes(stage *set, const hssbem_model *model, size_t most)
     free(texels);
 }
 
-/* An anchor is marked with 1, and a node of a wound with -1. Those are the nodes that share their place with another. */
+/* An anchor is marked with 1, and a node of a wound with -1. Those are the nodes that share their place with another.
+ */
 static void mark_nodes(stage *set, const specimen *organ)
 {
     const size_t count = hssbem_model_node_count(organ->model);

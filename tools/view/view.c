@@ -11,7 +11,8 @@ static const option_entry options[] = {
     {"view", "X,Y,Z", "the direction from the organ to the eye, at first"},
     {"size", "WIDTH,HEIGHT", "of the window (1100,750)"},
     {"picture", "PNG", "the name that the key P numbers its pictures after (view.png)"},
-    {NULL, NULL, "The left button pokes, or cuts after the key C, and the right one grasps. The window lists the keys."},
+    {NULL, NULL,
+     "The left button pokes, or cuts after the key C, and the right one grasps. The window lists the keys."},
     {0},
 };
 

@@ -122,7 +122,8 @@ bool hsb_bite_judge(bite *of, const hssbem_scene *scene, const constraint_row *r
         const scene_body *const member = &scene->bodies[of->body];
         const vec3 moved = bite_mean(of, hsb_body_finish_displacements(member->body));
         const double stretch = stretch_spans * member->shape.mesh.mean_span;
-        of->slip = greater(of->slip + row->targets[0] - stretch - vec3_dot(of->heading, moved) - compliance_of(of, scene) * limit, 0);
+        of->slip = greater(
+            of->slip + row->targets[0] - stretch - vec3_dot(of->heading, moved) - compliance_of(of, scene) * limit, 0);
         of->is_sliding = of->slip > 0;
     } else {
         of->is_sliding = size > breakaway * limit;

@@ -1,6 +1,6 @@
-/* An edge is a row of points, each of which is taken back to the material that it is in. When one has gone the width of a strip
- * beyond every wound, whether that has arrived or not, a strip joins the row to the front. So an edge that rests, or
- * goes back along its own slit, adds nothing. */
+/* An edge is a row of points, each of which is taken back to the material that it is in. When one has gone the width of
+ * a strip beyond every wound, whether that has arrived or not, a strip joins the row to the front. So an edge that
+ * rests, or goes back along its own slit, adds nothing. */
 #include "scene/blades/sweep.h"
 
 #include "mesh/queries.h"
@@ -31,7 +31,8 @@ void hsb_front_start(cut_front *front, const scene_body *member, const vec3 ends
 {
     const double length = vec3_distance(ends[0], ends[1]);
     const double strip = greater(strip_share * member->shape.mesh.mean_span, length / (2 * (MAX_EDGE_POINTS - 1)));
-    *front = (cut_front){.strip = strip, .count = 1 + (size_t)clamp(ceil(length / (2 * strip)), 1, MAX_EDGE_POINTS - 1)};
+    *front =
+        (cut_front){.strip = strip, .count = 1 + (size_t)clamp(ceil(length / (2 * strip)), 1, MAX_EDGE_POINTS - 1)};
     find_points(front, member, ends, front->points);
 }
 
