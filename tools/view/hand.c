@@ -93,18 +93,44 @@ static double distance_from_spot(const hand *mouse, const specimen *organ, size_
     return length_of(plus(plus(rest, 1, vector_at(mouse->found_displacements, node)), -1, mouse->spot));
 }
 
+/* Returns each node's distance from the spot. On an organ that has been cut it is along the edges, so that a grasp
+ * takes only one lip of a wound. */
+static double *measure_patch(const hand *mouse, const specimen *organ, const uint32_t corners[3])
+{
+    const hssbem_mesh *const mesh = hssbem_model_mesh(organ->model);
+    const uint32_t *const ends = hssbem_mesh_triangles(mesh);
+    const bool is_cut = organ->model != organ->whole;
+    double *const distances = ALLOCATE(hssbem_mesh_vertex_count(mesh), double);
+    for (size_t node = 0; node < hssbem_mesh_vertex_count(mesh); node++) {
+        const bool is_corner = node == corners[0] || node == corners[1] || node == corners[2];
+        distances[node] = is_corner || !is_cut ? distance_from_spot(mouse, organ, node) : HUGE_VAL;
+    }
+    for (bool has_shrunk = is_cut; has_shrunk;) {
+        has_shrunk = false;
+        for (size_t k = 0; k < 3 * hssbem_mesh_triangle_count(mesh); k++) {
+            const uint32_t from = ends[k - k % 3 + (k + 1) % 3];
+            const double way = distances[from] + distance_between(vector_at(hssbem_mesh_positions(mesh), from),
+                                                                  vector_at(hssbem_mesh_positions(mesh), ends[k]));
+            has_shrunk |= way < distances[ends[k]];
+            distances[ends[k]] = fmin(distances[ends[k]], way);
+        }
+    }
+    return distances;
+}
+
 /* The springs fade towards the rim of the patch, which leaves no crease. On a coarse mesh the patch grows to hold the
  * triangle. */
 static void hold_patch(hand *mouse, const specimen *organ, const uint32_t corners[3])
 {
+    double *const distances = measure_patch(mouse, organ, corners);
     double reach = 2 * mouse->radius;
     for (size_t k = 0; k < 3; k++) {
-        reach = fmax(reach, 2 * distance_from_spot(mouse, organ, corners[k]));
+        reach = fmax(reach, 2 * distances[corners[k]]);
     }
     const uint32_t *const anchors = hssbem_model_anchors(organ->model);
     size_t next_anchor = 0;
     for (uint32_t node = 0; node < hssbem_model_node_count(organ->model); node++) {
-        const double share = distance_from_spot(mouse, organ, node) / reach;
+        const double share = distances[node] / reach;
         if (next_anchor < hssbem_model_anchor_count(organ->model) && anchors[next_anchor] == node) {
             next_anchor++;
         } else if (share < 1) {
@@ -113,6 +139,7 @@ static void hold_patch(hand *mouse, const specimen *organ, const uint32_t corner
                 pow(1 - share, 4) * FIRMNESS * hssbem_model_young(organ->model) / reach;
         }
     }
+    free(distances);
 }
 
 static void press_to(hand *mouse, double depth)
