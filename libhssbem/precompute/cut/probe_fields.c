@@ -46,16 +46,17 @@ static void integrate_faces(const wound *cut, const gauge_set *probes, double *a
 
 static mat3 own_field(const wound *cut, const double *areas, size_t probe, mat3 integral)
 {
+    const size_t place = cut->vertices[probe].place;
     double nearest = HUGE_VAL;
     for (size_t v = 0; v < cut->boundary.vertex_count; v++) {
         const vec3 offset = vec3_sub(cut->boundary.vertices[v], cut->boundary.vertices[probe]);
-        if (areas[v] > 0 && v != probe) {
+        if (areas[v] > 0 && v != place) {
             const mat3 field = kelvin(cut->poisson, offset);
             integral = mat3_add_scaled(&integral, -areas[v], &field);
             nearest = lesser(nearest, vec3_length(offset));
         }
     }
-    mat3 field = mat3_scale(1 / areas[probe], &integral);
+    mat3 field = mat3_scale(1 / areas[place], &integral);
     double values[3];
     mat3 axes;
     hsb_small_eigen(matrix_view((double *)&field, 3, 3), values, matrix_view((double *)&axes, 3, 3));
@@ -67,19 +68,26 @@ static mat3 own_field(const wound *cut, const double *areas, size_t probe, mat3 
     return field;
 }
 
-static hssbem_status add_own_fields(const wound *cut, const uint32_t *vertices, const vec3 *samples, arena *scratch,
-                                    matrix fields)
+static hssbem_status add_fields(const wound *cut, size_t count, const uint32_t *vertices, const vec3 *samples,
+                                arena *scratch, matrix fields)
 {
-    const size_t count = fields.columns / 3;
+    const size_t probe_count = fields.columns / 3;
+    const size_t first = count - probe_count;
     double *const areas = HSB_ALLOCATE(scratch, cut->boundary.vertex_count, double);
-    mat3 *const integrals = HSB_ALLOCATE(scratch, count, mat3);
+    mat3 *const integrals = HSB_ALLOCATE(scratch, probe_count, mat3);
     const wound_cells no_cells = {0};
     gauge_set probes;
-    HSB_TRY(hsb_make_gauges(cut->poisson, count, samples, &no_cells, 0, scratch, &probes));
+    HSB_TRY(hsb_make_gauges(cut->poisson, probe_count, samples + first, &no_cells, 0, scratch, &probes));
     integrate_faces(cut, &probes, areas, integrals);
-    for (size_t probe = 0; probe < count; probe++) {
-        const mat3 field = own_field(cut, areas, vertices[probe], integrals[probe]);
-        add_block(&field, fields, probe, probe);
+    for (size_t probe = first; probe < count; probe++) {
+        const mat3 own = own_field(cut, areas, vertices[probe], integrals[probe - first]);
+        for (size_t i = 0; i < count; i++) {
+            /* Two slits that touch at a point have a stack each there, on shares of the faces that lie side by side. */
+            const mat3 field = cut->vertices[vertices[i]].place == cut->vertices[vertices[probe]].place
+                                   ? mat3_scale(i == probe ? 1 : 0.5, &own)
+                                   : kelvin(cut->poisson, vec3_sub(samples[i], samples[probe]));
+            add_block(&field, fields, i, probe - first);
+        }
     }
     return HSSBEM_OK;
 }
@@ -87,18 +95,8 @@ static hssbem_status add_own_fields(const wound *cut, const uint32_t *vertices, 
 hssbem_status hsb_add_probe_fields(const wound *cut, size_t count, const uint32_t *vertices, const vec3 *samples,
                                    matrix fields)
 {
-    const size_t first = count - fields.columns / 3;
-    for (size_t probe = first; probe < count; probe++) {
-        for (size_t i = 0; i < count; i++) {
-            if (i != probe) {
-                const mat3 field = kelvin(cut->poisson, vec3_sub(samples[i], samples[probe]));
-                add_block(&field, fields, i, probe - first);
-            }
-        }
-    }
     arena scratch = {0};
-    const hssbem_status status = add_own_fields(cut, vertices + first, samples + first, &scratch,
-                                                matrix_point_rows(fields, first, count - first));
+    const hssbem_status status = add_fields(cut, count, vertices, samples, &scratch, fields);
     hsb_arena_free(&scratch);
     return status;
 }

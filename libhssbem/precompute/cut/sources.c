@@ -275,7 +275,7 @@ static hssbem_status list_samples(source_work *work)
     HSB_TRY(hsb_arena_status(&work->scratch));
     for (uint32_t v = 0; v < cut->boundary.vertex_count; v++) {
         if (!cut->vertices[v].is_outer &&
-            (v < cut->part->point_count || (v >= cut->former_count && cut->vertices[v].place == v))) {
+            (v < cut->part->point_count || (v >= cut->former_count && cut->vertices[v].stack == v))) {
             work->samples[work->sample_count] = sample_of(cut, v);
             work->sampled[work->sample_count++] = v;
         }

@@ -17,9 +17,9 @@ hssbem_status hsb_find_unknowns(const wound *cut, arena *owner, wound_unknowns *
         found->jump_count = found->count;
         for (uint32_t v = (uint32_t)cut->former_count; v < cut->boundary.vertex_count; v++) {
             const wound_vertex *const vertex = &cut->vertices[v];
-            const bool has_probe = !vertex->is_outer && vertex->place >= cut->former_count;
-            if (kind == (has_probe && vertex->place == v ? 2 : (size_t)vertex->is_anchor)) {
-                found->probes[v - cut->former_count] = has_probe ? vertex->place : HSB_NONE;
+            const bool has_probe = !vertex->is_outer && vertex->stack >= cut->former_count;
+            if (kind == (has_probe && vertex->stack == v ? 2 : (size_t)vertex->is_anchor)) {
+                found->probes[v - cut->former_count] = has_probe ? vertex->stack : HSB_NONE;
                 found->slots[v - cut->former_count] = (uint32_t)found->count;
                 found->vertices[found->count++] = v;
             }

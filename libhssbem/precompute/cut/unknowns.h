@@ -1,7 +1,7 @@
 /* The unknowns that a wound's new vertices bring, three for each, and how the vertices' displacements follow from them.
  *
  * Most are jumps: how far a vertex moves beyond what its parents give it. The Galerkin system does not know where the
- * two faces of a slit are, but only how far apart. So one copy at each new place on a slit is a probe instead. Its
+ * two faces of a slit are, but only how far apart. So one copy in each new stack within a slit is a probe instead. Its
  * unknown is its whole displacement, which is read inside the material, and the other copies jump from it. */
 #ifndef HSB_PRECOMPUTE_CUT_UNKNOWNS_H
 #define HSB_PRECOMPUTE_CUT_UNKNOWNS_H

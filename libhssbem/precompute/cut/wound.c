@@ -187,6 +187,20 @@ static void inherit(const wound_search *work, wound_vertex *vertex)
     }
 }
 
+static void join_stacks(const wound_search *work, const uint32_t *places, uint32_t *stacks)
+{
+    const wound *const found = work->found;
+    for (size_t t = 0; t < found->visible_triangle_count; t++) {
+        for (size_t k = 0; k < 9 && found->tractions[t] == HSB_NONE; k++) {
+            const uint32_t twin = work->triangle_numbers[work->cut->mesh->twins[work->mesh_triangles[t]]];
+            const uint32_t pair[2] = {work->triangles[t].corners[k / 3], work->triangles[twin].corners[k % 3]};
+            if (places[pair[0]] == places[pair[1]]) {
+                sets_merge(stacks, pair[0], pair[1]);
+            }
+        }
+    }
+}
+
 static hssbem_status describe_vertices(const wound_search *work)
 {
     wound *const found = work->found;
@@ -194,12 +208,14 @@ static hssbem_status describe_vertices(const wound_search *work)
     wound_vertex *const vertices = found->vertices;
     const uint32_t *const places = hsb_first_copies(shape->vertex_count, shape->vertices, work->owner);
     double *const largest = HSB_ALLOCATE(work->owner, shape->vertex_count, double);
+    uint32_t *const stacks = sets_allocate(work->owner, shape->vertex_count);
     HSB_TRY(hsb_arena_status(work->owner));
+    join_stacks(work, places, stacks);
     for (size_t k = 0; k < 3 * shape->triangle_count; k++) {
         const uint32_t *const corners = shape->triangles[k / 3].corners;
         const uint32_t v = corners[k % 3];
         const double area = vec3_length(surface_area_normal(shape, k / 3));
-        vertices[places[v]].is_outer |= found->tractions[k / 3] != HSB_NONE;
+        vertices[sets_find(stacks, v)].is_outer |= found->tractions[k / 3] != HSB_NONE;
         vertices[v].is_on_border |= size_max(corners[0], size_max(corners[1], corners[2])) >= found->former_count;
         vertices[v].triangle = area > largest[v] ? (uint32_t)(k / 3) : vertices[v].triangle;
         largest[v] = fmax(largest[v], area);
@@ -207,7 +223,8 @@ static hssbem_status describe_vertices(const wound_search *work)
     for (size_t v = 0; v < shape->vertex_count; v++) {
         vertices[v].place = places[v];
         vertices[v].triangle = largest[v] > 0 ? vertices[v].triangle : HSB_NONE;
-        vertices[v].is_outer = vertices[places[v]].is_outer;
+        vertices[v].stack = sets_find(stacks, (uint32_t)v);
+        vertices[v].is_outer = vertices[vertices[v].stack].is_outer;
         vertices[v].is_anchor = v >= found->part->free_count && v < found->part->point_count;
         if (v >= found->former_count) {
             inherit(work, &vertices[v]);

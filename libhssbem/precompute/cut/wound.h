@@ -7,11 +7,12 @@
 typedef struct wound_vertex {
     uint32_t node;  /* A hidden vertex has HSB_NONE. */
     uint32_t place; /* This is the first vertex that lies where it does. */
+    uint32_t stack; /* This is the first of the copies there that the faces of slits part it from, or itself. */
     uint32_t piece;
     uint32_t triangle; /* This is its largest, or HSB_NONE on an inner shell. */
     bool is_anchor;
     bool is_torn;         /* It is an anchor of the part, but a free point of its piece. */
-    bool is_outer;        /* A triangle that has a traction touches its place. The other places lie on slits. */
+    bool is_outer;        /* A triangle that has a traction touches its stack. The other stacks lie within slits. */
     bool is_on_border;    /* It is new, or its hat function has changed. */
     vertex_origin origin; /* Only a new one has parents, and these are vertices too. */
 } wound_vertex;
