@@ -23,6 +23,7 @@ static const double CLEARANCE = 0.015;
 static const double CUTTING_FORCE = 0.05;
 static const double SPEED = 0.04;
 static const double OPEN_JAW = 0.022;
+static const double CLOSED_JAW = 0.003;
 static const double GRIP_FORCE = 0.02;
 static const vector UP = {0, 1, 0};
 static const vector FRONT = {0, 0, 1};
@@ -189,7 +190,8 @@ static hssbem_status move_grasper(const resection *op, vector by)
 static hssbem_status take_hold(const resection *op)
 {
     double squeeze = 0;
-    for (double opening = OPEN_JAW; opening > 0.003 && squeeze < GRIP_FORCE; opening -= SPEED * op->seconds / 2) {
+    double opening = OPEN_JAW;
+    while (opening > CLOSED_JAW && squeeze < GRIP_FORCE) {
         double forces[2][3];
         TRY(open_grasper(op->grasper, opening));
         TRY(move_grasper(op, (vector){0}));
@@ -197,6 +199,7 @@ static hssbem_status take_hold(const resection *op)
         TRY(hssbem_tool_get_part_force(op->grasper, LEFT_JAW, forces[0], NULL));
         TRY(hssbem_tool_get_part_force(op->grasper, RIGHT_JAW, forces[1], NULL));
         squeeze = fmin(length_of(vector_at(forces[0], 0)), length_of(vector_at(forces[1], 0)));
+        opening -= SPEED * op->seconds / 2;
     }
     return hssbem_grasp_attach(op->grasp);
 }

@@ -74,6 +74,26 @@ START_TEST(a_blunt_blade_and_the_back_of_a_sharp_one_only_push)
 }
 END_TEST
 
+/* It is a plate of 0.4 by 8 mm, with its edge along the side towards +y. */
+START_TEST(a_mesh_cuts_with_its_edge)
+{
+    board set = open_board(whole_block, BEFORE_BLOCK, NEVER);
+    hssbem_blade_destroy(set.blade);
+    ASSERT_OK(hssbem_scene_remove_tool(set.scene, set.knife));
+    hssbem_tool_destroy(set.knife);
+    hssbem_mesh *const plate = box_mesh((vec3){0.0004, 0.008, KNIFE_LENGTH}, 1, 1, 1);
+    set.knife = mesh_tool(shifted_mesh(plate, (vec3){0, -0.004, KNIFE_LENGTH / 2}), HSSBEM_MESH_SOLID);
+    ASSERT_OK(hssbem_scene_add_tool(set.scene, set.knife));
+    ASSERT_OK(hssbem_blade_create(set.scene, set.knife, 0, (double[3]){0}, (double[]){0, 0, KNIFE_LENGTH},
+                                  CUTTING_FORCE, &set.blade));
+    move_knife(&set, BEYOND_BLOCK);
+    ck_assert(!hssbem_blade_is_in(set.blade, set.body));
+    ck_assert_double_eq_tol(set.largest_force, CUTTING_FORCE, 0.3 * CUTTING_FORCE);
+    ck_assert_double_eq_tol(summarize_sheet(&set).area, SLIT_AREA, 0.1 * SLIT_AREA);
+    close_board(&set);
+}
+END_TEST
+
 /* The body is turned and shifted, and the knife crosses it in two steps. */
 START_TEST(a_cautery_sweeps_the_mesh_of_a_posed_body_with_no_force)
 {
@@ -309,6 +329,7 @@ void add_tests(TCase *tests)
     tcase_add_unchecked_fixture(tests, build_block, destroy_block);
     tcase_add_test(tests, it_dents_below_its_force_and_cuts_at_it);
     tcase_add_loop_test(tests, a_blunt_blade_and_the_back_of_a_sharp_one_only_push, 0, 2);
+    tcase_add_test(tests, a_mesh_cuts_with_its_edge);
     tcase_add_test(tests, a_cautery_sweeps_the_mesh_of_a_posed_body_with_no_force);
     tcase_add_test(tests, the_sheet_of_a_bent_body_is_the_material_that_was_passed);
     tcase_add_loop_test(tests, a_blade_that_rests_or_is_drawn_out_cuts_no_more, 0, 2);
