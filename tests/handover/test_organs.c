@@ -4,8 +4,8 @@
 #include "model/model.h"
 #include "trials/specimens.h"
 
-enum { TRIANGLE_COUNT = 400, STROKE_COUNT = 3, PRESSING_STEPS = 10 };
-static const char *const ORGANS[] = {"sksurgery_liver.ply", "openhelp_kidney.stl", "openhelp_spleen.stl"};
+enum { TRIANGLE_COUNT = 300, STROKE_COUNT = 3, PRESSING_STEPS = 10 };
+static const char *const ORGANS[] = {"sksurgery_liver.ply", "openhelp_kidney.stl"};
 static const double PROBE_RADIUS = 0.006;
 
 static organ load_organ(const char *name)

@@ -114,3 +114,36 @@ vec3 mean_beyond(const organ *o, const vec3 *values, double x)
     }
     return vec3_scale(1 / count, sum);
 }
+
+static organ make_small_block(hssbem_scene *scene, double y, double anchored_below)
+{
+    return add_block(scene, (vec3){-1, y - 0.5, -0.5}, (vec3){1, y + 0.5, 0.5}, (vec3){3, 2, 2}, 0.3, anchored_below);
+}
+
+ward make_ward(void)
+{
+    ward r = {.set = make_stage(make_small_block(NULL, 0, -1), sphere_tool(0.2))};
+    r.other = make_small_block(r.set.scene, 2, -1);
+    ASSERT_OK(hssbem_body_add_forces(r.other.body, 1, nodes_nearest(&r.other, (vec3){1, 2, 0}), (double[]){0, 0, 5}));
+    move_tool(&r.set, (vec3){1.3, 0, 0}, 1);
+    move_tool(&r.set, (vec3){1.1, 0.02, 0}, 2);
+    return r;
+}
+
+void destroy_ward(ward *r)
+{
+    destroy_stage(&r->set);
+    destroy_organ(&r->other);
+}
+
+void assert_same_bits(const ward *first, const ward *second)
+{
+    const organ *const pairs[2][2] = {{&first->set.subject, &second->set.subject}, {&first->other, &second->other}};
+    for (size_t k = 0; k < 2; k++) {
+        read_answer(pairs[k][0]);
+        read_answer(pairs[k][1]);
+        ck_assert_double_gt(largest_displacement(pairs[k][0]), 0);
+        ck_assert_uint_eq(pairs[k][0]->count, pairs[k][1]->count);
+        ck_assert_mem_eq(pairs[k][0]->displacements, pairs[k][1]->displacements, pairs[k][0]->count * sizeof(vec3));
+    }
+}

@@ -38,4 +38,15 @@ double widest_gape(const organ *o);
 /* The mean displacement of the nodes beyond some x. */
 vec3 mean_beyond(const organ *o, const vec3 *values, double x);
 
+/* A ball presses on a small block, and another block stands by. */
+typedef struct ward {
+    stage set;
+    organ other;
+} ward;
+
+ward make_ward(void);
+void destroy_ward(ward *r);
+/* Reads the answers of both. */
+void assert_same_bits(const ward *first, const ward *second);
+
 #endif
