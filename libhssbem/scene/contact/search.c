@@ -153,6 +153,17 @@ static scene_contact *follow(hssbem_scene *scene, const scene_contact *old)
     return heir != NULL ? heir : hsb_contacts_put(found, &made);
 }
 
+/* A narrow triangle, such as a cut leaves, tilts as easily as an even one of twice its shortest edge. */
+static double tilting_span(const scene_body *member, const simplex_pair *pair)
+{
+    double span = pair_span(pair);
+    for (size_t k = 0; pair->counts[0] == 3 && k < 3; k++) {
+        const vec3 *const rest = member->rest.vertices;
+        span = lesser(span, 2 * vec3_distance(rest[pair->vertices[k]], rest[pair->vertices[(k + 1) % 3]]));
+    }
+    return span;
+}
+
 /* The closest point of a triangle to a round tool runs away from a force on it, by the radius times the tilt. So a
  * contact stays on its own point of the tissue, and goes only so much of the way that it cannot overshoot. */
 static void follow_round_tool(hssbem_scene *scene, const scene_contact *old)
@@ -160,11 +171,11 @@ static void follow_round_tool(hssbem_scene *scene, const scene_contact *old)
     const scene_body *const member = &scene->bodies[old->ends[0].body];
     const tool_part *const part = &scene->tools[old->tool]->parts[old->part];
     scene_contact made = *old;
-    const double span = pair_span(&made.pair);
     proximity near;
-    if (!hsb_pair_is_near(&made.pair, span, &near)) {
+    if (!hsb_pair_is_near(&made.pair, pair_span(&made.pair), &near)) {
         return;
     }
+    const double span = tilting_span(member, &made.pair);
     const double gain = tilting_compliance * part->shell.radius * contact_push(old) /
                         (hsb_body_young(member->body) * span * span * span);
     for (size_t k = 0; k < made.pair.counts[0]; k++) {
