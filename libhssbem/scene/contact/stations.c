@@ -10,6 +10,9 @@ enum { MAX_STATIONS = 128 };
 /* A shape is small if it reaches no farther than this share of an edge. */
 static const double small_reach = 0.25;
 
+/* A triangle whose normal has less than this cosine to a footprint's is on another wall, as of a wound. */
+static const double same_wall_cosine = 0.25;
+
 /* A force has relaxed once it is within this share of where it will end. */
 static const double slight_relaxation = 1e-3;
 
@@ -31,6 +34,11 @@ static size_t nearest_station(const pressing_part *on, vec3 position)
     return along > 0 ? size_min((size_t)(along * (double)on->last_station + 0.5), on->last_station) : 0;
 }
 
+static bool is_on_part(const scene_contact *contact, const pressing_part *on)
+{
+    return contact->tool == on->tool && contact->part == on->part && contact->ends[0].body == on->body;
+}
+
 static void recall(const contact_list *solved, pressing_part *on)
 {
     for (size_t i = 0; i <= on->last_station; i++) {
@@ -38,10 +46,16 @@ static void recall(const contact_list *solved, pressing_part *on)
         on->old[i] = NULL;
     }
     for (const scene_contact *old = solved->items; old < solved->items + solved->count; old++) {
-        if (old->tool == on->tool && old->part == on->part && old->ends[0].body == on->body) {
+        if (old->print != NULL && is_on_part(old, on)) {
+            on->old[old->station] = old;
+        }
+    }
+    for (const scene_contact *old = solved->items; old < solved->items + solved->count; old++) {
+        if (is_on_part(old, on)) {
             const size_t i = old->print != NULL ? old->station : nearest_station(on, old->position);
-            on->forces[i] += contact_push(old);
-            on->old[i] = old->print != NULL ? old : on->old[i];
+            const bool is_elsewhere =
+                on->old[i] != NULL && vec3_dot(old->normal, on->old[i]->normal) < same_wall_cosine;
+            on->forces[i] += is_elsewhere ? 0 : contact_push(old);
         }
     }
 }
@@ -89,8 +103,8 @@ static void add_contact(hssbem_scene *scene, const pressing_part *on, size_t i, 
 static void relieve_triangles(const contact_list *found, const pressing_part *on, size_t i, const footprint *print)
 {
     for (scene_contact *other = found->items; print->bears_all && other < found->items + found->count; other++) {
-        if (other->print == NULL && other->tool == on->tool && other->part == on->part &&
-            other->ends[0].body == on->body && nearest_station(on, other->position) == i) {
+        if (other->print == NULL && is_on_part(other, on) && nearest_station(on, other->position) == i &&
+            -vec3_dot(other->normal, print->axis) >= same_wall_cosine) {
             other->force = (vec3){0, 0, 0};
         }
     }
