@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/cholesky.h"
 #include "base/lapack.h"
 #include "base/mat3.h"
 #include "base/status.h"
@@ -154,6 +155,45 @@ hssbem_status hsb_find_fields(field_work *work)
                                .works = works.data};
     choose_split(made, work->job->tolerance, facts);
     return split_off(work, amounts);
+}
+
+hssbem_status hsb_bound_cell_shapes(const field_work *work, matrix shapes)
+{
+    const size_t size = shapes.columns;
+    arena *const scratch = work->scratch;
+    const matrix loads = matrix_allocate(scratch, ROWS_PER_POINT * work->part->free_count, MAX_MODES);
+    const matrix modes = matrix_allocate(scratch, loads.rows, MAX_MODES);
+    const matrix factor = matrix_allocate(scratch, size, size);
+    const matrix works = matrix_allocate(scratch, size, MAX_MODES);
+    const matrix solved = matrix_allocate(scratch, size, MAX_MODES);
+    matrix vectors = matrix_allocate(scratch, MAX_MODES, MAX_MODES);
+    HSB_TRY(hsb_arena_status(scratch));
+    for (size_t k = 0; k < MAX_MODES * work->part->free_count; k++) {
+        const size_t point = k % work->part->free_count;
+        const size_t mode = k / work->part->free_count;
+        const mat3 *const transposed = (const mat3 *)work->transforms + point;
+        const mat3 inverse = mat3_dual(transposed);
+        matrix_add_vector(loads, point, mode, 1, mat3_apply(transposed, matrix_vector(work->loads, point, mode)));
+        matrix_add_vector(modes, point, mode, 1, mat3_apply(&inverse, matrix_vector(work->shapes, point, mode)));
+    }
+    memcpy(factor.data, work->made->cells.stiffness, size * size * sizeof(double));
+    HSB_TRY(hsb_factor_definite(factor, &(thread_pool){0}));
+    hsb_multiply(1, free_rows(work, shapes), TRANSPOSED, loads, AS_IS, 0, works);
+    hsb_matrix_copy(works, solved);
+    hsb_solve_lower(FROM_LEFT, factor, AS_IS, solved);
+    hsb_gram(1, solved, TRANSPOSED, 0, vectors);
+    double shares[MAX_MODES];
+    HSB_TRY(hsb_eigen(vectors, shares));
+    for (vectors.columns = 0; vectors.columns < MAX_MODES && shares[vectors.columns] > 1; vectors.columns++) {
+        shares[vectors.columns] = 1 - 1 / sqrt(shares[vectors.columns]);
+    }
+    const matrix excess = matrix_columns(solved, 0, vectors.columns);
+    const matrix moved = matrix_columns(loads, 0, vectors.columns);
+    hsb_multiply(1, works, AS_IS, vectors, AS_IS, 0, excess);
+    hsb_matrix_scale(NULL, excess, shares);
+    hsb_multiply(1, modes, AS_IS, vectors, AS_IS, 0, moved);
+    hsb_multiply(-1, moved, AS_IS, excess, TRANSPOSED, 1, free_rows(work, shapes));
+    return HSSBEM_OK;
 }
 
 void hsb_interleave(const packed_hss *layout, matrix from, float *to)

@@ -24,6 +24,10 @@ typedef struct field_work {
  * Errors: MEMORY. */
 hssbem_status hsb_find_fields(field_work *work);
 
+/* The cells may not take more than all of a mode's compliance, or the remainder would be negative. Where errors have
+ * made them, this shrinks their shapes, which are not scaled, along that mode. Errors: MEMORY, BAD_MESH. */
+hssbem_status hsb_bound_cell_shapes(const field_work *work, matrix shapes);
+
 /* Lays the fields out for the compliance, once that is packed. Errors: MEMORY. */
 hssbem_status hsb_store_fields(const field_work *work);
 

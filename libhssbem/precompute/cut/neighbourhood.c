@@ -15,8 +15,7 @@ static void find_remoteness(const wound *cut, double reach, double *remoteness)
         for (size_t other = cut->former_count; other < shape->vertex_count; other++) {
             square = lesser(square, vec3_squared_distance(shape->vertices[v], shape->vertices[other]));
         }
-        const double edge = t != HSB_NONE ? sqrt(4 / sqrt(3) * vec3_length(surface_area_normal(shape, t))) : 0;
-        remoteness[v] = t == HSB_NONE ? HUGE_VAL : sqrt(square) / (reach * edge);
+        remoteness[v] = t == HSB_NONE ? HUGE_VAL : sqrt(square) / (reach * wound_edge_at(cut, v));
         /* What fills a hidden shell is known only by its answers to forces, so no field may move a shell. */
         if (cut->vertices[v].is_on_border || (wound_vertex_is_hidden(cut, v) && t != HSB_NONE)) {
             remoteness[v] = fmin(remoteness[v], 1);

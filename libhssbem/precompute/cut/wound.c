@@ -233,6 +233,18 @@ static hssbem_status describe_vertices(const wound_search *work)
     return HSSBEM_OK;
 }
 
+/* A probe's field is rough at the former vertices that lie within an edge of it, though they be on another face. */
+static void widen_border(const wound *found)
+{
+    const surface *const shape = &found->boundary;
+    for (size_t v = 0; v < found->part->point_count; v++) {
+        const double edge = wound_edge_at(found, v);
+        for (size_t other = found->former_count; other < shape->vertex_count; other++) {
+            found->vertices[v].is_on_border |= vec3_squared_distance(shape->vertices[v], shape->vertices[other]) < edge * edge;
+        }
+    }
+}
+
 /* At the front of a slit the normals cancel, so that it stays closed there. */
 static hssbem_status open_kerf(wound *found, arena *owner)
 {
@@ -396,6 +408,7 @@ hssbem_status hsb_find_wound(const hssbem_model *former, size_t part, const hssb
         HSB_TRY(refuse_hidden_cuts(found));
     }
     HSB_TRY(describe_vertices(&work));
+    widen_border(found);
     HSB_TRY(open_kerf(found, owner));
     HSB_TRY(find_pieces(found, owner));
     mark_slits(&work);

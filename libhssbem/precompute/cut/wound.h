@@ -13,7 +13,7 @@ typedef struct wound_vertex {
     bool is_anchor;
     bool is_torn;         /* It is an anchor of the part, but a free point of its piece. */
     bool is_outer;        /* A triangle that has a traction touches its stack. The other stacks lie within slits. */
-    bool is_on_border;    /* It is new, or its hat function has changed. */
+    bool is_on_border;    /* It is new, or lies beside a new one. */
     vertex_origin origin; /* Only a new one has parents, and these are vertices too. */
 } wound_vertex;
 
@@ -47,6 +47,13 @@ rigid_modes hsb_piece_anchor_modes(const wound *cut, size_t piece);
 static inline size_t wound_new_count(const wound *cut)
 {
     return cut->boundary.vertex_count - cut->former_count;
+}
+
+/* It is that of an equilateral triangle as large as the vertex's largest, or 0 if it has none. */
+static inline double wound_edge_at(const wound *cut, size_t vertex)
+{
+    const uint32_t t = cut->vertices[vertex].triangle;
+    return t != HSB_NONE ? sqrt(4 / sqrt(3) * vec3_length(surface_area_normal(&cut->boundary, t))) : 0;
 }
 
 static inline uint32_t wound_triangle_piece(const wound *cut, size_t t)
