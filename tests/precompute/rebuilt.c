@@ -24,7 +24,7 @@ static vec3 random_direction(uint64_t *seed)
     return vec3_unit((vec3){random_signed(seed), random_signed(seed), random_signed(seed)});
 }
 
-quad random_stroke(const hssbem_mesh *mesh, double length, double depth, uint64_t *seed)
+quad short_stroke(const hssbem_mesh *mesh, double length, double depth, uint64_t *seed)
 {
     const size_t t = random_bits(seed) % mesh->surface.triangle_count;
     const vec3 up =

@@ -15,7 +15,7 @@ typedef struct quad {
 hssbem_model *cut_by_quad(hssbem_model *model, quad sheet);
 
 /* A stroke into a random triangle of a mesh, about at right angles to it. */
-quad random_stroke(const hssbem_mesh *mesh, double length, double depth, uint64_t *seed);
+quad short_stroke(const hssbem_mesh *mesh, double length, double depth, uint64_t *seed);
 
 typedef struct rebuilt_part {
     const hssbem_model *cut;

@@ -152,7 +152,7 @@ START_TEST(strokes_on_a_real_organ_leave_it_like_a_new_build)
     const double volume = part_volume(model, 0, NULL);
     uint64_t seed = 1;
     for (size_t stroke = 0; stroke < 4; stroke++) {
-        model = cut_by_quad(model, random_stroke(whole, 0.5 * size, 0.25 * size, &seed));
+        model = cut_by_quad(model, short_stroke(whole, 0.5 * size, 0.25 * size, &seed));
     }
     double sum = 0;
     for (size_t part = 0; part < model->part_count; part++) {
