@@ -14,6 +14,8 @@ static const double slack_share = 0.5;
 /* A guess is taken with no step only within this share of the tolerance. The last correction alone can overshoot, so
  * that a contact which is held still would tremble. */
 static const double guess_share = 0.02;
+/* For the same reason, a lone step ends a solve only if it leaves no more than this share of the residual's energy. */
+static const double lone_share = 0.25;
 /* Conjugate gradients on a slender body can rest on a plateau for over a hundred iterations, and then converge. */
 enum { PATIENCE = 250 };
 
@@ -355,14 +357,16 @@ static convergence solve_cones(row_solver *solver, double tolerance, const solve
     if (cones->leaves_no_force && cones->energy > 0) {
         start_cones(solver, false); /* steps of the best length would never quite reach zero */
     }
+    const double first_energy = cones->energy;
     convergence reached = {0};
     stagnation_test progress = stagnation_after(PATIENCE);
     for (;; reached.iterations++) {
         reached.error = cones->energy > 0 ? estimate_error(solver, cones->energy, reached.iterations) : 0;
         reached.has_converged = reached.error <= tolerance;
-        const bool is_done =
-            reached.has_converged &&
-            (reached.iterations > 0 || reached.error <= (solver->system.is_unstable ? 0 : guess_share * tolerance));
+        const bool has_stepped =
+            reached.iterations > 1 || (reached.iterations > 0 && cones->energy <= lone_share * first_energy);
+        const double slight = solver->system.is_unstable && reached.iterations == 0 ? 0 : guess_share * tolerance;
+        const bool is_done = reached.has_converged && (has_stepped || reached.error <= slight);
         if (is_done || !budget_allows(budget, reached.iterations) || has_stagnated(&progress, cones->energy)) {
             break;
         }
