@@ -162,7 +162,9 @@ hssbem_status hsb_galerkin_operator(const part_job *job, solid_response *respons
     work.made->axes = axes;
     hsb_loose_transform(&response->loose, transforms);
     HSB_TRY(hsb_find_fields(&work));
-    HSB_TRY(hsb_bound_cell_shapes(&work, cell_shapes));
+    if (response->is_revised) {
+        HSB_TRY(hsb_bound_cell_shapes(&work, cell_shapes));
+    }
     HSB_TRY(pack(&work, &pack_stage));
     HSB_TRY(hsb_store_fields(&work));
     return hsb_store_cell_shapes(part, cell_shapes, owner, work.made);

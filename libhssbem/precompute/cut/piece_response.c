@@ -85,7 +85,7 @@ static hssbem_status keep_plan(const piece *own, arena *owner, solid_response *r
 hssbem_status hsb_piece_response(piece *own, const cut_operator *whole, arena *owner, solid_response *response)
 {
     own->whole = whole;
-    *response = (solid_response){0};
+    *response = (solid_response){.is_revised = true};
     cell_list *const list = HSB_ALLOCATE(owner, 1, cell_list);
     piece_moments *const moments = HSB_ALLOCATE(owner, MAX_LISTED_CELLS, piece_moments);
     HSB_TRY(hsb_arena_status(owner));
