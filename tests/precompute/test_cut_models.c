@@ -120,13 +120,7 @@ START_TEST(a_model_of_the_first_format_is_cut)
              getenv("HSSBEM_SOURCE") != NULL ? getenv("HSSBEM_SOURCE") : ".");
     ASSERT_OK(hssbem_model_load(path, &model));
     const size_t count = model->node_count;
-    const model_part part = model->parts[0];
-    vec3 tip = part.centre;
-    for (size_t node = 0; node < count; node++) {
-        tip = model->node_positions[node].x > tip.x ? model->node_positions[node] : tip;
-    }
-    model = cut_by_quad(model, (quad){vec3_add_scaled(tip, -part.size, (vec3){0.15, 1, 0.03}),
-                                      {{part.size, 0, 0}, {0, 2 * part.size, 0}}});
+    model = cut_by_quad(model, (quad){{1.6, -1, 0}, {{0, 2, 0}, {0, 0, 2}}});
     ck_assert_uint_gt(model->node_count, count);
     ck_assert(has_positive_compliance(model));
     hssbem_model_destroy(model);
