@@ -240,7 +240,8 @@ static void widen_border(const wound *found)
     for (size_t v = 0; v < found->part->point_count; v++) {
         const double edge = wound_edge_at(found, v);
         for (size_t other = found->former_count; other < shape->vertex_count; other++) {
-            found->vertices[v].is_on_border |= vec3_squared_distance(shape->vertices[v], shape->vertices[other]) < edge * edge;
+            found->vertices[v].is_on_border |=
+                vec3_squared_distance(shape->vertices[v], shape->vertices[other]) < edge * edge;
         }
     }
 }
