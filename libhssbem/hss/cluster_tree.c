@@ -162,7 +162,8 @@ hssbem_status hsb_cluster_tree_regrow(const cluster_tree *former, size_t count, 
                                       uint32_t *order)
 {
     *tree = (cluster_tree){0, HSB_ALLOCATE(owner, 2 * count, cluster)};
-    const dissection work = {points, leaf_size, order, HSB_ALLOCATE(owner, count, ranked_point), tree, former, leaves};
+    const dissection work = {
+        points, size_max(leaf_size, 1), order, HSB_ALLOCATE(owner, count, ranked_point), tree, former, leaves};
     HSB_TRY(hsb_arena_status(owner));
     uint32_t front = 0;
     for (uint32_t i = 0; i < count; i++) {

@@ -33,10 +33,12 @@ static void pack_old(revision *made)
 {
     const matrix dense = matrix_allocate(&made->memory, 3 * OLD_COUNT, 3 * OLD_COUNT);
     for (size_t j = 0; j < dense.columns; j++) {
-        made->points[j / 3] = point_at((double)(j / 3));
+        const size_t point = j / 3;
+        made->points[point] = point_at((double)point);
         for (size_t i = 0; i < dense.rows; i++) {
+            const size_t other = i / 3;
             *matrix_at(dense, i, j) = size_min(i, j) < 3 * FIRST_ANCHOR
-                                          ? kernel(point_at((double)(i / 3)), point_at((double)(j / 3)), i % 3, j % 3)
+                                          ? kernel(point_at((double)other), made->points[point], i % 3, j % 3)
                                           : 0;
         }
     }

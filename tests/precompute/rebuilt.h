@@ -31,7 +31,7 @@ typedef enum trial_load { LOAD_GRAVITY, LOAD_PATCH, LOAD_CAVITY } trial_load;
 
 /* Loads both alike, and returns the relative error of the cut model's displacements. A free part is held at a random
  * end. With a reach of 0 the load is linear. Else the linear answer would move by that share of the part's radius. */
-double error_under(const rebuilt_part *rebuilt, trial_load load, double reach, uint64_t *seed);
+double error_under(const rebuilt_part *rebuilt, trial_load kind, double reach, uint64_t *seed);
 
 /* Returns the volume of a part, under these displacements of all nodes or none. */
 double part_volume(const hssbem_model *model, size_t part, const vec3 *displacements);

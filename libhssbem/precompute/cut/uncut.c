@@ -222,10 +222,12 @@ static hssbem_status support(const model_part *part, arena *owner, uncut_operato
     const matrix answers = matrix_columns(factors, RIGID_COUNT, RIGID_COUNT);
     for (size_t k = 0; k < RIGID_COUNT; k++) {
         const screw motion = body_force_pattern(k);
-        for (size_t v = 0; v < ports->hidden_forces / 3; v++) {
-            const vec3 at =
-                v < part->point_count ? part->points[v] : part->hidden->shape.vertices[v - part->point_count];
-            matrix_add_vector(rigid, v, k, 1, screw_displacement(&motion, at));
+        for (size_t v = 0; v < part->point_count; v++) {
+            matrix_add_vector(rigid, v, k, 1, screw_displacement(&motion, part->points[v]));
+        }
+        for (size_t v = 0; part->hidden != NULL && v < part->hidden->shape.vertex_count; v++) {
+            const vec3 moved = screw_displacement(&motion, part->hidden->shape.vertices[v]);
+            matrix_add_vector(rigid, part->point_count + v, k, 1, moved);
         }
         for (size_t row = ports->cells; row < ports->count; row++) {
             const screw resultant = cell_load_resultant(row - ports->cells);

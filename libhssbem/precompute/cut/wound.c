@@ -302,7 +302,9 @@ static hssbem_status find_pieces(wound *found, arena *owner)
     const shell_set shells = {sets_allocate(owner, shape->vertex_count),
                               HSB_ALLOCATE(owner, shape->vertex_count, double),
                               HSB_ALLOCATE(owner, shape->vertex_count, double)};
-    HSB_TRY(hsb_arena_status(owner));
+    if (shells.sets == NULL || shells.volumes == NULL || shells.half_angles == NULL) {
+        return hsb_arena_status(owner);
+    }
     for (size_t k = 0; k < 3 * found->visible_triangle_count; k++) {
         sets_merge(shells.sets, shape->triangles[k / 3].corners[0], shape->triangles[k / 3].corners[k % 3]);
     }
