@@ -57,7 +57,8 @@ static vec3 under_skin(const display_draft *draft, vec3 point)
 
 static added_vertex in_face(const wounder *work, vec3 position, vec3 foot)
 {
-    return (added_vertex){.position = position, .foot = {work->face, foot}, .origin = {{HSB_NONE, HSB_NONE, HSB_NONE}}};
+    return (added_vertex){
+        .position = position, .foot = {work->face, foot}, .origin = {{HSB_NONE, HSB_NONE, HSB_NONE}, {0}}};
 }
 
 static uint32_t at_node(const wounder *work, uint32_t node)

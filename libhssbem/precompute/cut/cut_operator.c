@@ -159,5 +159,10 @@ hssbem_status hsb_find_cut_operator(const wound *cut, arena *owner, cut_operator
         status = eliminate_jumps(found, round == 0 ? usual_reach : hinge_reach, &scratch, &least);
         hsb_arena_free(&scratch);
     }
+    /* No jump has a negative energy, so here the error is larger than all that there was to find. */
+    if (status == HSSBEM_OK && !(least > -1)) {
+        return HSB_FAIL(HSSBEM_ERROR_BAD_MESH,
+                        "the material at the cut is too thin or too shredded for the model's mesh to resolve");
+    }
     return status;
 }
