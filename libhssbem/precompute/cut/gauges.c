@@ -38,7 +38,8 @@ static void sum_faces(const gauge_set *gauges, const panel *face)
     for (size_t c = 0; c < gauges->cell_count; c++) {
         gauges->sums[c] = (cell_sums){0};
     }
-    for (const wound_face *between = cells->faces; between < cells->faces + cells->face_count; between++) {
+    for (size_t f = 0; f < cells->face_count; f++) {
+        const wound_face *const between = &cells->faces[f];
         if (size_min(between->cells[BEHIND], between->cells[IN_FRONT]) >= gauges->cell_count) {
             continue;
         }
