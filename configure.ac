@@ -72,6 +72,8 @@ AC_SUBST([PRIVATE_LIBS], ["$private_libs"])
 AS_IF([test "x$enable_precompute" != xno], [
     PKG_CHECK_MODULES([PNG], [libpng], [have_png=yes],
         [AC_MSG_WARN([libpng was not found, so the hssbem command will not be built])])
+    PKG_CHECK_MODULES([JSON], [libcjson], [JSON_CFLAGS="$JSON_CFLAGS -DHAVE_CJSON"],
+        [AC_MSG_NOTICE([cJSON was not found, so the command will not read .mrk.json])])
     PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check was not found, so the tests cannot be built])])
 ])
 AM_CONDITIONAL([COMMAND], [test "x$have_png" = xyes])

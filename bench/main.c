@@ -28,6 +28,7 @@ static const section sections[] = {
     {"manoeuvres", bench_manoeuvres, true, "twelve manoeuvres on four organs, against a bare frame and a budget"},
     {"cut", bench_cut, true, "strokes of a scalpel against a build, and frames after twenty of them"},
     {"probes", bench_probes, true, "displacement and stress at 1,000 and 10,000 points inside, against a bare frame"},
+    {"registration", bench_registration, true, "fitting organs to clouds, against hyperelastic finite elements"},
     {"reading", bench_reading, true, "reading mesh files, beside assimp"},
     {"preparation", bench_preparation, true, "preparing scans, beside building their models"},
     {"frames", bench_frames, true, "the time of a frame, against the rivals"},

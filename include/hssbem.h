@@ -30,6 +30,7 @@
 #include "hssbem/preparation.h"
 #include "hssbem/probe.h"
 #include "hssbem/refinement.h"
+#include "hssbem/registration.h"
 #include "hssbem/report.h"
 #include "hssbem/scene.h"
 #include "hssbem/selection.h"
@@ -39,5 +40,6 @@
 #include "hssbem/ties.h"
 #include "hssbem/tool.h"
 #include "hssbem/vibration.h"
+#include "hssbem/warp.h"
 
 #endif

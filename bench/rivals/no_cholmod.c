@@ -1,5 +1,15 @@
 /* Stands in for CHOLMOD where it is not installed: nothing is measured. */
+#include "registration/hexahedra.h"
 #include "rivals/finite_elements.h"
+
+bool solve_hexahedra(const hyperelastic_problem *problem, size_t count, const vec3 *points, vec3 *moved)
+{
+    (void)problem;
+    (void)count;
+    (void)points;
+    (void)moved;
+    return false;
+}
 
 finite_elements *finite_elements_create(const reference *exact)
 {

@@ -11,6 +11,7 @@ void bench_manoeuvres(const settings *run);
 void bench_machine(const settings *run);
 void bench_preparation(const settings *run);
 void bench_probes(const settings *run);
+void bench_registration(const settings *run);
 void bench_reading(const settings *run);
 void bench_build(const settings *run);
 void bench_largest(const settings *run);

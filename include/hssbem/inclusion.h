@@ -25,6 +25,12 @@ hssbem_status hssbem_builder_add_inclusion(hssbem_builder *builder, const hssbem
  * hssbem_builder_add_inclusion. */
 hssbem_status hssbem_builder_add_cavity(hssbem_builder *builder, const hssbem_mesh *mesh);
 
+/* Makes of one closed surface a mesh that touches neither the builder's surface nor what was added before. What lies
+ * outside the body or in another inclusion is cut off, with a gap of a fraction of an edge; that may leave several
+ * pieces. A segment that touches nothing comes back as it is. The caller destroys the result. Errors: ARGUMENT,
+ * BAD_MESH (also if nothing is left), MEMORY. */
+hssbem_status hssbem_builder_trim(const hssbem_builder *builder, const hssbem_mesh *segment, hssbem_mesh **trimmed);
+
 /* These read back what was added, under the numbers that the model will have. A mesh belongs to the builder, and is
  * NULL if the number is out of range. A NULL builder has no inclusions or cavities. */
 size_t hssbem_builder_inclusion_count(const hssbem_builder *builder);

@@ -29,6 +29,35 @@ const uint32_t *hssbem_mesh_triangles(const hssbem_mesh *mesh);
  * the cuts, and mesh files do not. Frame-safe. */
 const uint32_t *hssbem_mesh_twins(const hssbem_mesh *mesh);
 
+/* The two anatomical spaces differ in the signs of x and y. */
+typedef enum hssbem_space {
+    HSSBEM_SPACE_UNKNOWN = 0,
+    HSSBEM_SPACE_LPS = 1, /* left, posterior, superior: DICOM, ITK, and what 3D Slicer saves */
+    HSSBEM_SPACE_RAS = 2  /* right, anterior, superior: NIfTI, and what 3D Slicer shows */
+} hssbem_space;
+
+/* Returns the space that the mesh's file named, or that it was given. Prepared meshes, models and all copies keep it,
+ * but for transformed and mirrored ones. A call that takes two meshes refuses them if their spaces differ. Frame-safe.
+ */
+hssbem_space hssbem_mesh_space(const hssbem_mesh *mesh);
+/* Creates a copy in a space. If either space is unknown, only the label changes. Errors: ARGUMENT, MEMORY. */
+hssbem_status hssbem_mesh_to_space(const hssbem_mesh *mesh, hssbem_space space, hssbem_mesh **result);
+
+/* Returns u and v for each corner of each triangle, or NULL if the mesh has none. Moved and extracted copies keep them.
+ * Frame-safe. */
+const double *hssbem_mesh_texture_coordinates(const hssbem_mesh *mesh);
+/* Creates a copy that has these, six numbers for each triangle. Errors: ARGUMENT, MEMORY. */
+hssbem_status hssbem_mesh_with_texture_coordinates(const hssbem_mesh *mesh, size_t triangle_count, const double *uv,
+                                                   hssbem_mesh **result);
+
+/* Creates a copy with each vertex moved by its displacement. It has no twins. Errors: ARGUMENT, MEMORY. */
+hssbem_status hssbem_mesh_displace(const hssbem_mesh *mesh, size_t vertex_count, const double *xyz,
+                                   hssbem_mesh **result);
+/* Creates a mesh of some of the triangles, such as those of one component. All vertices keep their numbers, used or
+ * not. It has no twins. Errors: ARGUMENT, MEMORY. */
+hssbem_status hssbem_mesh_extract(const hssbem_mesh *mesh, size_t count, const uint32_t *triangles,
+                                  hssbem_mesh **result);
+
 /* The next three calls create closed shapes, centred on the origin. Errors: ARGUMENT, MEMORY, CAPACITY. */
 
 /* Creates a box whose faces are grids, with cells[k] cells along axis k and two triangles in each cell. */

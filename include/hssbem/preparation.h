@@ -3,6 +3,7 @@
 #define HSSBEM_PREPARATION_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #include "mesh.h"
 #include "status.h"
@@ -10,6 +11,18 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* Creates the smooth, closed surface of the voxels that are not 0, with the volume and the centroid of each of their
+ * pieces. The first index runs fastest. The affine holds the three rows of [A b], and A (i, j, k) + b is the centre of
+ * a voxel. There are about two triangles for each exposed face, so prepare the result. Errors: ARGUMENT (also if no
+ * voxel is inside), CAPACITY (past 4e9 voxels), MEMORY. */
+hssbem_status hssbem_mesh_create_from_voxels(const size_t counts[3], const uint8_t *is_inside, const double affine[12],
+                                             hssbem_mesh **mesh);
+
+/* Creates the surface of a wall of this thickness, whose middle is the sheet. The sheet may be open, as a valve is, or
+ * closed, as a bladder is. The result may cross itself, so prepare it. Errors: ARGUMENT, BAD_MESH, MEMORY, UNSUPPORTED
+ * (a cut mesh). */
+hssbem_status hssbem_mesh_thicken(const hssbem_mesh *sheet, double thickness, hssbem_mesh **wall);
 
 /* A preparation is an immutable account of what hssbem_mesh_prepare did, which any number of threads may read. */
 typedef struct hssbem_preparation hssbem_preparation;
@@ -27,8 +40,8 @@ void hssbem_preparation_destroy(hssbem_preparation *preparation);
 
 /* Returns what was changed, and the figures below, in sentences for the user. Each line ends in a newline. */
 const char *hssbem_preparation_summary(const hssbem_preparation *preparation);
-/* Returns what the user must be told, in the same form: a target that was missed and why, or a real part that was lost.
- * The text is empty if there is no warning. */
+/* Returns what the user must be told, in the same form: a target that was missed and why, a real part that was lost,
+ * or a wall that was plugged. The text is empty if there is no warning. */
 const char *hssbem_preparation_warnings(const hssbem_preparation *preparation);
 
 typedef enum hssbem_repair {

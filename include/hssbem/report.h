@@ -32,7 +32,10 @@ typedef enum hssbem_finding {
     HSSBEM_FINDING_THIN_PLACE = 9, /* an area whose edges are longer than the body is thick; the least thickness */
     /* A component is a set of triangles that are joined through edges. Those with the most triangles come first. The
      * size is the volume, which is negative if the triangles are wound inwards. */
-    HSSBEM_FINDING_COMPONENT = 10
+    HSSBEM_FINDING_COMPONENT = 10,
+    /* A cavity is a component that a builder takes for a void, since it lies in the material. The size is its volume,
+     * which is positive if it is wound as the surface around it is: it is then more likely a segment of its own. */
+    HSSBEM_FINDING_CAVITY = 11
 } hssbem_finding;
 
 /* Examines a mesh. The caller destroys the report. Errors: ARGUMENT, MEMORY. */

@@ -10,6 +10,7 @@ static hssbem_status create(const hssbem_model *model, const hssbem_mesh *mesh, 
                             const hssbem_display *former, hssbem_display **display)
 {
     HSB_TRY(is_inside ? hsb_require_galerkin(model, "a mesh inside a body") : HSSBEM_OK);
+    HSB_TRY(hsb_check_same_space(hssbem_model_mesh(model), mesh, "the display's mesh"));
     arena memory = {0};
     hssbem_display *const made = HSB_ALLOCATE(&memory, 1, hssbem_display);
     HSB_TRY(hsb_arena_status(&memory));

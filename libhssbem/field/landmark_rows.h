@@ -9,6 +9,9 @@
 #include "body/embedded.h"
 #include "field/location.h"
 
+/* Errors: ARGUMENT, if the landmark of this number is far outside the material. */
+hssbem_status hsb_locate_landmark(const media *all, size_t number, vec3 position, location *found);
+
 /* Finds the rows for a location. They are exact for rigid motions, and in a part of one material for all linear fields.
  * They leave out what gravity and the pressure in cavities add. `body` is a new body of the model, and is left with
  * conditions. Errors: MEMORY. */

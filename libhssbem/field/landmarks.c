@@ -65,6 +65,17 @@ static hssbem_status find_all_offsets(instruments *with, hssbem_landmarks *made)
     return HSSBEM_OK;
 }
 
+hssbem_status hsb_locate_landmark(const media *all, size_t number, vec3 position, location *found)
+{
+    HSB_TRY(hsb_locate(all, position, found));
+    if (location_is_far_outside(found)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
+                        "landmark %zu lies %g outside the material: give it in the mesh's coordinates", number,
+                        found->nearest.distance * all->at[found->medium].size);
+    }
+    return HSSBEM_OK;
+}
+
 static hssbem_status fill_landmarks(const double *points, instruments *with, hssbem_landmarks *made)
 {
     made->rows = HSB_ALLOCATE(&made->memory, made->count, embedded_point);
@@ -73,12 +84,7 @@ static hssbem_status fill_landmarks(const double *points, instruments *with, hss
     media all;
     HSB_TRY(hsb_media_create(made->model, &with->scratch, &with->scratch, &all));
     for (size_t i = 0; i < made->count; i++) {
-        HSB_TRY(hsb_locate(&all, vec3_load(points + 3 * i), &locations[i]));
-        if (location_is_far_outside(&locations[i])) {
-            return HSB_FAIL(HSSBEM_ERROR_ARGUMENT,
-                            "landmark %zu lies %g outside the material: give it in the mesh's coordinates", i,
-                            locations[i].nearest.distance * all.at[locations[i].medium].size);
-        }
+        HSB_TRY(hsb_locate_landmark(&all, i, vec3_load(points + 3 * i), &locations[i]));
     }
     HSB_TRY(hssbem_body_create(made->model, &with->body));
     for (size_t i = 0; i < made->count; i++) {

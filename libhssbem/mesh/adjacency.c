@@ -1,6 +1,8 @@
 /* Adjacency in linear time, whatever the valences. */
 #include "mesh/adjacency.h"
 
+#include "base/disjoint_sets.h"
+#include "base/sizes.h"
 #include <string.h>
 
 #include "base/groups.h"
@@ -49,5 +51,28 @@ hssbem_status hsb_find_adjacency(const surface *shape, arena *owner, adjacency *
     }
     hsb_arena_drop(owner, highest);
     *found = (adjacency){leaving.first, leaving.members, twins};
+    return HSSBEM_OK;
+}
+
+hssbem_status hsb_number_shells(const surface *shape, arena *owner, uint32_t **shell_of_vertex, size_t *count)
+{
+    uint32_t *const sets = sets_allocate(owner, shape->vertex_count);
+    uint32_t *const numbers = HSB_ALLOCATE(owner, shape->vertex_count, uint32_t); /* These count from 1 at first. */
+    HSB_TRY(hsb_arena_status(owner));
+    for (size_t t = 0; t < shape->triangle_count; t++) {
+        sets_merge(sets, shape->triangles[t].corners[0], shape->triangles[t].corners[1]);
+        sets_merge(sets, shape->triangles[t].corners[0], shape->triangles[t].corners[2]);
+    }
+    *count = 0;
+    for (size_t t = 0; t < shape->triangle_count; t++) {
+        uint32_t *const number = &numbers[sets_find(sets, shape->triangles[t].corners[0])];
+        *number = *number == 0 ? (uint32_t)++ * count : *number;
+    }
+    for (uint32_t v = 0; v < shape->vertex_count; v++) {
+        const uint32_t first = sets_find(sets, v);
+        numbers[v] = first == v ? numbers[v] - 1 : numbers[first];
+    }
+    hsb_arena_drop(owner, sets);
+    *shell_of_vertex = numbers;
     return HSSBEM_OK;
 }

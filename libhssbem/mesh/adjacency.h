@@ -17,6 +17,10 @@ typedef struct adjacency {
 /* Errors: MEMORY. */
 hssbem_status hsb_find_adjacency(const surface *shape, arena *owner, adjacency *found);
 
+/* Numbers the sets of vertices that triangles join, in the order of their first triangles. A vertex that none uses gets
+ * HSB_NONE. Errors: MEMORY. */
+hssbem_status hsb_number_shells(const surface *shape, arena *owner, uint32_t **shell_of_vertex, size_t *count);
+
 static inline bool vertex_is_used(const adjacency *neighbours, size_t vertex)
 {
     return neighbours->first_leaving[vertex + 1] > neighbours->first_leaving[vertex];

@@ -5,7 +5,7 @@
 #include "hssbem/report.h"
 #include "mesh/survey.h"
 
-enum { FAULT_KINDS = HSSBEM_FINDING_CROSSING + 1, FINDING_KINDS = HSSBEM_FINDING_COMPONENT + 1 };
+enum { FAULT_KINDS = HSSBEM_FINDING_CROSSING + 1, FINDING_KINDS = HSSBEM_FINDING_CAVITY + 1 };
 
 typedef struct finding {
     vec3 position;

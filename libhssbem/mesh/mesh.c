@@ -40,6 +40,15 @@ hssbem_status hsb_check_triangle_count(double count)
     return HSSBEM_OK;
 }
 
+hssbem_status hsb_check_same_space(const hssbem_mesh *mesh, const hssbem_mesh *other, const char *name)
+{
+    if (mesh->space != other->space && mesh->space != HSSBEM_SPACE_UNKNOWN && other->space != HSSBEM_SPACE_UNKNOWN) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "%s is in %s, and must be in %s: convert it with hssbem_mesh_to_space",
+                        name, space_name(other->space), space_name(mesh->space));
+    }
+    return HSSBEM_OK;
+}
+
 hssbem_status hsb_check_lengths(const char *name, const double lengths[3])
 {
     HSB_TRY(hsb_check_finite(name, 3, 1, lengths));
@@ -126,4 +135,14 @@ const double *hssbem_mesh_positions(const hssbem_mesh *mesh)
 const uint32_t *hssbem_mesh_triangles(const hssbem_mesh *mesh)
 {
     return mesh != NULL ? (const uint32_t *)mesh->surface.triangles : NULL;
+}
+
+hssbem_space hssbem_mesh_space(const hssbem_mesh *mesh)
+{
+    return mesh != NULL ? mesh->space : HSSBEM_SPACE_UNKNOWN;
+}
+
+const double *hssbem_mesh_texture_coordinates(const hssbem_mesh *mesh)
+{
+    return mesh != NULL ? (const double *)mesh->texture : NULL;
 }

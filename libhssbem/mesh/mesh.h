@@ -40,8 +40,15 @@ typedef struct surface {
     const triangle *triangles;
 } surface;
 
+/* The place of a corner in a texture. */
+typedef struct texel {
+    double u, v;
+} texel;
+
 struct hssbem_mesh {
     surface surface;
+    hssbem_space space;
+    const texel *texture; /* It has one for each corner, or is NULL. */
     /* A mesh that was never cut has neither of these. For each triangle, the first has the one that faces it across a
      * cut, or HSB_NONE. The second has the triangle that it is a share of, by the number that this had when it was
      * made.
@@ -93,6 +100,14 @@ static inline double surface_longest_edge(const surface *shape, size_t triangle_
 
 /* Creates a mesh with a checked copy of the surface. */
 hssbem_status hsb_mesh_from_surface(const surface *shape, hssbem_mesh **mesh);
+
+/* Refuses `other`, which `name` describes, if the two meshes are known to be in different spaces. Errors: ARGUMENT. */
+hssbem_status hsb_check_same_space(const hssbem_mesh *mesh, const hssbem_mesh *other, const char *name);
+
+static inline const char *space_name(hssbem_space space)
+{
+    return space == HSSBEM_SPACE_RAS ? "RAS" : "LPS";
+}
 
 /* Refuses, before any work, to make a mesh past the limit. The count is a double so that it cannot overflow. */
 hssbem_status hsb_check_triangle_count(double count);

@@ -68,6 +68,10 @@ static hssbem_status measure_components(const survey *found, hssbem_report *repo
         report->area += part->area;
         report->volume += part->solid == c ? fabs(part->volume) : -fabs(part->volume);
         hsb_add_component(list, found, c, part->volume);
+        if (part->solid != c) {
+            const double sense = copysign(1, found->components[part->solid].volume);
+            hsb_add_component(&report->lists[HSSBEM_FINDING_CAVITY], found, c, sense * part->volume);
+        }
     }
     HSB_TRY(hsb_arena_status(&report->memory));
     if (list->count > 0) {

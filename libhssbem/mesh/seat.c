@@ -290,6 +290,7 @@ hssbem_status hssbem_mesh_seat(const hssbem_mesh *mesh, const hssbem_mesh *bed, 
 {
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(bed);
+    HSB_TRY(hsb_check_same_space(mesh, bed, "the bed"));
     HSB_REQUIRE(direction);
     HSB_TRY(hsb_check_load("component of the direction", 3, 1, direction));
     if (!(vec3_length(vec3_load(direction)) > 0)) {

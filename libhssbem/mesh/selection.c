@@ -223,6 +223,7 @@ hssbem_status hssbem_selection_add_near(hssbem_selection *selection, const hssbe
     HSB_REQUIRE(selection);
     HSB_REQUIRE(other);
     HSB_TRY(check_distance("distance", distance));
+    HSB_TRY(hsb_check_same_space(selection->mesh, other, "the other mesh"));
     arena scratch = {0};
     const hssbem_status status = add_near(selection, &other->surface, distance, &scratch);
     hsb_arena_free(&scratch);

@@ -72,6 +72,7 @@ static hssbem_status subdivide(const hssbem_mesh *mesh, arena *scratch, hssbem_m
     if (mesh->twins != NULL) {
         HSB_TRY(carry_cuts(mesh, middles, scratch, &draft));
     }
+    draft.space = mesh->space;
     return hsb_mesh_from_draft(&draft, finer);
 }
 

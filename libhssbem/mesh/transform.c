@@ -10,6 +10,7 @@ typedef struct affine_map {
     vec3 rows[3];
     vec3 from;
     vec3 to;
+    hssbem_space space; /* of the image */
 } affine_map;
 
 static hssbem_status map_surface(const hssbem_mesh *mesh, const affine_map *map, arena *scratch, hssbem_mesh **result)
@@ -22,6 +23,7 @@ static hssbem_status map_surface(const hssbem_mesh *mesh, const affine_map *map,
     }
     vec3 *const vertices = HSB_ALLOCATE(scratch, shape->vertex_count, vec3);
     triangle *const triangles = HSB_ALLOCATE(scratch, shape->triangle_count, triangle);
+    texel *const texture = mesh->texture != NULL ? HSB_ALLOCATE(scratch, 3 * shape->triangle_count, texel) : NULL;
     HSB_TRY(hsb_arena_status(scratch));
     for (size_t v = 0; v < shape->vertex_count; v++) {
         const vec3 x = vec3_sub(shape->vertices[v], map->from);
@@ -30,7 +32,12 @@ static hssbem_status map_surface(const hssbem_mesh *mesh, const affine_map *map,
     for (size_t t = 0; t < shape->triangle_count; t++) {
         triangles[t] = determinant < 0 ? triangle_turned(shape->triangles[t]) : shape->triangles[t];
     }
+    for (size_t k = 0; texture != NULL && k < 3 * shape->triangle_count; k++) {
+        texture[k] = mesh->texture[determinant < 0 ? k - k % 3 + (3 - k % 3) % 3 : k];
+    }
     const hssbem_mesh draft = {.surface = {shape->vertex_count, shape->triangle_count, vertices, triangles},
+                               .space = map->space,
+                               .texture = texture,
                                .twins = mesh->twins,
                                .roots = mesh->roots,
                                .first_copies = mesh->first_copies};
@@ -52,7 +59,20 @@ hssbem_status hssbem_mesh_scale(const hssbem_mesh *mesh, double factor, hssbem_m
     if (!(factor > 0 && factor < HUGE_VAL)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the scale factor is %g, but must be positive and finite", factor);
     }
-    return map_mesh(mesh, &(affine_map){.rows = {{factor, 0, 0}, {0, factor, 0}, {0, 0, factor}}}, result);
+    const affine_map map = {.rows = {{factor, 0, 0}, {0, factor, 0}, {0, 0, factor}}, .space = mesh->space};
+    return map_mesh(mesh, &map, result);
+}
+
+hssbem_status hssbem_mesh_to_space(const hssbem_mesh *mesh, hssbem_space space, hssbem_mesh **result)
+{
+    HSB_REQUIRE(mesh);
+    HSB_REQUIRE(result);
+    if ((unsigned)space > HSSBEM_SPACE_RAS) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "%d is not an hssbem_space", (int)space);
+    }
+    const bool turns = space != mesh->space && space != HSSBEM_SPACE_UNKNOWN && mesh->space != HSSBEM_SPACE_UNKNOWN;
+    const double sign = turns ? -1 : 1;
+    return map_mesh(mesh, &(affine_map){.rows = {{sign, 0, 0}, {0, sign, 0}, {0, 0, 1}}, .space = space}, result);
 }
 
 hssbem_status hssbem_mesh_transform(const hssbem_mesh *mesh, const double matrix[12], hssbem_mesh **result)
@@ -72,7 +92,7 @@ hssbem_status hssbem_mesh_mirror(const hssbem_mesh *mesh, const double point[3],
     HSB_REQUIRE(result);
     plane mirror;
     HSB_TRY(hsb_load_plane(point, normal, &mirror));
-    affine_map map = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, mirror.point, mirror.point};
+    affine_map map = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, mirror.point, mirror.point, HSSBEM_SPACE_UNKNOWN};
     for (unsigned k = 0; k < 3; k++) {
         map.rows[k] = vec3_add_scaled(map.rows[k], -2 * vec3_component(mirror.normal, k), mirror.normal);
     }

@@ -54,26 +54,30 @@ static hssbem_status check_cuts(const hssbem_mesh *draft)
     return HSSBEM_OK;
 }
 
-static const uint32_t *copy_numbers(const uint32_t *numbers, size_t count, arena *owner)
+/* The copy of NULL is NULL. */
+static const void *copy_array(const void *items, size_t count, size_t size, arena *owner)
 {
-    uint32_t *const copy = HSB_ALLOCATE(owner, count, uint32_t);
-    return copy != NULL ? memcpy(copy, numbers, count * sizeof *copy) : NULL;
+    void *const copy = items != NULL ? hsb_arena_allocate(owner, count, size) : NULL;
+    return copy != NULL ? memcpy(copy, items, count * size) : NULL;
 }
 
 hssbem_status hsb_mesh_from_draft(const hssbem_mesh *draft, hssbem_mesh **mesh)
 {
+    const surface *const shape = &draft->surface;
     hssbem_mesh *made;
-    HSB_TRY(hsb_mesh_from_surface(&draft->surface, &made));
-    if (draft->twins != NULL) {
-        made->twins = copy_numbers(draft->twins, draft->surface.triangle_count, &made->memory);
-        made->roots = copy_numbers(draft->roots, draft->surface.triangle_count, &made->memory);
-        made->first_copies = copy_numbers(draft->first_copies, draft->surface.vertex_count, &made->memory);
-        hssbem_status status = hsb_arena_status(&made->memory);
-        status = status == HSSBEM_OK ? check_cuts(draft) : status;
-        if (status != HSSBEM_OK) {
-            hssbem_mesh_destroy(made);
-            return status;
-        }
+    HSB_TRY(hsb_mesh_from_surface(shape, &made));
+    made->space = draft->space;
+    made->texture = copy_array(draft->texture, 3 * shape->triangle_count, sizeof(texel), &made->memory);
+    made->twins = copy_array(draft->twins, shape->triangle_count, sizeof(uint32_t), &made->memory);
+    made->roots = copy_array(draft->roots, shape->triangle_count, sizeof(uint32_t), &made->memory);
+    made->first_copies = copy_array(draft->first_copies, shape->vertex_count, sizeof(uint32_t), &made->memory);
+    hssbem_status status = hsb_arena_status(&made->memory);
+    if (status == HSSBEM_OK && draft->twins != NULL) {
+        status = check_cuts(draft);
+    }
+    if (status != HSSBEM_OK) {
+        hssbem_mesh_destroy(made);
+        return status;
     }
     *mesh = made;
     return HSSBEM_OK;

@@ -139,6 +139,12 @@ void hsb_archive_mesh(archive *file, size_t vertex_count, size_t triangle_count,
     hssbem_mesh draft = file->loading ? (hssbem_mesh){.surface = {vertex_count, triangle_count, NULL, NULL}} : **mesh;
     HSB_ARCHIVE_ARRAY(file, "VERT", draft.surface.vertices, vertex_count);
     HSB_ARCHIVE_ARRAY(file, "TRIS", draft.surface.triangles, triangle_count);
+    if (file->loading ? comes_next(file, "SPAC") : draft.space != HSSBEM_SPACE_UNKNOWN) {
+        uint64_t space = draft.space;
+        hsb_archive_record(file, "SPAC", &space, sizeof space);
+        draft.space = space == HSSBEM_SPACE_RAS ? HSSBEM_SPACE_RAS : HSSBEM_SPACE_LPS;
+        hsb_archive_check(file, space == draft.space, "the space");
+    }
     if (file->loading ? comes_next(file, "TWIN") : draft.twins != NULL) {
         HSB_ARCHIVE_ARRAY(file, "TWIN", draft.twins, triangle_count);
         HSB_ARCHIVE_ARRAY(file, "ROOT", draft.roots, triangle_count);

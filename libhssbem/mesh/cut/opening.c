@@ -285,6 +285,7 @@ hssbem_status hsb_open_cuts(cut_complex *whole, const cut_source *source, arena 
     memcpy(former_triangles, work.former_triangles, work.triangle_count * sizeof *former_triangles);
     *lineage = (cut_lineage){former->vertex_count, former->triangle_count, origins, former_triangles};
     const hssbem_mesh draft = {.surface = {work.vertex_count, work.triangle_count, work.vertices, work.triangles},
+                               .space = work.source->mesh->space,
                                .twins = work.twins,
                                .roots = work.roots,
                                .first_copies = work.first_copies};

@@ -3,8 +3,11 @@
 
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/sizes.h"
+#include "mesh/adjacency.h"
+#include "mesh/weld.h"
 
 enum { FIRST_CAPACITY = 256 };
 
@@ -121,7 +124,7 @@ void hsb_end_cell(draft *mesh, cell_kind kind)
     mesh->corners.count = 0;
     if (count == 3 && (kind == CELL_POLYGON || kind == CELL_TRIANGLE)) {
         add_triangle(mesh, corners[0], corners[1], corners[2]);
-    } else if (count < corners_of[kind]) {
+    } else if (count < corners_of[kind] && (kind != CELL_POLYGON || count == 0)) { /* Some files list edges as faces. */
         hsb_cursor_fail(&mesh->in, HSSBEM_ERROR_CORRUPT, "a %s has %zu corners, and needs %zu",
                         kind < CELL_TETRAHEDRON ? "face" : "cell", count, corners_of[kind]);
     } else if (kind >= CELL_TETRAHEDRON) {
@@ -130,6 +133,61 @@ void hsb_end_cell(draft *mesh, cell_kind kind)
         add_strip(mesh, count, corners);
     } else if (kind != CELL_IGNORED) {
         add_polygon(mesh, kind == CELL_POLYGON ? count : corners_of[kind], corners);
+    }
+}
+
+void hsb_name_space(draft *mesh, const char letters[3])
+{
+    if (strncasecmp(letters, "RAS", 3) == 0) {
+        mesh->space = HSSBEM_SPACE_RAS;
+    } else if (strncasecmp(letters, "LPS", 3) == 0) {
+        mesh->space = HSSBEM_SPACE_LPS;
+    }
+}
+
+void hsb_note_space(draft *mesh, const char *start, const char *end)
+{
+    static const char tag[] = "SPACE=";
+    for (; end - start >= (ptrdiff_t)strlen(tag) + 3; start++) {
+        if (strncasecmp(start, tag, strlen(tag)) == 0) {
+            hsb_name_space(mesh, start + strlen(tag));
+        }
+    }
+}
+
+/* Once they use the same points, the cells of two pieces share faces, and a ghost cell is a plain repeat. */
+static void weld_volumes(draft *mesh)
+{
+    const uint32_t *const first_copies = hsb_first_copies(mesh->vertices.count, mesh->vertices.items, &mesh->memory);
+    hsb_cursor_adopt(&mesh->in, hsb_arena_status(&mesh->memory));
+    volume_cell *const cells = mesh->volumes.items;
+    for (size_t c = 0; first_copies != NULL && c < mesh->volumes.count; c++) {
+        for (size_t k = 0; k < sizeof cells->corners / sizeof *cells->corners; k++) {
+            cells[c].corners[k] = first_copies[cells[c].corners[k]];
+        }
+    }
+}
+
+static void drop_ghost_triangles(draft *mesh)
+{
+    const surface shape = {mesh->vertices.count, mesh->triangles.count, mesh->vertices.items, mesh->triangles.items};
+    surface welded;
+    adjacency neighbours;
+    if (hsb_weld(&shape, &mesh->memory, &welded, NULL) != HSSBEM_OK ||
+        hsb_find_adjacency(&welded, &mesh->memory, &neighbours) != HSSBEM_OK) {
+        hsb_cursor_adopt(&mesh->in, HSSBEM_ERROR_MEMORY);
+        return;
+    }
+    triangle *const triangles = mesh->triangles.items;
+    mesh->triangles.count = 0;
+    for (uint32_t side = 0; side < 3 * shape.triangle_count; side += 3) {
+        bool is_ghost = false;
+        for (uint32_t other = neighbours.twins[side]; other != side && !is_ghost; other = neighbours.twins[other]) {
+            is_ghost = other < side &&
+                       memcmp(&welded.triangles[other / 3], &welded.triangles[side / 3], sizeof(triangle)) == 0;
+        }
+        triangles[mesh->triangles.count] = triangles[side / 3];
+        mesh->triangles.count += !is_ghost;
     }
 }
 
@@ -144,7 +202,13 @@ void hsb_finish_draft(draft *mesh)
     if (cursor_ok(&mesh->in) && mesh->volumes.count > 0) {
         mesh->triangles.count = 0; /* faces beside volume cells only label some of the boundary, or an interface */
         mesh->fans.count = 0;
+        if (mesh->is_in_pieces) {
+            weld_volumes(mesh);
+        }
         hsb_add_volume_boundary(mesh);
     }
     hsb_triangulate_fans(mesh);
+    if (cursor_ok(&mesh->in) && mesh->is_in_pieces && mesh->triangles.count > 0) {
+        drop_ghost_triangles(mesh);
+    }
 }

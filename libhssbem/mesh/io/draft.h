@@ -39,11 +39,16 @@ typedef struct fan {
 typedef struct draft {
     cursor in;
     arena memory;
-    list vertices;         /* vec3 */
-    list triangles;        /* triangle */
-    list fans;             /* fan */
-    list volumes;          /* volume_cell */
-    list corners;          /* uint32_t, of the cell that is being read */
+    list vertices;      /* vec3 */
+    list triangles;     /* triangle */
+    list fans;          /* fan */
+    list volumes;       /* volume_cell */
+    list corners;       /* uint32_t, of the cell that is being read */
+    list texels;        /* texel */
+    list textured;      /* triangle, of texels: one for each of the first triangles, or none if vertex i has texel i */
+    list corner_texels; /* uint32_t, of the polygon that is being read */
+    hssbem_space space;
+    bool is_in_pieces;     /* Its pieces repeat the points that they share, and may repeat cells. */
     size_t first_number;   /* what the file calls its first vertex */
     size_t vertices_named; /* one more than the highest index so far */
     cursor highest_index;  /* where that index stood in the file */
@@ -84,6 +89,19 @@ static inline void hsb_add_corner(draft *mesh, size_t vertex)
 
 void hsb_read_corners(draft *mesh, size_t count, number_type type);
 void hsb_end_cell(draft *mesh, cell_kind kind);
+
+/* Takes the space from a text that has a tag such as 3D Slicer's SPACE=RAS. */
+void hsb_note_space(draft *mesh, const char *start, const char *end);
+
+/* Takes it from three letters, if they are RAS or LPS. */
+void hsb_name_space(draft *mesh, const char letters[3]);
+
+void hsb_add_texel(draft *mesh, texel place);
+void hsb_add_corner_texel(draft *mesh, size_t index);
+/* Gives the corners' texels to the polygon whose triangles start at this one and come last. */
+void hsb_end_texture(draft *mesh, size_t first_triangle);
+/* Returns a texel for each corner of the finished draft, or NULL if none has one. */
+const texel *hsb_finish_texture(draft *mesh);
 
 /* Checks the indices and leaves only vertices and triangles: the boundary of the volume cells, if there are any. */
 void hsb_finish_draft(draft *mesh);

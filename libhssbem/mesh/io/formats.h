@@ -6,9 +6,23 @@
 
 #include "mesh/io/draft.h"
 
+typedef struct texel_list {
+    size_t count;
+    const texel *at;
+    const uint32_t *of_corners;
+    bool is_by_vertex; /* The texture has no seams, and vertex i has texel i. */
+} texel_list;
+
+/* Lists the texels of a mesh that has a texture. Errors: MEMORY. */
+hssbem_status hsb_list_texels(const hssbem_mesh *mesh, arena *owner, texel_list *listed);
+
 /* What a file is to hold. */
 typedef struct mesh_output {
     const surface *shape;
+    const char *title; /* It names the space as 3D Slicer does, if that is known. */
+    hssbem_space space;
+    const texel *texture; /* It has one for each corner, or is NULL. */
+    texel_list texels;    /* They are the same without repeats. */
     size_t array_count;
     const char *const *names;
     const size_t *widths;

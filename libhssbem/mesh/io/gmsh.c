@@ -24,25 +24,57 @@ typedef struct element_type {
 
 static element_type read_element_type(cursor *in)
 {
-    static const element_type types[] = {
-        [1] = {CELL_IGNORED, 2},       [2] = {CELL_TRIANGLE, 3},      [3] = {CELL_QUADRANGLE, 4},
-        [4] = {CELL_TETRAHEDRON, 4},   [5] = {CELL_HEXAHEDRON, 8},    [6] = {CELL_WEDGE, 6},
-        [7] = {CELL_PYRAMID, 5},       [8] = {CELL_IGNORED, 3},       [9] = {CELL_TRIANGLE, 6},
-        [10] = {CELL_QUADRANGLE, 9},   [11] = {CELL_TETRAHEDRON, 10}, [12] = {CELL_HEXAHEDRON, 27},
-        [13] = {CELL_WEDGE, 18},       [14] = {CELL_PYRAMID, 14},     [15] = {CELL_IGNORED, 1},
-        [16] = {CELL_QUADRANGLE, 8},   [17] = {CELL_HEXAHEDRON, 20},  [18] = {CELL_WEDGE, 15},
-        [19] = {CELL_PYRAMID, 13},     [20] = {CELL_TRIANGLE, 9},     [21] = {CELL_TRIANGLE, 10},
-        [22] = {CELL_TRIANGLE, 12},    [23] = {CELL_TRIANGLE, 15},    [24] = {CELL_TRIANGLE, 15},
-        [25] = {CELL_TRIANGLE, 21},    [26] = {CELL_IGNORED, 4},      [27] = {CELL_IGNORED, 5},
-        [28] = {CELL_IGNORED, 6},      [29] = {CELL_TETRAHEDRON, 20}, [30] = {CELL_TETRAHEDRON, 35},
-        [31] = {CELL_TETRAHEDRON, 56},
+    /* Gmsh gives consecutive codes to the orders of a shape. Each line has the first code, and the counts of nodes. */
+    static const struct {
+        size_t first_code;
+        cell_kind kind;
+        unsigned short node_counts[14];
+    } runs[] = {
+        {1, CELL_IGNORED, {2}},
+        {2, CELL_TRIANGLE, {3}},
+        {3, CELL_QUADRANGLE, {4}},
+        {4, CELL_TETRAHEDRON, {4}},
+        {5, CELL_HEXAHEDRON, {8}},
+        {6, CELL_WEDGE, {6}},
+        {7, CELL_PYRAMID, {5}},
+        {8, CELL_IGNORED, {3}},
+        {9, CELL_TRIANGLE, {6}},
+        {10, CELL_QUADRANGLE, {9}},
+        {11, CELL_TETRAHEDRON, {10}},
+        {12, CELL_HEXAHEDRON, {27}},
+        {13, CELL_WEDGE, {18}},
+        {14, CELL_PYRAMID, {14}},
+        {15, CELL_IGNORED, {1}},
+        {16, CELL_QUADRANGLE, {8}},
+        {17, CELL_HEXAHEDRON, {20}},
+        {18, CELL_WEDGE, {15}},
+        {19, CELL_PYRAMID, {13}},
+        {20, CELL_TRIANGLE, {9, 10, 12, 15, 15, 21}},
+        {26, CELL_IGNORED, {4, 5, 6}},
+        {29, CELL_TETRAHEDRON, {20, 35, 56, 22, 28}},
+        {36, CELL_QUADRANGLE, {16, 25, 36, 12, 16, 20}},
+        {42, CELL_TRIANGLE, {28, 36, 45, 55, 66}},
+        {47, CELL_QUADRANGLE, {49, 64, 81, 100, 121}},
+        {52, CELL_TRIANGLE, {18, 21, 24, 27, 30}},
+        {57, CELL_QUADRANGLE, {24, 28, 32, 36, 40}},
+        {62, CELL_IGNORED, {7, 8, 9, 10, 11}},
+        {71, CELL_TETRAHEDRON, {84, 120, 165, 220, 286}},
+        {79, CELL_TETRAHEDRON, {34, 40, 46, 52, 58}},
+        {90, CELL_WEDGE, {40, 75}},
+        {92, CELL_HEXAHEDRON, {64, 125, 216, 343, 512, 729, 1000, 32, 44, 56, 68, 80, 92, 104}},
+        {106, CELL_WEDGE, {126, 196, 288, 405, 550, 24, 33, 42, 51, 60, 69, 78}},
+        {118, CELL_PYRAMID, {30, 55, 91, 140, 204, 285, 385, 21, 29, 37, 45, 53, 61, 69}},
+        {137, CELL_TETRAHEDRON, {16}},
     };
     const size_t code = hsb_read_size(in, INT32);
-    if (code == 0 || code >= sizeof types / sizeof *types) {
-        hsb_cursor_fail(in, HSSBEM_ERROR_UNSUPPORTED, "elements of type %zu are not read: mesh with order 1", code);
-        return types[1];
+    for (size_t r = 0; r < sizeof runs / sizeof *runs; r++) {
+        const size_t order = code - runs[r].first_code;
+        if (order < sizeof runs->node_counts / sizeof *runs->node_counts && runs[r].node_counts[order] > 0) {
+            return (element_type){runs[r].kind, runs[r].node_counts[order]};
+        }
     }
-    return types[code];
+    hsb_cursor_fail(in, HSSBEM_ERROR_UNSUPPORTED, "elements of type %zu are not read: mesh with order 1", code);
+    return (element_type){CELL_IGNORED, 2};
 }
 
 static int compare_tags(const void *a, const void *b)

@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/status.h"
 #include "mesh/io/formats.h"
+#include "mesh/twins.h"
 
 /* Forty bytes for each triangle of the largest mesh. */
 #define MAX_FILE_BYTES ((size_t)4000000000)
@@ -95,9 +96,12 @@ static hssbem_status read_mesh(const char *path, draft *found, hssbem_mesh **mes
         return HSB_FAIL(status, "%s: %s", path, hssbem_error_message());
     }
     hsb_arena_drop(&found->memory, file.bytes);
-    const surface shape = {found->vertices.count, found->triangles.count, found->vertices.items,
-                           found->triangles.items};
-    return hsb_mesh_from_surface(&shape, mesh);
+    const hssbem_mesh read = {
+        .surface = {found->vertices.count, found->triangles.count, found->vertices.items, found->triangles.items},
+        .space = found->space,
+        .texture = hsb_finish_texture(found)};
+    HSB_TRY(hsb_arena_status(&found->memory));
+    return hsb_mesh_from_draft(&read, mesh);
 }
 
 hssbem_status hssbem_mesh_read(const char *path, hssbem_mesh **mesh)
@@ -159,9 +163,17 @@ hssbem_status hssbem_mesh_write_with_data(const hssbem_mesh *mesh, const char *p
         HSB_REQUIRE(widths);
         HSB_REQUIRE(values);
     }
+    static const char *const titles[] = {[HSSBEM_SPACE_UNKNOWN] = "hssbem",
+                                         [HSSBEM_SPACE_LPS] = "hssbem SPACE=LPS",
+                                         [HSSBEM_SPACE_RAS] = "hssbem SPACE=RAS"};
+    mesh_output output = {
+        &mesh->surface, titles[mesh->space], mesh->space, mesh->texture, {0}, array_count, names, widths, values};
     locale_t host;
     HSB_TRY(enter_c_locale(&host));
-    const hssbem_status status = write_mesh(path, &(mesh_output){&mesh->surface, array_count, names, widths, values});
+    arena scratch = {0};
+    hssbem_status status = mesh->texture != NULL ? hsb_list_texels(mesh, &scratch, &output.texels) : HSSBEM_OK;
+    status = status == HSSBEM_OK ? write_mesh(path, &output) : status;
+    hsb_arena_free(&scratch);
     leave_c_locale(host);
     return status;
 }

@@ -75,7 +75,12 @@ static void read_binary(draft *mesh, size_t vertex_count, size_t face_count, siz
 void hsb_read_off(draft *mesh)
 {
     cursor *const in = &mesh->in;
+    const char *const start = in->at;
     const size_t extras = read_keyword(in);
+    if (in->encoding == AS_TEXT) {
+        hsb_skip_space(in);
+        hsb_note_space(mesh, start, in->at);
+    }
     const size_t vertex_count = hsb_believe_count(in, hsb_read_size(in, INT32), 3, FLOAT32, "vertices");
     const size_t face_count = hsb_believe_count(in, hsb_read_size(in, INT32), 4, INT32, "faces");
     hsb_list_reserve(mesh, &mesh->vertices, vertex_count, sizeof(vec3));
@@ -89,8 +94,13 @@ void hsb_read_off(draft *mesh)
 
 hssbem_status hsb_write_off(FILE *stream, const void *output)
 {
-    const surface *const shape = ((const mesh_output *)output)->shape;
-    fprintf(stream, "OFF\n%zu %zu 0\n", shape->vertex_count, shape->triangle_count);
+    const mesh_output *const contents = output;
+    const surface *const shape = contents->shape;
+    fputs("OFF\n", stream);
+    if (contents->space != HSSBEM_SPACE_UNKNOWN) {
+        fprintf(stream, "# %s\n", contents->title);
+    }
+    fprintf(stream, "%zu %zu 0\n", shape->vertex_count, shape->triangle_count);
     for (size_t v = 0; v < shape->vertex_count; v++) {
         fprintf(stream, POINT_FORMAT, shape->vertices[v].x, shape->vertices[v].y, shape->vertices[v].z);
     }

@@ -1,7 +1,7 @@
 /* Stanford's PLY: a header that lists elements and their properties, and then the elements in that order. */
 #include "mesh/io/formats.h"
 
-typedef enum role { ROLE_X, ROLE_Y, ROLE_Z, ROLE_FACE, ROLE_STRIPS, ROLE_NONE } role;
+typedef enum role { ROLE_X, ROLE_Y, ROLE_Z, ROLE_U, ROLE_V, ROLE_FACE, ROLE_STRIPS, ROLE_TEXELS, ROLE_NONE } role;
 
 typedef struct property {
     role role;
@@ -26,16 +26,31 @@ typedef struct header {
 
 static role role_of(word element_name, word name, bool is_list)
 {
-    if (!is_list && hsb_word_is(element_name, "vertex")) {
-        return hsb_word_is(name, "x")   ? ROLE_X
-               : hsb_word_is(name, "y") ? ROLE_Y
-               : hsb_word_is(name, "z") ? ROLE_Z
-                                        : ROLE_NONE;
-    }
-    if (is_list && (hsb_word_is(name, "vertex_indices") || hsb_word_is(name, "vertex_index"))) {
-        return hsb_word_is(element_name, "face")        ? ROLE_FACE
-               : hsb_word_is(element_name, "tristrips") ? ROLE_STRIPS
-                                                        : ROLE_NONE;
+    static const struct {
+        const char *element;
+        const char *name;
+        role role;
+    } known[] = {
+        {"vertex", "x", ROLE_X},
+        {"vertex", "y", ROLE_Y},
+        {"vertex", "z", ROLE_Z},
+        {"vertex", "s", ROLE_U},
+        {"vertex", "t", ROLE_V},
+        {"vertex", "u", ROLE_U},
+        {"vertex", "v", ROLE_V},
+        {"vertex", "texture_u", ROLE_U},
+        {"vertex", "texture_v", ROLE_V},
+        {"face", "vertex_indices", ROLE_FACE},
+        {"face", "vertex_index", ROLE_FACE},
+        {"face", "texcoord", ROLE_TEXELS},
+        {"tristrips", "vertex_indices", ROLE_STRIPS},
+        {"tristrips", "vertex_index", ROLE_STRIPS},
+    };
+    for (size_t k = 0; k < sizeof known / sizeof *known; k++) {
+        if (hsb_word_is(element_name, known[k].element) && hsb_word_is(name, known[k].name) &&
+            is_list == (known[k].role >= ROLE_FACE)) {
+            return known[k].role;
+        }
     }
     return ROLE_NONE;
 }
@@ -119,12 +134,34 @@ static void read_strips(draft *mesh, size_t count, number_type type)
     hsb_end_cell(mesh, CELL_STRIP);
 }
 
-static void read_property(draft *mesh, const property *field, double position[3])
+/* A texture is not worth refusing a file for, so a number that is not finite becomes 0. */
+static double read_texture_coordinate(cursor *in, number_type type)
+{
+    cursor number = *in;
+    hsb_skip_numbers(in, 1, type);
+    return hsb_read_real(&number, type);
+}
+
+static void read_texels(draft *mesh, size_t count, number_type type)
+{
+    for (size_t k = 0; k + 1 < count && cursor_ok(&mesh->in); k += 2) {
+        const double u = read_texture_coordinate(&mesh->in, type);
+        hsb_add_corner_texel(mesh, mesh->texels.count);
+        hsb_add_texel(mesh, (texel){u, read_texture_coordinate(&mesh->in, type)});
+    }
+    hsb_skip_numbers(&mesh->in, count % 2, type);
+}
+
+static void read_property(draft *mesh, const property *field, double numbers[ROLE_FACE])
 {
     cursor *const in = &mesh->in;
     const size_t count = field->is_list ? hsb_read_size(in, field->count_type) : 1;
     if (field->role <= ROLE_Z) {
-        position[field->role] = hsb_read_real(in, field->type);
+        numbers[field->role] = hsb_read_real(in, field->type);
+    } else if (field->role <= ROLE_V) {
+        numbers[field->role] = read_texture_coordinate(in, field->type);
+    } else if (field->role == ROLE_TEXELS) {
+        read_texels(mesh, count, field->type);
     } else if (field->role == ROLE_FACE) {
         hsb_read_corners(mesh, count, field->type);
         hsb_end_cell(mesh, CELL_POLYGON);
@@ -151,12 +188,19 @@ static void read_element(draft *mesh, const element *items, const property *fiel
         hsb_cursor_fail(in, HSSBEM_ERROR_CORRUPT, "the header does not give the faces a list of vertex_indices");
     }
     for (size_t i = 0; i < count && items->property_count > 0 && cursor_ok(in); i++) {
-        double position[3] = {0};
+        const size_t first_triangle = mesh->triangles.count;
+        double numbers[ROLE_FACE] = {0};
         for (size_t p = 0; p < items->property_count; p++) {
-            read_property(mesh, &fields[items->first_property + p], position);
+            read_property(mesh, &fields[items->first_property + p], numbers);
         }
         if (is_vertex) {
-            hsb_add_vertex(mesh, vec3_load(position));
+            hsb_add_vertex(mesh, vec3_load(numbers));
+        }
+        if ((items->roles & 1U << ROLE_U) && (items->roles & 1U << ROLE_V)) {
+            hsb_add_texel(mesh, (texel){numbers[ROLE_U], numbers[ROLE_V]});
+        }
+        if (items->roles & 1U << ROLE_TEXELS) {
+            hsb_end_texture(mesh, first_triangle);
         }
         if (in->encoding == AS_TEXT && !hsb_at_line_end(in)) {
             hsb_cursor_expected(in, "the line to end, by the header's counts and properties");
@@ -167,6 +211,7 @@ static void read_element(draft *mesh, const element *items, const property *fiel
 void hsb_read_ply(draft *mesh)
 {
     const header layout = read_header(mesh);
+    hsb_note_space(mesh, mesh->in.begin, mesh->in.at);
     mesh->in.encoding = layout.encoding;
     for (size_t e = 0; e < layout.elements.count && cursor_ok(&mesh->in); e++) {
         read_element(mesh, (const element *)layout.elements.items + e, layout.properties.items);
@@ -178,13 +223,28 @@ void hsb_read_ply(draft *mesh)
 
 hssbem_status hsb_write_ply(FILE *stream, const void *output)
 {
-    const surface *const shape = ((const mesh_output *)output)->shape;
+    const mesh_output *const contents = output;
+    const surface *const shape = contents->shape;
+    fputs("ply\nformat binary_little_endian 1.0\n", stream);
+    if (contents->space != HSSBEM_SPACE_UNKNOWN) {
+        fprintf(stream, "comment SPACE=%s\n", space_name(contents->space));
+    }
     fprintf(stream,
-            "ply\nformat binary_little_endian 1.0\n"
             "element vertex %zu\nproperty double x\nproperty double y\nproperty double z\n"
-            "element face %zu\nproperty list uchar int vertex_indices\nend_header\n",
-            shape->vertex_count, shape->triangle_count);
+            "element face %zu\nproperty list uchar int vertex_indices\n%send_header\n",
+            shape->vertex_count, shape->triangle_count,
+            contents->texture != NULL ? "property list uchar float texcoord\n" : "");
     put_doubles(stream, 3 * shape->vertex_count, (const double *)shape->vertices, AS_LITTLE_ENDIAN);
-    put_triangles(stream, shape, sizeof(uint8_t), AS_LITTLE_ENDIAN);
+    for (size_t t = 0; t < shape->triangle_count; t++) {
+        put_triangles(stream, &(surface){.triangle_count = 1, .triangles = shape->triangles + t}, sizeof(uint8_t),
+                      AS_LITTLE_ENDIAN);
+        if (contents->texture != NULL) {
+            putc(6, stream);
+            for (size_t k = 0; k < 6; k++) {
+                const float_bits number = {(float)((const double *)contents->texture)[6 * t + k]};
+                put_bits(stream, number.bits, sizeof(float), AS_LITTLE_ENDIAN);
+            }
+        }
+    }
     return HSSBEM_OK;
 }

@@ -10,6 +10,7 @@ enum { MAX_CONCAVE_CORNERS = 10000 };
 typedef struct corner {
     vec3 position; /* from the first corner */
     uint32_t vertex;
+    uint32_t texel_index;
     uint32_t previous;
     uint32_t next;
     bool no_ear; /* known, until a neighbour is clipped */
@@ -78,7 +79,7 @@ static corner *find_ear(const ring *polygon, corner *start)
     return start;
 }
 
-static void clip_ears(const ring *polygon, size_t count, triangle *triangles)
+static void clip_ears(const ring *polygon, size_t count, triangle *triangles, triangle *textured)
 {
     corner *start = &polygon->corners[1];
     for (size_t t = 0; t + 2 < count; t++) {
@@ -86,6 +87,9 @@ static void clip_ears(const ring *polygon, size_t count, triangle *triangles)
         corner *const before = &polygon->corners[tip->previous];
         corner *const after = &polygon->corners[tip->next];
         triangles[t] = (triangle){{before->vertex, tip->vertex, after->vertex}};
+        if (textured != NULL) {
+            textured[t] = (triangle){{before->texel_index, tip->texel_index, after->texel_index}};
+        }
         before->next = tip->next;
         after->previous = tip->previous;
         before->no_ear = after->no_ear = false;
@@ -93,14 +97,27 @@ static void clip_ears(const ring *polygon, size_t count, triangle *triangles)
     }
 }
 
-static void triangulate(draft *mesh, uint32_t count, corner *workspace, triangle *triangles)
+static uint32_t fan_corner(const triangle *triangles, uint32_t k)
 {
+    return k < 2 ? triangles[0].corners[k] : triangles[k - 2].corners[2];
+}
+
+static void triangulate(draft *mesh, fan given, corner *workspace)
+{
+    const uint32_t count = given.corner_count;
+    triangle *const triangles = (triangle *)mesh->triangles.items + given.first_triangle;
+    triangle *const textured =
+        given.first_triangle < mesh->textured.count ? (triangle *)mesh->textured.items + given.first_triangle : NULL;
     const vec3 *const vertices = mesh->vertices.items;
     ring polygon = {workspace, {0, 0, 0}};
     for (uint32_t k = 0; k < count; k++) {
-        const uint32_t vertex = k < 2 ? triangles[0].corners[k] : triangles[k - 2].corners[2];
+        const uint32_t vertex = fan_corner(triangles, k);
         const vec3 position = vec3_sub(vertices[vertex], vertices[triangles[0].corners[0]]);
-        polygon.corners[k] = (corner){position, vertex, k > 0 ? k - 1 : count - 1, k + 1 < count ? k + 1 : 0, false};
+        polygon.corners[k] = (corner){.position = position,
+                                      .vertex = vertex,
+                                      .texel_index = textured != NULL ? fan_corner(textured, k) : 0,
+                                      .previous = k > 0 ? k - 1 : count - 1,
+                                      .next = k + 1 < count ? k + 1 : 0};
         if (k > 1) {
             polygon.normal = vec3_add(polygon.normal, vec3_cross(polygon.corners[k - 1].position, position));
         }
@@ -117,7 +134,7 @@ static void triangulate(draft *mesh, uint32_t count, corner *workspace, triangle
                                   "a concave polygon of %u corners is past the limit of %d: export triangles", count,
                                   MAX_CONCAVE_CORNERS));
     } else if (!convex) {
-        clip_ears(&polygon, count, triangles);
+        clip_ears(&polygon, count, triangles, textured);
     }
 }
 
@@ -127,7 +144,6 @@ void hsb_triangulate_fans(draft *mesh)
     list workspace = {0};
     for (size_t f = 0; f < mesh->fans.count && hsb_list_reserve(mesh, &workspace, fans[f].corner_count, sizeof(corner));
          f++) {
-        triangulate(mesh, fans[f].corner_count, workspace.items,
-                    (triangle *)mesh->triangles.items + fans[f].first_triangle);
+        triangulate(mesh, fans[f], workspace.items);
     }
 }

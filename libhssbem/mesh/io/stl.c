@@ -92,29 +92,69 @@ static inline double float_at(const char *bytes)
     return read_binary_number(&number, FLOAT32);
 }
 
-static void read_binary_facets(draft *mesh)
+/* Gmsh puts whole binary files end to end, one for each surface. Returns their triangles, or 0 if the file is no such
+ * chain. */
+static size_t count_chained_facets(cursor chain)
 {
-    cursor *const in = &mesh->in;
-    in->encoding = AS_LITTLE_ENDIAN;
-    in->at = in->begin + TITLE_SIZE;
+    size_t total = 0;
+    while (cursor_remaining(&chain) >= HEADER_SIZE) {
+        chain.at += TITLE_SIZE;
+        const size_t count = (size_t)read_bits(&chain, sizeof(uint32_t));
+        if (count > cursor_remaining(&chain) / FACET_SIZE) {
+            return 0;
+        }
+        chain.at += count * FACET_SIZE;
+        total += count;
+    }
+    return chain.at == chain.end ? total : 0;
+}
+
+static size_t count_padded_facets(cursor *in)
+{
+    in->at += TITLE_SIZE;
     const size_t count = hsb_believe_count(in, hsb_read_size(in, UINT32), FACET_SIZE, UINT8, "triangles");
     const size_t remaining = cursor_remaining(in);
     if (remaining > count * FACET_SIZE && remaining % FACET_SIZE == 0) { /* any other surplus is padding */
         hsb_cursor_fail(in, HSSBEM_ERROR_CORRUPT, "the header counts %zu triangles, but the file holds %zu", count,
                         remaining / FACET_SIZE);
     }
-    welder table = start_welding(mesh, count);
-    triangle *const triangles = mesh->triangles.items;
+    return count;
+}
+
+static void read_binary_solid(draft *mesh, welder *table)
+{
+    cursor *const in = &mesh->in;
+    hsb_note_space(mesh, in->at, in->at + TITLE_SIZE);
+    in->at += TITLE_SIZE;
+    const size_t count = hsb_read_size(in, UINT32);
+    triangle *const triangles = (triangle *)mesh->triangles.items + mesh->triangles.count;
     const char *const facets = in->at;
     for (size_t t = 0; t < count && cursor_ok(in); t++) {
         in->at = facets + t * FACET_SIZE;
         for (size_t k = 0; k < 3; k++) {
             const char *const xyz = facets + t * FACET_SIZE + (1 + k) * POINT_SIZE; /* after the normal */
             const vec3 corner = {float_at(xyz), float_at(xyz + sizeof(float)), float_at(xyz + 2 * sizeof(float))};
-            triangles[t].corners[k] = weld(mesh, &table, corner);
+            triangles[t].corners[k] = weld(mesh, table, corner);
         }
     }
-    mesh->triangles.count = cursor_ok(in) ? count : 0;
+    if (cursor_ok(in)) {
+        in->at = facets + count * FACET_SIZE;
+        mesh->triangles.count += count;
+    }
+}
+
+static void read_binary(draft *mesh)
+{
+    cursor *const in = &mesh->in;
+    in->encoding = AS_LITTLE_ENDIAN;
+    in->at = in->begin;
+    const size_t chained = count_chained_facets(*in);
+    const size_t total = chained > 0 ? chained : count_padded_facets(in);
+    welder table = start_welding(mesh, total);
+    in->at = cursor_ok(in) ? in->begin : in->at;
+    while (cursor_ok(in) && mesh->triangles.count < total) {
+        read_binary_solid(mesh, &table);
+    }
 }
 
 static void read_text_facet(draft *mesh, welder *table)
@@ -139,9 +179,15 @@ static void read_text(draft *mesh)
     welder table = start_welding(mesh, cursor_remaining(in) / USUAL_TEXT_FACET_SIZE);
     do {
         hsb_expect(in, "solid");
+        const char *const name = in->at;
         hsb_skip_line(in);
-        while (hsb_accept(in, "facet")) {
-            read_text_facet(mesh, &table);
+        hsb_note_space(mesh, name, in->at);
+        for (bool goes_on = true; goes_on;) {
+            if (hsb_accept(in, "facet")) {
+                read_text_facet(mesh, &table);
+            } else if ((goes_on = hsb_accept(in, "color"))) {
+                hsb_skip_line(in);
+            }
         }
         hsb_expect(in, "endsolid");
         hsb_skip_line(in);
@@ -153,7 +199,7 @@ void hsb_read_stl(draft *mesh)
     /* A binary title may start with "solid" too. But the top byte of any count within the limit is below all text. */
     const cursor *const in = &mesh->in;
     if (in->end - in->begin >= HEADER_SIZE && (unsigned char)in->begin[HEADER_SIZE - 1] < '\t') {
-        read_binary_facets(mesh);
+        read_binary(mesh);
     } else {
         read_text(mesh);
     }
@@ -178,7 +224,7 @@ hssbem_status hsb_write_stl(FILE *stream, const void *output)
                             i / 3);
         }
     }
-    fprintf(stream, "%-*s", TITLE_SIZE, "hssbem");
+    fprintf(stream, "%-*s", TITLE_SIZE, ((const mesh_output *)output)->title);
     put_bits(stream, shape->triangle_count, sizeof(uint32_t), AS_LITTLE_ENDIAN);
     for (size_t t = 0; t < shape->triangle_count; t++) {
         put_floats(stream, vec3_unit(surface_area_normal(shape, t)));

@@ -18,11 +18,18 @@ static size_t parse_count(cursor *in)
     return (size_t)count;
 }
 
-/* Reads the type that ends a line, and moves to the data. */
+/* Binary data starts on the next line, and text may start on this one. */
+static void go_to_data(cursor *in)
+{
+    if (in->encoding != AS_TEXT) {
+        hsb_skip_line(in);
+    }
+}
+
 static number_type parse_type(cursor *in)
 {
     const number_type type = hsb_number_type(in, hsb_read_word(in));
-    hsb_skip_line(in);
+    go_to_data(in);
     return type;
 }
 
@@ -58,25 +65,40 @@ static void skip_string(cursor *in)
     hsb_skip_numbers(in, length, UINT8);
 }
 
-static void skip_field_array(cursor *in)
+/* A variant is text in any file: the number of its type, and its value as one word. */
+static void skip_variants(cursor *in, size_t count)
 {
+    for (size_t i = 0; i < count && hsb_skip_space(in); i++) {
+        hsb_read_word(in);
+        hsb_read_word(in);
+    }
+}
+
+static void read_field_array(draft *mesh)
+{
+    cursor *const in = &mesh->in;
     hsb_skip_space(in);
-    if (hsb_word_is(hsb_read_word(in), "NULL_ARRAY")) {
+    const word name = hsb_read_word(in);
+    if (hsb_word_is(name, "NULL_ARRAY")) {
         return;
     }
     const size_t width = parse_count(in);
-    const size_t tuple_count = parse_count(in);
+    const size_t count = width * parse_count(in);
     const word type = hsb_read_word(in);
-    const bool packed = hsb_word_is(type, "bit");
-    const bool strings = hsb_word_is(type, "string") || hsb_word_is(type, "utf8_string");
-    const number_type stored = packed || strings ? UINT8 : hsb_number_type(in, type);
-    hsb_skip_line(in);
-    const size_t count = width * tuple_count;
-    if (strings) {
+    if (hsb_word_is(type, "variant")) {
+        skip_variants(in, count);
+    } else if (hsb_word_is(type, "string") || hsb_word_is(type, "utf8_string")) {
+        hsb_skip_line(in);
+        if (hsb_word_is(name, "SPACE") && cursor_remaining(in) > strlen("RAS")) {
+            hsb_name_space(mesh, in->at + (in->encoding != AS_TEXT));
+        }
         for (size_t i = 0; i < count && in->at < in->end; i++) {
             skip_string(in);
         }
     } else {
+        const bool packed = hsb_word_is(type, "bit");
+        const number_type stored = packed ? UINT8 : hsb_number_type(in, type);
+        go_to_data(in);
         hsb_skip_numbers(in, packed && in->encoding != AS_TEXT ? size_divide_up(count, CHAR_BIT) : count, stored);
     }
     skip_metadata(in, width);
@@ -110,7 +132,7 @@ static void read_cells(draft *mesh, size_t common_type)
     cursor *const in = &mesh->in;
     vtk_cells cells = {.count = parse_count(in), .common_type = common_type};
     const size_t number_count = parse_count(in);
-    hsb_skip_line(in);
+    go_to_data(in);
     vtk_array ends;
     vtk_array indices;
     vtk_array types;
@@ -132,7 +154,7 @@ static void read_cells(draft *mesh, size_t common_type)
             hsb_cursor_fail(in, HSSBEM_ERROR_CORRUPT, "CELL_TYPES does not have one type for each of %zu cells",
                             cells.count);
         }
-        hsb_skip_line(in);
+        go_to_data(in);
         types = pass_array(in, cells.count, INT32);
         cells.types = &types;
     }
@@ -181,6 +203,7 @@ void hsb_read_vtk(draft *mesh)
 {
     cursor *const in = &mesh->in;
     read_header(in);
+    hsb_note_space(mesh, in->begin, in->at);
     while (hsb_skip_space(in) && !hsb_accept(in, "POINT_DATA") && !hsb_accept(in, "CELL_DATA")) {
         if (hsb_accept(in, "POINTS")) {
             read_points(mesh);
@@ -195,7 +218,7 @@ void hsb_read_vtk(draft *mesh)
         } else if (hsb_accept(in, "FIELD")) {
             hsb_read_word(in);
             for (size_t left = parse_count(in); left > 0 && cursor_ok(in); left--) {
-                skip_field_array(in);
+                read_field_array(mesh);
             }
         } else {
             hsb_cursor_expected(in, "a keyword such as POINTS or POLYGONS");
@@ -222,6 +245,11 @@ static void put_point_data(FILE *stream, const mesh_output *output)
     bool has_scalars = false;
     bool has_vectors = false;
     fprintf(stream, "POINT_DATA %zu\n", vertex_count);
+    if (output->texels.is_by_vertex) {
+        fputs("TEXTURE_COORDINATES TCoords 2 double\n", stream);
+        put_doubles(stream, 2 * vertex_count, (const double *)output->texels.at, AS_BIG_ENDIAN);
+        putc('\n', stream);
+    }
     for (size_t a = 0; a < output->array_count; a++) {
         const size_t width = output->widths[a];
         const bool scalars = width == 1 && !has_scalars;
@@ -243,7 +271,7 @@ hssbem_status hsb_write_vtk(FILE *stream, const void *output)
 {
     const mesh_output *const contents = output;
     const surface *const shape = contents->shape;
-    fprintf(stream, "# vtk DataFile Version 4.2\nhssbem\nBINARY\nDATASET POLYDATA\nPOINTS %zu double\n",
+    fprintf(stream, "# vtk DataFile Version 4.2\n%s\nBINARY\nDATASET POLYDATA\nPOINTS %zu double\n", contents->title,
             shape->vertex_count);
     put_doubles(stream, 3 * shape->vertex_count, (const double *)shape->vertices, AS_BIG_ENDIAN);
     if (shape->triangle_count == 0) { /* points that are in no cell are not drawn */
@@ -256,7 +284,7 @@ hssbem_status hsb_write_vtk(FILE *stream, const void *output)
     fprintf(stream, "\nPOLYGONS %zu %zu\n", shape->triangle_count, 4 * shape->triangle_count);
     put_triangles(stream, shape, sizeof(uint32_t), AS_BIG_ENDIAN);
     putc('\n', stream);
-    if (contents->array_count > 0) {
+    if (contents->array_count > 0 || contents->texels.is_by_vertex) {
         put_point_data(stream, contents);
     }
     return HSSBEM_OK;

@@ -124,6 +124,10 @@ static cursor inflate_array(byte_stream *stream, size_t byte_count)
 cursor hsb_unpack_vtk_array(draft *mesh, vtk_packing packing, size_t byte_count)
 {
     byte_stream stream = {.mesh = mesh, .packing = packing};
+    if (packing.unread_compressor != NULL) {
+        hsb_cursor_fail(&mesh->in, HSSBEM_ERROR_UNSUPPORTED, "%s is not read: save with zlib, or with no compression",
+                        packing.unread_compressor);
+    }
     if (!packing.compressed && take_size(&stream) != byte_count) {
         wrong_size(&mesh->in, byte_count);
     }

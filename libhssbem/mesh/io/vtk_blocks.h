@@ -9,6 +9,7 @@ typedef struct vtk_packing {
     number_type header_type;
     bool base64;
     bool compressed;
+    const char *unread_compressor; /* It names any but zlib. VTK names one even in a file that is all text. */
 } vtk_packing;
 
 /* Returns a cursor on the contents of the array at the draft's cursor, which must be of this size. */

@@ -76,8 +76,9 @@ static void start_file(walk *state, const char *name, const char **attributes)
         hsb_cursor_fail(in, HSSBEM_ERROR_UNSUPPORTED,
                         "the data set is \"%s\", not PolyData or UnstructuredGrid: export a surface model", type);
     } else if (compressor[0] != '\0' && !same(compressor, "vtkZLibDataCompressor")) {
-        hsb_cursor_fail(in, HSSBEM_ERROR_UNSUPPORTED, "%s is not read: save with zlib, or with no compression",
-                        compressor);
+        packing->unread_compressor = same(compressor, "vtkLZ4DataCompressor")    ? "vtkLZ4DataCompressor"
+                                     : same(compressor, "vtkLZMADataCompressor") ? "vtkLZMADataCompressor"
+                                                                                 : "the file's compressor";
     }
     packing->compressed = compressor[0] != '\0';
     packing->byte_order = same(attribute(attributes, "byte_order"), "BigEndian") ? AS_BIG_ENDIAN : AS_LITTLE_ENDIAN;
@@ -97,6 +98,22 @@ static void start_piece(walk *state, const char **attributes)
     }
 }
 
+static void open_place(walk *state, const char **attributes, vtk_array_place *place)
+{
+    cursor *const in = follow(state);
+    const char *const format = attribute(attributes, "format");
+    state->array = place;
+    state->array_depth = state->depth;
+    *place = (vtk_array_place){
+        .storage = same(format, "appended") ? STORED_APPENDED
+                   : same(format, "binary") ? STORED_INLINE
+                                            : STORED_ASCII,
+        .type = UINT8,
+        .element = in->at,
+    };
+    place->offset = size_attribute(in, attributes, "offset");
+}
+
 static void start_array(walk *state, const char **attributes)
 {
     cursor *const in = follow(state);
@@ -111,18 +128,9 @@ static void start_array(walk *state, const char **attributes)
     if (state->part == PART_POINTS && size_attribute(in, attributes, "NumberOfComponents") != 3) {
         hsb_cursor_fail(in, HSSBEM_ERROR_CORRUPT, "the points do not have three components");
     }
-    const char *const format = attribute(attributes, "format");
     vtk_piece *const piece = (vtk_piece *)state->outline.pieces.items + state->outline.pieces.count - 1;
-    state->array = &piece->arrays[state->part][role];
-    state->array_depth = state->depth;
-    *state->array = (vtk_array_place){
-        .storage = same(format, "appended") ? STORED_APPENDED
-                   : same(format, "binary") ? STORED_INLINE
-                                            : STORED_ASCII,
-        .element = in->at,
-    };
+    open_place(state, attributes, &piece->arrays[state->part][role]);
     state->array->type = type_attribute(in, attributes, "type");
-    state->array->offset = size_attribute(in, attributes, "offset");
 }
 
 static void start_appended(walk *state, const char **attributes)
@@ -157,6 +165,8 @@ static void start_element(void *context, const char *name, const char **attribut
         start_piece(state, attributes);
     } else if (same(name, "AppendedData")) {
         start_appended(state, attributes);
+    } else if (same(attribute(attributes, "Name"), "SPACE") && same(attribute(attributes, "type"), "String")) {
+        open_place(state, attributes, &state->outline.space);
     } else if (state->part == PART_COUNT) {
         state->part = part_named(name);
     } else if (same(name, "DataArray")) {

@@ -23,8 +23,9 @@ typedef struct vtk_piece {
 } vtk_piece;
 
 typedef struct vtk_outline {
-    vtk_packing packing;  /* of the appended data */
-    const char *appended; /* NULL if there is none */
+    vtk_packing packing;   /* of the appended data */
+    const char *appended;  /* NULL if there is none */
+    vtk_array_place space; /* 3D Slicer writes a string of that name. */
     list pieces;
 } vtk_outline;
 

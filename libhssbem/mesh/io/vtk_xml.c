@@ -117,11 +117,28 @@ static void read_cells(xml_file *file, const vtk_piece *piece, vtk_part part, si
     hsb_read_vtk_cells(file->mesh, &cells);
 }
 
+/* A string is its bytes and a zero. One of another length names neither space, and fails nothing. */
+static void read_space(xml_file *file)
+{
+    if (file->outline.space.storage == STORED_NOWHERE || !go_to(file, file->outline.space.element)) {
+        return;
+    }
+    char letters[sizeof "RAS"];
+    cursor text = open_contents(file, &file->outline.space, sizeof letters);
+    for (size_t k = 0; k < sizeof letters; k++) {
+        letters[k] = (char)hsb_read_size(&text, UINT8);
+    }
+    hsb_name_space(file->mesh, letters);
+    file->mesh->in = file->mesh->in.status == HSSBEM_ERROR_MEMORY ? file->mesh->in : file->whole;
+}
+
 void hsb_read_vtk_xml(draft *mesh)
 {
     xml_file file = {.mesh = mesh, .whole = mesh->in};
     file.numbers_allowed = FREE_NUMBERS + MAX_NUMBERS_PER_BYTE * cursor_remaining(&mesh->in);
     file.outline = hsb_read_vtk_outline(mesh);
+    mesh->is_in_pieces = file.outline.pieces.count > 1;
+    read_space(&file);
     for (size_t p = 0; p < file.outline.pieces.count; p++) {
         const vtk_piece *const piece = (const vtk_piece *)file.outline.pieces.items + p;
         const size_t first_vertex = mesh->vertices.count;

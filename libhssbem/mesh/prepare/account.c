@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 
-enum { TEXT_SIZE = 2048 }; /* about twice what all sentences together take */
+enum { TEXT_SIZE = 3072 }; /* about twice what all sentences together take */
 /* Of the volume. Specks that add up to more are worth a warning. */
 static const double MANY_SPECKS = 0.01;
 
@@ -93,7 +93,19 @@ static void warn(const account *done, char text[TEXT_SIZE])
     if (parts > 0) {
         say(text, "Dropped %zu sheet%s or inner wall%s with %.2g%% of the area but no volume, the largest", parts,
             plural(parts), plural(parts), 100 * repairs->parts.total_share);
-        say_place(text, done, repairs->parts.largest_place, ". A part must be closed around a volume to be kept.");
+        say_place(text, done, repairs->parts.largest_place,
+                  ". A part must be closed around a volume to be kept, or be given a thickness.");
+    }
+    if (repairs->plugs.largest_share > 0) {
+        say(text, "An opening about %.2g wide is plugged, and all behind it is solid,",
+            done->scaling.unit * sqrt(4 / HSB_PI * repairs->plugs.largest_share));
+        say_place(text, done, repairs->plugs.largest_place,
+                  ". If the mesh is a single wall, as of a valve or a bowel, give it a thickness: --thickness, or "
+                  "hssbem_mesh_thicken.");
+    }
+    if (repairs->voids.largest_share > 0) {
+        say(text, "A closed surface inside the organ is now a cavity, though it faces outwards as a segment does,");
+        say_place(text, done, repairs->voids.largest_place, ". If it is a tumour, prepare the organ without it.");
     }
     if (repairs->specks.total_share > MANY_SPECKS) {
         say(text, "The specks that were dropped add up to %.2g%% of the volume.\n", 100 * repairs->specks.total_share);

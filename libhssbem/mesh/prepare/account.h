@@ -21,6 +21,8 @@ typedef struct repair_log {
     size_t counts[REPAIR_KINDS];
     loss specks;
     loss parts;
+    loss plugs; /* These are wide caps, and their share is an area. */
+    loss voids; /* These are cavities that came wound as solids, and their share is a volume. */
 } repair_log;
 
 typedef struct deviation {

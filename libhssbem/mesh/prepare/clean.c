@@ -8,8 +8,10 @@
 
 static hssbem_status refuse_empty(void)
 {
-    return HSB_FAIL(HSSBEM_ERROR_BAD_MESH, "the mesh encloses no volume, even with its holes capped: it must be the "
-                                           "surface of a solid, not a flat sheet or a set of points");
+    return HSB_FAIL(HSSBEM_ERROR_BAD_MESH,
+                    "the mesh encloses no volume, even with its holes capped: it must be the "
+                    "surface of a solid, not a flat sheet or a set of points. A single wall needs a thickness, from "
+                    "hssbem_mesh_thicken or --thickness");
 }
 
 hssbem_status hsb_soup_reserve(soup *mesh, size_t triangle_count)
@@ -84,24 +86,29 @@ hssbem_status hsb_drop_repeats(soup *mesh, adjacency *neighbours, repair_log *re
     return dropped > 0 ? hsb_find_adjacency(&shape, mesh->memory, neighbours) : HSSBEM_OK;
 }
 
+hssbem_status hsb_make_sheets(const surface *raw, soup *mesh, uint32_t **rim_next, account *done)
+{
+    HSB_TRY(start_soup(raw, mesh, done));
+    const surface welded = soup_surface(mesh);
+    adjacency neighbours;
+    HSB_TRY(hsb_find_adjacency(&welded, mesh->memory, &neighbours));
+    HSB_TRY(hsb_stitch_cracks(mesh, &neighbours, &done->repairs));
+    HSB_TRY(hsb_drop_repeats(mesh, &neighbours, &done->repairs));
+    return hsb_separate_sheets(mesh, &neighbours, rim_next, &done->repairs);
+}
+
 hssbem_status hsb_clean_scan(const surface *raw, arena *owner, scan *clean, account *done)
 {
     repair_log *const repairs = &done->repairs;
     soup mesh = {.memory = owner};
-    HSB_TRY(start_soup(raw, &mesh, done));
-    const surface welded = soup_surface(&mesh);
-    adjacency neighbours;
     uint32_t *rim_next;
-    HSB_TRY(hsb_find_adjacency(&welded, owner, &neighbours));
-    HSB_TRY(hsb_stitch_cracks(&mesh, &neighbours, repairs));
-    HSB_TRY(hsb_drop_repeats(&mesh, &neighbours, repairs));
-    HSB_TRY(hsb_separate_sheets(&mesh, &neighbours, &rim_next, repairs));
+    HSB_TRY(hsb_make_sheets(raw, &mesh, &rim_next, done));
     HSB_TRY(hsb_cap_holes(&mesh, rim_next));
     HSB_TRY(hsb_drop_specks(&mesh, repairs));
     if (mesh.triangle_count == 0) {
         return refuse_empty();
     }
-    HSB_TRY(hsb_orient_shells(&mesh, clean));
+    HSB_TRY(hsb_orient_shells(&mesh, clean, repairs));
     for (size_t t = 0; t < mesh.triangle_count; t++) {
         repairs->counts[HSSBEM_REPAIR_TURNED_TRIANGLES] += (mesh.marks[t] & (MARK_TURNED | MARK_CAP)) == MARK_TURNED;
         repairs->counts[HSSBEM_REPAIR_CAPPED_HOLES] += (mesh.marks[t] & MARK_FIRST_OF_CAP) != 0;

@@ -87,6 +87,7 @@ static hssbem_status contour_cube(march *cube, unsigned inside)
 {
     soup *const mesh = cube->mesh;
     if (size_max(mesh->triangle_count + MAX_CUBE_TRIANGLES, mesh->vertex_count + MAX_CUBE_VERTICES) > cube->capacity) {
+        HSB_TRY(hsb_check_triangle_count((double)mesh->triangle_count));
         cube->capacity = 2 * cube->capacity + 1024;
         mesh->vertices = hsb_arena_resize(mesh->memory, mesh->vertices, cube->capacity, sizeof(vec3));
         HSB_TRY(hsb_soup_reserve(mesh, cube->capacity));

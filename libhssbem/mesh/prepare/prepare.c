@@ -189,6 +189,7 @@ hssbem_status hssbem_mesh_prepare(const hssbem_mesh *scanned, size_t triangle_co
         status = hsb_publish_account(&done, preparation);
     }
     if (status == HSSBEM_OK) {
+        best->space = scanned->space;
         *prepared = best;
     } else {
         hssbem_mesh_destroy(best);

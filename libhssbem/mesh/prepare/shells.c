@@ -1,7 +1,6 @@
 /* The closed shells of a scan: which to keep, and which way each must face. */
 #include <string.h>
 
-#include "base/disjoint_sets.h"
 #include "base/groups.h"
 #include "base/status.h"
 #include "mesh/crossing.h"
@@ -17,6 +16,8 @@ static const double SCRAP_CAP_SHARE = 0.45;
 static const double FLAT_VOLUME = 1e-5;
 /* A shell that fills this much of another, and faces the same way, is a second copy of it. */
 static const double COPY_VOLUME = 0.9;
+/* A cap is a plug if it has this share of the section of a tube whose volume and area are in the shell's ratio. */
+static const double PLUG_SECTION = 0.1;
 enum { NESTING_SAMPLES = 32 };
 
 typedef struct shell {
@@ -26,6 +27,7 @@ typedef struct shell {
     double volume;
     vec3 centre;
     bool selected;
+    bool faces_as_outer; /* It lies in a shell that came wound the same way. */
 } shell;
 
 typedef struct shell_set {
@@ -36,23 +38,14 @@ typedef struct shell_set {
 
 static hssbem_status find_shells(const soup *mesh, shell_set *found)
 {
-    uint32_t *const sets = sets_allocate(mesh->memory, mesh->vertex_count);
-    uint32_t *const numbers = HSB_ALLOCATE(mesh->memory, mesh->vertex_count, uint32_t); /* from 1 */
-    *found = (shell_set){.shell_of = HSB_ALLOCATE(mesh->memory, mesh->triangle_count, uint32_t)};
-    HSB_TRY(hsb_arena_status(mesh->memory));
-    for (size_t t = 0; t < mesh->triangle_count; t++) {
-        sets_merge(sets, mesh->triangles[t].corners[0], mesh->triangles[t].corners[1]);
-        sets_merge(sets, mesh->triangles[t].corners[0], mesh->triangles[t].corners[2]);
-    }
-    for (size_t t = 0; t < mesh->triangle_count; t++) {
-        uint32_t *const number = &numbers[sets_find(sets, mesh->triangles[t].corners[0])];
-        *number = *number == 0 ? (uint32_t)++found->count : *number;
-        found->shell_of[t] = *number - 1;
-    }
+    const surface shape = soup_surface(mesh);
+    uint32_t *shell_of_vertex;
+    HSB_TRY(hsb_number_shells(&shape, mesh->memory, &shell_of_vertex, &found->count));
+    found->shell_of = HSB_ALLOCATE(mesh->memory, mesh->triangle_count, uint32_t);
     found->shells = HSB_ALLOCATE(mesh->memory, found->count, shell);
     HSB_TRY(hsb_arena_status(mesh->memory));
-    const surface shape = soup_surface(mesh);
     for (size_t t = 0; t < mesh->triangle_count; t++) {
+        found->shell_of[t] = shell_of_vertex[mesh->triangles[t].corners[0]];
         shell *const part = &found->shells[found->shell_of[t]];
         const vec3 normal = surface_area_normal(&shape, t);
         const vec3 centroid = surface_centroid(&shape, t);
@@ -145,19 +138,42 @@ static hssbem_status select_cavities(const scan *clean, shell_set *found, arena 
             for (size_t i = 0; i < NESTING_SAMPLES; i++) {
                 inside += windings[i * found->count + other] != 0;
             }
-            found->shells[s].selected ^= lies_within(&found->shells[s], &found->shells[other], inside);
+            shell *const inner = &found->shells[s];
+            if (lies_within(inner, &found->shells[other], inside)) {
+                inner->selected = !inner->selected;
+                inner->faces_as_outer = came_inverted(inner) == came_inverted(&found->shells[other]);
+            }
         }
     }
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_orient_shells(soup *mesh, scan *clean)
+/* The triangles of a cap come one after another. */
+static void note_plugs(const soup *mesh, const shell_set *found, repair_log *repairs)
+{
+    const surface shape = soup_surface(mesh);
+    double cap_area = 0;
+    for (size_t t = 0; t < mesh->triangle_count; t++) {
+        if (mesh->marks[t] & MARK_CAP) {
+            const shell *const part = &found->shells[found->shell_of[t]];
+            const double section = HSB_PI * pow(2 * part->volume / part->area, 2);
+            cap_area =
+                (mesh->marks[t] & MARK_FIRST_OF_CAP ? 0 : cap_area) + vec3_length(surface_area_normal(&shape, t));
+            if (cap_area > PLUG_SECTION * section && cap_area > repairs->plugs.largest_share) {
+                record_loss(&repairs->plugs, cap_area, surface_centroid(&shape, t));
+            }
+        }
+    }
+}
+
+hssbem_status hsb_orient_shells(soup *mesh, scan *clean, repair_log *repairs)
 {
     shell_set found;
     *clean = (scan){.shape = soup_surface(mesh)};
     HSB_TRY(find_shells(mesh, &found));
     HSB_TRY(hsb_crossing_tree_build(&clean->shape, mesh->memory, &clean->tree));
     HSB_TRY(select_cavities(clean, &found, mesh->memory));
+    note_plugs(mesh, &found, repairs);
     for (size_t t = 0; t < mesh->triangle_count; t++) {
         const shell *const part = &found.shells[found.shell_of[t]];
         if ((part->volume < 0) != part->selected) {
@@ -165,6 +181,9 @@ hssbem_status hsb_orient_shells(soup *mesh, scan *clean)
         }
     }
     for (size_t s = 0; s < found.count; s++) {
+        if (found.shells[s].selected && found.shells[s].faces_as_outer) {
+            record_loss(&repairs->voids, fabs(found.shells[s].volume), found.shells[s].centre);
+        }
         clean->area += found.shells[s].area;
         clean->volume += (found.shells[s].selected ? -1 : 1) * fabs(found.shells[s].volume);
     }

@@ -49,6 +49,9 @@ hssbem_status hsb_drop_repeats(soup *mesh, adjacency *neighbours, repair_log *re
  * vertex on a rim to the next, in the direction in which a cap must run, and is HSB_NONE elsewhere. */
 hssbem_status hsb_separate_sheets(soup *mesh, const adjacency *neighbours, uint32_t **rim_next, repair_log *repairs);
 
+/* Fills an empty soup, and takes all the steps so far. It fills the account's scaling. Errors: BAD_MESH too. */
+hssbem_status hsb_make_sheets(const surface *raw, soup *mesh, uint32_t **rim_next, account *done);
+
 /* Caps each hole, and overwrites `rim_next`. */
 hssbem_status hsb_cap_holes(soup *mesh, uint32_t *rim_next);
 
@@ -56,6 +59,6 @@ hssbem_status hsb_cap_holes(soup *mesh, uint32_t *rim_next);
 hssbem_status hsb_drop_specks(soup *mesh, repair_log *repairs);
 
 /* Turns each shell to face out of the material, and makes the scan, which shares the soup's arrays. */
-hssbem_status hsb_orient_shells(soup *mesh, scan *clean);
+hssbem_status hsb_orient_shells(soup *mesh, scan *clean, repair_log *repairs);
 
 #endif

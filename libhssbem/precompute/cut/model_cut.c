@@ -132,6 +132,7 @@ hssbem_status hssbem_model_cut(const hssbem_model *model, const hssbem_mesh *she
     HSB_REQUIRE(sheet);
     HSB_REQUIRE(cut);
     HSB_TRY(hsb_require_galerkin(model, "cutting"));
+    HSB_TRY(hsb_check_same_space(model->mesh, sheet, "the sheet"));
     model_cut work = {.former = model};
     HSB_TRY(hsb_model_allocate(&work.made));
     hssbem_status status = cut_mesh(&work, sheet);

@@ -3,9 +3,9 @@
 
 #include <xxhash.h>
 
-#include "base/disjoint_sets.h"
 #include "base/status.h"
 #include "hssbem/inclusion.h"
+#include "mesh/adjacency.h"
 #include "mesh/twins.h"
 #include "model/hidden.h"
 #include "precompute/builder.h"
@@ -35,16 +35,10 @@ static hssbem_status check_material(const model_settings *host, given_material m
 static hssbem_status count_shells(const solid_set *solids, arena *scratch, size_t *count)
 {
     for (size_t s = 0; s < solids->count; s++) {
-        const surface *const shape = &solids->solids[s].boundary;
-        uint32_t *const sets = sets_allocate(scratch, shape->vertex_count);
-        HSB_TRY(hsb_arena_status(scratch));
-        for (size_t t = 0; t < shape->triangle_count; t++) {
-            sets_merge(sets, shape->triangles[t].corners[0], shape->triangles[t].corners[1]);
-            sets_merge(sets, shape->triangles[t].corners[0], shape->triangles[t].corners[2]);
-        }
-        for (uint32_t v = 0; v < shape->vertex_count; v++) {
-            *count += sets[v] == v;
-        }
+        uint32_t *shell_of;
+        size_t own_count;
+        HSB_TRY(hsb_number_shells(&solids->solids[s].boundary, scratch, &shell_of, &own_count));
+        *count += own_count;
     }
     return HSSBEM_OK;
 }
@@ -98,6 +92,7 @@ static hssbem_status fill_entry(const hssbem_builder *builder, const hssbem_mesh
 
 static hssbem_status add(hssbem_builder *builder, const hssbem_mesh *mesh, given_material material)
 {
+    HSB_TRY(hsb_check_same_space(builder->mesh, mesh, "the inner surface"));
     model_settings settings = builder->settings;
     settings.inclusion_hash = extend_hash(settings.inclusion_hash, &mesh->surface, material);
     HSB_TRY(hsb_check_settings(&settings));

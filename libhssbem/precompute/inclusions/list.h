@@ -2,7 +2,7 @@
 #ifndef HSB_PRECOMPUTE_INCLUSIONS_LIST_H
 #define HSB_PRECOMPUTE_INCLUSIONS_LIST_H
 
-#include "base/box.h"
+#include "base/box_tree.h"
 #include "mesh/solids.h"
 
 typedef struct given_material {
@@ -38,6 +38,9 @@ static inline const char *listed_kind(const inclusion_list *listed)
 /* Finds the solid and the parent of the newest. If it may lie there, it becomes the parent of those that it encloses.
  * Errors: BAD_MESH, with where; MEMORY. */
 hssbem_status hsb_place_inclusion(const solid_set *solids, arena *scratch, inclusion_list *newest);
+
+/* Tells whether a shell, with its tree from mesh/crossing.h, crosses or touches another surface. */
+bool hsb_surfaces_cross(const surface *shell, const box_tree *shell_tree, const surface *other);
 
 /* Frees every entry. The list may be NULL. */
 void hsb_free_inclusions(inclusion_list *list);

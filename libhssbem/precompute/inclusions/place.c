@@ -44,6 +44,11 @@ static bool find_crossing(const box_tree *shell_tree, crossing_search *search)
     return false;
 }
 
+bool hsb_surfaces_cross(const surface *shell, const box_tree *shell_tree, const surface *other)
+{
+    return find_crossing(shell_tree, &(crossing_search){.shell = shell, .other = other});
+}
+
 static hssbem_status refuse_crossings(const solid_set *solids, const inclusion_list *added, const box_tree *tree)
 {
     for (size_t s = 0; s < solids->count; s++) {
@@ -51,7 +56,7 @@ static hssbem_status refuse_crossings(const solid_set *solids, const inclusion_l
         if (find_crossing(tree, &found)) {
             return HSB_FAIL(HSSBEM_ERROR_BAD_MESH,
                             "the %s crosses or touches the surface: its triangle %u meets triangle %u " AT_FORMAT
-                            "; it must lie wholly inside",
+                            "; it must lie wholly inside, as hssbem_builder_trim makes it",
                             listed_kind(added), found.shell_triangle,
                             solids->solids[s].mesh_triangles[found.other_triangle], found.position.x, found.position.y,
                             found.position.z);
@@ -62,7 +67,7 @@ static hssbem_status refuse_crossings(const solid_set *solids, const inclusion_l
         if (find_crossing(tree, &found)) {
             return HSB_FAIL(HSSBEM_ERROR_BAD_MESH,
                             "the %s crosses or touches %s %u: its triangle %u meets triangle %u " AT_FORMAT
-                            "; part them, or merge them into one surface",
+                            "; part them with hssbem_builder_trim, or merge them into one surface",
                             listed_kind(added), listed_kind(other), other->number, found.shell_triangle,
                             found.other_triangle, found.position.x, found.position.y, found.position.z);
         }

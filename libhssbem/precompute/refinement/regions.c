@@ -48,6 +48,7 @@ static hssbem_status create_mesh(const hssbem_builder *builder, const bisection 
 {
     const size_t added = work->shape.vertex_count - work->first_new_vertex;
     HSB_TRY(hsb_mesh_from_surface(&work->shape, &finer->mesh));
+    finer->mesh->space = builder->mesh->space;
     HSB_TRY(hsb_builder_find_solids(finer));
     finer->added_count = builder->added_count + added;
     finer->added_parents = HSB_ALLOCATE(&finer->mesh_memory, finer->added_count, vertex_pair);

@@ -1,0 +1,266 @@
+/* One step of Gauss and Newton. The body's answer to a change of load is taken as the linear one, turned with the
+ * material. The step also learns how large the forces are, and which patches bear them. */
+#include "field/registration/registration.h"
+#include "hssbem/motion.h"
+
+static mat3 rotation_at(const hssbem_body *body, uint32_t node)
+{
+    mat3 transposed = mat3_identity();
+    hssbem_body_get_rotations(body, 1, &node, (double *)&transposed);
+    return mat3_transposed(&transposed);
+}
+
+static vec3 present_centre(const hssbem_registration *registration)
+{
+    return pose_apply(&registration->placed, registration->centre);
+}
+
+/* Starts the equation that a place must move by a gap along a direction. The direction is divided by the noise. */
+static double *start_equation(hssbem_registration *registration, vec3 place, vec3 direction, double gap)
+{
+    double *const row = hsb_regression_add(&registration->system);
+    const vec3 arm = vec3_scale(1 / registration->size, vec3_sub(place, present_centre(registration)));
+    vec3_store(direction, row);
+    vec3_store(vec3_cross(arm, direction), row + 3);
+    row[registration->system.count] = gap * vec3_length(direction);
+    return row;
+}
+
+static void add_shape(const regression *system, const float *shapes, size_t point, vec3 direction, double *row)
+{
+    system->kernels->add_three(size_round_up(system->count, REGRESSION_STEP), system->stride,
+                               shapes + 3 * point * system->stride, (double[3]){direction.x, direction.y, direction.z},
+                               row);
+}
+
+/* The unknowns are the new forces and not their changes, so the right side gains what the present ones do. */
+static void end_equation(const regression *system, const double *amounts, double *row)
+{
+    double sums[3] = {0, 0, 0};
+    for (size_t j = RIGID_COUNT; j < system->count; j += 3) {
+        for (size_t k = 0; k < 3; k++) {
+            sums[k] += row[j + k] * amounts[j + k];
+        }
+    }
+    row[system->count] += sums[0] + sums[1] + sums[2];
+}
+
+/* The body is NULL in a rigid step. */
+static void add_cloud(hssbem_registration *registration, const hssbem_body *body, const double *amounts)
+{
+    const double spread = greater(registration->noise, K(SPREAD, 0.25) * registration->reach);
+    for (size_t t = 0; t < registration->moved.triangle_count; t++) {
+        const triangle_evidence *const sum = &registration->evidence[t];
+        if (registration->match_count == 0 || sum->trust < K(MINT, 0.02)) {
+            continue;
+        }
+        const uint32_t *const corners = registration->moved.triangles[t].corners;
+        const vec3 weights = vec3_scale(1 / sum->trust, sum->weights);
+        const double variance = spread * spread / sum->trust + pow(K(FACET, 1) * registration->facet, 2);
+        const vec3 direction = vec3_scale(1 / sqrt(variance), registration->normals[t]);
+        const mat3 places = {{registration->positions[corners[0]], registration->positions[corners[1]],
+                              registration->positions[corners[2]]}};
+        double *const row =
+            start_equation(registration, mat3_apply(&places, weights), direction, sum->gap / sum->trust);
+        if (body != NULL) {
+            const mat3 rotation = rotation_at(body, corners[0]);
+            const vec3 unturned = mat3_apply_transposed(&rotation, direction);
+            for (size_t k = 0; k < 3; k++) {
+                add_shape(&registration->system, registration->shapes, registration->model->node_points[corners[k]],
+                          vec3_scale(vec3_component(weights, k), unturned), row);
+            }
+            end_equation(&registration->system, amounts, row);
+        }
+    }
+}
+
+static void add_landmarks(hssbem_registration *registration, const hssbem_body *body, const double *amounts)
+{
+    const landmark_set *const set = &registration->landmarks;
+    const mat3 axes = mat3_identity();
+    for (size_t i = 0; i < 3 * set->count; i++) {
+        const vec3 gap = vec3_sub(set->seen[i / 3], set->moved[i / 3]);
+        const vec3 direction = vec3_scale(1 / set->noise, axes.columns[i % 3]);
+        double *const row = start_equation(registration, set->moved[i / 3], direction, vec3_component(gap, i % 3));
+        if (body != NULL) {
+            const mat3 rotation = rotation_at(body, set->nodes[i / 3]);
+            add_shape(&registration->system, set->shapes, i / 3, mat3_apply_transposed(&rotation, direction), row);
+            end_equation(&registration->system, amounts, row);
+        }
+    }
+}
+
+/* Without anchors, the body's inertia takes up what the forces leave. Gravity may leave a force, but nothing a torque.
+ */
+static void add_balance(hssbem_registration *registration, const hssbem_body *body)
+{
+    const mat3 axes = mat3_identity();
+    const double typical = sqrt(registration->scales[0]);
+    for (size_t k = 0; k < RIGID_COUNT; k++) {
+        double *const row = hsb_regression_add(&registration->system);
+        for (size_t p = 0; p < registration->patch_count; p++) {
+            const uint32_t node = registration->patches[p].node;
+            const vec3 arm = vec3_sub(registration->positions[node], present_centre(registration));
+            const vec3 along =
+                k < 3 ? vec3_scale(K(NETF, 0.1) / typical, axes.columns[k])
+                      : vec3_scale(K(NETT, 10) / (typical * registration->size), vec3_cross(axes.columns[k - 3], arm));
+            const mat3 rotation = rotation_at(body, node);
+            vec3_store(mat3_apply_transposed(&rotation, along), row + RIGID_COUNT + 3 * p);
+        }
+    }
+}
+
+/* A motion that the data leave open, such as the spin of a ball, is held where it is. */
+static void set_rigid_precisions(const hssbem_registration *registration)
+{
+    const double freedom = (pose_is_fixed(registration) ? 1e-9 : K(FREE, 0.05)) * registration->size;
+    for (size_t k = 0; k < RIGID_COUNT; k++) {
+        registration->precisions[k] = 1 / (freedom * freedom);
+    }
+}
+
+static pose rigid_step(const hssbem_registration *registration, double share)
+{
+    const double *const means = registration->system.means;
+    const vec3 centre = present_centre(registration);
+    const quaternion turn = quaternion_of_turn(vec3_scale(share / registration->size, vec3_load(means + 3)));
+    const pose step = {vec3_sub(vec3_add_scaled(centre, share, vec3_load(means)), quaternion_rotate(turn, centre)),
+                       turn};
+    return pose_is_fixed(registration) ? pose_identity() : step;
+}
+
+static void move_pose(hssbem_registration *registration, const pose *step)
+{
+    registration->placed = pose_compose(step, &registration->placed);
+    registration->placed.rotation = quaternion_unit(registration->placed.rotation);
+}
+
+double hsb_step_rigidly(hssbem_registration *registration)
+{
+    hsb_regression_start(&registration->system, RIGID_COUNT);
+    add_cloud(registration, NULL, NULL);
+    add_landmarks(registration, NULL, NULL);
+    set_rigid_precisions(registration);
+    if (!hsb_regression_solve(&registration->system, registration->precisions)) {
+        return 0;
+    }
+    const pose step = rigid_step(registration, 1);
+    move_pose(registration, &step);
+    for (size_t node = 0; node < registration->moved.vertex_count; node++) {
+        registration->positions[node] = pose_apply(&step, registration->positions[node]);
+    }
+    for (size_t i = 0; i < registration->landmarks.count; i++) {
+        registration->landmarks.moved[i] = pose_apply(&step, registration->landmarks.moved[i]);
+    }
+    return vec3_length(vec3_load(registration->system.means)) +
+           vec3_length(vec3_load(registration->system.means + 3)) / 4;
+}
+
+static double seen_share(const load_patch *patch)
+{
+    return patch->area > 0 ? lesser(1, K(SEENX, 1.3) * patch->seen_area / patch->area) : 0;
+}
+
+static double typical_variance(const hssbem_registration *registration, const load_patch *patch)
+{
+    const double seen = seen_share(patch);
+    return registration->scales[0] * pow(K(SEEN, 0.02), seen);
+}
+
+/* Each force has a Student prior, whose heavy tails let a few patches bear most of the load. Its variance follows from
+ * the force's posterior, and their common scale from MacKay's rule: the squares over the count of those determined. */
+static void learn_variances(hssbem_registration *registration)
+{
+    const regression *const system = &registration->system;
+    double squares = 0;
+    double determined = 0;
+    for (size_t p = 0; p < registration->patch_count; p++) {
+        load_patch *const patch = &registration->patches[p];
+        const vec3 mean = vec3_load(system->means + RIGID_COUNT + 3 * p);
+        const double *const variances = system->variances + RIGID_COUNT + 3 * p;
+        const double precision = registration->precisions[RIGID_COUNT + 3 * p];
+        const double left = variances[0] + variances[1] + variances[2];
+        squares += vec3_dot(mean, mean) * precision;
+        const double own = greater(3 - left * precision, 0);
+        determined += own;
+        patch->variance =
+            (vec3_dot(mean, mean) / typical_variance(registration, patch) + K(NU, 0.3)) / (own + K(NU, 0.3));
+    }
+    const double growth = pow(squares * K(BIAS, 1) / greater(determined, 1e-9), K(LEARN, 1));
+    registration->scales[0] =
+        clamp(registration->scales[0] * clamp(growth, 0.25, K(GROW, 2)), pow(K(MINS, 1e-5) * registration->size, 2),
+              pow(K(MAXS, 3e-3) * registration->size, 2));
+}
+
+/* Returns the root mean square of what the step moves the middles of the patches by, of all and of the seen ones. */
+static void measure_step(const hssbem_registration *registration, const hssbem_body *body, const double *amounts,
+                         double motions[2])
+{
+    const regression *const system = &registration->system;
+    const screw rigid = {
+        {system->means[0], system->means[1], system->means[2], system->means[3], system->means[4], system->means[5]}};
+    double sums[2] = {0, 0};
+    double seen = 0;
+    for (const load_patch *patch = registration->patches; patch < registration->patches + registration->patch_count;
+         patch++) {
+        const float *const shapes =
+            registration->shapes + 3 * (size_t)registration->model->node_points[patch->node] * system->stride;
+        double change[3] = {0, 0, 0};
+        for (size_t j = RIGID_COUNT; j < system->count; j++) {
+            for (size_t k = 0; k < 3; k++) {
+                change[k] += (double)shapes[k * system->stride + j] * (system->means[j] - amounts[j]);
+            }
+        }
+        const mat3 rotation = rotation_at(body, patch->node);
+        const vec3 arm = vec3_sub(registration->positions[patch->node], present_centre(registration));
+        const vec3 motion = vec3_add(mat3_apply(&rotation, vec3_load(change)),
+                                     screw_displacement(&rigid, vec3_scale(1 / registration->size, arm)));
+        sums[0] = greater(sums[0], vec3_dot(motion, motion));
+        sums[1] += vec3_dot(motion, motion);
+        seen++;
+    }
+    motions[0] = sqrt(sums[0]);
+    motions[1] = sqrt(sums[1] / seen);
+}
+
+double hsb_step_elastically(hssbem_registration *registration, const hssbem_body *body)
+{
+    regression *const system = &registration->system;
+    double *const amounts = registration->precisions + system->stride;
+    const quaternion axes = registration->placed.rotation;
+    for (size_t p = 0; p < registration->patch_count; p++) {
+        const load_patch *const patch = &registration->patches[p];
+        const mat3 rotation = rotation_at(body, patch->node);
+        vec3_store(mat3_apply_transposed(&rotation, quaternion_rotate(axes, patch->force)),
+                   amounts + RIGID_COUNT + 3 * p);
+        for (size_t k = 0; k < 3; k++) {
+            registration->precisions[RIGID_COUNT + 3 * p + k] =
+                1 / (patch->variance * typical_variance(registration, patch));
+        }
+    }
+    hsb_regression_start(system, RIGID_COUNT + 3 * registration->patch_count);
+    add_cloud(registration, body, amounts);
+    add_landmarks(registration, body, amounts);
+    if (registration->model->anchor_count == 0) {
+        add_balance(registration, body);
+    }
+    set_rigid_precisions(registration);
+    if (!hsb_regression_solve(system, registration->precisions)) {
+        return 0;
+    }
+    double motions[2];
+    measure_step(registration, body, amounts, motions);
+    const double share =
+        lesser(K(DAMP, 1), K(MAXSTEP, 0.03) * registration->size / greater(motions[0], 1e-9 * registration->size));
+    learn_variances(registration);
+    for (size_t p = 0; p < registration->patch_count; p++) {
+        load_patch *const patch = &registration->patches[p];
+        const mat3 rotation = rotation_at(body, patch->node);
+        const vec3 found = mat3_apply(&rotation, vec3_load(system->means + RIGID_COUNT + 3 * p));
+        patch->force = vec3_add_scaled(patch->force, share,
+                                       vec3_sub(quaternion_rotate(quaternion_inverse(axes), found), patch->force));
+    }
+    const pose step = rigid_step(registration, share);
+    move_pose(registration, &step);
+    return share * motions[1];
+}
