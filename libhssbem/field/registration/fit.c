@@ -102,14 +102,26 @@ static hssbem_status load_body(const hssbem_registration *registration, hssbem_b
     hsb_store_pose(&registration->placed, position, rotation);
     HSB_TRY(hssbem_body_get_young(body, &young));
     HSB_TRY(hssbem_body_set_pose(body, position, rotation));
-    HSB_TRY(hssbem_body_set_free_motions_held(body, 1));
     for (size_t point = 0; point < model->point_count; point++) {
         const vec3 force = quaternion_rotate(registration->placed.rotation,
                                              registration->patches[registration->patch_of[point]].force);
         registration->vectors[point] = vec3_scale(young * registration->size * registration->shares[point], force);
     }
     hssbem_body_clear(body);
-    return hssbem_body_add_forces(body, model->point_count, model->point_nodes, (const double *)registration->vectors);
+    for (size_t point = 0; point < model->point_count; point++) {
+        const uint32_t node = model->point_nodes[point];
+        const load_patch *const patch = &registration->patches[registration->patch_of[point]];
+        const double k = K(SPRING, 0.5) * young / registration->size * patch->area * registration->shares[point];
+        double target[3];
+        vec3_store(vec3_sub(registration->positions[node], model->node_positions[node]), target);
+        HSB_TRY(hssbem_body_add_springs(body, 1, &node, (double[9]){k, 0, 0, 0, k, 0, 0, 0, k}, target));
+    }
+    HSB_TRY(
+        hssbem_body_add_forces(body, model->point_count, model->point_nodes, (const double *)registration->vectors));
+    for (size_t point = 0; point < model->point_count; point++) {
+        registration->vectors[point] = registration->positions[model->point_nodes[point]];
+    }
+    return HSSBEM_OK;
 }
 
 static hssbem_status solve_body(hssbem_registration *registration, hssbem_body *body)
@@ -121,6 +133,13 @@ static hssbem_status solve_body(hssbem_registration *registration, hssbem_body *
     HSB_TRY(hssbem_body_get_displacements(body, model->node_count, (double *)registration->positions));
     for (size_t node = 0; node < model->node_count; node++) {
         registration->positions[node] = vec3_add(registration->positions[node], model->node_positions[node]);
+    }
+    for (size_t point = 0; point < model->point_count; point++) {
+        load_patch *const patch = &registration->patches[registration->patch_of[point]];
+        const vec3 stretch = vec3_sub(registration->vectors[point], registration->positions[model->point_nodes[point]]);
+        patch->force = vec3_add_scaled(patch->force,
+                                       K(SPRING, 0.5) * patch->area * registration->shares[point] / registration->area,
+                                       quaternion_rotate(quaternion_inverse(registration->placed.rotation), stretch));
     }
     HSB_TRY(set->count > 0 ? hssbem_probe_get_displacements(set->probe, body, set->count, (double *)set->moved)
                            : HSSBEM_OK);

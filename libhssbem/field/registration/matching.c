@@ -72,7 +72,8 @@ void hsb_weigh_matches(hssbem_registration *registration, double reach)
     for (cloud_match *match = registration->matches; match < registration->matches + registration->match_count;
          match++) {
         const uint32_t t = match->foot.triangle;
-        match->trust = t != HSB_NONE ? 1 / (1 + pow(match->foot.distance / reach, 2)) : 0; /* Cauchy's weight */
+        match->trust = t != HSB_NONE ? pow(1 + pow(match->foot.distance / reach, 2) / K(POW, 1), -K(POW, 1))
+                                     : 0; /* Cauchy's weight */
         if (match->trust > 0) {
             triangle_evidence *const sum = &registration->evidence[t];
             sum->trust += match->trust;

@@ -40,6 +40,8 @@ static hssbem_status fill_registration(hssbem_registration *made, arena *scratch
     const size_t stride = size_round_up(RIGID_COUNT + 3 * made->patch_count + 1, REGRESSION_STEP);
     made->system = hsb_regression_allocate(stride, memory);
     made->precisions = HSB_ALLOCATE(memory, 2 * stride, double);
+    made->changes = HSB_ALLOCATE(memory, stride, float);
+    made->arrays = HSB_FOR_TARGET(hsb_array_kernels, hsb_cpu_target());
     made->patches = HSB_ALLOCATE(memory, made->patch_count, load_patch);
     made->patch_of = HSB_ALLOCATE(memory, model->point_count, uint32_t);
     made->shares = HSB_ALLOCATE(memory, model->point_count, double);

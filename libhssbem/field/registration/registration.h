@@ -5,6 +5,7 @@
 #ifndef HSB_FIELD_REGISTRATION_REGISTRATION_H
 #define HSB_FIELD_REGISTRATION_REGISTRATION_H
 
+#include "base/array_kernels.h"
 #include "base/mat3.h"
 #include "field/media.h"
 #include "field/registration/regression.h"
@@ -105,6 +106,8 @@ struct hssbem_registration {
     triangle_evidence *evidence;
     double *distances;
     double *precisions;
+    float *changes;
+    const array_kernels *arrays;
     regression system;
     arena memory;
 };

@@ -192,35 +192,34 @@ static void learn_variances(hssbem_registration *registration)
               pow(K(MAXS, 3e-3) * registration->size, 2));
 }
 
-/* Returns the root mean square of what the step moves the middles of the patches by, of all and of the seen ones. */
-static void measure_step(const hssbem_registration *registration, const hssbem_body *body, const double *amounts,
-                         double motions[2])
+/* Finds what the change of the forces would move each point by, and returns the longest of those with the rigid motion.
+ */
+static double predict_motions(const hssbem_registration *registration, const hssbem_body *body, const double *amounts)
 {
     const regression *const system = &registration->system;
+    const hssbem_model *const model = registration->model;
+    const size_t width = size_round_up(system->count, REGRESSION_STEP);
+    for (size_t j = 0; j < width; j++) {
+        registration->changes[j] = j >= RIGID_COUNT && j < system->count ? (float)(system->means[j] - amounts[j]) : 0;
+    }
     const screw rigid = {
         {system->means[0], system->means[1], system->means[2], system->means[3], system->means[4], system->means[5]}};
-    double sums[2] = {0, 0};
-    double seen = 0;
-    for (const load_patch *patch = registration->patches; patch < registration->patches + registration->patch_count;
-         patch++) {
-        const float *const shapes =
-            registration->shapes + 3 * (size_t)registration->model->node_points[patch->node] * system->stride;
-        double change[3] = {0, 0, 0};
-        for (size_t j = RIGID_COUNT; j < system->count; j++) {
-            for (size_t k = 0; k < 3; k++) {
-                change[k] += (double)shapes[k * system->stride + j] * (system->means[j] - amounts[j]);
-            }
+    const vec3 centre = present_centre(registration);
+    double longest = 0;
+    for (size_t point = 0; point < model->point_count; point++) {
+        double change[3];
+        for (size_t k = 0; k < 3; k++) {
+            change[k] = (double)registration->arrays->dot(
+                width, registration->shapes + (3 * point + k) * system->stride, registration->changes);
         }
-        const mat3 rotation = rotation_at(body, patch->node);
-        const vec3 arm = vec3_sub(registration->positions[patch->node], present_centre(registration));
-        const vec3 motion = vec3_add(mat3_apply(&rotation, vec3_load(change)),
-                                     screw_displacement(&rigid, vec3_scale(1 / registration->size, arm)));
-        sums[0] = greater(sums[0], vec3_dot(motion, motion));
-        sums[1] += vec3_dot(motion, motion);
-        seen++;
+        const mat3 rotation = rotation_at(body, model->point_nodes[point]);
+        const vec3 arm =
+            vec3_scale(1 / registration->size, vec3_sub(registration->positions[model->point_nodes[point]], centre));
+        registration->vectors[point] = mat3_apply(&rotation, vec3_load(change));
+        longest =
+            greater(longest, vec3_length(vec3_add(registration->vectors[point], screw_displacement(&rigid, arm))));
     }
-    motions[0] = sqrt(sums[0]);
-    motions[1] = sqrt(sums[1] / seen);
+    return longest;
 }
 
 double hsb_step_elastically(hssbem_registration *registration, const hssbem_body *body)
@@ -248,10 +247,9 @@ double hsb_step_elastically(hssbem_registration *registration, const hssbem_body
     if (!hsb_regression_solve(system, registration->precisions)) {
         return 0;
     }
-    double motions[2];
-    measure_step(registration, body, amounts, motions);
+    const double longest = predict_motions(registration, body, amounts);
     const double share =
-        lesser(K(DAMP, 1), K(MAXSTEP, 0.03) * registration->size / greater(motions[0], 1e-9 * registration->size));
+        lesser(K(DAMP, 1), K(MAXSTEP, 0.05) * registration->size / greater(longest, 1e-9 * registration->size));
     learn_variances(registration);
     for (size_t p = 0; p < registration->patch_count; p++) {
         load_patch *const patch = &registration->patches[p];
@@ -262,5 +260,9 @@ double hsb_step_elastically(hssbem_registration *registration, const hssbem_body
     }
     const pose step = rigid_step(registration, share);
     move_pose(registration, &step);
-    return share * motions[1];
+    for (size_t point = 0; point < registration->model->point_count; point++) {
+        vec3 *const position = &registration->positions[registration->model->point_nodes[point]];
+        *position = pose_apply(&step, vec3_add_scaled(*position, share, registration->vectors[point]));
+    }
+    return share * longest;
 }
