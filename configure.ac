@@ -74,6 +74,22 @@ AS_IF([test "x$enable_precompute" != xno], [
         [AC_MSG_WARN([libpng was not found, so the hssbem command will not be built])])
     PKG_CHECK_MODULES([JSON], [libcjson], [JSON_CFLAGS="$JSON_CFLAGS -DHAVE_CJSON"],
         [AC_MSG_NOTICE([cJSON was not found, so the command will not read .mrk.json])])
+    dnl Neither nifti_clib nor Teem has a .pc file. The header of nifti_clib finds its siblings only on the path.
+    AC_ARG_VAR([NIFTI_CFLAGS], [C compiler flags for nifti_clib @<:@-isystem /usr/include/nifti@:>@])
+    : ${NIFTI_CFLAGS="-isystem /usr/include/nifti"}
+    saved_cppflags=$CPPFLAGS
+    CPPFLAGS="$NIFTI_CFLAGS $CPPFLAGS"
+    AC_CHECK_HEADER([nifti2_io.h], [AC_CHECK_LIB([nifti2], [nifti_image_read], [have_nifti=yes], [], [-lznz -lz -lm])])
+    CPPFLAGS=$saved_cppflags
+    AS_IF([test "x$have_nifti" = xyes],
+        [NIFTI_CFLAGS="$NIFTI_CFLAGS $PLUMBING_CFLAGS -DHAVE_NIFTI" NIFTI_LIBS="-lnifti2 -lznz $PLUMBING_LIBS"],
+        [AC_MSG_NOTICE([nifti_clib was not found, so the command will not read NIfTI])])
+    AC_SUBST([NIFTI_LIBS])
+    AC_CHECK_HEADER([teem/nrrd.h], [AC_CHECK_LIB([teem], [nrrdLoad], [have_teem=yes])])
+    AS_IF([test "x$have_teem" = xyes], [AC_SUBST([TEEM_CFLAGS], [-DHAVE_TEEM]) AC_SUBST([TEEM_LIBS], [-lteem])],
+        [AC_MSG_NOTICE([Teem was not found, so the command will not read NRRD])])
+    PKG_CHECK_MODULES([ASSIMP], [assimp >= 5], [ASSIMP_CFLAGS="$ASSIMP_CFLAGS -DHAVE_ASSIMP"],
+        [AC_MSG_NOTICE([assimp was not found, so the command will not read glTF, FBX or COLLADA])])
     PKG_CHECK_MODULES([CHECK], [check], [], [AC_MSG_WARN([Check was not found, so the tests cannot be built])])
 ])
 AM_CONDITIONAL([COMMAND], [test "x$have_png" = xyes])

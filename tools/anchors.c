@@ -95,8 +95,11 @@ static hssbem_mesh *joined(const hssbem_mesh *outer, const hssbem_mesh *inner)
                          : (uint32_t)outer_vertices +
                                hssbem_mesh_triangles(inner)[turns ? corner_count - 1 - k : k - outer_corners];
     }
+    hssbem_mesh *untagged = NULL;
     hssbem_mesh *both = NULL;
-    check(hssbem_mesh_create(vertex_count, positions, corner_count / 3, corners, &both));
+    check(hssbem_mesh_create(vertex_count, positions, corner_count / 3, corners, &untagged));
+    check(hssbem_mesh_to_space(untagged, hssbem_mesh_space(outer), &both));
+    hssbem_mesh_destroy(untagged);
     free(positions);
     free(corners);
     return both;

@@ -5,6 +5,7 @@
 
 #include "anchors.h"
 #include "console.h"
+#include "formats/label_map.h"
 #include "geometry.h"
 #include "inclusions.h"
 #include "prepare.h"
@@ -48,9 +49,22 @@ static void read_refinement(const arguments *given, settings *chosen)
     }
 }
 
+static double read_unit(const arguments *given)
+{
+    if (!names_a_label_map(given->input)) {
+        return parse_metres(require_option(given, "units"));
+    }
+    const given_option *const units = find_option(given, "units");
+    if (units != NULL && parse_metres(units) != MILLIMETRE) {
+        fail(EXIT_USAGE, "a label map tells its own unit, and its surface is in mm: leave out --units %s",
+             units->value);
+    }
+    return MILLIMETRE;
+}
+
 static settings read_settings(const arguments *given)
 {
-    settings chosen = {.metres = parse_metres(require_option(given, "units")), .poisson = USUAL_POISSON};
+    settings chosen = {.metres = read_unit(given), .poisson = USUAL_POISSON};
     chosen.pascals = parse_pascals(require_option(given, "young"));
     const given_option *const poisson = find_option(given, "poisson");
     const given_option *const method = find_option(given, "method");
@@ -72,9 +86,9 @@ static settings read_settings(const arguments *given)
             fail(EXIT_TOO_LARGE, "--triangles %s is past the limit of %d for a model", triangles->value,
                  HSSBEM_MOST_MODEL_TRIANGLES);
         }
-        if (find_option(given, "as-is") != NULL) {
-            fail(EXIT_USAGE, "give --triangles or --as-is, not both");
-        }
+    }
+    if (find_option(given, "as-is") != NULL && (triangles != NULL || find_option(given, "thickness") != NULL)) {
+        fail(EXIT_USAGE, "give --%s or --as-is, not both", triangles != NULL ? "triangles" : "thickness");
     }
     read_refinement(given, &chosen);
     if (find_option(given, "modes") != NULL) {
@@ -87,15 +101,34 @@ static settings read_settings(const arguments *given)
     return chosen;
 }
 
-static void point_out_absurd_size(const hssbem_mesh *scan, double metres)
+static void point_out_absurd_size(const hssbem_mesh *scan, double metres, const char *suspect)
 {
     const double side = longest_side(bounds_of(scan));
     if (side * metres >= SMALLEST_ORGAN && side * metres <= LARGEST_ORGAN) {
         return;
     }
-    warn("the mesh is %.3g %s long, which is too %s for an organ: check --units (its coordinates span %.4g)",
+    warn("the mesh is %.3g %s long, which is too %s for an organ: check %s (its coordinates span %.4g)",
          side * metres * (side * metres < SMALLEST_ORGAN ? 1e3 : 1), side * metres < SMALLEST_ORGAN ? "mm" : "m",
-         side * metres < SMALLEST_ORGAN ? "small" : "large", side);
+         side * metres < SMALLEST_ORGAN ? "small" : "large", suspect, side);
+}
+
+/* Preparation has its own warning of this. */
+static void point_out_voids(const hssbem_mesh *scan)
+{
+    hssbem_report *report = NULL;
+    check(hssbem_report_create(scan, &report));
+    for (size_t i = 0; i < hssbem_report_count(report, HSSBEM_FINDING_CAVITY); i++) {
+        double at[3];
+        double volume = 0;
+        check(hssbem_report_get_finding(report, HSSBEM_FINDING_CAVITY, i, at, &volume));
+        if (volume > 0) {
+            warn(
+                "the closed surface inside the organ at %.6g,%.6g,%.6g becomes a cavity, though it faces outwards as a "
+                "segment does: if it is a tumour, save it in a file of its own, and give that to --inclusion",
+                at[0], at[1], at[2]);
+        }
+    }
+    hssbem_report_destroy(report);
 }
 
 static int report_progress(void *context, double fraction)
@@ -221,13 +254,18 @@ static void build_and_save(const hssbem_builder *builder, const settings *chosen
 static void run(const arguments *given)
 {
     const settings chosen = read_settings(given);
-    hssbem_mesh *scan = NULL;
-    check(hssbem_mesh_read(given->input, &scan));
-    point_out_absurd_size(scan, chosen.metres);
+    hssbem_mesh *const scan = read_organ(chosen.metres);
+    const bool is_labels = names_a_label_map(given->input);
+    point_out_absurd_size(scan, chosen.metres, is_labels ? "the size of its voxels" : "--units");
     hssbem_mesh *prepared = NULL;
-    if (chosen.triangle_count > 0 ||
-        (find_option(given, "as-is") == NULL && needs_preparing(scan, "the mesh", MAX_TRIANGLES_UNASKED))) {
-        prepared = prepare_mesh(scan, chosen.triangle_count > 0 ? chosen.triangle_count : USUAL_TRIANGLE_COUNT);
+    if (chosen.triangle_count > 0 || find_option(given, "thickness") != NULL ||
+        (find_option(given, "as-is") == NULL &&
+         needs_preparing(scan, is_labels ? given->input : "the mesh", MAX_TRIANGLES_UNASKED))) {
+        prepared = prepare_organ(given, scan, chosen.triangle_count > 0 ? chosen.triangle_count : USUAL_TRIANGLE_COUNT);
+    } else {
+        point_out_voids(scan);
+    }
+    if (prepared != NULL && !is_labels) {
         puts("The model's vertices are not numbered as the file's were.");
     }
     skeleton bones = read_skeleton(given, prepared != NULL ? prepared : scan);
@@ -253,6 +291,7 @@ static void run(const arguments *given)
 static const option_entry options[] = {
     {"output", "MODEL", "the file to write, such as liver.hssbem"},
     {"units", "UNIT", "the mesh's unit of length: mm, cm, m, um, in, or a multiple such as 25mm"},
+    ORGAN_OPTIONS,
     {"young", "MODULUS", "Young's modulus, with its unit: Pa, kPa, MPa or GPa, as in 5kPa"},
     {"poisson", "RATIO", "the Poisson ratio, above -1 and up to 0.5 (0.45)"},
     {"density", "DENSITY", "for gravity and modes, with its unit: kg/m3 or g/cm3, as in 1060kg/m3"},
@@ -280,7 +319,7 @@ static const option_entry options[] = {
 
 const command build_command = {
     .name = "build",
-    .synopsis = "MESH --units UNIT --young MODULUS [OPTION]... -o MODEL",
+    .synopsis = "(MESH --units UNIT | LABELS --label LABEL) --young MODULUS [OPTION]... -o MODEL",
     .summary = "Precomputes the model of an organ, and prepares its mesh if that needs it.",
     .example = "scan.stl --units mm --young 5kPa --poisson 0.45 --fix-sphere 10,-40,25,30 -o liver.hssbem",
     .options = options,

@@ -1,12 +1,14 @@
-/* hssbem info: describes a mesh or a model. */
+/* hssbem info: describes a mesh, a label map or a model. */
 #include <stdio.h>
-#include <string.h>
 
 #include "command.h"
 #include "console.h"
 #include "cuts.h"
+#include "formats/label_map.h"
 #include "geometry.h"
+#include "input.h"
 #include "modes.h"
+#include "output.h"
 #include "values.h"
 
 enum { USUAL_PLACES = 3 };
@@ -15,6 +17,7 @@ static void print_shape(const hssbem_mesh *mesh)
 {
     const bounds box = bounds_of(mesh);
     const vector size = plus(box.high, -1, box.low);
+    printf("space           %s\n", space_name(hssbem_mesh_space(mesh)));
     printf("vertices        %zu\n", hssbem_mesh_vertex_count(mesh));
     printf("triangles       %zu\n", hssbem_mesh_triangle_count(mesh));
     printf("bounds          %.8g,%.8g,%.8g to %.8g,%.8g,%.8g\n", box.low.x, box.low.y, box.low.z, box.high.x,
@@ -30,6 +33,7 @@ static void print_findings(const hssbem_report *report, size_t most_places)
         const char *size;
     } kinds[] = {
         {HSSBEM_FINDING_COMPONENT, "components", "volume"},
+        {HSSBEM_FINDING_CAVITY, "cavities", "volume"},
         {HSSBEM_FINDING_HOLE, "holes", "rim"},
         {HSSBEM_FINDING_CROSSING, "crossings", "area"},
         {HSSBEM_FINDING_NON_MANIFOLD_EDGE, "non-manifold edges", "length"},
@@ -66,6 +70,9 @@ static void describe_mesh(const hssbem_mesh *mesh, size_t most_places)
     printf("area            %.6g\n", hssbem_report_area(report));
     printf("volume          %.6g\n", hssbem_report_volume(report));
     printf("smallest angle  %.3g degrees\n", hssbem_report_smallest_angle(report));
+    if (hssbem_mesh_texture_coordinates(mesh) != NULL) {
+        puts("texture         coordinates at each corner");
+    }
     print_findings(report, most_places);
     if (hssbem_report_check(report) == HSSBEM_OK) {
         puts("The surface is closed, manifold and free of crossings.");
@@ -135,37 +142,58 @@ static void describe_model(const hssbem_model *model)
     printf("memory          %.3g MB\n", 1e-6 * (double)hssbem_model_byte_count(model));
 }
 
+/* Returns the count of labels. */
+static size_t describe_label_map(const char *path)
+{
+    label_map map = read_label_map(path);
+    const size_t count = count_present_labels(&map);
+    double spacings[3];
+    for (size_t k = 0; k < 3; k++) {
+        spacings[k] = length_of((vector){map.affine[k], map.affine[4 + k], map.affine[8 + k]});
+    }
+    printf("grid            %zu x %zu x %zu\n", map.counts[0], map.counts[1], map.counts[2]);
+    printf("voxel           %.4g x %.4g x %.4g mm\n", spacings[0], spacings[1], spacings[2]);
+    printf("labels          %zu\n", count);
+    list_labels(&map, stdout);
+    free_label_map(&map);
+    return count;
+}
+
+/* A model may have any name. */
+static void describe_other_file(const char *path)
+{
+    hssbem_model *model = NULL;
+    const hssbem_status status = hssbem_model_load(path, &model);
+    if (status == HSSBEM_ERROR_CORRUPT && !has_extension(path, ".hssbem")) {
+        hssbem_mesh_destroy(read_organ(0)); /* This fails, and lists the formats. */
+    }
+    check(status);
+    describe_model(model);
+    hssbem_model_destroy(model);
+}
+
 static void run(const arguments *given)
 {
-    hssbem_mesh *mesh = NULL;
-    hssbem_model *model = NULL;
-    const hssbem_status as_mesh = hssbem_mesh_read(given->input, &mesh);
-    if (as_mesh == HSSBEM_OK) {
+    const bool lists_labels = names_a_label_map(given->input) && count_options(given, "label") == 0;
+    if (!is_mesh_input(given->input)) {
+        describe_other_file(given->input);
+    } else if (!lists_labels || describe_label_map(given->input) == 1) {
+        hssbem_mesh *const mesh = read_organ(0);
         describe_mesh(mesh, find_option(given, "all") != NULL ? SIZE_MAX : USUAL_PLACES);
-    } else {
-        char why_not_mesh[BUFSIZ];
-        snprintf(why_not_mesh, sizeof why_not_mesh, "%s", hssbem_error_message());
-        const char *const extension = strrchr(given->input, '.');
-        const hssbem_status as_model = hssbem_model_load(given->input, &model);
-        if (as_model == HSSBEM_ERROR_CORRUPT && (extension == NULL || strcmp(extension, ".hssbem") != 0)) {
-            fail_with(as_mesh, why_not_mesh);
-        }
-        check(as_model);
-        describe_model(model);
+        hssbem_mesh_destroy(mesh);
     }
-    hssbem_model_destroy(model);
-    hssbem_mesh_destroy(mesh);
 }
 
 static const option_entry options[] = {
     {"all", NULL, "list where every fault of a mesh is, not just the first few"},
+    LABEL_OPTIONS,
     {0},
 };
 
 const command info_command = {
     .name = "info",
-    .synopsis = "FILE [--all]",
-    .summary = "Describes a mesh, with its faults and where they are, or a model.",
+    .synopsis = "FILE [--all] [--label LABEL]...",
+    .summary = "Describes a mesh, with its faults and where they are, a label map, or a model.",
     .example = "scan.stl",
     .options = options,
     .run = run,

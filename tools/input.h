@@ -5,6 +5,8 @@
 #include <hssbem.h>
 #include <stdbool.h>
 
+#include "command.h"
+
 /* The organ sets the coordinates that a command works in. Its space may be unknown, and its unit 0. */
 typedef struct coordinates {
     hssbem_space space;
@@ -21,8 +23,27 @@ bool must_turn(const char *path, hssbem_space space);
 /* Tells whether a path names a file that read_mesh reads. */
 bool is_mesh_input(const char *path);
 
-/* Reads a mesh, and takes it into the working space. `own_space`, which may be NULL, gets the file's. The caller
- * destroys the mesh. */
+/* Learns which label map each --label belongs to: the nearest before it, or else the command's own file. `words` is the
+ * command line that was parsed. The arguments must last while meshes are read. */
+void assign_labels(const arguments *given, char *const *words);
+
+/* Reads a mesh, or the surface of a label map, and takes it into the working space. `own_space`, which may be NULL,
+ * gets the file's. The caller destroys the mesh. Options may name one map with different labels, so the path is an
+ * option's own value, or else a copy, which stands for the next --inclusion or --cavity that names it. */
 hssbem_mesh *read_mesh(const char *path, hssbem_space *own_space);
+/* Does the same for a path that is only a part of an option's value. */
+hssbem_mesh *read_mesh_of(const given_option *option, const char *path);
+
+/* Reads the command's own file in the space that it or --space names, and works in that space from then on. The unit
+ * may be 0. The caller destroys the mesh. */
+hssbem_mesh *read_organ(double metres);
+
+const char *space_name(hssbem_space space);
+
+/* clang-format off */
+#define LABEL_OPTIONS                                                                               \
+    {"label", "NUMBER|NAME", "a structure in the nearest label map before it; several are united"}, \
+    {"keep-holes", NULL, "leave the holes that the organ's label encloses, as cavities"}
+/* clang-format on */
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "command.h"
 #include "console.h"
+#include "input.h"
 
 static const command *const commands[] = {
     &info_command, &prepare_command, &build_command, &solve_command, &modes_command, &view_command, NULL};
@@ -35,6 +36,7 @@ int main(int count, char **words)
     for (const command *const *known = commands; *known != NULL; known++) {
         if (strcmp(words[1], (*known)->name) == 0) {
             const arguments given = parse_arguments(*known, count - 1, words + 1);
+            assign_labels(&given, words);
             (*known)->run(&given);
             free(given.options);
             finish();

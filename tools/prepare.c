@@ -7,6 +7,7 @@
 
 #include "command.h"
 #include "console.h"
+#include "formats/label_map.h"
 #include "values.h"
 
 /* A tumour, a cyst or a bone is smaller and plainer than an organ, and adds as much to a build for each triangle. */
@@ -27,8 +28,24 @@ hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count)
     return prepared;
 }
 
+hssbem_mesh *prepare_organ(const arguments *given, const hssbem_mesh *scan, size_t triangle_count)
+{
+    const given_option *const thickness = find_option(given, "thickness");
+    hssbem_mesh *wall = NULL;
+    if (thickness != NULL) {
+        check_option(thickness, hssbem_mesh_thicken(scan, parse_positive(thickness), &wall));
+    }
+    hssbem_mesh *const prepared = prepare_mesh(wall != NULL ? wall : scan, triangle_count);
+    hssbem_mesh_destroy(wall);
+    return prepared;
+}
+
 bool needs_preparing(const hssbem_mesh *scan, const char *name, size_t most_triangles)
 {
+    if (names_a_label_map(name)) {
+        printf("Preparing the surface of the label in %s.\n", name);
+        return true;
+    }
     if (hssbem_mesh_triangle_count(scan) > most_triangles) {
         printf("Preparing %s, since it has %zu triangles; --as-is keeps them.\n", name,
                hssbem_mesh_triangle_count(scan));
@@ -46,8 +63,7 @@ bool needs_preparing(const hssbem_mesh *scan, const char *name, size_t most_tria
 
 hssbem_mesh *read_inner_surface(const arguments *given, const char *path)
 {
-    hssbem_mesh *scan = NULL;
-    check(hssbem_mesh_read(path, &scan));
+    hssbem_mesh *const scan = read_mesh(path, NULL);
     if (find_option(given, "as-is") != NULL || !needs_preparing(scan, path, MAX_INNER_TRIANGLES)) {
         return scan;
     }
@@ -62,9 +78,8 @@ static void run(const arguments *given)
     const char *const path = output_path(given, "output");
     const given_option *const triangles = find_option(given, "triangles");
     const size_t triangle_count = triangles != NULL ? parse_count(triangles) : USUAL_TRIANGLE_COUNT;
-    hssbem_mesh *scan = NULL;
-    check(hssbem_mesh_read(given->input, &scan));
-    hssbem_mesh *const prepared = prepare_mesh(scan, triangle_count);
+    hssbem_mesh *const scan = read_organ(0);
+    hssbem_mesh *const prepared = prepare_organ(given, scan, triangle_count);
     check(hssbem_mesh_write(prepared, path));
     printf("Wrote %s: %zu vertices, %zu triangles.\n", path, hssbem_mesh_vertex_count(prepared),
            hssbem_mesh_triangle_count(prepared));
@@ -75,13 +90,14 @@ static void run(const arguments *given)
 static const option_entry options[] = {
     {"output", "MESH", "the result: .obj, .ply, .off, .vtk or .stl"},
     {"triangles", "N", "about how many it should have (3000)"},
+    ORGAN_OPTIONS,
     {0},
 };
 
 const command prepare_command = {
     .name = "prepare",
-    .synopsis = "MESH -o MESH [--triangles N]",
-    .summary = "Makes a closed, well-shaped surface out of any mesh, and says what changed.",
+    .synopsis = "MESH|LABELS [OPTION]... -o MESH",
+    .summary = "Makes a closed, well-shaped surface out of a mesh or a label map, and says what changed.",
     .example = "scan.stl -o liver.ply --triangles 3000",
     .options = options,
     .run = run,

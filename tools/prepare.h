@@ -5,11 +5,22 @@
 #include <hssbem.h>
 
 #include "command.h"
+#include "input.h"
 
 enum { USUAL_TRIANGLE_COUNT = 3000 }; /* holds the shape of most organs, and builds in seconds */
 
 /* Prepares the mesh, and tells the user what changed. The caller destroys the result. */
 hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count);
+
+/* Prepares the organ as prepare_mesh does, but first makes a wall of it if --thickness is given. */
+hssbem_mesh *prepare_organ(const arguments *given, const hssbem_mesh *scan, size_t triangle_count);
+
+/* clang-format off */
+#define ORGAN_OPTIONS                                                                         \
+    LABEL_OPTIONS,                                                                            \
+    {"space", "lps|ras", "the space of a mesh whose file names none"},                        \
+    {"thickness", "T", "make a wall so thick, with the mesh as its middle, as for a valve"}
+/* clang-format on */
 
 /* Returns whether the mesh needs preparing, and if so tells the user why. */
 bool needs_preparing(const hssbem_mesh *scan, const char *name, size_t most_triangles);

@@ -6,6 +6,7 @@
 
 #include "console.h"
 #include "geometry.h"
+#include "input.h"
 #include "table.h"
 #include "values.h"
 
@@ -41,8 +42,7 @@ static void add_near(const given_option *option, hssbem_selection *found)
     }
     const double distance = parse_number(&(given_option){option->entry, comma + 1});
     char *const path = copy_text(option->value, comma);
-    hssbem_mesh *other = NULL;
-    check(hssbem_mesh_read(path, &other));
+    hssbem_mesh *const other = read_mesh_of(option, path);
     check(hssbem_selection_add_near(found, other, distance));
     hssbem_mesh_destroy(other);
     free(path);
