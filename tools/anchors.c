@@ -6,7 +6,6 @@
 
 #include "console.h"
 #include "geometry.h"
-#include "prepare.h"
 #include "region.h"
 #include "values.h"
 
@@ -105,17 +104,16 @@ static hssbem_mesh *joined(const hssbem_mesh *outer, const hssbem_mesh *inner)
     return both;
 }
 
-skeleton read_skeleton(const arguments *given, const hssbem_mesh *outer)
+skeleton read_skeleton(const arguments *given, const segment_list *segments, const hssbem_mesh *outer)
 {
     skeleton read = {.outer = outer, .mesh = outer, .ends = ALLOCATE(given->count, size_t)};
-    for (size_t i = 0; i < given->count; i++) {
-        if (is_named(&given->options[i], "bone")) {
-            hssbem_mesh *const bone = read_inner_surface(given, given->options[i].value);
-            hssbem_mesh *const both = joined(read.mesh, bone);
-            hssbem_mesh_destroy(bone);
+    for (size_t i = 0; i < segments->count; i++) {
+        const segment *const piece = &segments->items[i];
+        if (is_named(piece->option, "bone")) {
+            hssbem_mesh *const both = joined(read.mesh, piece->mesh);
             hssbem_mesh_destroy(read.owned);
             read.mesh = read.owned = both;
-            read.ends[i] = hssbem_mesh_vertex_count(both);
+            read.ends[piece->option - given->options] = hssbem_mesh_vertex_count(both);
         }
     }
     return read;

@@ -4,7 +4,7 @@
 
 #include <hssbem.h>
 
-#include "command.h"
+#include "segments.h"
 
 /* A skeleton is an organ's surface, followed by that of each --bone inside it. */
 typedef struct skeleton {
@@ -14,7 +14,7 @@ typedef struct skeleton {
     size_t *ends;       /* for each option that is a --bone, the vertex after its last */
 } skeleton;
 
-skeleton read_skeleton(const arguments *given, const hssbem_mesh *outer);
+skeleton read_skeleton(const arguments *given, const segment_list *segments, const hssbem_mesh *outer);
 void free_skeleton(skeleton *bones);
 
 /* Gives the anchors and bones to a builder of the skeleton's mesh, whose outer surface is the scan or was prepared from

@@ -254,7 +254,9 @@ static void build_and_save(const hssbem_builder *builder, const settings *chosen
 static void run(const arguments *given)
 {
     const settings chosen = read_settings(given);
-    hssbem_mesh *const scan = read_organ(chosen.metres);
+    hssbem_mesh *const file = read_organ(chosen.metres);
+    segment_list segments = read_segments(given);
+    hssbem_mesh *const scan = without_segments(file, &segments);
     const bool is_labels = names_a_label_map(given->input);
     point_out_absurd_size(scan, chosen.metres, is_labels ? "the size of its voxels" : "--units");
     hssbem_mesh *prepared = NULL;
@@ -265,14 +267,15 @@ static void run(const arguments *given)
     } else {
         point_out_voids(scan);
     }
+    fit_segments(given, scan, &prepared, &segments);
     if (prepared != NULL && !is_labels) {
         puts("The model's vertices are not numbered as the file's were.");
     }
-    skeleton bones = read_skeleton(given, prepared != NULL ? prepared : scan);
+    skeleton bones = read_skeleton(given, &segments, prepared != NULL ? prepared : scan);
     hssbem_builder *const builder = make_builder(given, &chosen, bones.mesh);
     fix_anchors(given, scan, &bones, builder);
     refine_regions(given, builder);
-    add_inclusions(given, chosen.metres, chosen.poisson, builder);
+    add_inclusions(given, &segments, chosen.metres, chosen.poisson, builder);
     double seconds = 0;
     size_t bytes = 0;
     check(hssbem_builder_estimate(builder, &seconds, &bytes));
@@ -284,6 +287,7 @@ static void run(const arguments *given)
     }
     hssbem_builder_destroy(builder);
     free_skeleton(&bones);
+    free_segments(&segments);
     hssbem_mesh_destroy(prepared);
     hssbem_mesh_destroy(scan);
 }

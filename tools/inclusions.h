@@ -4,9 +4,10 @@
 
 #include <hssbem.h>
 
-#include "command.h"
+#include "segments.h"
 
 /* `poisson` is the ratio of an inclusion that states none. */
-void add_inclusions(const arguments *given, double metres, double poisson, hssbem_builder *builder);
+void add_inclusions(const arguments *given, const segment_list *segments, double metres, double poisson,
+                    hssbem_builder *builder);
 
 #endif

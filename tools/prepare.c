@@ -10,15 +10,18 @@
 #include "formats/label_map.h"
 #include "values.h"
 
-/* A tumour, a cyst or a bone is smaller and plainer than an organ, and adds as much to a build for each triangle. */
-enum { MAX_INNER_TRIANGLES = 1500, USUAL_INNER_TRIANGLES = 600 };
-
 hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count)
+{
+    return prepare_around(scan, 0, NULL, triangle_count);
+}
+
+hssbem_mesh *prepare_around(const hssbem_mesh *scan, size_t segment_count, const hssbem_mesh *const *segments,
+                            size_t triangle_count)
 {
     hssbem_mesh *prepared = NULL;
     hssbem_preparation *account = NULL;
     show_progress("Preparing", (double)NAN);
-    check(hssbem_mesh_prepare(scan, triangle_count, &prepared, &account));
+    check(hssbem_mesh_prepare_around(scan, segment_count, segments, triangle_count, &prepared, &account));
     hide_progress();
     fputs(hssbem_preparation_summary(account), stdout);
     for (const char *line = hssbem_preparation_warnings(account); *line != '\0'; line += strcspn(line, "\n") + 1) {
@@ -59,17 +62,6 @@ bool needs_preparing(const hssbem_mesh *scan, const char *name, size_t most_tria
     }
     hssbem_report_destroy(report);
     return faulty;
-}
-
-hssbem_mesh *read_inner_surface(const arguments *given, const char *path)
-{
-    hssbem_mesh *const scan = read_mesh(path, NULL);
-    if (find_option(given, "as-is") != NULL || !needs_preparing(scan, path, MAX_INNER_TRIANGLES)) {
-        return scan;
-    }
-    hssbem_mesh *const prepared = prepare_mesh(scan, USUAL_INNER_TRIANGLES);
-    hssbem_mesh_destroy(scan);
-    return prepared;
 }
 
 static void run(const arguments *given)

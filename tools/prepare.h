@@ -11,6 +11,9 @@ enum { USUAL_TRIANGLE_COUNT = 3000 }; /* holds the shape of most organs, and bui
 
 /* Prepares the mesh, and tells the user what changed. The caller destroys the result. */
 hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count);
+/* Does the same to the union of the mesh and some segments. */
+hssbem_mesh *prepare_around(const hssbem_mesh *scan, size_t segment_count, const hssbem_mesh *const *segments,
+                            size_t triangle_count);
 
 /* Prepares the organ as prepare_mesh does, but first makes a wall of it if --thickness is given. */
 hssbem_mesh *prepare_organ(const arguments *given, const hssbem_mesh *scan, size_t triangle_count);
@@ -24,9 +27,5 @@ hssbem_mesh *prepare_organ(const arguments *given, const hssbem_mesh *scan, size
 
 /* Returns whether the mesh needs preparing, and if so tells the user why. */
 bool needs_preparing(const hssbem_mesh *scan, const char *name, size_t most_triangles);
-
-/* Reads a closed surface for the inside of an organ, and prepares it if it needs that and --as-is allows. The caller
- * destroys it. */
-hssbem_mesh *read_inner_surface(const arguments *given, const char *path);
 
 #endif

@@ -27,8 +27,8 @@ hssbem_status hssbem_builder_add_cavity(hssbem_builder *builder, const hssbem_me
 
 /* Makes of one closed surface a mesh that touches neither the builder's surface nor what was added before. What lies
  * outside the body or in another inclusion is cut off, with a gap of a fraction of an edge; that may leave several
- * pieces. A segment that touches nothing comes back as it is. The caller destroys the result. Errors: ARGUMENT,
- * BAD_MESH (also if nothing is left), MEMORY. */
+ * pieces. A segment that touches nothing comes back as the same handle. The caller destroys the result in either case.
+ * Errors: ARGUMENT, BAD_MESH (also if next to nothing is left), UNSUPPORTED (a cut mesh), MEMORY. */
 hssbem_status hssbem_builder_trim(const hssbem_builder *builder, const hssbem_mesh *segment, hssbem_mesh **trimmed);
 
 /* These read back what was added, under the numbers that the model will have. A mesh belongs to the builder, and is

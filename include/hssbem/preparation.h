@@ -34,6 +34,15 @@ typedef struct hssbem_preparation hssbem_preparation;
  * UNSUPPORTED (a cut mesh). */
 hssbem_status hssbem_mesh_prepare(const hssbem_mesh *scanned, size_t triangle_count, hssbem_mesh **prepared,
                                   hssbem_preparation **preparation);
+/* Prepares the union of an organ and of segments that stick out of it or lie against it. Each gets a thin cover of the
+ * organ's material and short edges, so that it can then be an inclusion. Errors: those of hssbem_mesh_prepare; BAD_MESH
+ * also if a segment does not reach the organ. */
+hssbem_status hssbem_mesh_prepare_around(const hssbem_mesh *scanned, size_t segment_count,
+                                         const hssbem_mesh *const *segments, size_t triangle_count,
+                                         hssbem_mesh **prepared, hssbem_preparation **preparation);
+/* Finds the share of a segment's volume that lies in the material of another mesh, to about 0.01. Both are read as
+ * preparation reads them. Errors: ARGUMENT, MEMORY, BAD_MESH (one encloses nothing), UNSUPPORTED (a cut mesh). */
+hssbem_status hssbem_mesh_overlap(const hssbem_mesh *segment, const hssbem_mesh *other, double *share);
 void hssbem_preparation_destroy(hssbem_preparation *preparation);
 
 /* The calls below return 0 or "" for NULL, and are frame-safe. Texts belong to the preparation. */

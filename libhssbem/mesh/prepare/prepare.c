@@ -47,6 +47,9 @@ static hssbem_status check_soundness(const scan *clean, arena *scratch, bool *so
  * most 150,000, which give a contour of half a million triangles. */
 static double fine_voxel_size(const scan *clean, double edge)
 {
+    for (size_t i = 0; i < clean->bulge_count; i++) {
+        edge = fmin(edge, 2 * clean->bulges[i].edge);
+    }
     return fmax(fmin(edge / 3, sqrt(clean->area / 15000)), sqrt(clean->area / 150000));
 }
 
@@ -140,7 +143,7 @@ static bool is_better(const outcome *a, const outcome *b, size_t wanted_count)
 
 static hssbem_status find_best(const scan *clean, account *done, hssbem_mesh **best)
 {
-    for (route way = FROM_SCAN; way < ROUTE_COUNT; way++) {
+    for (route way = clean->bulge_count > 0 ? FROM_FINE_VOXELS : FROM_SCAN; way < ROUTE_COUNT; way++) {
         editable mesh = {0};
         arena scratch = {0};
         candidate made = {0};
@@ -167,11 +170,30 @@ static hssbem_status find_best(const scan *clean, account *done, hssbem_mesh **b
     return HSSBEM_OK;
 }
 
+static hssbem_status check_segments(const hssbem_mesh *scanned, size_t count, const hssbem_mesh *const *segments)
+{
+    for (size_t i = 0; i < count; i++) {
+        HSB_REQUIRE(segments);
+        HSB_REQUIRE(segments[i]);
+        HSB_TRY(hsb_refuse_cut_mesh(segments[i], "a segment"));
+        HSB_TRY(hsb_check_same_space(scanned, segments[i], "the segment"));
+    }
+    return HSSBEM_OK;
+}
+
 hssbem_status hssbem_mesh_prepare(const hssbem_mesh *scanned, size_t triangle_count, hssbem_mesh **prepared,
                                   hssbem_preparation **preparation)
 {
+    return hssbem_mesh_prepare_around(scanned, 0, NULL, triangle_count, prepared, preparation);
+}
+
+hssbem_status hssbem_mesh_prepare_around(const hssbem_mesh *scanned, size_t segment_count,
+                                         const hssbem_mesh *const *segments, size_t triangle_count,
+                                         hssbem_mesh **prepared, hssbem_preparation **preparation)
+{
     HSB_REQUIRE(scanned);
     HSB_REQUIRE(prepared);
+    HSB_TRY(check_segments(scanned, segment_count, segments));
     if (triangle_count < FEWEST_TRIANGLES || triangle_count > MAX_TRIANGLES) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "cannot prepare a mesh of %zu triangles: ask for %d to %d",
                         triangle_count, FEWEST_TRIANGLES, MAX_TRIANGLES);
@@ -182,6 +204,9 @@ hssbem_status hssbem_mesh_prepare(const hssbem_mesh *scanned, size_t triangle_co
     scan clean;
     hssbem_mesh *best = NULL;
     hssbem_status status = hsb_clean_scan(&scanned->surface, &memory, &clean, &done);
+    if (status == HSSBEM_OK && segment_count > 0) {
+        status = hsb_add_segments(segment_count, segments, &done, &memory, &clean);
+    }
     if (status == HSSBEM_OK) {
         status = find_best(&clean, &done, &best);
     }

@@ -6,15 +6,30 @@
 #include "mesh/mesh.h"
 #include "mesh/prepare/account.h"
 
+/* A segment that was added to a scan needs short edges within its bounds. */
+typedef struct outgrowth {
+    box bounds;
+    double edge;
+} outgrowth;
+
 typedef struct scan {
     surface shape;
     box_tree tree; /* fit for mesh/crossing.h */
     double area;
     double volume; /* which counts overlaps twice */
+    size_t bulge_count;
+    const outgrowth *bulges;
 } scan;
 
 /* Fills the account's scaling and repairs. Errors: BAD_MESH (it encloses nothing), MEMORY. */
 hssbem_status hsb_clean_scan(const surface *raw, arena *owner, scan *clean, account *done);
+
+/* Adds each segment, grown by a thin cover, as shells of the scan. Errors: BAD_MESH (one does not reach it), MEMORY. */
+hssbem_status hsb_add_segments(size_t count, const hssbem_mesh *const *segments, const account *done, arena *owner,
+                               scan *clean);
+
+/* Finds the moves of the vertices that take a surface this far along its normals. Errors: MEMORY. */
+hssbem_status hsb_find_offsets(const surface *shape, double distance, arena *scratch, vec3 **offsets);
 
 /* Adds to windings[shell_of[t]] how often each shell winds around a point. With NULL, all count as shell 0. */
 void hsb_add_windings(const scan *clean, const uint32_t *shell_of, vec3 point, int *windings);

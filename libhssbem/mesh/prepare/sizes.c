@@ -23,6 +23,15 @@ static double thickness_at(const editable *mesh, uint32_t vertex, vec3 normal, d
     return is_sheet ? wall.distance : within;
 }
 
+static double size_on_bulges(const scan *clean, vec3 point)
+{
+    double size = HUGE_VAL;
+    for (size_t i = 0; i < clean->bulge_count; i++) {
+        size = fmin(size, clean->bulges[i].edge + GRADING * sqrt(box_squared_distance(clean->bulges[i].bounds, point)));
+    }
+    return size;
+}
+
 /* Lowers sizes until they are graded. `queue` is a ring of the vertices whose neighbours may be too large. */
 static void grade(editable *mesh, uint32_t *queue)
 {
@@ -73,7 +82,8 @@ hssbem_status hsb_choose_sizes(editable *mesh, double triangle_count)
     const double even = equilateral_edge(area, triangle_count);
     for (uint32_t v = 0; v < mesh->vertex_count; v++) {
         const double thickness = thickness_at(mesh, v, normals[v], COARSEST_SIZE * even / SIZE_PER_THICKNESS);
-        mesh->states[v].size = fmax(SIZE_PER_THICKNESS * thickness, FINEST_SIZE * even);
+        const double size = fmin(SIZE_PER_THICKNESS * thickness, size_on_bulges(mesh->reference, mesh->positions[v]));
+        mesh->states[v].size = fmax(size, FINEST_SIZE * even);
     }
     grade(mesh, queue);
 

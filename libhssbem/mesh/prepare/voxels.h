@@ -20,6 +20,20 @@ static inline vec3 voxel_coordinates(const voxels *grid, vec3 point)
     return vec3_scale(1 / grid->size, vec3_sub(point, grid->origin));
 }
 
+static inline size_t voxel_count(const voxels *grid)
+{
+    return grid->counts[0] * grid->counts[1] * grid->counts[2];
+}
+
+static inline vec3 voxel_centre(const voxels *grid, size_t voxel)
+{
+    const size_t column = voxel / grid->counts[2];
+    const size_t layer = column / grid->counts[1];
+    const vec3 at = {(double)layer + 0.5, (double)(column % grid->counts[1]) + 0.5,
+                     (double)(voxel % grid->counts[2]) + 0.5};
+    return vec3_add_scaled(grid->origin, grid->size, at);
+}
+
 /* Material is where the winding number is positive. The voxels are larger than asked if there would be too many.
  * Errors: MEMORY. */
 hssbem_status hsb_fill_voxels(const scan *clean, double size, arena *owner, voxels *grid);

@@ -30,14 +30,14 @@ static void find_normals(const surface *shape, double reach, vec3 *normals, vec3
     }
 }
 
-static hssbem_status find_offsets(const surface *shape, double half, arena *scratch, vec3 **offsets)
+hssbem_status hsb_find_offsets(const surface *shape, double distance, arena *scratch, vec3 **offsets)
 {
     *offsets = HSB_ALLOCATE(scratch, shape->vertex_count, vec3);
     vec3 *const sums = HSB_ALLOCATE(scratch, shape->vertex_count, vec3);
     double *const cosines = HSB_ALLOCATE(scratch, shape->vertex_count, double);
     double *const angles = HSB_ALLOCATE(scratch, shape->vertex_count, double);
     HSB_TRY(hsb_arena_status(scratch));
-    find_normals(shape, 2 * half, *offsets, sums);
+    find_normals(shape, 2 * distance, *offsets, sums);
     for (uint32_t side = 0; side < 3 * shape->triangle_count; side++) {
         const uint32_t v = side_start(shape, side);
         const double angle = surface_angle(shape, side / 3, side % 3);
@@ -46,7 +46,7 @@ static hssbem_status find_offsets(const surface *shape, double half, arena *scra
     }
     for (size_t v = 0; v < shape->vertex_count; v++) {
         const double cosine = angles[v] > 0 ? greater(cosines[v] / angles[v], MIN_MITRE_COSINE) : 1;
-        (*offsets)[v] = vec3_scale(half / cosine, (*offsets)[v]);
+        (*offsets)[v] = vec3_scale(distance / cosine, (*offsets)[v]);
     }
     return HSSBEM_OK;
 }
@@ -60,7 +60,7 @@ static hssbem_status thicken(const hssbem_mesh *sheet, double thickness, arena *
     HSB_TRY(hsb_make_sheets(&sheet->surface, &mesh, &rim_next, &done));
     const surface middle = soup_surface(&mesh);
     const uint32_t count = (uint32_t)middle.vertex_count;
-    HSB_TRY(find_offsets(&middle, thickness / done.scaling.unit / 2, scratch, &offsets));
+    HSB_TRY(hsb_find_offsets(&middle, thickness / done.scaling.unit / 2, scratch, &offsets));
     vec3 *const vertices = HSB_ALLOCATE(scratch, 2 * (size_t)count, vec3);
     triangle *const triangles = HSB_ALLOCATE(scratch, 2 * (middle.triangle_count + count), triangle);
     HSB_TRY(hsb_arena_status(scratch));

@@ -6,8 +6,10 @@
 #include "base/status.h"
 #include "hssbem/inclusion.h"
 #include "mesh/crossing.h"
+#include "mesh/prepare/remesh.h"
 #include "mesh/prepare/voxels.h"
 #include "mesh/queries.h"
+#include "mesh/twins.h"
 #include "precompute/builder.h"
 #include "precompute/inclusions/list.h"
 
@@ -17,6 +19,8 @@ static const double FIRST_GAP = 0.15;
 static const double GAP_GROWTH = 1.5;
 /* A segment that lies this much within an inclusion is its core, and stays inside it. */
 static const double NESTED_SHARE = 0.9;
+/* Less than this share of a segment is only the rind by which two copies of it differ. */
+static const double MIN_KEPT_SHARE = 0.02;
 
 typedef struct obstacle {
     scan closed;
@@ -29,7 +33,6 @@ typedef struct trimming {
     obstacle *obstacles;
     scan segment;
     voxels grid;
-    size_t voxel_count;
     float *clearances; /* For each voxel, the distance to the nearest obstacle, which is negative on its wrong side. */
     float *distances;
     arena scratch;
@@ -63,20 +66,11 @@ static hssbem_status list_obstacles(const hssbem_builder *builder, trimming *wor
     return HSSBEM_OK;
 }
 
-static vec3 voxel_centre(const voxels *grid, size_t voxel)
-{
-    const size_t column = voxel / grid->counts[2];
-    const size_t layer = column / grid->counts[1];
-    const vec3 at = {(double)layer + 0.5, (double)(column % grid->counts[1]) + 0.5,
-                     (double)(voxel % grid->counts[2]) + 0.5};
-    return vec3_add_scaled(grid->origin, grid->size, at);
-}
-
 /* Finds the distances, which are positive inside and at most `reach`. Returns the share of the segment inside. */
 static double measure_depths(const trimming *work, const scan *closed, double reach)
 {
     double sums[2] = {0, 0};
-    for (size_t voxel = 0; voxel < work->voxel_count; voxel++) {
+    for (size_t voxel = 0; voxel < voxel_count(&work->grid); voxel++) {
         if (work->grid.fill[voxel] > 0) {
             const vec3 centre = voxel_centre(&work->grid, voxel);
             int winding = 0;
@@ -100,12 +94,13 @@ static hssbem_status find_clearances(trimming *work, double reach)
         }
         HSB_TRY(hsb_surface_tree_build(&at->closed.shape, &work->scratch, &at->closed.tree));
         const double share = measure_depths(work, &at->closed, reach);
-        const float side = share >= NESTED_SHARE && !at->is_cavity ? 1.0F : -1.0F;
+        const bool is_smaller = work->segment.volume < NESTED_SHARE * hsb_enclosed_volume(&at->closed.shape);
+        const float side = share >= NESTED_SHARE && is_smaller && !at->is_cavity ? 1.0F : -1.0F;
         if (at->is_body && share > most_held) {
-            memcpy(work->clearances, work->distances, work->voxel_count * sizeof(float));
+            memcpy(work->clearances, work->distances, voxel_count(&work->grid) * sizeof(float));
             most_held = share;
         }
-        for (size_t voxel = 0; !at->is_body && voxel < work->voxel_count; voxel++) {
+        for (size_t voxel = 0; !at->is_body && voxel < voxel_count(&work->grid); voxel++) {
             work->clearances[voxel] = fminf(work->clearances[voxel], side * work->distances[voxel]);
         }
     }
@@ -116,20 +111,21 @@ static hssbem_status carve(const trimming *work, double gap, size_t triangle_cou
                            hssbem_mesh **carved)
 {
     voxels grid = work->grid;
-    grid.fill = HSB_ALLOCATE(scratch, work->voxel_count, uint8_t);
+    grid.fill = HSB_ALLOCATE(scratch, voxel_count(&work->grid), uint8_t);
     HSB_TRY(hsb_arena_status(scratch));
-    for (size_t voxel = 0; voxel < work->voxel_count; voxel++) {
+    for (size_t voxel = 0; voxel < voxel_count(&work->grid); voxel++) {
         const double allowed = VOXEL_FULL * clamp(0.5 + (double)work->clearances[voxel] - gap / grid.size, 0, 1);
         grid.fill[voxel] = (uint8_t)lesser(work->grid.fill[voxel], allowed);
     }
     soup contour = {.memory = scratch};
     HSB_TRY(hsb_contour(&grid, 0.5, &contour));
-    if (contour.triangle_count == 0) {
+    const surface kept = soup_surface(&contour);
+    if (kept.triangle_count == 0 || hsb_enclosed_volume(&kept) < MIN_KEPT_SHARE * work->segment.volume) {
         return HSB_FAIL(HSSBEM_ERROR_BAD_MESH,
-                        "nothing of the segment lies in the body's free material: it is outside, "
+                        "next to nothing of the segment lies in the body's free material: it is outside, "
                         "or was added before. Check that both meshes have the same unit and origin");
     }
-    return hssbem_mesh_prepare(&(hssbem_mesh){.surface = soup_surface(&contour)}, triangle_count, carved, NULL);
+    return hssbem_mesh_prepare(&(hssbem_mesh){.surface = kept}, triangle_count, carved, NULL);
 }
 
 static hssbem_status try_gap(const trimming *work, double gap, size_t triangle_count, hssbem_mesh **trimmed)
@@ -168,15 +164,15 @@ static hssbem_status trim(const hssbem_builder *builder, const hssbem_mesh *segm
     for (size_t t = 0; t < own->shape.triangle_count; t++) {
         own->area += vec3_length(surface_area_normal(&own->shape, t));
     }
+    own->volume = hsb_enclosed_volume(&own->shape);
     const size_t triangle_count = size_max(own->shape.triangle_count, FEWEST_TRIANGLES);
     const double first_gap = FIRST_GAP * equilateral_edge(own->area, (double)triangle_count);
     HSB_TRY(hsb_crossing_tree_build(&own->shape, &work->scratch, &own->tree));
     HSB_TRY(hsb_fill_voxels(own, sqrt(own->area / SQUARES_ON_SURFACE), &work->scratch, &work->grid));
-    work->voxel_count = work->grid.counts[0] * work->grid.counts[1] * work->grid.counts[2];
-    work->clearances = HSB_ALLOCATE(&work->scratch, work->voxel_count, float);
-    work->distances = HSB_ALLOCATE(&work->scratch, work->voxel_count, float);
+    work->clearances = HSB_ALLOCATE(&work->scratch, voxel_count(&work->grid), float);
+    work->distances = HSB_ALLOCATE(&work->scratch, voxel_count(&work->grid), float);
     HSB_TRY(hsb_arena_status(&work->scratch));
-    for (size_t voxel = 0; voxel < work->voxel_count; voxel++) {
+    for (size_t voxel = 0; voxel < voxel_count(&work->grid); voxel++) {
         work->clearances[voxel] = -1;
     }
     HSB_TRY(find_clearances(work, first_gap * pow(GAP_GROWTH, ATTEMPTS) + work->grid.size));
@@ -199,6 +195,7 @@ hssbem_status hssbem_builder_trim(const hssbem_builder *builder, const hssbem_me
     HSB_REQUIRE(builder);
     HSB_REQUIRE(segment);
     HSB_REQUIRE(trimmed);
+    HSB_TRY(hsb_refuse_cut_mesh(segment, "a segment"));
     HSB_TRY(hsb_check_same_space(builder->mesh, segment, "the segment"));
     trimming work = {0};
     const hssbem_status status = trim(builder, segment, &work, trimmed);
