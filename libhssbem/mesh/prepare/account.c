@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 
-enum { TEXT_SIZE = 3072 }; /* about twice what all sentences together take */
+enum { TEXT_SIZE = 4096 }; /* about twice what all sentences together take */
 /* Of the volume. Specks that add up to more are worth a warning. */
 static const double MANY_SPECKS = 0.01;
 
@@ -53,6 +53,12 @@ static void summarize_repairs(const account *done, char text[TEXT_SIZE])
         if (count > 0) {
             say(text, "%s %zu %s.\n", WORDS[kind][0], count, WORDS[kind][count == 1 ? 1 : 2]);
         }
+    }
+    if (repairs->cavity_count > 0) {
+        say(text, "Took %zu closed surface%s inside for empty space, with a volume of %.3g, the largest",
+            repairs->cavity_count, plural(repairs->cavity_count),
+            pow(done->scaling.unit, 3) * repairs->cavities.total_share);
+        say_place(text, done, repairs->cavities.largest_place, ".");
     }
     const size_t specks = repairs->counts[HSSBEM_REPAIR_DROPPED_SPECKS];
     if (specks > 0) {
@@ -105,7 +111,8 @@ static void warn(const account *done, char text[TEXT_SIZE])
     }
     if (repairs->voids.largest_share > 0) {
         say(text, "A closed surface inside the organ is now a cavity, though it faces outwards as a segment does,");
-        say_place(text, done, repairs->voids.largest_place, ". If it is a tumour, prepare the organ without it.");
+        say_place(text, done, repairs->voids.largest_place,
+                  ". If it is a tumour, prepare the organ without it, or give it to --inclusion as well.");
     }
     if (repairs->specks.total_share > MANY_SPECKS) {
         say(text, "The specks that were dropped add up to %.2g%% of the volume.\n", 100 * repairs->specks.total_share);

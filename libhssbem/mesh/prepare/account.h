@@ -19,6 +19,8 @@ typedef struct loss {
 
 typedef struct repair_log {
     size_t counts[REPAIR_KINDS];
+    size_t cavity_count;
+    loss cavities; /* Their share is a volume. */
     loss specks;
     loss parts;
     loss plugs; /* These are wide caps, and their share is an area. */

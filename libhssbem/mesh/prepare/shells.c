@@ -181,6 +181,10 @@ hssbem_status hsb_orient_shells(soup *mesh, scan *clean, repair_log *repairs)
         }
     }
     for (size_t s = 0; s < found.count; s++) {
+        if (found.shells[s].selected) {
+            repairs->cavity_count++;
+            record_loss(&repairs->cavities, fabs(found.shells[s].volume), found.shells[s].centre);
+        }
         if (found.shells[s].selected && found.shells[s].faces_as_outer) {
             record_loss(&repairs->voids, fabs(found.shells[s].volume), found.shells[s].centre);
         }

@@ -113,7 +113,7 @@ static double fill_along_ray(const ray_set *rays, size_t ray, uint8_t *column)
     return excess;
 }
 
-static void lay_out(box bounds, double size, voxels *grid)
+void hsb_lay_out_voxels(box bounds, double size, voxels *grid)
 {
     const double border = 1.61803; /* over a voxel, and no simple fraction of one */
     const vec3 extent = box_size(bounds);
@@ -129,7 +129,7 @@ static void lay_out(box bounds, double size, voxels *grid)
 
 hssbem_status hsb_fill_voxels(const scan *clean, double size, arena *owner, voxels *grid)
 {
-    lay_out(clean->tree.nodes[0].bounds, size, grid);
+    hsb_lay_out_voxels(clean->tree.nodes[0].bounds, size, grid);
     const size_t column_count = grid->counts[0] * grid->counts[1];
     ray_set rays = {.grid = grid, .capacity = RAYS * column_count, .memory = owner};
     grid->fill = HSB_ALLOCATE(owner, column_count * grid->counts[2], uint8_t);

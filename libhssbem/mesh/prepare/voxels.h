@@ -34,8 +34,10 @@ static inline vec3 voxel_centre(const voxels *grid, size_t voxel)
     return vec3_add_scaled(grid->origin, grid->size, at);
 }
 
-/* Material is where the winding number is positive. The voxels are larger than asked if there would be too many.
- * Errors: MEMORY. */
+/* Sets all but the fill of a grid around a box. The voxels are larger than asked if there would be too many. */
+void hsb_lay_out_voxels(box bounds, double size, voxels *grid);
+
+/* Material is where the winding number is positive. Errors: MEMORY. */
 hssbem_status hsb_fill_voxels(const scan *clean, double size, arena *owner, voxels *grid);
 
 /* Mostly fills the voxels that thin parts pass through. Errors: MEMORY. */

@@ -99,7 +99,8 @@ static hssbem_status find_solid(const solid_set *solids, inclusion_list *added)
         if (holds(added, node)) {
             return HSB_FAIL(HSSBEM_ERROR_BAD_MESH,
                             "the %s encloses a cavity of the body's own mesh, " AT_FORMAT
-                            "; take that out of the mesh, and add it with hssbem_builder_add_cavity",
+                            "; take that out of the mesh, and add it with hssbem_builder_add_cavity. A bone cannot "
+                            "lie in an inclusion",
                             listed_kind(added), node.x, node.y, node.z);
         }
     }

@@ -123,7 +123,7 @@ static hssbem_status carve(const trimming *work, double gap, size_t triangle_cou
     if (kept.triangle_count == 0 || hsb_enclosed_volume(&kept) < MIN_KEPT_SHARE * work->segment.volume) {
         return HSB_FAIL(HSSBEM_ERROR_BAD_MESH,
                         "next to nothing of the segment lies in the body's free material: it is outside, "
-                        "or was added before. Check that both meshes have the same unit and origin");
+                        "or within what was added before. Check that both meshes have the same unit and origin");
     }
     return hssbem_mesh_prepare(&(hssbem_mesh){.surface = kept}, triangle_count, carved, NULL);
 }
