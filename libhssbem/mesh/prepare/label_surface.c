@@ -1,27 +1,28 @@
 /* The smooth surface of a binary label map. Marching cubes puts a vertex on each edge between the centres of an inside
  * and an outside voxel. The vertices then slide along those edges, so the surface keeps every centre on its own side
- * while its curvature evens out. Work is in the grid's coordinates, where the steps have one size along every axis. */
+ * while its curvature evens out. Positions are in the grid's coordinates, and curvature is that in space. */
 #include "base/sizes.h"
 #include "base/small_eigen.h"
 #include "base/status.h"
+#include "mesh/prepare/terraces.h"
 #include "mesh/prepare/voxels.h"
 
-enum { NO_AXIS = 3, MOMENT_COUNT = 4, SWEEPS = 48, MOMENT_ROUNDS = 8 };
+enum { MOMENT_COUNT = 4, SWEEPS = 48, MOMENT_ROUNDS = 8 };
 static const double MAX_VOXELS = 4e9;
-/* A vertex may slide this far from the middle of its edge, which lets a lone voxel's octahedron have its volume. */
-static const double MAX_SLIDE = 0.42;
+/* A vertex keeps this far from a voxel's centre, in the voxel's shortest sides. A lone voxel's octahedron can then
+ * still have its volume. */
+static const double CLEARANCE = 0.08;
 /* The sweeps are a heavy-ball iteration, which levels a terrace in the root of the steps that a plain one takes. */
 static const double STEP = 0.35;
 static const double MOMENTUM = 0.8;
 
 typedef struct slider {
-    vec3 middle;
-    unsigned axis; /* NO_AXIS for the centre of a loop, which follows its neighbours */
-    double slide;
     double velocity;
     vec3 area_normal; /* The volume grows by this times a displacement. */
-    vec3 umbrella;    /* This and the next two are sums over its edges: of the vectors, their squares, and ones. */
+    vec3
+        umbrella; /* This and the next two are weighted sums over its edges: of the vectors, their squares, and ones. */
     double spread;
+    double weight;
     double degree;
     double height; /* The umbrella along the normal. Over the spread, it is half of the curvature. */
     double ring_height;
@@ -30,7 +31,9 @@ typedef struct slider {
 
 typedef struct sliding_surface {
     surface shape;
+    vec3 spacing; /* the sides of a voxel, over the shortest */
     vec3 *positions;
+    track *tracks;
     slider *sliders;
 } sliding_surface;
 
@@ -39,7 +42,7 @@ static vec3 along_axis(unsigned axis)
     return (vec3){axis == 0, axis == 1, axis == 2};
 }
 
-static void start_slider(vec3 position, slider *made)
+static void start_track(vec3 position, track *made)
 {
     double middle[3];
     size_t off_grid = 0;
@@ -54,20 +57,32 @@ static void start_slider(vec3 position, slider *made)
     made->middle = vec3_load(middle);
 }
 
+static void slide_to(const sliding_surface *work, track *along, double slide)
+{
+    if (along->axis != NO_AXIS) {
+        const double limit = 0.5 - CLEARANCE / vec3_component(work->spacing, along->axis);
+        along->slide = clamp(slide, -limit, limit);
+    }
+}
+
+/* Long edges weigh less, so that the curvature across thick slices does not drown that within them. */
 static void measure(const sliding_surface *work)
 {
     for (slider *at = work->sliders; at < work->sliders + work->shape.vertex_count; at++) {
-        *at = (slider){.middle = at->middle, .axis = at->axis, .slide = at->slide, .velocity = at->velocity};
+        *at = (slider){.velocity = at->velocity};
     }
     for (size_t t = 0; t < work->shape.triangle_count; t++) {
         const uint32_t *const corners = work->shape.triangles[t].corners;
         const vec3 third = vec3_scale(1.0 / 3, surface_area_normal(&work->shape, t));
         for (size_t k = 0; k < 3; k++) {
             slider *const at = &work->sliders[corners[k]];
-            const vec3 edge = vec3_sub(work->positions[corners[(k + 1) % 3]], work->positions[corners[k]]);
+            const vec3 edge =
+                stretched(vec3_sub(work->positions[corners[(k + 1) % 3]], work->positions[corners[k]]), work->spacing);
+            const double weight = 1 / (1 + vec3_dot(edge, edge));
             at->area_normal = vec3_add(at->area_normal, third);
-            at->umbrella = vec3_add(at->umbrella, edge);
-            at->spread += vec3_dot(edge, edge);
+            at->umbrella = vec3_add_scaled(at->umbrella, weight, edge);
+            at->spread += weight * vec3_dot(edge, edge);
+            at->weight += weight;
             at->degree++;
         }
     }
@@ -76,16 +91,15 @@ static void measure(const sliding_surface *work)
 static void place_vertices(const sliding_surface *work)
 {
     for (size_t v = 0; v < work->shape.vertex_count; v++) {
-        const slider *const at = &work->sliders[v];
+        const track *const at = &work->tracks[v];
         work->positions[v] =
             at->axis == NO_AXIS ? (vec3){0, 0, 0} : vec3_add_scaled(at->middle, at->slide, along_axis(at->axis));
     }
     for (size_t t = 0; t < work->shape.triangle_count; t++) { /* The centre of a loop is corner 0 of its triangles. */
         const uint32_t *const corners = work->shape.triangles[t].corners;
-        const slider *const first = &work->sliders[corners[0]];
-        if (first->axis == NO_AXIS) {
-            work->positions[corners[0]] =
-                vec3_add_scaled(work->positions[corners[0]], 1 / first->degree, work->positions[corners[1]]);
+        if (work->tracks[corners[0]].axis == NO_AXIS) {
+            work->positions[corners[0]] = vec3_add_scaled(
+                work->positions[corners[0]], 1 / work->sliders[corners[0]].degree, work->positions[corners[1]]);
         }
     }
 }
@@ -95,7 +109,8 @@ static void even_curvature(const sliding_surface *work)
 {
     slider *const sliders = work->sliders;
     for (slider *at = sliders; at < sliders + work->shape.vertex_count; at++) {
-        at->area_normal = vec3_unit(at->area_normal);
+        at->area_normal = vec3_unit(
+            stretched(at->area_normal, (vec3){1 / work->spacing.x, 1 / work->spacing.y, 1 / work->spacing.z}));
         at->height = vec3_dot(at->umbrella, at->area_normal);
     }
     for (size_t t = 0; t < work->shape.triangle_count; t++) {
@@ -105,14 +120,17 @@ static void even_curvature(const sliding_surface *work)
             sliders[corners[k]].ring_spread += sliders[corners[(k + 1) % 3]].spread;
         }
     }
-    for (slider *at = sliders; at < sliders + work->shape.vertex_count; at++) {
-        if (at->axis != NO_AXIS) {
-            const double rise = (at->height - at->spread * at->ring_height / at->ring_spread) / at->degree;
-            const double cosine = vec3_component(at->area_normal, at->axis);
-            const double wanted =
-                at->slide + MOMENTUM * at->velocity + STEP * rise * cosine / greater(cosine * cosine, 0.25);
-            at->velocity = clamp(wanted, -MAX_SLIDE, MAX_SLIDE) - at->slide;
-            at->slide += at->velocity;
+    for (size_t v = 0; v < work->shape.vertex_count; v++) {
+        slider *const at = &sliders[v];
+        track *const along = &work->tracks[v];
+        if (along->axis != NO_AXIS) {
+            const double rise = (at->height - at->spread * at->ring_height / at->ring_spread) / at->weight;
+            const double cosine = vec3_component(at->area_normal, along->axis);
+            const double length = rise * cosine / greater(cosine * cosine, 0.25);
+            const double before = along->slide;
+            slide_to(work, along,
+                     before + MOMENTUM * at->velocity + STEP * length / vec3_component(work->spacing, along->axis));
+            at->velocity = along->slide - before;
         }
     }
 }
@@ -137,11 +155,11 @@ static void count_voxels(const sliding_surface *work, const voxels *grid, const 
                          shell_moments *shells)
 {
     for (size_t v = work->shape.vertex_count; v-- > 0;) {
-        shells[shell_of[v]].origin = work->sliders[v].middle;
+        shells[shell_of[v]].origin = work->tracks[v].middle;
     }
     for (size_t v = 0; v < work->shape.vertex_count; v++) {
-        const vec3 face = work->sliders[v].middle;
-        if (work->sliders[v].axis == 2) {
+        const vec3 face = work->tracks[v].middle;
+        if (work->tracks[v].axis == 2) {
             const size_t below = ((size_t)face.x * grid->counts[1] + (size_t)face.y) * grid->counts[2] + (size_t)face.z;
             const vec3 top = vec3_sub(face, shells[shell_of[v]].origin);
             add_moments(grid->fill[below] > 0 ? top.z : -top.z, (vec3){top.x, top.y, top.z / 2},
@@ -167,6 +185,14 @@ static void solve_amounts(shell_moments *shell)
     }
 }
 
+/* Returns how far a vertex slides for a unit of rise. One near a voxel's centre stays, or the terraces would return. */
+static double mobility(const sliding_surface *work, size_t v)
+{
+    const track *const along = &work->tracks[v];
+    return (1 - 4 * along->slide * along->slide) *
+           vec3_dot(vec3_unit(work->sliders[v].area_normal), along_axis(along->axis));
+}
+
 /* Makes a step of Newton's method towards the volume and the centroid of each shell's voxels. The shell moves out by a
  * distance that is linear in space. */
 static void restore_moments(const sliding_surface *work, const uint32_t *shell_of, size_t shell_count,
@@ -183,11 +209,10 @@ static void restore_moments(const sliding_surface *work, const uint32_t *shell_o
         add_moments(-vec3_dot(base, surface_area_normal(&work->shape, t)) / 3, vec3_scale(0.75, base), shell->missing);
     }
     for (size_t v = 0; v < work->shape.vertex_count; v++) {
-        const slider *const at = &work->sliders[v];
         shell_moments *const shell = &shells[shell_of[v]];
         const vec3 arm = vec3_sub(work->positions[v], shell->origin);
         const double rate =
-            vec3_length(at->area_normal) * pow(vec3_dot(vec3_unit(at->area_normal), along_axis(at->axis)), 2);
+            mobility(work, v) * vec3_dot(work->sliders[v].area_normal, along_axis(work->tracks[v].axis));
         for (size_t k = 0; k < MOMENT_COUNT; k++) {
             add_moments(k == 0 ? rate : rate * vec3_component(arm, k - 1), arm, shell->rates + MOMENT_COUNT * k);
         }
@@ -196,27 +221,43 @@ static void restore_moments(const sliding_surface *work, const uint32_t *shell_o
         solve_amounts(&shells[s]);
     }
     for (size_t v = 0; v < work->shape.vertex_count; v++) {
-        slider *const at = &work->sliders[v];
         const shell_moments *const shell = &shells[shell_of[v]];
         const double rise =
             shell->amounts[0] + vec3_dot(vec3_load(shell->amounts + 1), vec3_sub(work->positions[v], shell->origin));
-        at->slide =
-            clamp(at->slide + rise * vec3_dot(vec3_unit(at->area_normal), along_axis(at->axis)), -MAX_SLIDE, MAX_SLIDE);
+        slide_to(work, &work->tracks[v], work->tracks[v].slide + rise * mobility(work, v));
     }
 }
 
-static hssbem_status smooth(const voxels *grid, soup *mesh, arena *scratch)
+static hssbem_status start_sliding(const sliding_surface *work, arena *scratch)
 {
-    const sliding_surface work = {soup_surface(mesh), mesh->vertices,
-                                  HSB_ALLOCATE(scratch, mesh->vertex_count, slider)};
+    for (size_t v = 0; v < work->shape.vertex_count; v++) {
+        start_track(work->positions[v], &work->tracks[v]);
+    }
+    groups corners;
+    HSB_TRY(hsb_group(3 * work->shape.triangle_count, (const uint32_t *)work->shape.triangles, work->shape.vertex_count,
+                      scratch, &corners));
+    for (unsigned axis = 0; axis < 3; axis++) {
+        HSB_TRY(hsb_slope_terraces(&work->shape, &corners, work->spacing, axis, scratch, work->tracks));
+    }
+    for (size_t v = 0; v < work->shape.vertex_count; v++) {
+        slide_to(work, &work->tracks[v], work->tracks[v].slide);
+    }
+    measure(work);
+    place_vertices(work);
+    return HSSBEM_OK;
+}
+
+static hssbem_status smooth(const voxels *grid, vec3 spacing, soup *mesh, arena *scratch)
+{
+    const sliding_surface work = {
+        soup_surface(mesh), vec3_scale(1 / fmin(spacing.x, fmin(spacing.y, spacing.z)), spacing), mesh->vertices,
+        HSB_ALLOCATE(scratch, mesh->vertex_count, track), HSB_ALLOCATE(scratch, mesh->vertex_count, slider)};
     uint32_t *shell_of;
     size_t shell_count;
     HSB_TRY(hsb_number_shells(&work.shape, scratch, &shell_of, &shell_count));
     shell_moments *const shells = HSB_ALLOCATE(scratch, shell_count, shell_moments);
     HSB_TRY(hsb_arena_status(scratch));
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
-        start_slider(mesh->vertices[v], &work.sliders[v]);
-    }
+    HSB_TRY(start_sliding(&work, scratch));
     count_voxels(&work, grid, shell_of, shells);
     for (size_t sweep = 0; sweep < SWEEPS + MOMENT_ROUNDS; sweep++) {
         measure(&work);
@@ -271,6 +312,11 @@ static hssbem_status crop(const size_t counts[3], const uint8_t *is_inside, box 
     return HSSBEM_OK;
 }
 
+static double column_length(const double affine[12], size_t column)
+{
+    return vec3_length((vec3){affine[column], affine[4 + column], affine[8 + column]});
+}
+
 static hssbem_status find_surface(const size_t counts[3], const uint8_t *is_inside, const double affine[12],
                                   arena *scratch, hssbem_mesh **mesh)
 {
@@ -278,11 +324,15 @@ static hssbem_status find_surface(const size_t counts[3], const uint8_t *is_insi
     if (extent.low.x > extent.high.x) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "no voxel is inside, so there is no surface");
     }
+    const vec3 spacing = {column_length(affine, 2), column_length(affine, 1), column_length(affine, 0)};
+    if (!isnormal(spacing.x * spacing.y * spacing.z)) {
+        return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the affine is singular, so a voxel has no volume");
+    }
     voxels grid;
     soup contour = {.memory = scratch};
     HSB_TRY(crop(counts, is_inside, extent, scratch, &grid));
     HSB_TRY(hsb_contour(&grid, 0.5, &contour));
-    HSB_TRY(smooth(&grid, &contour, scratch));
+    HSB_TRY(smooth(&grid, spacing, &contour, scratch));
     double to_world[12];
     for (const double *row = affine; row < affine + 12; row += 4) {
         double *const made = to_world + (row - affine);
