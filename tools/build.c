@@ -13,6 +13,7 @@
 #include "values.h"
 
 enum { MAX_TRIANGLES_UNASKED = 5000 }; /* a build's cost grows faster than the count */
+enum { MAX_LABEL_TRIANGLES = 6000 };   /* one doubling of the usual count, for the same reason */
 #define USUAL_POISSON 0.45             /* soft tissue is nearly incompressible */
 #define USUAL_ERROR 0.05               /* This is the library's default. */
 #define SMALLEST_ORGAN 0.005           /* in metres: a small lymph node */
@@ -261,7 +262,7 @@ static void run(const arguments *given)
     if (chosen.triangle_count > 0 || find_option(given, "thickness") != NULL ||
         (find_option(given, "as-is") == NULL &&
          needs_preparing(scan, is_labels ? given->input : "the mesh", MAX_TRIANGLES_UNASKED))) {
-        prepared = prepare_organ(given, scan, chosen.triangle_count > 0 ? chosen.triangle_count : USUAL_TRIANGLE_COUNT);
+        prepared = prepare_organ(given, scan, MAX_LABEL_TRIANGLES);
     } else {
         point_out_voids(scan);
     }

@@ -25,7 +25,8 @@ static void print_shape(const hssbem_mesh *mesh)
     printf("size            %.4g x %.4g x %.4g\n", size.x, size.y, size.z);
 }
 
-static void print_findings(const hssbem_report *report, size_t most_places)
+/* The slivers and thin places of a label's surface are only those of its voxels, and preparation removes them. */
+static void print_findings(const hssbem_report *report, size_t most_places, bool is_label)
 {
     static const struct {
         hssbem_finding kind;
@@ -46,7 +47,8 @@ static void print_findings(const hssbem_report *report, size_t most_places)
         {HSSBEM_FINDING_THIN_PLACE, "thin places", "thickness"},
     };
     for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
-        const size_t count = hssbem_report_count(report, kinds[k].kind);
+        const bool is_flaw = kinds[k].kind == HSSBEM_FINDING_SLIVER || kinds[k].kind == HSSBEM_FINDING_THIN_PLACE;
+        const size_t count = is_label && is_flaw ? 0 : hssbem_report_count(report, kinds[k].kind);
         if (count > 0) {
             printf("%-15s %zu\n", kinds[k].name, count);
         }
@@ -62,7 +64,7 @@ static void print_findings(const hssbem_report *report, size_t most_places)
     }
 }
 
-static void describe_mesh(const hssbem_mesh *mesh, size_t most_places)
+static void describe_mesh(const hssbem_mesh *mesh, size_t most_places, bool is_label)
 {
     hssbem_report *report = NULL;
     check(hssbem_report_create(mesh, &report));
@@ -73,7 +75,7 @@ static void describe_mesh(const hssbem_mesh *mesh, size_t most_places)
     if (hssbem_mesh_texture_coordinates(mesh) != NULL) {
         puts("texture         coordinates at each corner");
     }
-    print_findings(report, most_places);
+    print_findings(report, most_places, is_label);
     if (hssbem_report_check(report) == HSSBEM_OK) {
         puts("The surface is closed, manifold and free of crossings.");
     } else {
@@ -179,7 +181,8 @@ static void run(const arguments *given)
         describe_other_file(given->input);
     } else if (!lists_labels || describe_label_map(given->input) == 1) {
         hssbem_mesh *const mesh = read_organ(0);
-        describe_mesh(mesh, find_option(given, "all") != NULL ? SIZE_MAX : USUAL_PLACES);
+        describe_mesh(mesh, find_option(given, "all") != NULL ? SIZE_MAX : USUAL_PLACES,
+                      names_a_label_map(given->input));
         hssbem_mesh_destroy(mesh);
     }
 }

@@ -7,13 +7,12 @@
 #include "command.h"
 #include "input.h"
 
-enum { USUAL_TRIANGLE_COUNT = 3000 }; /* holds the shape of most organs, and builds in seconds */
-
 /* Prepares the mesh, and tells the user what changed. The caller destroys the result. */
 hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count);
 
-/* Prepares the organ as prepare_mesh does, but first makes a wall of it if --thickness is given. */
-hssbem_mesh *prepare_organ(const arguments *given, const hssbem_mesh *scan, size_t triangle_count);
+/* Prepares the organ as prepare_mesh does, and obeys --thickness and --triangles. If no count is asked for, an
+ * intricate label gets up to `max_unasked` triangles. */
+hssbem_mesh *prepare_organ(const arguments *given, const hssbem_mesh *scan, size_t max_unasked);
 
 /* clang-format off */
 #define ORGAN_OPTIONS                                                                         \
