@@ -17,7 +17,6 @@
 typedef struct mention {
     char *path;   /* NULL unless it names a label map */
     size_t owner; /* For a --label, this is the mention that it belongs to. */
-    size_t read_count;
 } mention;
 
 static coordinates working;
@@ -194,21 +193,7 @@ static hssbem_mesh *read_and_turn(const char *path, size_t place, hssbem_space *
 
 hssbem_mesh *read_mesh(const char *path, hssbem_space *own_space)
 {
-    size_t place = SIZE_MAX;
-    for (size_t i = 0; i < line->count; i++) {
-        if (line->options[i].value == path) {
-            place = i;
-            break;
-        }
-        if (names_inner_part(i) && strcmp(mentions[i].path, path) == 0 &&
-            (place == SIZE_MAX || mentions[i].read_count < mentions[place].read_count)) {
-            place = i;
-        }
-    }
-    if (place != SIZE_MAX) {
-        mentions[place].read_count++;
-    }
-    return read_and_turn(path, place, own_space);
+    return read_and_turn(path, SIZE_MAX, own_space);
 }
 
 hssbem_mesh *read_mesh_of(const given_option *option, const char *path)

@@ -28,10 +28,9 @@ bool is_mesh_input(const char *path);
 void assign_labels(const arguments *given, char *const *words);
 
 /* Reads a mesh, or the surface of a label map, and takes it into the working space. `own_space`, which may be NULL,
- * gets the file's. The caller destroys the mesh. Options may name one map with different labels, so the path is an
- * option's own value, or else a copy, which stands for the next --inclusion or --cavity that names it. */
+ * gets the file's. The caller destroys the mesh. A label map that is read so must have one label. */
 hssbem_mesh *read_mesh(const char *path, hssbem_space *own_space);
-/* Does the same for a path that is only a part of an option's value. */
+/* Does the same for the path that an option's value starts with, and takes the labels that belong to that option. */
 hssbem_mesh *read_mesh_of(const given_option *option, const char *path);
 
 /* Reads the command's own file in the space that it or --space names, and works in that space from then on. The unit

@@ -9,9 +9,9 @@
 #include <strings.h>
 #include <unistd.h>
 
-#include "../console.h"
-#include "../output.h"
-#include "../vector.h"
+#include "tools/console.h"
+#include "tools/output.h"
+#include "tools/vector.h"
 
 enum {
     MAX_LABELS = 10000, /* The largest atlases have under two thousand. */

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../console.h"
 #include "label_map.h"
+#include "tools/console.h"
 
 /* A voxel starts with its label's role. Those that can be reached from the border become OUTSIDE. */
 enum { OUTSIDE = LABEL_CHOSEN + 1 };

@@ -1,6 +1,6 @@
 /* Reads a label map in NIfTI-1 or NIfTI-2, through nifti_clib. */
-#include "../console.h"
 #include "label_map.h"
+#include "tools/console.h"
 
 #ifdef HAVE_NIFTI
 #include <expat.h>

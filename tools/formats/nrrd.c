@@ -1,6 +1,6 @@
 /* Reads a label map in NRRD, with the layers and the names of 3D Slicer's segmentations, through Teem. */
-#include "../console.h"
 #include "label_map.h"
+#include "tools/console.h"
 
 #ifdef HAVE_TEEM
 #include <math.h>

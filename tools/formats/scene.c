@@ -1,8 +1,8 @@
 /* Reads glTF, FBX and COLLADA, through assimp. */
 #include "scene.h"
 
-#include "../console.h"
-#include "../output.h"
+#include "tools/console.h"
+#include "tools/output.h"
 
 static bool names_gltf(const char *path)
 {
@@ -22,7 +22,7 @@ bool names_a_scene(const char *path)
 #include <stdlib.h>
 #include <string.h>
 
-#include "../vector.h"
+#include "tools/vector.h"
 
 enum { MAX_ELEMENTS = 100000000 }; /* Instances multiply, so a small file can hold more than fits in memory. */
 
