@@ -1,6 +1,9 @@
 /* Calls into the Fortran interface, which every BLAS and LAPACK has. Each character argument has its length last. */
 #include "base/lapack.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
+
 #include "base/sizes.h"
 #include "base/status.h"
 
@@ -29,6 +32,8 @@ void dgesv_(const int *, const int *, double *, const int *, int *, double *, co
 
 /* LAPACK's blocked routines are at their fastest with this much work space for each column. */
 enum { BLOCK_SIZE = 64 };
+/* OpenBLAS's buffer takes 128 MiB on x86-64, and its threaded routines allocate a few more. */
+enum { BLAS_BUFFER_BYTES = 132 << 20 };
 
 #define INT(count) (&(const int){(int)(count)})
 /* LAPACK rejects a stride of 0 even for an empty matrix. */
@@ -42,6 +47,25 @@ static const char *letter(orientation of_matrix)
 static size_t inner_size(matrix a, orientation of_a)
 {
     return of_a == TRANSPOSED ? a.rows : a.columns;
+}
+
+hssbem_status hsb_start_blas(void)
+{
+    static atomic_bool has_started;
+    if (atomic_load(&has_started)) {
+        return HSSBEM_OK;
+    }
+    void *volatile const room = malloc(BLAS_BUFFER_BYTES); /* BLAS does not use the host's allocator. */
+    if (room == NULL) {
+        return HSB_FAIL(HSSBEM_ERROR_MEMORY,
+                        "BLAS needs %d MiB of address space for its buffer, and the process has less left: raise its "
+                        "limit on memory (ulimit -v or -d)",
+                        BLAS_BUFFER_BYTES >> 20);
+    }
+    free(room);
+    hsb_cholesky((matrix){.data = &(double){1}, .rows = 1, .columns = 1, .stride = 1});
+    atomic_store(&has_started, true);
+    return HSSBEM_OK;
 }
 
 void hsb_add_scaled(size_t count, double alpha, const double *x, double *y)

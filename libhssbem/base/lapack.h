@@ -10,6 +10,10 @@
 typedef enum orientation { AS_IS, TRANSPOSED } orientation;
 typedef enum matrix_side { FROM_LEFT, FROM_RIGHT } matrix_side;
 
+/* Each public call that leads to BLAS makes this one first. OpenBLAS maps a buffer at its first use, and tries for ever
+ * if it cannot, so this has it do so while there is known to be room. Errors: MEMORY. */
+hssbem_status hsb_start_blas(void);
+
 /* y += alpha x */
 void hsb_add_scaled(size_t count, double alpha, const double *x, double *y);
 

@@ -130,6 +130,7 @@ hssbem_status hssbem_hss_create(size_t point_count, const double *points, size_t
     HSB_REQUIRE(get_block);
     HSB_REQUIRE(hss);
     HSB_TRY(check_request(point_count, rows_per_point, points, tolerance));
+    HSB_TRY(hsb_start_blas());
     arena memory = {0};
     hssbem_hss *const made = HSB_ALLOCATE(&memory, 1, hssbem_hss);
     HSB_TRY(hsb_arena_status(&memory));

@@ -38,6 +38,24 @@ static hssbem_status carry_cuts(const hssbem_mesh *mesh, const uint32_t *middles
     return HSSBEM_OK;
 }
 
+static hssbem_status carry_texture(const hssbem_mesh *mesh, arena *scratch, hssbem_mesh *finer)
+{
+    texel *const texture = HSB_ALLOCATE(scratch, 3 * finer->surface.triangle_count, texel);
+    HSB_TRY(hsb_arena_status(scratch));
+    for (size_t t = 0; t < mesh->surface.triangle_count; t++) {
+        const texel *const own = mesh->texture + 3 * t;
+        texel *const quarters = texture + 12 * t;
+        for (size_t k = 0; k < 3; k++) {
+            const size_t next = (k + 1) % 3;
+            const texel middle = {own[k].u / 2 + own[next].u / 2, own[k].v / 2 + own[next].v / 2};
+            quarters[3 * k] = own[k];
+            quarters[3 * k + 1] = quarters[3 * next + 2] = quarters[9 + k] = middle;
+        }
+    }
+    finer->texture = texture;
+    return HSSBEM_OK;
+}
+
 static hssbem_status subdivide(const hssbem_mesh *mesh, arena *scratch, hssbem_mesh **finer)
 {
     const surface *const coarse = &mesh->surface;
@@ -72,6 +90,7 @@ static hssbem_status subdivide(const hssbem_mesh *mesh, arena *scratch, hssbem_m
     if (mesh->twins != NULL) {
         HSB_TRY(carry_cuts(mesh, middles, scratch, &draft));
     }
+    HSB_TRY(mesh->texture != NULL ? carry_texture(mesh, scratch, &draft) : HSSBEM_OK);
     draft.space = mesh->space;
     return hsb_mesh_from_draft(&draft, finer);
 }

@@ -1,4 +1,5 @@
 /* Estimating and running a build, part after part. */
+#include "base/lapack.h"
 #include "base/status.h"
 #include "model/vibration.h"
 #include "precompute/builder.h"
@@ -45,6 +46,7 @@ static hssbem_status check_wishes(const model_settings *settings)
 static hssbem_status make_plan(const hssbem_builder *builder, build_plan *plan)
 {
     HSB_TRY(check_wishes(&builder->settings));
+    HSB_TRY(hsb_start_blas());
     plan->method = methods[builder->settings.method];
     plan->memory_limit = builder->memory_limit > 0 ? (double)builder->memory_limit : hsb_available_memory();
     plan->part_flops = HSB_ALLOCATE(&plan->scratch, builder->solids.count, double);

@@ -41,5 +41,6 @@ static bool same_anchors(const hssbem_model *model, const hssbem_builder *builde
 int hssbem_model_matches(const hssbem_model *model, const hssbem_builder *builder)
 {
     return model != NULL && builder != NULL && same_settings(&model->settings, &builder->settings) &&
-           same_surface(&model->mesh->surface, &builder->mesh->surface) && same_anchors(model, builder);
+           model->mesh->space == builder->mesh->space && same_surface(&model->mesh->surface, &builder->mesh->surface) &&
+           same_anchors(model, builder);
 }

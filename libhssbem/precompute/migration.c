@@ -1,5 +1,6 @@
 /* Giving cells to a model that was saved without them. Each part is solved again as its build did, but all else that it
  * has is kept, so that its linear answers keep their bits. */
+#include "base/lapack.h"
 #include "base/status.h"
 #include "precompute/cell_operator.h"
 #include "precompute/machine.h"
@@ -39,6 +40,7 @@ static hssbem_status migrate(hssbem_model *model, model_part *part, arena *scrat
         (part->hidden != NULL && !is_normalized(part->hidden->shape.vertex_count, part->hidden->shape.vertices))) {
         return HSB_FAIL(HSSBEM_ERROR_BAD_MESH, "a part is larger than its size");
     }
+    HSB_TRY(hsb_start_blas());
     part_job job = {.poisson = fmin(model->settings.poisson, LARGEST_POISSON),
                     .tolerance = model->settings.tolerance,
                     .settings = &model->settings,

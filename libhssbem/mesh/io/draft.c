@@ -1,6 +1,7 @@
 /* Gathers the vertices and cells that a reader finds. */
 #include "mesh/io/draft.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 #include <strings.h>
@@ -148,9 +149,12 @@ void hsb_name_space(draft *mesh, const char letters[3])
 void hsb_note_space(draft *mesh, const char *start, const char *end)
 {
     static const char tag[] = "SPACE=";
-    for (; end - start >= (ptrdiff_t)strlen(tag) + 3; start++) {
-        if (strncasecmp(start, tag, strlen(tag)) == 0) {
-            hsb_name_space(mesh, start + strlen(tag));
+    const ptrdiff_t length = (ptrdiff_t)strlen("SPACE=RAS");
+    for (const char *at = start; end - at >= length; at++) {
+        const bool stands_alone = (at == start || !isalpha((unsigned char)at[-1])) &&
+                                  (end - at == length || !isalpha((unsigned char)at[length]));
+        if (stands_alone && strncasecmp(at, tag, strlen(tag)) == 0) {
+            hsb_name_space(mesh, at + strlen(tag));
         }
     }
 }

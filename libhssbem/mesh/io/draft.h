@@ -96,6 +96,15 @@ void hsb_note_space(draft *mesh, const char *start, const char *end);
 /* Takes it from three letters, if they are RAS or LPS. */
 void hsb_name_space(draft *mesh, const char letters[3]);
 
+/* Puts the cursor back after a part that may be damaged without harm. Only a lack of memory stays a failure. */
+static inline void hsb_forgive(draft *mesh, cursor before)
+{
+    mesh->in = mesh->in.status == HSSBEM_ERROR_MEMORY ? mesh->in : before;
+}
+
+/* Reads a number of a texture. One that is not finite becomes 0. */
+double hsb_read_texture_coordinate(cursor *in, number_type type);
+void hsb_read_texels(draft *mesh, size_t count, number_type type);
 void hsb_add_texel(draft *mesh, texel place);
 void hsb_add_corner_texel(draft *mesh, size_t index);
 /* Gives the corners' texels to the polygon whose triangles start at this one and come last. */

@@ -134,20 +134,11 @@ static void read_strips(draft *mesh, size_t count, number_type type)
     hsb_end_cell(mesh, CELL_STRIP);
 }
 
-/* A texture is not worth refusing a file for, so a number that is not finite becomes 0. */
-static double read_texture_coordinate(cursor *in, number_type type)
-{
-    cursor number = *in;
-    hsb_skip_numbers(in, 1, type);
-    return hsb_read_real(&number, type);
-}
-
 static void read_texels(draft *mesh, size_t count, number_type type)
 {
     for (size_t k = 0; k + 1 < count && cursor_ok(&mesh->in); k += 2) {
-        const double u = read_texture_coordinate(&mesh->in, type);
         hsb_add_corner_texel(mesh, mesh->texels.count);
-        hsb_add_texel(mesh, (texel){u, read_texture_coordinate(&mesh->in, type)});
+        hsb_read_texels(mesh, 1, type);
     }
     hsb_skip_numbers(&mesh->in, count % 2, type);
 }
@@ -159,7 +150,7 @@ static void read_property(draft *mesh, const property *field, double numbers[ROL
     if (field->role <= ROLE_Z) {
         numbers[field->role] = hsb_read_real(in, field->type);
     } else if (field->role <= ROLE_V) {
-        numbers[field->role] = read_texture_coordinate(in, field->type);
+        numbers[field->role] = hsb_read_texture_coordinate(in, field->type);
     } else if (field->role == ROLE_TEXELS) {
         read_texels(mesh, count, field->type);
     } else if (field->role == ROLE_FACE) {

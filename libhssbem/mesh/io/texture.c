@@ -14,6 +14,21 @@ void hsb_add_texel(draft *mesh, texel place)
     }
 }
 
+double hsb_read_texture_coordinate(cursor *in, number_type type)
+{
+    cursor number = *in;
+    hsb_skip_numbers(in, 1, type);
+    return hsb_read_real(&number, type);
+}
+
+void hsb_read_texels(draft *mesh, size_t count, number_type type)
+{
+    for (size_t i = 0; i < count && cursor_ok(&mesh->in); i++) {
+        const double u = hsb_read_texture_coordinate(&mesh->in, type);
+        hsb_add_texel(mesh, (texel){u, hsb_read_texture_coordinate(&mesh->in, type)});
+    }
+}
+
 void hsb_add_corner_texel(draft *mesh, size_t index)
 {
     uint32_t *const added = list_append(mesh, &mesh->corner_texels, sizeof(uint32_t));

@@ -1,4 +1,4 @@
-/* VTK's legacy format, up to version 5.1: polygonal data and unstructured grids. Point and cell data are not read. */
+/* VTK's legacy format, up to version 5.1: polygonal data and unstructured grids. */
 #include <limits.h>
 
 #include "base/sizes.h"
@@ -199,12 +199,75 @@ static void read_header(cursor *in)
     in->encoding = binary ? AS_BIG_ENDIAN : AS_TEXT;
 }
 
+static void read_field(draft *mesh)
+{
+    hsb_read_word(&mesh->in);
+    for (size_t left = parse_count(&mesh->in); left > 0 && cursor_ok(&mesh->in); left--) {
+        read_field_array(mesh);
+    }
+}
+
+/* Passes an attribute of `count` points or cells, from after its keyword. */
+static void skip_attribute(cursor *in, word keyword, size_t count)
+{
+    const bool is_table = hsb_word_is(keyword, "LOOKUP_TABLE");
+    size_t width = hsb_word_is(keyword, "VECTORS") || hsb_word_is(keyword, "NORMALS") ? VECTOR_WIDTH
+                   : hsb_word_is(keyword, "TENSORS")                                  ? 9
+                   : hsb_word_is(keyword, "TENSORS6")                                 ? 6
+                                                                                      : 1;
+    number_type type = in->encoding == AS_TEXT ? FLOAT32 : UINT8; /* Colours name no type. */
+    hsb_read_word(in);
+    if (is_table || hsb_word_is(keyword, "COLOR_SCALARS")) {
+        width = parse_count(in);
+    } else {
+        type = hsb_number_type(in, hsb_read_word(in));
+    }
+    if (hsb_word_is(keyword, "SCALARS")) {
+        width = hsb_at_line_end(in) ? 1 : parse_count(in);
+        hsb_expect(in, "LOOKUP_TABLE");
+        hsb_read_word(in);
+    }
+    go_to_data(in);
+    hsb_skip_numbers(in, width * (is_table ? 4 : count), type);
+    skip_metadata(in, width);
+}
+
+/* Looks through the point and cell data for texture coordinates. */
+static void read_attributes(draft *mesh, bool is_of_points)
+{
+    cursor *const in = &mesh->in;
+    size_t count = parse_count(in);
+    while (cursor_ok(in) && hsb_skip_space(in)) {
+        const word keyword = hsb_read_word(in);
+        if (hsb_word_is(keyword, "POINT_DATA") || hsb_word_is(keyword, "CELL_DATA")) {
+            is_of_points = hsb_word_is(keyword, "POINT_DATA");
+            count = parse_count(in);
+        } else if (hsb_word_is(keyword, "FIELD")) {
+            read_field(mesh);
+        } else if (hsb_word_is(keyword, "TEXTURE_COORDINATES")) {
+            hsb_read_word(in);
+            const bool is_usable = parse_count(in) == 2 && is_of_points;
+            hsb_read_texels(mesh, is_usable ? count : 0, parse_type(in));
+            return;
+        } else {
+            skip_attribute(in, keyword, count);
+        }
+    }
+}
+
 void hsb_read_vtk(draft *mesh)
 {
     cursor *const in = &mesh->in;
     read_header(in);
     hsb_note_space(mesh, in->begin, in->at);
-    while (hsb_skip_space(in) && !hsb_accept(in, "POINT_DATA") && !hsb_accept(in, "CELL_DATA")) {
+    while (hsb_skip_space(in)) {
+        const bool is_of_points = hsb_accept(in, "POINT_DATA");
+        if (is_of_points || hsb_accept(in, "CELL_DATA")) {
+            const cursor before = *in;
+            read_attributes(mesh, is_of_points);
+            hsb_forgive(mesh, before);
+            return;
+        }
         if (hsb_accept(in, "POINTS")) {
             read_points(mesh);
         } else if (hsb_accept(in, "POLYGONS")) {
@@ -216,10 +279,7 @@ void hsb_read_vtk(draft *mesh)
         } else if (hsb_accept(in, "CELLS")) {
             read_cells(mesh, 0);
         } else if (hsb_accept(in, "FIELD")) {
-            hsb_read_word(in);
-            for (size_t left = parse_count(in); left > 0 && cursor_ok(in); left--) {
-                read_field_array(mesh);
-            }
+            read_field(mesh);
         } else {
             hsb_cursor_expected(in, "a keyword such as POINTS or POLYGONS");
         }

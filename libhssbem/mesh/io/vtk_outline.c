@@ -2,11 +2,13 @@
 #include "mesh/io/vtk_outline.h"
 
 #include <expat.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/sizes.h"
 
 enum { CHUNK_SIZE = 1 << 16 }; /* expat copies what it is given, and most of a file is not markup */
+enum { NAME_SIZE = 256 };
 
 typedef struct walk {
     draft *mesh;
@@ -17,6 +19,7 @@ typedef struct walk {
     vtk_array_place *array; /* whose element is open */
     size_t array_depth;
     size_t depth;
+    char texels_name[NAME_SIZE]; /* It is empty except inside point data that has texture coordinates. */
 } walk;
 
 static bool same(const char *a, const char *b)
@@ -133,6 +136,16 @@ static void start_array(walk *state, const char **attributes)
     state->array->type = type_attribute(in, attributes, "type");
 }
 
+static void start_point_array(walk *state, const char **attributes)
+{
+    if (state->outline.pieces.count > 0 && same(attribute(attributes, "Name"), state->texels_name) &&
+        same(attribute(attributes, "NumberOfComponents"), "2")) {
+        vtk_piece *const piece = (vtk_piece *)state->outline.pieces.items + state->outline.pieces.count - 1;
+        open_place(state, attributes, &piece->texels);
+        piece->texels.type = type_attribute(follow(state), attributes, "type");
+    }
+}
+
 static void start_appended(walk *state, const char **attributes)
 {
     cursor *const in = follow(state);
@@ -167,6 +180,10 @@ static void start_element(void *context, const char *name, const char **attribut
         start_appended(state, attributes);
     } else if (same(attribute(attributes, "Name"), "SPACE") && same(attribute(attributes, "type"), "String")) {
         open_place(state, attributes, &state->outline.space);
+    } else if (same(name, "PointData")) {
+        snprintf(state->texels_name, sizeof state->texels_name, "%s", attribute(attributes, "TCoords"));
+    } else if (state->texels_name[0] != '\0') {
+        start_point_array(state, attributes);
     } else if (state->part == PART_COUNT) {
         state->part = part_named(name);
     } else if (same(name, "DataArray")) {
@@ -182,6 +199,9 @@ static void end_element(void *context, const char *name)
     walk *const state = context;
     if (state->depth-- == state->array_depth) {
         state->array = NULL;
+    }
+    if (same(name, "PointData")) {
+        state->texels_name[0] = '\0';
     }
     if (part_named(name) == state->part) {
         state->part = PART_COUNT;

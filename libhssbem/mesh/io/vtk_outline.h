@@ -20,6 +20,7 @@ typedef struct vtk_piece {
     const char *element;
     size_t counts[PART_COUNT];
     vtk_array_place arrays[PART_COUNT][ARRAY_COUNT];
+    vtk_array_place texels;
 } vtk_piece;
 
 typedef struct vtk_outline {

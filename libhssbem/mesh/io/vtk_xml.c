@@ -117,6 +117,17 @@ static void read_cells(xml_file *file, const vtk_piece *piece, vtk_part part, si
     hsb_read_vtk_cells(file->mesh, &cells);
 }
 
+/* A texture is not worth refusing a file for. The points have shown that their count is in proportion. */
+static void read_texels(xml_file *file, const vtk_piece *piece)
+{
+    const size_t count = piece->counts[PART_POINTS];
+    if (piece->texels.storage != STORED_NOWHERE && go_to(file, piece->texels.element)) {
+        file->mesh->in = open_contents(file, &piece->texels, 2 * count);
+        hsb_read_texels(file->mesh, count, piece->texels.type);
+        hsb_forgive(file->mesh, file->whole);
+    }
+}
+
 /* A string is its bytes and a zero. One of another length names neither space, and fails nothing. */
 static void read_space(xml_file *file)
 {
@@ -129,7 +140,7 @@ static void read_space(xml_file *file)
         letters[k] = (char)hsb_read_size(&text, UINT8);
     }
     hsb_name_space(file->mesh, letters);
-    file->mesh->in = file->mesh->in.status == HSSBEM_ERROR_MEMORY ? file->mesh->in : file->whole;
+    hsb_forgive(file->mesh, file->whole);
 }
 
 void hsb_read_vtk_xml(draft *mesh)
@@ -145,6 +156,7 @@ void hsb_read_vtk_xml(draft *mesh)
         for (vtk_part part = PART_POINTS; part < PART_COUNT && cursor_ok(&mesh->in); part++) {
             if (piece->counts[part] > 0 && part == PART_POINTS) {
                 read_points(&file, piece);
+                read_texels(&file, piece);
             } else if (piece->counts[part] > 0) {
                 read_cells(&file, piece, part, first_vertex);
             }

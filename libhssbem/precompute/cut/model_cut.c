@@ -1,6 +1,7 @@
 /* Cutting a model: its mesh, and then each part that the cut has reached. */
 #include <string.h>
 
+#include "base/lapack.h"
 #include "base/status.h"
 #include "hssbem/cut.h"
 #include "mesh/weld.h"
@@ -133,6 +134,7 @@ hssbem_status hssbem_model_cut(const hssbem_model *model, const hssbem_mesh *she
     HSB_REQUIRE(cut);
     HSB_TRY(hsb_require_galerkin(model, "cutting"));
     HSB_TRY(hsb_check_same_space(model->mesh, sheet, "the sheet"));
+    HSB_TRY(hsb_start_blas());
     model_cut work = {.former = model};
     HSB_TRY(hsb_model_allocate(&work.made));
     hssbem_status status = cut_mesh(&work, sheet);
