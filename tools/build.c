@@ -125,7 +125,7 @@ static void point_out_voids(const hssbem_mesh *scan)
         if (volume > 0) {
             warn(
                 "the closed surface inside the organ at %.6g,%.6g,%.6g becomes a cavity, though it faces outwards as a "
-                "segment does: if it is a tumour, save it in a file of its own, and give that to --inclusion",
+                "segment does: if it is a tumour, give the organ's file to --inclusion too",
                 at[0], at[1], at[2]);
         }
     }

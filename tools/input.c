@@ -124,7 +124,7 @@ static void choose_labels_of(size_t place, label_role role, label_map *map)
     }
 }
 
-static bool is_organs_map(const char *path)
+bool is_organs_file(const char *path)
 {
     struct stat a;
     struct stat b;
@@ -138,7 +138,7 @@ static hssbem_mesh *read_labels(const char *path, size_t place)
     label_map map = read_label_map(path);
     choose_labels_of(place, LABEL_CHOSEN, &map);
     for (size_t i = 0; i < line->count && is_organ; i++) {
-        if (names_inner_part(i) && is_organs_map(mentions[i].path)) {
+        if (names_inner_part(i) && is_organs_file(mentions[i].path)) {
             choose_labels_of(i, LABEL_JOINED, &map);
         }
     }

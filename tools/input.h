@@ -27,6 +27,9 @@ bool is_mesh_input(const char *path);
  * command line that was parsed. The arguments must last while meshes are read. */
 void assign_labels(const arguments *given, char *const *words);
 
+/* Tells whether a path leads to the command's own file. */
+bool is_organs_file(const char *path);
+
 /* Reads a mesh, or the surface of a label map, and takes it into the working space. `own_space`, which may be NULL,
  * gets the file's. The caller destroys the mesh. A label map that is read so must have one label. */
 hssbem_mesh *read_mesh(const char *path, hssbem_space *own_space);

@@ -17,6 +17,8 @@ enum { MAX_INNER_TRIANGLES = 1500, USUAL_INNER_TRIANGLES = 600, MIN_INNER_TRIANG
 enum { BULGE_TRIANGLES = 300, MIN_GROWN_TRIANGLES = 1000 };
 /* This is a share of a file's volume. Preparation drops the same specks. */
 static const double SPECK_SHARE = 1e-3;
+/* A shell under this share of the organ is no tumour: in a liver it would be 3 mm wide. */
+static const double DUST_SHARE = 1e-5;
 /* Trimming may take this share of a segment's volume with no warning. An inclusion with more outside is united. */
 static const double SMALL_SHARE = 0.15;
 /* A closed surface with this share of its volume in another lies within it, but for the noise of two segmentations. */
@@ -165,11 +167,66 @@ static void replace_by_prepared(hssbem_mesh **mesh, size_t triangle_count)
     *mesh = prepared;
 }
 
+/* Returns the share of the first mesh's volume that lies in the second. A scrap encloses nothing, and has none. */
+static double share_within(const hssbem_mesh *part, const hssbem_mesh *other)
+{
+    const bounds box = bounds_of(part);
+    const bounds others = bounds_of(other);
+    double share = 0;
+    if (longest_side(bounds_around(box, others)) <= longest_side(box) + longest_side(others)) {
+        const hssbem_status status = hssbem_mesh_overlap(part, other, &share);
+        check(status == HSSBEM_ERROR_BAD_MESH ? HSSBEM_OK : status);
+    }
+    return share;
+}
+
+static bool reaches_into_larger(const hssbem_mesh *mesh, const shell_list *shells, const shell *part)
+{
+    hssbem_mesh *const alone = mesh_of_shell(mesh, part);
+    bool reaches = false;
+    for (const shell *host = shells->items; host < shells->items + shells->count && !reaches; host++) {
+        if (part->volume < NEARLY_ALL * host->volume) {
+            hssbem_mesh *const outer = mesh_of_shell(mesh, host);
+            reaches = share_within(alone, outer) > SMALL_SHARE;
+            hssbem_mesh_destroy(outer);
+        }
+    }
+    hssbem_mesh_destroy(alone);
+    return reaches;
+}
+
+/* Takes over the organ's own mesh, and returns the closed surfaces that the organ holds. */
+static hssbem_mesh *inner_shells(const given_option *option, hssbem_mesh *mesh)
+{
+    shell_list shells = find_shells(mesh);
+    uint32_t *const kept = ALLOCATE(hssbem_mesh_triangle_count(mesh), uint32_t);
+    size_t count = 0;
+    for (const shell *part = shells.items; part < shells.items + shells.count; part++) {
+        if (part->volume > DUST_SHARE * shells.largest_volume && reaches_into_larger(mesh, &shells, part)) {
+            memcpy(kept + count, part->triangles, part->triangle_count * sizeof(uint32_t));
+            count += part->triangle_count;
+        }
+    }
+    if (count == 0) {
+        fail(EXIT_BAD_MESH, "--%s %s: this is the organ's own file, and it holds no closed surface within the organ",
+             option->entry->name, option->value);
+    }
+    hssbem_mesh *const inner = mesh_of_shell(mesh, &(shell){.triangle_count = count, .triangles = kept});
+    free(kept);
+    free_shells(&shells);
+    hssbem_mesh_destroy(mesh);
+    return inner;
+}
+
 /* A file with faults is repaired as a whole, which unites the pieces that overlap. Then each piece is made coarser by
  * itself, so that a small one keeps its shape. */
 static void read_pieces(const given_option *option, const char *path, bool is_as_is, segment_list *list)
 {
+    const bool is_labels = names_a_label_map(path);
     hssbem_mesh *mesh = read_mesh_of(option, path);
+    if (!is_labels && is_organs_file(path)) {
+        mesh = inner_shells(option, mesh);
+    }
     shell_list shells = find_shells(mesh);
     const bool is_faulty = hssbem_report_check(shells.report) != HSSBEM_OK;
     if (is_faulty && is_as_is) {
@@ -181,7 +238,6 @@ static void read_pieces(const given_option *option, const char *path, bool is_as
         free_shells(&shells);
         shells = find_shells(mesh);
     }
-    const bool is_labels = names_a_label_map(path);
     const size_t first = list->count;
     size_t speck_count = 0;
     for (const shell *part = shells.items; part < shells.items + shells.count; part++) {
@@ -206,8 +262,8 @@ static void read_pieces(const given_option *option, const char *path, bool is_as
         fail(EXIT_BAD_MESH, "--%s %s: the file holds no closed surface", option->entry->name, option->value);
     }
     if (speck_count > 0) {
-        printf("Dropped %zu specks of %s, each with under %g%% of the largest piece's volume.\n", speck_count, path,
-               100 * SPECK_SHARE);
+        printf("Dropped %zu speck%s of %s, under %g%% of the largest piece's volume.\n", speck_count,
+               speck_count > 1 ? "s" : "", path, 100 * SPECK_SHARE);
     }
     if (list->count > first + 1) {
         printf("%s holds %zu pieces.\n", path, list->count - first);
@@ -237,17 +293,10 @@ static double share_filled(const hssbem_mesh *scan, const shell *part, const seg
                            const given_option **filler)
 {
     hssbem_mesh *const alone = mesh_of_shell(scan, part);
-    const bounds box = bounds_of(alone);
     double sum = 0;
     double largest = 0;
     for (const segment *item = list->items; item < list->items + list->count; item++) {
-        const bounds own = bounds_of(item->mesh);
-        if (longest_side(bounds_around(box, own)) > longest_side(box) + longest_side(own)) {
-            continue;
-        }
-        double share = 0;
-        const hssbem_status status = hssbem_mesh_overlap(alone, item->mesh, &share);
-        check(status == HSSBEM_ERROR_BAD_MESH ? HSSBEM_OK : status); /* A scrap encloses nothing. */
+        const double share = share_within(alone, item->mesh);
         sum += share;
         if (share > largest) {
             largest = share;
@@ -382,14 +431,8 @@ static size_t trim_segment(const hssbem_builder *trial, segment_list *list, size
 static bool waits_for_its_host(const segment_list *list, const segment *core)
 {
     for (const segment *host = list->items; host < list->items + list->count; host++) {
-        double shares[2] = {0, 1};
         if (host != core && !host->is_fitted && is_named(host->option, "inclusion") &&
-            longest_side(bounds_around(bounds_of(host->mesh), bounds_of(core->mesh))) <
-                2 * longest_side(bounds_of(host->mesh))) {
-            check(hssbem_mesh_overlap(core->mesh, host->mesh, &shares[0]));
-            check(hssbem_mesh_overlap(host->mesh, core->mesh, &shares[1]));
-        }
-        if (shares[0] >= NEARLY_ALL && shares[1] < NEARLY_ALL) {
+            share_within(core->mesh, host->mesh) >= NEARLY_ALL && share_within(host->mesh, core->mesh) < NEARLY_ALL) {
             return true;
         }
     }

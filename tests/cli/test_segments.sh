@@ -70,13 +70,19 @@ expect 0 "If it is a tumour" prepare holder.obj --triangles 300 -o out.obj
 inside_out <left.obj | together organ.obj - >hollow.obj
 expect 0 "Took 1 closed surface inside for empty space" prepare hollow.obj --triangles 300 -o out.obj
 fits 0 "" organ.obj --inclusion left.obj,50kPa -o apart.hssbem
-for file in holder.obj hollow.obj; do
-    fits 0 "gives way to --inclusion" $file --inclusion left.obj,50kPa -o m.hssbem
+pressed() {
+    "$hssbem" solve "$1" --on-sphere 20,0,0,9 --force 0,0.1,0 >said 2>&1 && figure "argest displacement"
+}
+alone=$(pressed apart.hssbem)
+for files in holder.obj:left.obj hollow.obj:left.obj holder.obj:holder.obj hollow.obj:./hollow.obj; do
+    fits 0 "gives way to --inclusion" "${files%:*}" --inclusion "${files#*:},50kPa" -o m.hssbem
     verify "with no warning of a cavity" unsaid "cavity"
-    "$hssbem" info apart.hssbem >apart
-    expect 0 "inclusions      1" info m.hssbem
-    verify "$file makes the model that the organ alone does" cmp -s apart said
+    verify "$files deforms as the two files do" near "$(pressed m.hssbem)" "$alone" 1e-4
 done
+together organ.obj bulge.obj far.obj >three.obj
+fits 0 "which has grown" three.obj --inclusion three.obj,50kPa --triangles 500 --estimate
+verify "a second organ in the file is no inclusion" unsaid "holds 2 pieces"
+fits 4 "no closed surface within the organ" organ.obj --inclusion organ.obj,50kPa --estimate
 
 # Label 1 is a ball. Two balls of label 2 lie in it, one of label 3 touches one of those, and label 4 sticks out.
 {

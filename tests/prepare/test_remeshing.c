@@ -137,7 +137,7 @@ START_TEST(a_thin_strand_is_kept_or_its_loss_is_told)
     ck_assert_double_gt(hssbem_preparation_largest_distance(result.account), 0.95 * (4 - reach));
     if (_i == 0) {
         ck_assert_double_gt(reach, 3.9);
-        assert_no_warning(&result);
+        assert_only_warning(&result, "is plugged"); /* The strand is a tube with open ends. */
     } else {
         assert_warning(&result, "is lost");
     }

@@ -31,12 +31,19 @@ static void assert_repaired(const sketch *shape, double volume, hssbem_repair re
     verdict_free(&result);
 }
 
+/* A wide hole may be the opening of a single wall, so it draws a warning. */
 START_TEST(holes_are_capped)
 {
     sketch shape = ball();
-    punch_hole(&shape, (vec3){1, 0, 0}, 0.3);
+    punch_hole(&shape, (vec3){1, 0, 0}, 0.15);
     punch_hole(&shape, (vec3){0, -1, 0}, 0.15);
     assert_repaired(&shape, BALL, HSSBEM_REPAIR_CAPPED_HOLES, 2);
+
+    punch_hole(&shape, (vec3){1, 0, 0}, 0.3);
+    verdict result = prepare_solids(&shape, BALL, 1, 2);
+    ck_assert_uint_eq(repairs(&result, HSSBEM_REPAIR_CAPPED_HOLES), 2);
+    assert_only_warning(&result, "is plugged");
+    verdict_free(&result);
 }
 END_TEST
 

@@ -83,6 +83,12 @@ void assert_no_warning(const verdict *result)
     ck_assert_str_eq(hssbem_preparation_warnings(result->account), "");
 }
 
+void assert_only_warning(const verdict *result, const char *words)
+{
+    assert_warning(result, words);
+    ck_assert_str_eq(strchr(hssbem_preparation_warnings(result->account), '\n'), "\n");
+}
+
 void assert_warning(const verdict *result, const char *words)
 {
     const char *const warnings = hssbem_preparation_warnings(result->account);

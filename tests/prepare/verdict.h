@@ -26,6 +26,7 @@ void assert_promises(const verdict *result, size_t triangle_count, double volume
 size_t repairs(const verdict *result, hssbem_repair repair);
 void assert_no_warning(const verdict *result);
 void assert_warning(const verdict *result, const char *words);
+void assert_only_warning(const verdict *result, const char *words);
 
 /* About the mean of its triangles, so that small holes matter little. */
 double signed_volume(const surface *shape);

@@ -112,7 +112,7 @@ static void warn(const account *done, char text[TEXT_SIZE])
     if (repairs->voids.largest_share > 0) {
         say(text, "A closed surface inside the organ is now a cavity, though it faces outwards as a segment does,");
         say_place(text, done, repairs->voids.largest_place,
-                  ". If it is a tumour, prepare the organ without it, or give it to --inclusion as well.");
+                  ". If it is a tumour, prepare the organ without it, or give this file to build's --inclusion too.");
     }
     if (repairs->specks.total_share > MANY_SPECKS) {
         say(text, "The specks that were dropped add up to %.2g%% of the volume.\n", 100 * repairs->specks.total_share);

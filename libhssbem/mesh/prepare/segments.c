@@ -1,6 +1,7 @@
 /* Segments beside a scan: how much of one lies in it, and growing it around them. */
 #include <string.h>
 
+#include "base/random.h"
 #include "base/status.h"
 #include "mesh/crossing.h"
 #include "mesh/prepare/remesh.h"
@@ -29,11 +30,16 @@ static hssbem_status measure_overlap(const hssbem_mesh *segment, const hssbem_me
     HSB_TRY(hsb_clean_scan(&other->surface, scratch, &holder, &others));
     HSB_TRY(hsb_fill_voxels(&sampled, sqrt(sampled.area / SQUARES_ON_SURFACE), scratch, &grid));
     double sums[2] = {0, 0};
+    uint64_t seed = 0;
     for (size_t voxel = 0; voxel < voxel_count(&grid); voxel++) {
         if (grid.fill[voxel] > 0) {
+            /* Centres would put a whole layer of voxels on one side of a flat face. */
+            const double x = random_signed(&seed);
+            const double y = random_signed(&seed);
+            const vec3 jitter = {x, y, random_signed(&seed)};
+            const vec3 sample = vec3_add_scaled(voxel_centre(&grid, voxel), grid.size / 2, jitter);
             int winding = 0;
-            hsb_add_windings(&holder, NULL, rescaled(own.scaling, others.scaling, voxel_centre(&grid, voxel)),
-                             &winding);
+            hsb_add_windings(&holder, NULL, rescaled(own.scaling, others.scaling, sample), &winding);
             sums[winding > 0] += grid.fill[voxel];
         }
     }
@@ -55,7 +61,7 @@ hssbem_status hssbem_mesh_overlap(const hssbem_mesh *segment, const hssbem_mesh 
     return status;
 }
 
-/* Appends a segment with its cover to the scan, whose tree stays that of the organ. */
+/* Appends a segment with its cover to the scan. It must reach the organ, or a segment that was appended before. */
 static hssbem_status add_segment(const hssbem_mesh *segment, scaling local, double finest_edge, arena *owner,
                                  scan *clean, outgrowth *added)
 {
@@ -99,7 +105,7 @@ static hssbem_status add_segment(const hssbem_mesh *segment, scaling local, doub
     clean->volume += hsb_enclosed_volume(&part.shape);
     clean->shape = (surface){before.vertex_count + part.shape.vertex_count,
                              before.triangle_count + part.shape.triangle_count, vertices, triangles};
-    return HSSBEM_OK;
+    return hsb_crossing_tree_build(&clean->shape, owner, &clean->tree);
 }
 
 hssbem_status hsb_add_segments(size_t count, const hssbem_mesh *const *segments, const account *done, arena *owner,
@@ -113,5 +119,5 @@ hssbem_status hsb_add_segments(size_t count, const hssbem_mesh *const *segments,
     }
     clean->bulge_count = count;
     clean->bulges = bulges;
-    return hsb_crossing_tree_build(&clean->shape, owner, &clean->tree);
+    return HSSBEM_OK;
 }
