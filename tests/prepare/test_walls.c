@@ -1,4 +1,6 @@
 /* Single walls: given a thickness, they have the volume of a closed form, and without one they draw a warning. */
+#include <string.h>
+
 #include "prepare/verdict.h"
 
 static const vec3 ORIGIN = {0, 0, 0};
@@ -92,6 +94,18 @@ START_TEST(a_wall_with_no_thickness_is_not_plugged_in_silence)
 }
 END_TEST
 
+START_TEST(the_summary_tells_of_a_small_cap)
+{
+    sketch bladder = sketch_start(4);
+    add_ellipsoid(&bladder, ORIGIN, (vec3){20, 20, 20}, 1000);
+    punch_hole(&bladder, (vec3){0, 0, 20}, 2.5);
+    verdict solid = prepare_sketch(&bladder, 500);
+    assert_no_warning(&solid);
+    ck_assert_ptr_nonnull(strstr(hssbem_preparation_summary(solid.account), "give it a thickness"));
+    verdict_free(&solid);
+}
+END_TEST
+
 typedef struct request {
     hssbem_mesh *sheet;
     double thickness;
@@ -134,5 +148,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_bladder_is_hollow);
     tcase_add_test(tests, a_wall_thicker_than_its_lumen_fills_it);
     tcase_add_loop_test(tests, a_wall_with_no_thickness_is_not_plugged_in_silence, 0, 4);
+    tcase_add_test(tests, the_summary_tells_of_a_small_cap);
     tcase_add_test(tests, bad_walls_are_refused_and_nothing_leaks);
 }

@@ -54,6 +54,9 @@ static void summarize_repairs(const account *done, char text[TEXT_SIZE])
             say(text, "%s %zu %s.\n", WORDS[kind][0], count, WORDS[kind][count == 1 ? 1 : 2]);
         }
     }
+    if (repairs->counts[HSSBEM_REPAIR_CAPPED_HOLES] > 0 && repairs->plugs.largest_share == 0) {
+        say(text, "All behind a cap is solid. If the mesh is a single wall, as of a bladder, give it a thickness.\n");
+    }
     if (repairs->cavity_count > 0) {
         say(text, "Took %zu closed surface%s inside for empty space, with a volume of %.3g, the largest",
             repairs->cavity_count, plural(repairs->cavity_count),
