@@ -173,7 +173,7 @@ static void plan_loads(const patient *subject, operation *done, hyperelastic_pro
     }
 }
 
-bool operate(const settings *run, const patient *subject, uint64_t seed, arena *owner, operation *done)
+bool deform_patient(const settings *run, const patient *subject, uint64_t seed, arena *owner, operation *done)
 {
     const surface *const shape = &subject->scan->surface;
     const size_t count = shape->vertex_count + TARGET_COUNT;

@@ -40,7 +40,7 @@ patient admit_patient(const settings *run, const char *file, double length);
 bool is_under_tether(const patient *subject, vec3 point);
 
 /* Returns false if the truth cannot be computed. */
-bool operate(const settings *run, const patient *subject, uint64_t seed, arena *owner, operation *done);
+bool deform_patient(const settings *run, const patient *subject, uint64_t seed, arena *owner, operation *done);
 
 /* Takes a new cloud, in the camera's coordinates, when the organ has come a share of the way. */
 void photograph(const patient *subject, operation *done, double progress, vec3 cloud[CLOUD_POINTS]);

@@ -165,8 +165,9 @@ void bench_registration(const settings *run)
         for (size_t i = 0; i < OPERATIONS; i++) {
             arena scratch = {0};
             operation done = {.kind = i % OPERATION_KINDS, .has_known_tether = i >= 2 * OPERATION_KINDS};
-            if (!operate(run, &subject, (getenv("SEED") ? strtoull(getenv("SEED"), 0, 10) : 2000) + o * OPERATIONS + i,
-                         &scratch, &done)) {
+            if (!deform_patient(run, &subject,
+                                (getenv("SEED") ? strtoull(getenv("SEED"), 0, 10) : 2000) + o * OPERATIONS + i,
+                                &scratch, &done)) {
                 die("the truth for registration needs CHOLMOD: install libsuitesparse-dev");
             }
             const tally own = measure(&fitters[done.has_known_tether], &subject, &done, bare_frame);

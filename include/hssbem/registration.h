@@ -42,7 +42,7 @@ hssbem_status hssbem_registration_set_landmarks(hssbem_registration *registratio
 hssbem_status hssbem_registration_set_pose_known(hssbem_registration *registration, int is_known);
 hssbem_status hssbem_registration_get_pose_known(const hssbem_registration *registration, int *is_known);
 
-/* Replaces the conditions and the pose of a body of the model, lets its free motions be held, and solves it. Its other
+/* Replaces the conditions and the pose of a body of the model, and solves it. Its other
  * settings, such as gravity and stiffening, act in the fit. The first fit starts from the body's pose, which must be
  * within some tens of degrees unless there are three landmarks; later ones go on from the last answer, and are many
  * times faster. A first cloud that is plainly in another unit or space is refused. */

@@ -4,6 +4,18 @@
 #include "field/registration/registration.h"
 #include "hssbem/motion.h"
 
+enum { MAX_RIGID_STEPS = 40, MAX_ELASTIC_STEPS = 20 };
+
+/* A match is trusted out to this many median distances. A first fit starts from twice that, and narrows it. */
+static const double REACH_IN_MEDIANS = 3;
+static const double NARROWING = 0.9;
+/* These are shares of the size. A later fit ends with a step so short that its linearisation holds. */
+static const double RIGID_STEP_AT_REST = 1e-4;
+static const double LINEAR_STEP = 0.01;
+/* Springs draw the whole surface towards where a step expects it, so that an unbalanced load cannot spin the body.
+ * Their stiffness is in units of the body's own, and what they bear is then added to the patches' forces. */
+static const double GUIDE_STIFFNESS = 4;
+
 static void place_at_rest(hssbem_registration *registration, const pose *placed)
 {
     registration->placed = *placed;
@@ -21,7 +33,7 @@ static double match(hssbem_registration *registration, double least_reach)
 {
     const double median = hsb_match_cloud(registration);
     hsb_weigh_matches(registration,
-                      greater(least_reach, K(REACH, 4) * greater(median, 0.25 * cloud_scatter(registration))));
+                      greater(least_reach, REACH_IN_MEDIANS * greater(median, 0.25 * cloud_scatter(registration))));
     return median;
 }
 
@@ -30,10 +42,10 @@ static double align(hssbem_registration *registration, const pose *start)
 {
     place_at_rest(registration, start);
     double median = match(registration, 0);
-    for (int step = 0; step < K(RSTEPS, 40); step++) {
+    for (int step = 0; step < MAX_RIGID_STEPS; step++) {
         const double motion = hsb_step_rigidly(registration);
         median = match(registration, 0);
-        if (motion < 1e-4 * registration->size) {
+        if (motion < RIGID_STEP_AT_REST * registration->size) {
             break;
         }
     }
@@ -85,9 +97,9 @@ static hssbem_status start_fit(hssbem_registration *registration, const pose *st
     }
     for (size_t p = 0; p < registration->patch_count; p++) {
         registration->patches[p].force = (vec3){0, 0, 0};
-        registration->patches[p].variance = 1;
     }
-    registration->scales[0] = pow(K(FIRST, 2e-5) * registration->size, 2);
+    registration->weight = (vec3){0, 0, 0};
+    hsb_start_priors(registration);
     hsb_judge_fit(registration, NULL, NULL);
     registration->figures.rigid_distance = registration->figures.mean_distance;
     return HSSBEM_OK;
@@ -108,10 +120,11 @@ static hssbem_status load_body(const hssbem_registration *registration, hssbem_b
         registration->vectors[point] = vec3_scale(young * registration->size * registration->shares[point], force);
     }
     hssbem_body_clear(body);
+    HSB_TRY(hsb_add_weight(registration, registration->weight, body));
     for (size_t point = 0; point < model->point_count; point++) {
         const uint32_t node = model->point_nodes[point];
         const load_patch *const patch = &registration->patches[registration->patch_of[point]];
-        const double k = K(SPRING, 0.5) * young / registration->size * patch->area * registration->shares[point];
+        const double k = GUIDE_STIFFNESS * young / registration->size * patch->area * registration->shares[point];
         double target[3];
         vec3_store(vec3_sub(registration->positions[node], model->node_positions[node]), target);
         HSB_TRY(hssbem_body_add_springs(body, 1, &node, (double[9]){k, 0, 0, 0, k, 0, 0, 0, k}, target));
@@ -138,7 +151,7 @@ static hssbem_status solve_body(hssbem_registration *registration, hssbem_body *
         load_patch *const patch = &registration->patches[registration->patch_of[point]];
         const vec3 stretch = vec3_sub(registration->vectors[point], registration->positions[model->point_nodes[point]]);
         patch->force = vec3_add_scaled(patch->force,
-                                       K(SPRING, 0.5) * patch->area * registration->shares[point] / registration->area,
+                                       GUIDE_STIFFNESS * patch->area * registration->shares[point] / registration->area,
                                        quaternion_rotate(quaternion_inverse(registration->placed.rotation), stretch));
     }
     HSB_TRY(set->count > 0 ? hssbem_probe_get_displacements(set->probe, body, set->count, (double *)set->moved)
@@ -151,19 +164,15 @@ static hssbem_status solve_body(hssbem_registration *registration, hssbem_body *
 
 static hssbem_status bend(hssbem_registration *registration, hssbem_body *body)
 {
-    const int steps = registration->has_answer ? (int)K(WARM, 3) : (int)K(STEPS, 40);
-    double least_reach = registration->has_answer ? 0 : K(REACH0, 2) * registration->reach;
+    double least_reach = registration->has_answer ? 0 : 2 * registration->reach;
     HSB_TRY(solve_body(registration, body));
     match(registration, least_reach);
-    for (int step = 0; step < steps; step++) {
+    for (int step = 0; step < MAX_ELASTIC_STEPS; step++) {
         const double motion = hsb_step_elastically(registration, body);
         HSB_TRY(solve_body(registration, body));
-        least_reach *= K(SHRINK, 0.9);
-        const double median = match(registration, least_reach);
-        if (K(TRACE, 0))
-            fprintf(stderr, "%d motion %.2f median %.2f scale %.2g conv %d\n", step, 1e3 * motion, 1e3 * median,
-                    sqrt(registration->scales[0]) / registration->size, hssbem_body_has_converged(body));
-        if (registration->has_answer && motion < K(STOP, 1e-3) * registration->size) {
+        least_reach *= NARROWING;
+        match(registration, least_reach);
+        if (registration->has_answer && motion < LINEAR_STEP * registration->size) {
             break;
         }
     }

@@ -3,6 +3,9 @@
 
 #include "field/registration/registration.h"
 
+/* A triangle whose normal leans farther than this against the mean normal of the cloud is on the far side. */
+static const double FAR_SIDE = -0.05;
+
 /* Hoare's selection. */
 double hsb_median(size_t count, double *numbers)
 {
@@ -33,7 +36,7 @@ double hsb_median(size_t count, double *numbers)
 static bool may_be_seen(const void *context, uint32_t t)
 {
     const hssbem_registration *const registration = context;
-    return vec3_dot(registration->normals[t], registration->sight) > -K(BACK, 0.3);
+    return vec3_dot(registration->normals[t], registration->sight) > FAR_SIDE;
 }
 
 static surface_point find_foot(const hssbem_registration *registration, const cloud_match *match)
@@ -64,6 +67,14 @@ double hsb_match_cloud(hssbem_registration *registration)
     return hsb_median(registration->match_count, registration->distances);
 }
 
+/* This is close to Welsch's weight, exp(-x^2), but never falls to 0. */
+static double robust_weight(double x)
+{
+    const double base = 1 + x * x / 8;
+    const double fourth = (base * base) * (base * base);
+    return 1 / (fourth * fourth);
+}
+
 void hsb_weigh_matches(hssbem_registration *registration, double reach)
 {
     memset(registration->evidence, 0, registration->moved.triangle_count * sizeof *registration->evidence);
@@ -72,8 +83,7 @@ void hsb_weigh_matches(hssbem_registration *registration, double reach)
     for (cloud_match *match = registration->matches; match < registration->matches + registration->match_count;
          match++) {
         const uint32_t t = match->foot.triangle;
-        match->trust = t != HSB_NONE ? pow(1 + pow(match->foot.distance / reach, 2) / K(POW, 1), -K(POW, 1))
-                                     : 0; /* Cauchy's weight */
+        match->trust = t != HSB_NONE ? robust_weight(match->foot.distance / reach) : 0;
         if (match->trust > 0) {
             triangle_evidence *const sum = &registration->evidence[t];
             sum->trust += match->trust;
@@ -86,7 +96,7 @@ void hsb_weigh_matches(hssbem_registration *registration, double reach)
     registration->sight = vec3_scale(total > 0 ? 1 / total : 0, normals);
     registration->reach = reach;
 
-    /* A triangle is seen if it, or a gap in the cloud, lies at a seen node. */
+    /* A point counts as seen if a triangle at it has a trusted match, which bridges the gaps in a sparse cloud. */
     const hssbem_model *const model = registration->model;
     bool *const is_seen = memset(registration->vectors, 0, model->point_count * sizeof(bool));
     for (size_t patch = 0; patch < registration->patch_count; patch++) {

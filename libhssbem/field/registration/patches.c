@@ -102,11 +102,27 @@ hssbem_status hsb_find_patches(hssbem_registration *registration, arena *scratch
     return measure_facets(registration, &work, scratch);
 }
 
+hssbem_status hsb_add_weight(const hssbem_registration *registration, vec3 weight, hssbem_body *body)
+{
+    const surface *const rest = &registration->model->mesh->surface;
+    double young = 0;
+    HSB_TRY(hssbem_body_get_young(body, &young));
+    const vec3 gradient = vec3_scale(-young * registration->size / registration->volume, weight);
+    for (uint32_t t = 0; t < rest->triangle_count; t++) {
+        const double pressure = vec3_dot(gradient, vec3_sub(surface_centroid(rest, t), registration->centre));
+        HSB_TRY(hssbem_body_add_pressure(body, 1, &t, &pressure));
+    }
+    return HSSBEM_OK;
+}
+
+/* The patch after the last stands for the weight. */
 static hssbem_status load_patch_along(const hssbem_registration *registration, size_t patch, size_t axis,
                                       hssbem_body *body)
 {
     const hssbem_model *const model = registration->model;
     hssbem_body_clear(body);
+    HSB_TRY(patch == registration->patch_count ? hsb_add_weight(registration, mat3_identity().columns[axis], body)
+                                               : HSSBEM_OK);
     for (size_t point = 0; point < model->point_count; point++) {
         if (registration->patch_of[point] == patch) {
             double force[3] = {0, 0, 0};
@@ -127,7 +143,7 @@ static hssbem_status fill_shapes(const hssbem_registration *registration, hssbem
     HSB_TRY(hsb_arena_status(scratch));
     HSB_TRY(hssbem_body_set_large_rotation(body, 0));
     HSB_TRY(hssbem_body_set_free_motions_held(body, 1));
-    for (size_t j = 0; j < 3 * registration->patch_count; j++) {
+    for (size_t j = 0; j < 3 * (registration->patch_count + 1); j++) {
         HSB_TRY(load_patch_along(registration, j / 3, j % 3, body));
         HSB_TRY(probe != NULL ? hssbem_probe_get_displacements(probe, body, count, moved)
                               : hssbem_body_get_node_displacements(body, count, model->point_nodes, moved));

@@ -7,6 +7,8 @@
 #include "base/status.h"
 #include "field/landmark_rows.h"
 
+/* More patches than these fit no better, and a step's cost grows with the cube of their number. */
+enum { MAX_PATCHES = 99, MIN_POINTS_PER_PATCH = 8 };
 enum { MIN_CLOUD_POINTS = RIGID_COUNT, MAX_LANDMARKS = 1000 };
 
 static void copy_surface(hssbem_registration *made, triangle *triangles)
@@ -21,6 +23,9 @@ static void copy_surface(hssbem_registration *made, triangle *triangles)
         made->area += model->node_areas[node];
     }
     made->size = sqrt(made->area);
+    for (size_t t = 0; t < made->moved.triangle_count; t++) {
+        made->volume += vec3_dot(surface_area_normal(&made->moved, t), surface_centroid(&made->moved, t)) / 3;
+    }
     double mass = 0;
     for (const model_part *part = model->parts; part < model->parts + model->part_count; part++) {
         const double own = part->bulk.mass * pow(part->size, 3);
@@ -36,8 +41,8 @@ static hssbem_status fill_registration(hssbem_registration *made, arena *scratch
     const hssbem_model *const model = made->model;
     const size_t triangle_count = model->mesh->surface.triangle_count;
     arena *const memory = &made->memory;
-    made->patch_count = size_min((size_t)K(PATCHES, 99), size_divide_up(model->point_count, (size_t)K(PERP, 8)));
-    const size_t stride = size_round_up(RIGID_COUNT + 3 * made->patch_count + 1, REGRESSION_STEP);
+    made->patch_count = size_min(MAX_PATCHES, size_divide_up(model->point_count, MIN_POINTS_PER_PATCH));
+    const size_t stride = size_round_up(weight_column(made) + 3 + 1, REGRESSION_STEP);
     made->system = hsb_regression_allocate(stride, memory);
     made->precisions = HSB_ALLOCATE(memory, 2 * stride, double);
     made->changes = HSB_ALLOCATE(memory, stride, float);
@@ -96,12 +101,7 @@ void hssbem_registration_destroy(hssbem_registration *registration)
     }
 }
 
-/* The last foot is only a guess that speeds up the search, and is a good one if the cloud keeps its order. */
-static void put_point(hssbem_registration *registration, size_t index, vec3 point)
-{
-    registration->matches[index].point = point;
-}
-
+/* The matches keep their last feet, as guesses that speed up the search if the cloud keeps its order. */
 hssbem_status hssbem_registration_set_cloud(hssbem_registration *registration, size_t count, const double *points,
                                             double noise)
 {
@@ -118,7 +118,7 @@ hssbem_status hssbem_registration_set_cloud(hssbem_registration *registration, s
     for (size_t i = 0; i < kept; i++) {
         const size_t first = (size_t)((uint64_t)i * count / kept);
         const size_t end = (size_t)((uint64_t)(i + 1) * count / kept);
-        put_point(registration, i, vec3_load(points + 3 * (first + random_bits(&seed) % (end - first))));
+        registration->matches[i].point = vec3_load(points + 3 * (first + random_bits(&seed) % (end - first)));
     }
     registration->match_count = kept;
     registration->noise = count > 0 ? noise : 0;
@@ -150,7 +150,8 @@ hssbem_status hssbem_registration_set_surface(hssbem_registration *registration,
             const double across = fabs(random_signed(&seed));
             const mat3 corners = {
                 {surface_corner(shape, t, 0), surface_corner(shape, t, 1), surface_corner(shape, t, 2)}};
-            put_point(registration, count, mat3_apply(&corners, (vec3){1 - out, out * across, out * (1 - across)}));
+            registration->matches[count].point =
+                mat3_apply(&corners, (vec3){1 - out, out * across, out * (1 - across)});
         }
     }
     registration->match_count = count;

@@ -1,7 +1,9 @@
 /* The registration handle, from inside. docs/registration.md has the method.
  *
- * The unknowns are a small rigid motion, and then a force on each patch of the surface. Forces are in units of Young's
- * modulus times the size times a length, so that their amounts are lengths, as large as what they move. */
+ * The unknowns are a small rigid motion, a force on each patch of the surface, and a change of weight. Forces are in
+ * units of Young's modulus times the size times a length, so that their amounts are lengths, as large as what they
+ * move.
+ */
 #ifndef HSB_FIELD_REGISTRATION_REGISTRATION_H
 #define HSB_FIELD_REGISTRATION_REGISTRATION_H
 
@@ -12,18 +14,6 @@
 #include "hssbem/probe.h"
 #include "hssbem/registration.h"
 #include "mesh/queries.h"
-#include <stdio.h>
-#include <stdlib.h>
-#define K(name, value)                                                                                                 \
-    __extension__({                                                                                                    \
-        static double v_;                                                                                              \
-        static int s_;                                                                                                 \
-        if (!s_) {                                                                                                     \
-            s_ = 1;                                                                                                    \
-            v_ = getenv(#name) ? atof(getenv(#name)) : value;                                                          \
-        }                                                                                                              \
-        v_;                                                                                                            \
-    })
 
 enum { MAX_CLOUD_POINTS = 2000, WARNINGS_SIZE = 1024 };
 
@@ -32,7 +22,7 @@ typedef struct load_patch {
     double area;
     double seen_area;
     vec3 force;      /* It is along the axes of the pose. */
-    double variance; /* That of the prior on each of its components. */
+    double variance; /* That of the prior on each of its components, over the typical one. */
 } load_patch;
 
 typedef struct cloud_match {
@@ -75,6 +65,7 @@ struct hssbem_registration {
     double area;
     double size;  /* The root of the area. */
     double facet; /* How far the triangles are from the smooth surface that they stand for. */
+    double volume;
     vec3 centre;
 
     size_t patch_count;
@@ -92,9 +83,11 @@ struct hssbem_registration {
 
     bool has_answer;
     pose placed;
-    double scales[2]; /* The typical variance of a force on the hidden side, and on the seen side. */
-    vec3 sight;       /* The mean normal where the cloud lies. */
-    double reach;     /* Trust falls to a half at this distance. */
+    vec3 weight; /* It is along the axes of the mesh. */
+    double weight_variance;
+    double scale; /* The typical variance of a force on the hidden side. */
+    vec3 sight;   /* The mean normal where the cloud lies. */
+    double reach; /* Trust falls to about a third at this distance. */
     fit_figures figures;
     char warnings[WARNINGS_SIZE];
 
@@ -119,6 +112,10 @@ hssbem_status hsb_find_patches(hssbem_registration *registration, arena *scratch
 hssbem_status hsb_find_patch_shapes(const hssbem_registration *registration, hssbem_probe *probe, arena *scratch,
                                     float *shapes);
 
+/* Adds the hydrostatic pressure whose resultant is a weight. It strains tissue that keeps its volume as that weight
+ * would, and leaves the body's own gravity to its user. */
+hssbem_status hsb_add_weight(const hssbem_registration *registration, vec3 weight, hssbem_body *body);
+
 /* Takes the surface to `positions`, and matches the cloud to it. Returns the median distance. */
 double hsb_match_cloud(hssbem_registration *registration);
 
@@ -131,6 +128,11 @@ void hsb_weigh_matches(hssbem_registration *registration, double reach);
 double hsb_step_rigidly(hssbem_registration *registration);
 double hsb_step_elastically(hssbem_registration *registration, const hssbem_body *body);
 
+/* The priors on the loads start small, give the regression its precisions, and learn from its solution. */
+void hsb_start_priors(hssbem_registration *registration);
+void hsb_set_load_precisions(const hssbem_registration *registration);
+void hsb_learn_priors(hssbem_registration *registration);
+
 /* Refuses a cloud whose size shows it to be in another unit. Errors: ARGUMENT. */
 hssbem_status hsb_check_cloud_size(hssbem_registration *registration);
 
@@ -139,6 +141,12 @@ void hsb_judge_fit(hssbem_registration *registration, const hssbem_body *body, c
 
 /* Reorders the numbers. */
 double hsb_median(size_t count, double *numbers);
+
+/* Returns the place of the weight among the unknowns, where it is last. */
+static inline size_t weight_column(const hssbem_registration *registration)
+{
+    return RIGID_COUNT + 3 * registration->patch_count;
+}
 
 static inline bool pose_is_fixed(const hssbem_registration *registration)
 {

@@ -1,7 +1,17 @@
 /* One step of Gauss and Newton. The body's answer to a change of load is taken as the linear one, turned with the
- * material. The step also learns how large the forces are, and which patches bear them. */
+ * material. */
 #include "field/registration/registration.h"
 #include "hssbem/motion.h"
+
+/* While the matches are far off, their gaps are about as uncertain as this share of the reach. */
+static const double GAP_SPREAD = 0.25;
+static const double MIN_TRUST = 0.02;
+/* These weigh the balance of forces and of torques against the prior of one force. */
+static const double FORCE_BALANCE = 10;
+static const double TORQUE_BALANCE = 50;
+/* These are shares of the size: the prior's deviation on a step of the pose, and the longest step of any point. */
+static const double POSE_FREEDOM = 0.03;
+static const double MAX_STEP = 0.05;
 
 static mat3 rotation_at(const hssbem_body *body, uint32_t node)
 {
@@ -48,15 +58,15 @@ static void end_equation(const regression *system, const double *amounts, double
 /* The body is NULL in a rigid step. */
 static void add_cloud(hssbem_registration *registration, const hssbem_body *body, const double *amounts)
 {
-    const double spread = greater(registration->noise, K(SPREAD, 0.25) * registration->reach);
+    const double spread = greater(registration->noise, GAP_SPREAD * registration->reach);
     for (size_t t = 0; t < registration->moved.triangle_count; t++) {
         const triangle_evidence *const sum = &registration->evidence[t];
-        if (registration->match_count == 0 || sum->trust < K(MINT, 0.02)) {
+        if (registration->match_count == 0 || sum->trust < MIN_TRUST) {
             continue;
         }
         const uint32_t *const corners = registration->moved.triangles[t].corners;
         const vec3 weights = vec3_scale(1 / sum->trust, sum->weights);
-        const double variance = spread * spread / sum->trust + pow(K(FACET, 1) * registration->facet, 2);
+        const double variance = spread * spread / sum->trust + registration->facet * registration->facet;
         const vec3 direction = vec3_scale(1 / sqrt(variance), registration->normals[t]);
         const mat3 places = {{registration->positions[corners[0]], registration->positions[corners[1]],
                               registration->positions[corners[2]]}};
@@ -90,20 +100,24 @@ static void add_landmarks(hssbem_registration *registration, const hssbem_body *
     }
 }
 
-/* Without anchors, the body's inertia takes up what the forces leave. Gravity may leave a force, but nothing a torque.
- */
+/* Without anchors, the forces and the weight must balance. */
 static void add_balance(hssbem_registration *registration, const hssbem_body *body)
 {
     const mat3 axes = mat3_identity();
-    const double typical = sqrt(registration->scales[0]);
+    const double typical = sqrt(registration->scale);
     for (size_t k = 0; k < RIGID_COUNT; k++) {
         double *const row = hsb_regression_add(&registration->system);
+        if (k < 3) {
+            const vec3 along = vec3_scale(FORCE_BALANCE / typical, axes.columns[k]);
+            vec3_store(quaternion_rotate(quaternion_inverse(registration->placed.rotation), along),
+                       row + weight_column(registration));
+        }
         for (size_t p = 0; p < registration->patch_count; p++) {
             const uint32_t node = registration->patches[p].node;
             const vec3 arm = vec3_sub(registration->positions[node], present_centre(registration));
-            const vec3 along =
-                k < 3 ? vec3_scale(K(NETF, 0.1) / typical, axes.columns[k])
-                      : vec3_scale(K(NETT, 10) / (typical * registration->size), vec3_cross(axes.columns[k - 3], arm));
+            const vec3 along = k < 3 ? vec3_scale(FORCE_BALANCE / typical, axes.columns[k])
+                                     : vec3_scale(TORQUE_BALANCE / (typical * registration->size),
+                                                  vec3_cross(axes.columns[k - 3], arm));
             const mat3 rotation = rotation_at(body, node);
             vec3_store(mat3_apply_transposed(&rotation, along), row + RIGID_COUNT + 3 * p);
         }
@@ -113,7 +127,7 @@ static void add_balance(hssbem_registration *registration, const hssbem_body *bo
 /* A motion that the data leave open, such as the spin of a ball, is held where it is. */
 static void set_rigid_precisions(const hssbem_registration *registration)
 {
-    const double freedom = (pose_is_fixed(registration) ? 1e-9 : K(FREE, 0.05)) * registration->size;
+    const double freedom = (pose_is_fixed(registration) ? 1e-9 : POSE_FREEDOM) * registration->size;
     for (size_t k = 0; k < RIGID_COUNT; k++) {
         registration->precisions[k] = 1 / (freedom * freedom);
     }
@@ -156,44 +170,7 @@ double hsb_step_rigidly(hssbem_registration *registration)
            vec3_length(vec3_load(registration->system.means + 3)) / 4;
 }
 
-static double seen_share(const load_patch *patch)
-{
-    return patch->area > 0 ? lesser(1, K(SEENX, 1.3) * patch->seen_area / patch->area) : 0;
-}
-
-static double typical_variance(const hssbem_registration *registration, const load_patch *patch)
-{
-    const double seen = seen_share(patch);
-    return registration->scales[0] * pow(K(SEEN, 0.02), seen);
-}
-
-/* Each force has a Student prior, whose heavy tails let a few patches bear most of the load. Its variance follows from
- * the force's posterior, and their common scale from MacKay's rule: the squares over the count of those determined. */
-static void learn_variances(hssbem_registration *registration)
-{
-    const regression *const system = &registration->system;
-    double squares = 0;
-    double determined = 0;
-    for (size_t p = 0; p < registration->patch_count; p++) {
-        load_patch *const patch = &registration->patches[p];
-        const vec3 mean = vec3_load(system->means + RIGID_COUNT + 3 * p);
-        const double *const variances = system->variances + RIGID_COUNT + 3 * p;
-        const double precision = registration->precisions[RIGID_COUNT + 3 * p];
-        const double left = variances[0] + variances[1] + variances[2];
-        squares += vec3_dot(mean, mean) * precision;
-        const double own = greater(3 - left * precision, 0);
-        determined += own;
-        patch->variance =
-            (vec3_dot(mean, mean) / typical_variance(registration, patch) + K(NU, 0.3)) / (own + K(NU, 0.3));
-    }
-    const double growth = pow(squares * K(BIAS, 1) / greater(determined, 1e-9), K(LEARN, 1));
-    registration->scales[0] =
-        clamp(registration->scales[0] * clamp(growth, 0.25, K(GROW, 2)), pow(K(MINS, 1e-5) * registration->size, 2),
-              pow(K(MAXS, 3e-3) * registration->size, 2));
-}
-
-/* Finds what the change of the forces would move each point by, and returns the longest of those with the rigid motion.
- */
+/* Finds how far the change of the forces would move each point. Returns the longest move, with the rigid motion. */
 static double predict_motions(const hssbem_registration *registration, const hssbem_body *body, const double *amounts)
 {
     const regression *const system = &registration->system;
@@ -232,12 +209,11 @@ double hsb_step_elastically(hssbem_registration *registration, const hssbem_body
         const mat3 rotation = rotation_at(body, patch->node);
         vec3_store(mat3_apply_transposed(&rotation, quaternion_rotate(axes, patch->force)),
                    amounts + RIGID_COUNT + 3 * p);
-        for (size_t k = 0; k < 3; k++) {
-            registration->precisions[RIGID_COUNT + 3 * p + k] =
-                1 / (patch->variance * typical_variance(registration, patch));
-        }
     }
-    hsb_regression_start(system, RIGID_COUNT + 3 * registration->patch_count);
+    const size_t last = weight_column(registration);
+    vec3_store(registration->weight, amounts + last);
+    hsb_set_load_precisions(registration);
+    hsb_regression_start(system, last + 3);
     add_cloud(registration, body, amounts);
     add_landmarks(registration, body, amounts);
     if (registration->model->anchor_count == 0) {
@@ -248,9 +224,10 @@ double hsb_step_elastically(hssbem_registration *registration, const hssbem_body
         return 0;
     }
     const double longest = predict_motions(registration, body, amounts);
-    const double share =
-        lesser(K(DAMP, 1), K(MAXSTEP, 0.05) * registration->size / greater(longest, 1e-9 * registration->size));
-    learn_variances(registration);
+    const double share = MAX_STEP * registration->size / greater(longest, MAX_STEP * registration->size);
+    hsb_learn_priors(registration);
+    registration->weight =
+        vec3_add_scaled(registration->weight, share, vec3_sub(vec3_load(system->means + last), registration->weight));
     for (size_t p = 0; p < registration->patch_count; p++) {
         load_patch *const patch = &registration->patches[p];
         const mat3 rotation = rotation_at(body, patch->node);
