@@ -19,7 +19,6 @@ static const double GUIDE_STIFFNESS = 4;
 static void place_at_rest(hssbem_registration *registration, const pose *placed)
 {
     registration->placed = *placed;
-    registration->sight = (vec3){0, 0, 0};
     for (size_t node = 0; node < registration->model->node_count; node++) {
         registration->positions[node] = pose_apply(placed, registration->model->node_positions[node]);
     }

@@ -3,8 +3,12 @@
 
 #include "field/registration/registration.h"
 
-/* A triangle whose normal leans farther than this against the mean normal of the cloud is on the far side. */
-static const double FAR_SIDE = -0.05;
+/* This many points of the cloud tell which way it faces. */
+enum { SIGHT_SAMPLES = 128 };
+/* The mean normal is at least this long if the cloud is on one side: that is its length over half a sphere. */
+static const double ONE_SIDED = 0.5;
+/* This cosine lets the near side of such a cloud reach a little past its horizon. */
+static const double HORIZON = -0.07;
 
 /* Hoare's selection. */
 double hsb_median(size_t count, double *numbers)
@@ -31,12 +35,26 @@ double hsb_median(size_t count, double *numbers)
     return count > 0 ? numbers[middle] : 0;
 }
 
-/* A lobe that has moved by half its thickness is nearer to its own back, which no camera sees. The mean normal is short
- * where the cloud goes round the organ, and then rules out nothing. */
+/* A lobe that has moved by half its thickness is nearer to its own back, which no camera sees. */
 static bool may_be_seen(const void *context, uint32_t t)
 {
     const hssbem_registration *const registration = context;
-    return vec3_dot(registration->normals[t], registration->sight) > FAR_SIDE;
+    return vec3_dot(registration->normals[t], registration->sight) > registration->horizon;
+}
+
+/* The samples may match any side, or else a wrong guess would confirm itself. The horizon falls as the cloud goes
+ * round the organ, and rules out nothing once the mean normal is half as long as that of one side. */
+static void find_sight(hssbem_registration *registration)
+{
+    const size_t count = size_min(SIGHT_SAMPLES, registration->match_count);
+    vec3 sum = {0, 0, 0};
+    for (size_t i = 0; i < count; i++) {
+        const vec3 point = registration->matches[i * registration->match_count / count].point;
+        const uint32_t t = hsb_closest_point(&registration->moved, &registration->tree, point, HUGE_VAL).triangle;
+        sum = t != HSB_NONE ? vec3_add(sum, registration->normals[t]) : sum;
+    }
+    registration->sight = vec3_unit(sum);
+    registration->horizon = HORIZON - 2 * greater(0, 1 - vec3_length(sum) / (ONE_SIDED * (double)count));
 }
 
 static surface_point find_foot(const hssbem_registration *registration, const cloud_match *match)
@@ -59,6 +77,7 @@ double hsb_match_cloud(hssbem_registration *registration)
     for (size_t t = 0; t < registration->moved.triangle_count; t++) {
         registration->normals[t] = vec3_unit(surface_area_normal(&registration->moved, t));
     }
+    find_sight(registration);
     for (size_t i = 0; i < registration->match_count; i++) {
         cloud_match *const match = &registration->matches[i];
         match->foot = find_foot(registration, match);
@@ -78,8 +97,6 @@ static double robust_weight(double x)
 void hsb_weigh_matches(hssbem_registration *registration, double reach)
 {
     memset(registration->evidence, 0, registration->moved.triangle_count * sizeof *registration->evidence);
-    vec3 normals = {0, 0, 0};
-    double total = 0;
     for (cloud_match *match = registration->matches; match < registration->matches + registration->match_count;
          match++) {
         const uint32_t t = match->foot.triangle;
@@ -89,11 +106,8 @@ void hsb_weigh_matches(hssbem_registration *registration, double reach)
             sum->trust += match->trust;
             sum->weights = vec3_add_scaled(sum->weights, match->trust, vec3_load(match->foot.weights));
             sum->gap += match->trust * vec3_dot(registration->normals[t], vec3_sub(match->point, match->foot.position));
-            normals = vec3_add_scaled(normals, match->trust, registration->normals[t]);
-            total += match->trust;
         }
     }
-    registration->sight = vec3_scale(total > 0 ? 1 / total : 0, normals);
     registration->reach = reach;
 
     /* A point counts as seen if a triangle at it has a trusted match, which bridges the gaps in a sparse cloud. */

@@ -85,9 +85,10 @@ struct hssbem_registration {
     pose placed;
     vec3 weight; /* It is along the axes of the mesh. */
     double weight_variance;
-    double scale; /* The typical variance of a force on the hidden side. */
-    vec3 sight;   /* The mean normal where the cloud lies. */
-    double reach; /* Trust falls to about a third at this distance. */
+    double scale;   /* The typical variance of a force on the hidden side. */
+    vec3 sight;     /* The direction of the mean normal where the cloud lies. */
+    double horizon; /* The least cosine with it of a normal that may be seen. */
+    double reach;   /* Trust falls to about a third at this distance. */
     fit_figures figures;
     char warnings[WARNINGS_SIZE];
 
