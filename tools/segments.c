@@ -7,8 +7,8 @@
 
 #include "console.h"
 #include "formats/label_map.h"
-#include "geometry.h"
 #include "prepare.h"
+#include "shells.h"
 #include "values.h"
 
 /* A tumour, a cyst or a bone is smaller and plainer than an organ, and adds as much to a build for each triangle. */
@@ -26,106 +26,6 @@ static const double NEARLY_ALL = 0.9;
 /* A void of the organ that segments fill by this share was left for them. */
 static const double FILLED_SHARE = 0.5;
 
-typedef struct shell {
-    vector centre;
-    double volume;
-    bool is_void;
-    size_t triangle_count;
-    const uint32_t *triangles;
-} shell;
-
-/* The shells are in the order of the file, and their triangles belong to the report. */
-typedef struct shell_list {
-    hssbem_report *report;
-    size_t count;
-    shell *items;
-    double largest_volume;
-} shell_list;
-
-static int by_first_triangle(const void *first, const void *second)
-{
-    const uint32_t a = ((const shell *)first)->triangles[0];
-    const uint32_t b = ((const shell *)second)->triangles[0];
-    return (a > b) - (a < b);
-}
-
-static shell get_shell(const hssbem_report *report, hssbem_finding kind, size_t index)
-{
-    shell found = {0};
-    double at[3];
-    check(hssbem_report_get_finding(report, kind, index, at, &found.volume));
-    check(hssbem_report_get_triangles(report, kind, index, &found.triangle_count, &found.triangles));
-    found.centre = vector_at(at, 0);
-    found.volume = fabs(found.volume);
-    return found;
-}
-
-static shell_list find_shells(const hssbem_mesh *mesh)
-{
-    shell_list found = {0};
-    check(hssbem_report_create(mesh, &found.report));
-    found.count = hssbem_report_count(found.report, HSSBEM_FINDING_COMPONENT);
-    found.items = ALLOCATE(found.count, shell);
-    for (size_t i = 0; i < found.count; i++) {
-        found.items[i] = get_shell(found.report, HSSBEM_FINDING_COMPONENT, i);
-        found.largest_volume = fmax(found.largest_volume, found.items[i].volume);
-    }
-    qsort(found.items, found.count, sizeof(shell), by_first_triangle);
-    for (size_t i = 0; i < hssbem_report_count(found.report, HSSBEM_FINDING_CAVITY); i++) {
-        const shell cavity = get_shell(found.report, HSSBEM_FINDING_CAVITY, i);
-        shell *const same = bsearch(&cavity, found.items, found.count, sizeof(shell), by_first_triangle);
-        if (same != NULL) {
-            same->is_void = true;
-        }
-    }
-    return found;
-}
-
-static void free_shells(shell_list *shells)
-{
-    free(shells->items);
-    hssbem_report_destroy(shells->report);
-}
-
-/* Describes the whole of a mesh. */
-static shell measure(const hssbem_mesh *mesh)
-{
-    hssbem_report *report = NULL;
-    check(hssbem_report_create(mesh, &report));
-    const bounds box = bounds_of(mesh);
-    const shell whole = {.centre = scaled(0.5, plus(box.low, 1, box.high)), .volume = hssbem_report_volume(report)};
-    hssbem_report_destroy(report);
-    return whole;
-}
-
-/* Returns a mesh of the shell alone, with only the vertices that it uses. */
-static hssbem_mesh *mesh_of_shell(const hssbem_mesh *mesh, const shell *part)
-{
-    uint32_t *const numbers = ALLOCATE(hssbem_mesh_vertex_count(mesh), uint32_t);
-    uint32_t *const corners = ALLOCATE(3 * part->triangle_count, uint32_t);
-    double *const positions = ALLOCATE(9 * part->triangle_count, double);
-    for (size_t k = 0; k < 3 * part->triangle_count; k++) {
-        corners[k] = hssbem_mesh_triangles(mesh)[3 * (size_t)part->triangles[k / 3] + k % 3];
-        numbers[corners[k]] = 1;
-    }
-    uint32_t count = 0;
-    for (size_t v = 0; v < hssbem_mesh_vertex_count(mesh); v++) {
-        if (numbers[v] != 0) {
-            vector_put(positions, count, vector_at(hssbem_mesh_positions(mesh), v));
-            numbers[v] = count++;
-        }
-    }
-    for (size_t k = 0; k < 3 * part->triangle_count; k++) {
-        corners[k] = numbers[corners[k]];
-    }
-    hssbem_mesh *alone = NULL;
-    check(hssbem_mesh_create(count, positions, part->triangle_count, corners, &alone));
-    free(numbers);
-    free(corners);
-    free(positions);
-    return alone;
-}
-
 static void insert_segment(segment_list *list, size_t place, segment added)
 {
     segment *const items = ALLOCATE(list->count + 1, segment);
@@ -134,7 +34,8 @@ static void insert_segment(segment_list *list, size_t place, segment added)
     }
     items[place] = added;
     free(list->items);
-    *list = (segment_list){list->count + 1, items};
+    list->items = items;
+    list->count++;
 }
 
 void free_segments(segment_list *list)
@@ -165,19 +66,6 @@ static void replace_by_prepared(hssbem_mesh **mesh, size_t triangle_count)
     hssbem_mesh *const prepared = prepare_mesh(*mesh, triangle_count);
     hssbem_mesh_destroy(*mesh);
     *mesh = prepared;
-}
-
-/* Returns the share of the first mesh's volume that lies in the second. A scrap encloses nothing, and has none. */
-static double share_within(const hssbem_mesh *part, const hssbem_mesh *other)
-{
-    const bounds box = bounds_of(part);
-    const bounds others = bounds_of(other);
-    double share = 0;
-    if (longest_side(bounds_around(box, others)) <= longest_side(box) + longest_side(others)) {
-        const hssbem_status status = hssbem_mesh_overlap(part, other, &share);
-        check(status == HSSBEM_ERROR_BAD_MESH ? HSSBEM_OK : status);
-    }
-    return share;
 }
 
 static bool reaches_into_larger(const hssbem_mesh *mesh, const shell_list *shells, const shell *part)
@@ -367,11 +255,11 @@ static hssbem_mesh *grow_organ(const hssbem_mesh *organ, const segment_list *lis
     }
     for (size_t i = 0; i < list->count; i++) {
         if (1 - shares[i] > SMALL_SHARE) {
-            const shell whole = measure(list->items[i].mesh);
+            const shell whole = measure_whole(list->items[i].mesh);
             warn("--inclusion %s: %.0f%% of the piece at %.6g,%.6g,%.6g lay outside the organ, which has grown around "
                  "it by %.2g%% of its volume",
                  list->items[i].option->value, 100 * (1 - shares[i]), whole.centre.x, whole.centre.y, whole.centre.z,
-                 100 * (1 - shares[i]) * whole.volume / measure(organ).volume);
+                 100 * (1 - shares[i]) * whole.volume / measure_whole(organ).volume);
         }
     }
     free(shares);
@@ -419,7 +307,7 @@ static size_t trim_segment(const hssbem_builder *trial, segment_list *list, size
                 }
             }
         }
-        report_trimming(given.option, measure(given.mesh), volume, count);
+        report_trimming(given.option, measure_whole(given.mesh), volume, count);
         free_shells(&shells);
         hssbem_mesh_destroy(given.mesh);
     }

@@ -66,9 +66,11 @@ ball 9 50 4 >lump.obj
 expect 2 "--inclusion takes" build bar.obj "$@" --inclusion lump.obj
 expect 2 "--inclusion takes" build bar.obj "$@" --inclusion lump.obj,50
 expect 2 "--density DENSITY is needed" build bar.obj "$@" --inclusion lump.obj,50kPa,0.4,1g/ml
-expect 4 "--inclusion lump.obj,50kPa:" build bar.obj "$@" --inclusion lump.obj,50kPa
-expect 4 "--cavity lump.obj:" build bar.obj "$@" --cavity lump.obj
-expect 4 "cross" build bar.obj "$@" --bone lump.obj
+ball 9 500 4 >far.obj
+expect 4 "--inclusion far.obj,50kPa:" build bar.obj "$@" --as-is --inclusion far.obj,50kPa
+expect 4 "--cavity far.obj:" build bar.obj "$@" --cavity far.obj
+expect 4 "--bone far.obj:" build bar.obj "$@" --bone far.obj
+expect 0 "is trimmed" build bar.obj "$@" --bone lump.obj --estimate
 
 expect 2 "has no modes" modes a.hssbem
 expect 2 "built with --density" solve a.hssbem --gravity 0,0,-9.81
