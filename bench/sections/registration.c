@@ -4,12 +4,10 @@
 #include "harness/report.h"
 #include "registration/operation.h"
 #include "sections/sections.h"
-#include <stdlib.h>
-#ifdef OLD
-#include "/tmp/old/shim.h"
-#endif
 
 enum { MODEL_TRIANGLES = 2000, OPERATIONS = 3 * OPERATION_KINDS, LATER_FITS = 8, LANDMARK_COUNT = 4 };
+/* The constants of registration were chosen on other seeds. */
+enum { FIRST_SEED = 2000 };
 static const double TARGET_FRAMES = 300;
 
 static const struct {
@@ -84,8 +82,6 @@ static double timed_fit(const fitter *with, const vec3 *cloud, double noise, boo
     if (is_first) {
         hssbem_body_reset(with->body);
         hssbem_registration_restart(with->registration);
-        if (getenv("LIN"))
-            hssbem_body_set_large_rotation(with->body, 0);
     }
     const double start = thread_seconds();
     MUST(hssbem_registration_set_cloud(with->registration, CLOUD_POINTS, (const double *)cloud, noise));
@@ -103,20 +99,8 @@ static tally measure(const fitter *with, const patient *subject, operation *done
     photograph(subject, done, 1, cloud);
     hssbem_body_reset(with->body);
     tally own = {.count = 1, .unregistered = target_error(with, subject, truth)};
-#ifdef OLD
-    if (getenv("OLD")) {
-        old_fit(with->body, (double *)cloud, done->noise, (double *)truth);
-        own.fitted = target_error(with, subject, truth);
-        printf("%5.1f", own.fitted);
-        return own;
-    }
-#endif
     own.first_seconds = timed_fit(with, cloud, done->noise, true);
     own.fitted = target_error(with, subject, truth);
-    if (getenv("FAST")) {
-        printf("%5.1f%s", own.fitted, *hssbem_registration_warnings(with->registration) ? "!" : "");
-        return own;
-    }
 
     MUST(hssbem_registration_set_landmarks(with->registration, LANDMARK_COUNT, (const double *)subject->targets,
                                            (const double *)truth, 0.001));
@@ -165,9 +149,7 @@ void bench_registration(const settings *run)
         for (size_t i = 0; i < OPERATIONS; i++) {
             arena scratch = {0};
             operation done = {.kind = i % OPERATION_KINDS, .has_known_tether = i >= 2 * OPERATION_KINDS};
-            if (!deform_patient(run, &subject,
-                                (getenv("SEED") ? strtoull(getenv("SEED"), 0, 10) : 2000) + o * OPERATIONS + i,
-                                &scratch, &done)) {
+            if (!deform_patient(run, &subject, FIRST_SEED + o * OPERATIONS + i, &scratch, &done)) {
                 die("the truth for registration needs CHOLMOD: install libsuitesparse-dev");
             }
             const tally own = measure(&fitters[done.has_known_tether], &subject, &done, bare_frame);
