@@ -4,14 +4,12 @@
 #include "base/disjoint_sets.h"
 #include "base/sizes.h"
 #include "base/status.h"
-#include "mesh/queries.h"
+#include "field/tears.h"
 
 /* Of the coarse surface's diagonal. No point inside it is this far from it. */
 static const double FAR_AWAY = 1.0 / 3;
 /* A cosine: 120 degrees. The steps of a voxel mesh stay well within that of the smooth surface. */
 static const double FACING_AWAY = -0.5;
-/* Of a coarse edge: as far as a coarse mesh can be from the surface that it stands for. */
-static const double COARSE_ERROR = 0.5;
 
 typedef struct binder {
     const coarse_surface *coarse;
@@ -106,7 +104,7 @@ static hssbem_status cross_back_over_gaps(binder *work, arena *scratch)
         surface_point *const foot = &work->feet[v];
         const facing wanted = {work, vec3_scale(votes[sets_find(pieces, v)] < 0 ? -1 : 1, work->normals[v])};
         if (vec3_dot(wanted.direction, work->outwards[foot->triangle]) < FACING_AWAY) {
-            const double within = COARSE_ERROR * surface_longest_edge(&coarse->shape, foot->triangle);
+            const double within = coarse_error(coarse, foot->triangle);
             const surface_point other =
                 hsb_closest_point_among(&coarse->shape, &work->tree, fine->vertices[v], within, faces_along, &wanted);
             *foot = other.triangle != HSB_NONE ? other : *foot;
@@ -196,6 +194,7 @@ hssbem_status hsb_find_feet(const coarse_surface *coarse, const surface *fine, c
     hsb_find_vertex_normals(fine, NULL, work.normals);
     HSB_TRY(find_closest(&work));
     HSB_TRY(cross_back_over_gaps(&work, scratch));
+    HSB_TRY(hsb_mend_tears(coarse, fine, scratch, work.feet));
     write_feet(&work, coarse_normals, feet, blocks);
     return HSSBEM_OK;
 }
