@@ -43,8 +43,8 @@ hssbem_space hssbem_mesh_space(const hssbem_mesh *mesh);
 /* Creates a copy in a space. If either space is unknown, only the label changes. Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_mesh_to_space(const hssbem_mesh *mesh, hssbem_space space, hssbem_mesh **result);
 
-/* Returns u and v for each corner of each triangle, or NULL if the mesh has none. Moved and extracted copies keep them.
- * Frame-safe. */
+/* Returns u and v for each corner of each triangle, or NULL if the mesh has none. Models, displays and all copies
+ * keep them, and prepared meshes do not. The faces of a cut have 0, 0. Frame-safe. */
 const double *hssbem_mesh_texture_coordinates(const hssbem_mesh *mesh);
 /* Creates a copy that has these, six numbers for each triangle. Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_mesh_with_texture_coordinates(const hssbem_mesh *mesh, size_t triangle_count, const double *uv,

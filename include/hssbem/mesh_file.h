@@ -13,11 +13,14 @@ extern "C" {
 
 /* Reads .obj, .stl, .ply, .off, .vtk, .vtp, .vtu or .msh (Gmsh), as text or binary. Vertices keep the file's numbering,
  * used or not; STL, which has none, is welded. Polygons are split into triangles, and a volume mesh gives its
- * boundary. The caller destroys the mesh. Errors: ARGUMENT, NOT_FOUND, IO, CORRUPT, UNSUPPORTED, CAPACITY, MEMORY. */
+ * boundary. The mesh has the file's texture coordinates, and the space that 3D Slicer's tag names. The caller destroys
+ * the mesh. Errors: ARGUMENT, NOT_FOUND, IO, CORRUPT, UNSUPPORTED, CAPACITY, MEMORY. */
 hssbem_status hssbem_mesh_read(const char *path, hssbem_mesh **mesh);
 
-/* Writes .obj, .stl, .ply, .off or .vtk. STL has floats and no indices; the other formats keep every bit of the mesh. A
- * file that is there already is replaced whole or not at all. Errors: ARGUMENT, NOT_FOUND, IO, UNSUPPORTED, MEMORY. */
+/* Writes .obj, .stl, .ply, .off or .vtk. STL has floats and no indices; the other formats keep every bit of the
+ * vertices and triangles. All name the mesh's space. Texture coordinates go into OBJ and PLY, and into VTK if each
+ * vertex has just one pair. A file that is there already is replaced whole or not at all. Errors: ARGUMENT, NOT_FOUND,
+ * IO, UNSUPPORTED, MEMORY. */
 hssbem_status hssbem_mesh_write(const hssbem_mesh *mesh, const char *path);
 
 /* Writes a .vtk file as hssbem_mesh_write does, with named arrays of data: values[a] holds widths[a] numbers for each

@@ -7,7 +7,7 @@
 #include "field/binding.h"
 #include "field/display_split.h"
 #include "field/location.h"
-#include "mesh/twins.h"
+#include "mesh/shares.h"
 #include "mesh/weld.h"
 
 /* Of the mesh's diagonal. It is far above rounding, and as fine as the floats that are drawn. */
@@ -36,33 +36,12 @@ static size_t block_count(size_t vertex_count)
     return size_divide_up(vertex_count, SKIN_BLOCK);
 }
 
-/* A share of a given triangle has that part of its texture. The wound has none, and is left at 0, 0. */
-static void carry_texture(const hssbem_mesh *given, const surface *cut, const uint32_t *sources, texel *texture)
-{
-    for (size_t corner = 0; corner < 3 * cut->triangle_count; corner++) {
-        const size_t source = sources[corner / 3];
-        if (source == HSB_NONE) {
-            continue;
-        }
-        double weights[3];
-        hsb_closest_on_triangle(surface_corner(cut, corner / 3, corner % 3), surface_corner(&given->surface, source, 0),
-                                surface_corner(&given->surface, source, 1), surface_corner(&given->surface, source, 2),
-                                weights);
-        for (size_t k = 0; k < 3; k++) {
-            texture[corner].u += weights[k] * given->texture[3 * source + k].u;
-            texture[corner].v += weights[k] * given->texture[3 * source + k].v;
-        }
-    }
-}
-
 static hssbem_status keep_draft(const display_draft *draft, hssbem_display *made)
 {
     const size_t given_count = draft->given->vertex_count;
     vec3 *const vertices = HSB_ALLOCATE(draft->memory, given_count + draft->added_count, vec3);
     triangle *const triangles = HSB_ALLOCATE(draft->memory, draft->triangle_count, triangle);
     uint32_t *const sources = HSB_ALLOCATE(&made->memory, draft->triangle_count, uint32_t);
-    texel *const texture =
-        made->given->texture != NULL ? HSB_ALLOCATE(draft->memory, 3 * draft->triangle_count, texel) : NULL;
     made->added = copy_of(&made->memory, draft->added, draft->added_count, sizeof(added_vertex));
     made->sources = sources;
     HSB_TRY(hsb_arena_status(draft->memory));
@@ -76,11 +55,7 @@ static hssbem_status keep_draft(const display_draft *draft, hssbem_display *made
         sources[t] = draft->triangles[t].source;
     }
     const surface shape = {given_count + draft->added_count, draft->triangle_count, vertices, triangles};
-    if (texture != NULL) {
-        carry_texture(made->given, &shape, sources, texture);
-    }
-    return hsb_mesh_from_draft(&(hssbem_mesh){.surface = shape, .space = made->given->space, .texture = texture},
-                               &made->mesh);
+    return hsb_mesh_from_shares(made->given, &(hssbem_mesh){.surface = shape}, sources, draft->memory, &made->mesh);
 }
 
 /* `slits` is NULL for a mesh on the surface. */

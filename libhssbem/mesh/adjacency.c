@@ -1,10 +1,9 @@
 /* Adjacency in linear time, whatever the valences. */
 #include "mesh/adjacency.h"
 
-#include "base/disjoint_sets.h"
-#include "base/sizes.h"
 #include <string.h>
 
+#include "base/disjoint_sets.h"
 #include "base/groups.h"
 #include "base/sizes.h"
 #include "base/status.h"
@@ -66,7 +65,8 @@ hssbem_status hsb_number_shells(const surface *shape, arena *owner, uint32_t **s
     *count = 0;
     for (size_t t = 0; t < shape->triangle_count; t++) {
         uint32_t *const number = &numbers[sets_find(sets, shape->triangles[t].corners[0])];
-        *number = *number == 0 ? (uint32_t)++ * count : *number;
+        *count += *number == 0;
+        *number = *number == 0 ? (uint32_t)*count : *number;
     }
     for (uint32_t v = 0; v < shape->vertex_count; v++) {
         const uint32_t first = sets_find(sets, v);

@@ -145,6 +145,12 @@ void hsb_archive_mesh(archive *file, size_t vertex_count, size_t triangle_count,
         draft.space = space == HSSBEM_SPACE_RAS ? HSSBEM_SPACE_RAS : HSSBEM_SPACE_LPS;
         hsb_archive_check(file, space == draft.space, "the space");
     }
+    if (file->loading ? comes_next(file, "TEXC") : draft.texture != NULL) {
+        HSB_ARCHIVE_ARRAY(file, "TEXC", draft.texture, 3 * triangle_count);
+        hsb_archive_check(file,
+                          hsb_check_finite("texel", triangle_count, 6, (const double *)draft.texture) == HSSBEM_OK,
+                          "the texture");
+    }
     if (file->loading ? comes_next(file, "TWIN") : draft.twins != NULL) {
         HSB_ARCHIVE_ARRAY(file, "TWIN", draft.twins, triangle_count);
         HSB_ARCHIVE_ARRAY(file, "ROOT", draft.roots, triangle_count);

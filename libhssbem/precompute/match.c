@@ -10,6 +10,14 @@ static bool same_surface(const surface *a, const surface *b)
            memcmp(a->triangles, b->triangles, a->triangle_count * sizeof(triangle)) == 0;
 }
 
+static bool same_mesh(const hssbem_mesh *a, const hssbem_mesh *b)
+{
+    return a->space == b->space && same_surface(&a->surface, &b->surface) &&
+           (a->texture == NULL || b->texture == NULL
+                ? a->texture == b->texture
+                : memcmp(a->texture, b->texture, 3 * a->surface.triangle_count * sizeof(texel)) == 0);
+}
+
 static bool same_settings(const model_settings *a, const model_settings *b)
 {
     return a->young == b->young && a->poisson == b->poisson && a->tolerance == b->tolerance &&
@@ -41,6 +49,5 @@ static bool same_anchors(const hssbem_model *model, const hssbem_builder *builde
 int hssbem_model_matches(const hssbem_model *model, const hssbem_builder *builder)
 {
     return model != NULL && builder != NULL && same_settings(&model->settings, &builder->settings) &&
-           model->mesh->space == builder->mesh->space && same_surface(&model->mesh->surface, &builder->mesh->surface) &&
-           same_anchors(model, builder);
+           same_mesh(model->mesh, builder->mesh) && same_anchors(model, builder);
 }

@@ -10,6 +10,7 @@
 #define INDICES "0 3 2 1 0 1 4 1 2 4 2 3 4 3 0 4"
 #define ENDS "4 7 10 13 16"
 #define NODES "5\n10 0 0 0\n20 6 0 0\n40 0 6 0\n30 6 6 0\n50 3 3 4\n"
+#define FIVE_NODES " 50 50 50 50 50"
 #define FACET(a, b, c)                                                                                                 \
     "facet normal -1.#IND 0 0\n outer loop\n  vertex " a "\n  vertex " b "\n  vertex " c "\n endloop\nendfacet\n"
 #define VTK(kind) "# vtk DataFile Version 4.2\n\nASCII\nDATASET " kind "\n"
@@ -55,22 +56,48 @@ static const char *const texts[TEXT_PYRAMID_COUNT][2] = {
     {"parametric.msh", "$MeshFormat\n4.1 0 8\n$EndMeshFormat\n$Nodes\n2 5 1 5\n1 1 1 1\n5\n3 3 4 0.5\n3 1 0 4\n"
                        "1\n2\n3\n4\n0 0 0\n6 0 0\n6 6 0\n0 6 0\n$EndNodes\n$Elements\n1 1 1 1\n3 1 7 1\n1 1 2 3 4 5\n"
                        "$EndElements\n"},
+    {"loose_edges.obj",
+     "v 0 0 0\nv 6 0 0\nv 6 6 0\nv 0 6 0\nv 3 3 4\nf 1 3\nf 1 4 3 2\nf 1 2 5\nf 5\nf 2 3 5\nf 3 4 5\n"
+     "f 4 1 5\nf 2 4\n"},
+    {"loose_edges.off", "OFF\n5 7 0\n" POINTS "\n2 0 2\n" FACES "\n1 4\n"},
+    {"loose_edges.ply",
+     "ply\nformat ascii 1.0\n" PLY_VERTICES "element face 6\nproperty list uchar int vertex_indices\n"
+     "end_header\n" POINTS "\n" FACES "\n2 0 2\n"},
+    {"same_line.vtk", VTK("POLYDATA") "POINTS 5 float " POINTS "\nPOLYGONS 6 24 2 0 2 " FACES "\n"},
+    {"variants.vtk", VTK("UNSTRUCTURED_GRID") "FIELD data 2\nany 1 2 variant\n6 3\n13 two%20words\nTime 1 1 float 0\n"
+                                              "POINTS 5 float\n" POINTS "\nCELLS 1 6 5 0 1 2 3 4\nCELL_TYPES 1 14\n"},
+    {"coloured.stl", "solid\ncolor 1 0 0\n" FACET("0 0 0", "6 0 0", "3 3 4") FACET("6 0 0", "6 6 0", "3 3 4")
+                         FACET("6 6 0", "0 6 0", "3 3 4") "color 0 1 0 1\n" FACET("0 6 0", "0 0 0", "3 3 4")
+                             FACET("0 0 0", "0 6 0", "6 6 0") FACET("0 0 0", "6 6 0", "6 0 0") "endsolid"},
+    {"named_lz4.vtp", "<VTKFile type='PolyData' compressor='vtkLZ4DataCompressor'><PolyData>\n"
+                      "<Piece NumberOfPoints='5' NumberOfPolys='5'>\n" XML_POINTS "<Polys>" ARRAY(
+                          "connectivity", INDICES) ARRAY("offsets", ENDS) "</Polys></Piece></PolyData></VTKFile>\n"},
+    {"third_order.msh",
+     "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n" NODES "$EndNodes\n$Elements\n1\n"
+     "1 118 0 10 20 30 40 50" FIVE_NODES FIVE_NODES FIVE_NODES FIVE_NODES FIVE_NODES "\n$EndElements\n"},
 };
 
 static const char *const faces[] = {"0 3 2 1", "0 1 4", "1 2 4", "2 3 4", "3 0 4"};
 
-static const char *binary_stl(bytes *file)
+static const char *binary_solids(bytes *file, size_t solid_size)
 {
     static const char *const facets[] = {"0 0 0 6 0 0 3 3 4", "6 0 0 6 6 0 3 3 4", "6 6 0 0 6 0 3 3 4",
                                          "0 6 0 0 0 0 3 3 4", "0 0 0 0 6 0 6 6 0", "0 0 0 6 6 0 6 0 0"};
-    add_bytes(file, (const char[80]){"solid, though it is binary"}, 80);
-    add_numbers(file, "u4", "6");
     for (size_t t = 0; t < 6; t++) {
+        if (t % solid_size == 0) {
+            add_bytes(file, (const char[80]){"solid, though it is binary"}, 80);
+            add_bytes(file, (const char[4]){(char)solid_size}, 4);
+        }
         add_numbers(file, "f4", "nan 0 0");
         add_numbers(file, "f4", facets[t]);
         add_numbers(file, "u2", "7");
     }
     return "binary.stl";
+}
+
+static const char *binary_stl(bytes *file)
+{
+    return binary_solids(file, 6);
 }
 
 static const char *binary_off(bytes *file)
@@ -240,5 +267,5 @@ const char *make_pyramid(size_t index, bytes *file)
     if (index < 10) {
         return binary_vtp(file, vtp_options[index - 5][0], vtp_options[index - 5][1], vtp_options[index - 5][2]);
     }
-    return binary_ply(file, index == 10);
+    return index < 12 ? binary_ply(file, index == 10) : binary_solids(file, 2);
 }

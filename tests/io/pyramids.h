@@ -4,7 +4,7 @@
 
 #include "io/files.h"
 
-enum { PYRAMID_AREA = 96, PYRAMID_VOLUME = 48, TEXT_PYRAMID_COUNT = 16, PYRAMID_COUNT = 28 };
+enum { PYRAMID_AREA = 96, PYRAMID_VOLUME = 48, TEXT_PYRAMID_COUNT = 24, PYRAMID_COUNT = 37 };
 
 /* Fills the file, and returns a name for it. The text formats come first. */
 const char *make_pyramid(size_t index, bytes *file);

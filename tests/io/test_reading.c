@@ -172,6 +172,66 @@ START_TEST(volume_cells_of_each_kind_give_an_outward_boundary)
 }
 END_TEST
 
+#define PIECE(counts, points, part, arrays)                                                                            \
+    "<Piece " counts "><Points><DataArray type='Int32' NumberOfComponents='3'>" points "</DataArray></Points><" part   \
+    ">" arrays "</" part "></Piece>"
+#define ARRAY(name, numbers) "<DataArray type='Int32' Name='" name "'>" numbers "</DataArray>"
+#define TETRAHEDRON(points)                                                                                            \
+    PIECE("NumberOfPoints='4' NumberOfCells='1'", points, "Cells",                                                     \
+          ARRAY("connectivity", "0 1 2 3") ARRAY("offsets", "4") ARRAY("types", "10"))
+#define GRID(pieces) "<VTKFile type='UnstructuredGrid'><UnstructuredGrid>" pieces "</UnstructuredGrid></VTKFile>"
+#define POLYGONS(count, indices, ends)                                                                                 \
+    PIECE("NumberOfPoints='5' NumberOfPolys='" count "'", "0 0 0 6 0 0 6 6 0 0 6 0 3 3 4", "Polys",                    \
+          ARRAY("connectivity", indices) ARRAY("offsets", ends))
+#define HALF TETRAHEDRON("0 0 0 6 0 0 6 6 0 3 3 4")
+#define OTHER_HALF TETRAHEDRON("0 0 0 6 6 0 0 6 0 3 3 4")
+
+START_TEST(pieces_have_no_walls_between_them_and_ghost_cells_count_once)
+{
+    static const char *const files[][2] = {
+        {"halves.vtu", GRID(HALF OTHER_HALF)},
+        {"ghosts.vtu", GRID(HALF OTHER_HALF OTHER_HALF HALF)},
+        {"ghosts.vtp", "<VTKFile type='PolyData'><PolyData>" POLYGONS("3", "0 3 2 1 0 1 4 1 2 4", "4 7 10")
+                           POLYGONS("4", "1 2 4 2 3 4 3 0 4 0 3 2 1", "3 6 9 13") "</PolyData></VTKFile>"}};
+    for (size_t f = 0; f < sizeof files / sizeof *files; f++) {
+        const measures found = measure_file(write_text(files[f][0], files[f][1]));
+        ck_assert_uint_eq(found.triangle_count, 6);
+        ck_assert_double_eq_tol(found.area, PYRAMID_AREA, 1e-12);
+        ck_assert_double_eq_tol(found.volume, PYRAMID_VOLUME, 1e-12);
+    }
+}
+END_TEST
+
+/* Gmsh's complete elements of order p have as many nodes as a lattice of p + 1 points a side has in their shape. */
+START_TEST(gmsh_cells_of_a_high_order_count_by_their_corners)
+{
+    static const struct {
+        const char *corners;
+        double volume;
+        unsigned codes[7]; /* These are for the orders from 3 to 9. */
+    } shapes[] = {{"1 2 4 5", 1.0 / 6, {29, 30, 31, 71, 72, 73, 74}},
+                  {"1 2 3 4 5", 1.0 / 3, {118, 119, 120, 121, 122, 123, 124}},
+                  {"1 2 4 5 6 8", 0.5, {90, 91, 106, 107, 108, 109, 110}},
+                  {"1 2 3 4 5 6 7 8", 1, {92, 93, 94, 95, 96, 97, 98}}};
+    for (size_t n = 4; n <= 10; n++) {
+        const size_t node_counts[] = {n * (n + 1) * (n + 2) / 6, n * (n + 1) * (2 * n + 1) / 6, n * n * (n + 1) / 2,
+                                      n * n * n};
+        bytes file = {0};
+        char start[64];
+        add_text(&file, "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n8\n1 0 0 0\n2 1 0 0\n3 1 1 0\n4 0 1 0\n"
+                        "5 0 0 1\n6 1 0 1\n7 1 1 1\n8 0 1 1\n$EndNodes\n$Elements\n2\n");
+        snprintf(start, sizeof start, "1 %u 0 %s", shapes[_i].codes[n - 4], shapes[_i].corners);
+        add_text(&file, start);
+        for (size_t k = (strlen(shapes[_i].corners) + 1) / 2; k < node_counts[_i]; k++) {
+            add_text(&file, " 7");
+        }
+        add_text(&file, "\n2 15 0 1\n$EndElements\n");
+        ck_assert_double_eq_tol(measure_file(write_bytes("cell.msh", file.data, file.size)).volume, shapes[_i].volume,
+                                1e-12);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     use_scratch_folder(tests);
@@ -182,4 +242,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, numbers_are_rounded_as_strtod_rounds_them);
     tcase_add_test(tests, polygons_are_covered_once_and_without_flat_triangles);
     tcase_add_test(tests, volume_cells_of_each_kind_give_an_outward_boundary);
+    tcase_add_test(tests, pieces_have_no_walls_between_them_and_ghost_cells_count_once);
+    tcase_add_loop_test(tests, gmsh_cells_of_a_high_order_count_by_their_corners, 0, 4);
 }

@@ -11,8 +11,10 @@
 #define VTK "# vtk DataFile Version 3.0\ntitle\nASCII\nDATASET "
 #define VTK_POINTS "POINTS 3 float\n0 0 0 1 0 0 0 1 0\n"
 #define GMSH "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n"
-#define VTP(count, array)                                                                                              \
-    "<VTKFile type='PolyData' compressor='vtkZLibDataCompressor'><PolyData>\n<Piece NumberOfPoints='" count "'>\n"     \
+#define VTP(count, array) PACKED_VTP("ZLib", count, array)
+#define PACKED_VTP(packer, count, array)                                                                               \
+    "<VTKFile type='PolyData' compressor='vtk" packer "DataCompressor'><PolyData>\n<Piece NumberOfPoints='" count      \
+    "'>\n"                                                                                                             \
     "<Points><DataArray type='Int8' NumberOfComponents='3' " array                                                     \
     "</DataArray></Points></Piece></PolyData></VTKFile>"
 
@@ -35,6 +37,8 @@ static const refusal corrupt[] = {
     {"a.obj", TRIANGLE "f 0 1 2\n", "index 0 is out of range"},
     {"a.obj", TRIANGLE "f -1 -2 -4\n", "index -4 is out of range"},
     {"a.obj", TRIANGLE "f 1 2", "line 4: a face has 2 corners"},
+    {"a.obj", TRIANGLE "f\nf 1 2 3\n", "line 4: a face has 0 corners"},
+    {"a.obj", TRIANGLE "f 1 2 3\nf 1 4\n", "line 5: the vertex index 4 is out of range"},
     {"a.obj", TRIANGLE "f,1,2,3", "line 4: expected a whole number"},
     {"a.off", "ply\n", "expected OFF"},
     {"a.off", "OFF\n4000000000 1 0\n0 0 0\n", "line 2: 4000000000 vertices cannot fit"},
@@ -68,7 +72,9 @@ static const refusal unsupported[] = {
     {"a.obj", TRIANGLE "surf 0 1 0 1 1 2 3\n", "export polygons"},
     {"a.vtk", VTK "STRUCTURED_POINTS\nDIMENSIONS 1 1 1\n", "export a surface model"},
     {"a.vtk", VTK "UNSTRUCTURED_GRID\n" VTK_POINTS "CELLS 1 4\n3 0 1 2\nCELL_TYPES 1\n42\n", "cells of type 42"},
-    {"a.vtp", "<VTKFile type='PolyData' compressor='vtkLZ4DataCompressor'/>", "save with zlib"},
+    {"a.vtp", PACKED_VTP("LZ4", "1", "format='binary'>AQAAAA=="), "vtkLZ4DataCompressor is not read: save with zlib"},
+    {"a.vtp", PACKED_VTP("LZMA", "1", "format='binary'>AQAAAA=="), "vtkLZMADataCompressor is not read"},
+    {"a.msh", GMSH "1\n1 0 0 0\n$EndNodes\n$Elements\n1\n1 34 0 1\n$EndElements\n", "elements of type 34"},
     {"a.msh", "$MeshFormat\n4 0 8\n$EndMeshFormat\n", "save as 4.1 or 2.2"},
 };
 

@@ -6,6 +6,7 @@
 #include "mesh/cut/fans.h"
 #include "mesh/cut/flat.h"
 #include "mesh/queries.h"
+#include "mesh/shares.h"
 #include "mesh/twins.h"
 
 /* A smaller weight is the rounding error of a point on an edge. */
@@ -285,9 +286,8 @@ hssbem_status hsb_open_cuts(cut_complex *whole, const cut_source *source, arena 
     memcpy(former_triangles, work.former_triangles, work.triangle_count * sizeof *former_triangles);
     *lineage = (cut_lineage){former->vertex_count, former->triangle_count, origins, former_triangles};
     const hssbem_mesh draft = {.surface = {work.vertex_count, work.triangle_count, work.vertices, work.triangles},
-                               .space = work.source->mesh->space,
                                .twins = work.twins,
                                .roots = work.roots,
                                .first_copies = work.first_copies};
-    return hsb_mesh_from_draft(&draft, cut);
+    return hsb_mesh_from_shares(source->mesh, &draft, former_triangles, scratch, cut);
 }

@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "hssbem/refinement.h"
 #include "mesh/queries.h"
+#include "mesh/shares.h"
 #include "precompute/builder.h"
 
 typedef struct region {
@@ -44,11 +45,17 @@ static hssbem_status split_region(const region *where, bisection *work)
 }
 
 /* Gives `finer`, a copy of the builder, a mesh and a memory for it of its own, which must be freed in any case. */
-static hssbem_status create_mesh(const hssbem_builder *builder, const bisection *work, hssbem_builder *finer)
+static hssbem_status create_mesh(const hssbem_builder *builder, const bisection *work, arena *scratch,
+                                 hssbem_builder *finer)
 {
     const size_t added = work->shape.vertex_count - work->first_new_vertex;
-    HSB_TRY(hsb_mesh_from_surface(&work->shape, &finer->mesh));
-    finer->mesh->space = builder->mesh->space;
+    uint32_t *const sources = HSB_ALLOCATE(scratch, work->shape.triangle_count, uint32_t);
+    HSB_TRY(hsb_arena_status(scratch));
+    for (size_t t = 0; t < work->shape.triangle_count; t++) {
+        sources[t] = work->descents[t].origin;
+    }
+    HSB_TRY(
+        hsb_mesh_from_shares(builder->mesh, &(hssbem_mesh){.surface = work->shape}, sources, scratch, &finer->mesh));
     HSB_TRY(hsb_builder_find_solids(finer));
     finer->added_count = builder->added_count + added;
     finer->added_parents = HSB_ALLOCATE(&finer->mesh_memory, finer->added_count, vertex_pair);
@@ -76,7 +83,7 @@ static hssbem_status refine_region(hssbem_builder *builder, const region *where,
     hssbem_builder finer = *builder;
     finer.mesh = NULL;
     finer.mesh_memory = (arena){0};
-    const hssbem_status status = create_mesh(builder, &work, &finer);
+    const hssbem_status status = create_mesh(builder, &work, scratch, &finer);
     hssbem_builder *const unused = status == HSSBEM_OK ? builder : &finer;
     hssbem_mesh_destroy(unused->mesh);
     hsb_arena_free(&unused->mesh_memory);
