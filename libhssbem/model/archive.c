@@ -147,9 +147,9 @@ void hsb_archive_mesh(archive *file, size_t vertex_count, size_t triangle_count,
     }
     if (file->loading ? comes_next(file, "TEXC") : draft.texture != NULL) {
         HSB_ARCHIVE_ARRAY(file, "TEXC", draft.texture, 3 * triangle_count);
-        hsb_archive_check(file,
-                          hsb_check_finite("texel", triangle_count, 6, (const double *)draft.texture) == HSSBEM_OK,
-                          "the texture");
+        for (size_t k = 0; file->status == HSSBEM_OK && k < 3 * triangle_count; k++) {
+            hsb_archive_check(file, isfinite(draft.texture[k].u) && isfinite(draft.texture[k].v), "the texture");
+        }
     }
     if (file->loading ? comes_next(file, "TWIN") : draft.twins != NULL) {
         HSB_ARCHIVE_ARRAY(file, "TWIN", draft.twins, triangle_count);

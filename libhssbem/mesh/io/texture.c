@@ -25,7 +25,10 @@ void hsb_read_texels(draft *mesh, size_t count, number_type type)
 {
     for (size_t i = 0; i < count && cursor_ok(&mesh->in); i++) {
         const double u = hsb_read_texture_coordinate(&mesh->in, type);
-        hsb_add_texel(mesh, (texel){u, hsb_read_texture_coordinate(&mesh->in, type)});
+        const double v = hsb_read_texture_coordinate(&mesh->in, type);
+        if (cursor_ok(&mesh->in)) {
+            hsb_add_texel(mesh, (texel){u, v});
+        }
     }
 }
 
