@@ -210,6 +210,60 @@ START_TEST(a_face_that_bulges_across_a_gap_keeps_to_its_own_side)
 }
 END_TEST
 
+/* A tube of radius 8 round a helix of radius 20, whose turns lie 0.3 apart. Its ends are open. */
+static draft draft_coil(void)
+{
+    enum { STEPS = 100, AROUND = 20 };
+    const draft coil = {(STEPS + 1) * AROUND, 2 * STEPS * AROUND, TEST_ARRAY((STEPS + 1) * AROUND, vec3),
+                        TEST_ARRAY(2 * STEPS * AROUND, triangle)};
+    for (uint32_t v = 0; v < coil.vertex_count; v++) {
+        const uint32_t step = v / AROUND;
+        const double turns = 1.25 * step / STEPS;
+        const double around = 2 * M_PI * (v % AROUND) / AROUND;
+        const double radius = 20 + 8 * cos(around);
+        const uint32_t beside = step * AROUND + (v + 1) % AROUND;
+        coil.vertices[v] =
+            (vec3){radius * cos(2 * M_PI * turns), radius * sin(2 * M_PI * turns), 16.3 * turns + 8 * sin(around)};
+        if (step < STEPS) {
+            coil.triangles[2 * v] = (triangle){{v, v + AROUND, beside + AROUND}};
+            coil.triangles[2 * v + 1] = (triangle){{v, beside + AROUND, beside}};
+        }
+    }
+    return coil;
+}
+
+START_TEST(a_scan_does_not_tear_between_the_turns_of_a_coil)
+{
+    const draft fine = draft_coil();
+    hssbem_mesh *const scan = draft_mesh(fine);
+    hssbem_mesh *coarse = NULL;
+    ASSERT_OK(hssbem_mesh_prepare(scan, 400, &coarse, NULL));
+    stage shown = open_stage(draft_copy(coarse->surface), 0, fine);
+    for (uint32_t node = 0; node < coarse->surface.vertex_count; node++) {
+        const double height = coarse->surface.vertices[node].z;
+        if (height < -3 || height > 25) {
+            ASSERT_OK(hssbem_body_set_displacements(shown.body, 1, &node, (const double[]){0, 0, height > 0 ? 5 : 0}));
+        }
+    }
+    ASSERT_OK(hssbem_body_solve(shown.body));
+    ASSERT_OK(hssbem_display_get_vertices(shown.display, shown.body, shown.count, shown.vertices[0], sizeof(float[6]),
+                                          NULL, 0));
+    /* The turns part by about 5, and the shortest edges are 1 long. The tube itself stretches by a few percent. */
+    const surface rest = draft_surface(fine);
+    double stretch = 0;
+    for (uint32_t side = 0; side < 3 * rest.triangle_count; side++) {
+        const uint32_t start = side_start(&rest, side);
+        const uint32_t end = side_end(&rest, side);
+        stretch = worse(stretch, vec3_distance(widen(shown.vertices[start]), widen(shown.vertices[end])) /
+                                     vec3_distance(rest.vertices[start], rest.vertices[end]));
+    }
+    ck_assert_double_lt(stretch, 1.1);
+    close_stage(&shown);
+    hssbem_mesh_destroy(coarse);
+    hssbem_mesh_destroy(scan);
+}
+END_TEST
+
 START_TEST(points_take_the_normals_of_the_model_or_of_the_caller)
 {
     draft points = draft_ellipsoid(ORIGIN, ROUND, 200);
@@ -307,6 +361,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_bent_ball_is_accurate_and_shows_no_facets, 0, METHOD_COUNT);
     tcase_add_test(tests, copies_along_seams_get_the_same_bits);
     tcase_add_loop_test(tests, a_face_that_bulges_across_a_gap_keeps_to_its_own_side, 0, 2 * METHOD_COUNT);
+    tcase_add_test(tests, a_scan_does_not_tear_between_the_turns_of_a_coil);
     tcase_add_test(tests, points_take_the_normals_of_the_model_or_of_the_caller);
     tcase_add_test(tests, every_kernel_agrees_with_the_plain_one);
     tcase_add_test(tests, bad_arguments_and_lack_of_memory_are_refused);
