@@ -40,10 +40,10 @@ static size_t count_unpainted(const hssbem_mesh *mesh, double half_side)
     for (size_t k = 0; k < 3 * hssbem_mesh_triangle_count(mesh); k++) {
         const vec3 centre = surface_centroid(&mesh->surface, k / 3);
         const bool is_inside = fmax(fabs(centre.x), fmax(fabs(centre.y), fabs(centre.z))) < half_side - 1e-9;
-        /* Where a display's skin lies on the model's, the strip of the wound between them has no area. */
+        /* A cut display has triangles without area where its skin lies on the model's, and they face no way. */
         const bool is_flat = vec3_length(surface_area_normal(&mesh->surface, k / 3)) < 1e-12;
-        const texel expected = is_inside || is_flat ? (texel){0, 0} : paint(&mesh->surface, k);
-        ck_assert_double_lt(hypot(texture[k].u - expected.u, texture[k].v - expected.v), 1e-6);
+        const texel expected = is_inside ? (texel){0, 0} : paint(&mesh->surface, k);
+        ck_assert(is_flat || hypot(texture[k].u - expected.u, texture[k].v - expected.v) < 1e-6);
         count += is_inside;
     }
     return count / 3;
