@@ -25,12 +25,13 @@ typedef struct mender {
 static surface_point walk_towards(const coarse_surface *coarse, uint32_t from, vec3 point)
 {
     surface_point best = surface_nowhere();
+    double reach = HUGE_VAL;
     for (double before = HUGE_VAL;; before = best.distance, from = best.triangle) {
         for (size_t k = 0; k < 3; k++) {
             const uint32_t *const first = &coarse->links.first_leaving[coarse->shape.triangles[from].corners[k]];
             for (uint32_t i = first[0]; i < first[1]; i++) {
                 if (!is_cut_face(coarse, coarse->links.leaving[i] / 3)) {
-                    hsb_try_closest(&coarse->shape, coarse->links.leaving[i] / 3, point, best.distance, &best);
+                    reach = hsb_try_closest(&coarse->shape, coarse->links.leaving[i] / 3, point, reach, &best);
                 }
             }
         }

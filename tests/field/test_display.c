@@ -234,15 +234,17 @@ static draft draft_coil(void)
 
 START_TEST(a_scan_does_not_tear_between_the_turns_of_a_coil)
 {
-    const draft fine = draft_coil();
+    const double unit = _i == 0 ? 1 : 0.001;
+    const draft fine = draft_place(draft_coil(), 0, unit, ORIGIN);
     hssbem_mesh *const scan = draft_mesh(fine);
     hssbem_mesh *coarse = NULL;
     ASSERT_OK(hssbem_mesh_prepare(scan, 400, &coarse, NULL));
     stage shown = open_stage(draft_copy(coarse->surface), 0, fine);
     for (uint32_t node = 0; node < coarse->surface.vertex_count; node++) {
-        const double height = coarse->surface.vertices[node].z;
+        const double height = coarse->surface.vertices[node].z / unit;
         if (height < -3 || height > 25) {
-            ASSERT_OK(hssbem_body_set_displacements(shown.body, 1, &node, (const double[]){0, 0, height > 0 ? 5 : 0}));
+            ASSERT_OK(
+                hssbem_body_set_displacements(shown.body, 1, &node, (const double[]){0, 0, height > 0 ? 5 * unit : 0}));
         }
     }
     ASSERT_OK(hssbem_body_solve(shown.body));
@@ -361,7 +363,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_bent_ball_is_accurate_and_shows_no_facets, 0, METHOD_COUNT);
     tcase_add_test(tests, copies_along_seams_get_the_same_bits);
     tcase_add_loop_test(tests, a_face_that_bulges_across_a_gap_keeps_to_its_own_side, 0, 2 * METHOD_COUNT);
-    tcase_add_test(tests, a_scan_does_not_tear_between_the_turns_of_a_coil);
+    tcase_add_loop_test(tests, a_scan_does_not_tear_between_the_turns_of_a_coil, 0, 2);
     tcase_add_test(tests, points_take_the_normals_of_the_model_or_of_the_caller);
     tcase_add_test(tests, every_kernel_agrees_with_the_plain_one);
     tcase_add_test(tests, bad_arguments_and_lack_of_memory_are_refused);
