@@ -266,6 +266,34 @@ hssbem_mesh *read_points(const char *path)
     return points;
 }
 
+landmark_pairs read_landmarks(const char *path, const char *targets_path)
+{
+    table rows = read_table(path, targets_path != NULL ? 3 : 6, 0);
+    if (targets_path != NULL) {
+        const table targets = read_table(targets_path, 3, 0);
+        if (targets.row_count != rows.row_count) {
+            fail(EXIT_FILE, "%s has %zu points, but %s has %zu", path, rows.row_count, targets_path, targets.row_count);
+        }
+        free(rows.vertices);
+        free(targets.vertices);
+        return (landmark_pairs){rows.row_count, rows.values, targets.values};
+    }
+    const size_t count = rows.row_count;
+    const landmark_pairs pairs = {count, ALLOCATE(3 * count, double), ALLOCATE(3 * count, double)};
+    for (size_t i = 0; i < 3 * count; i++) {
+        pairs.points[i] = rows.values[i + i / 3 * 3];
+        pairs.targets[i] = pairs.points[i] + rows.values[i + i / 3 * 3 + 3];
+    }
+    free_table(&rows);
+    return pairs;
+}
+
+void free_landmarks(landmark_pairs *pairs)
+{
+    free(pairs->points);
+    free(pairs->targets);
+}
+
 void free_table(table *rows)
 {
     free(rows->vertices);
