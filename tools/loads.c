@@ -195,8 +195,10 @@ static void add_load(const given_option *option, const hssbem_selection *region,
         applied->loads[applied->count] = record_region(option, region, model);
         press(&applied->loads[applied->count++], body);
     } else if (kind->condition != RELEASE) {
+        static const table_kind tables[] = {
+            [FORCES] = FORCE_TABLE, [DISPLACEMENTS] = DISPLACEMENT_TABLE, [SPRINGS] = SPRING_TABLE};
         table rows = kind->source == FROM_FILE
-                         ? read_table(option->value, width_of(kind->condition), hssbem_model_node_count(model))
+                         ? read_table(option->value, tables[kind->condition], hssbem_model_node_count(model))
                          : spread_over(region, option, model, &applied->placed);
         impose(kind->condition, &rows, body);
         applied->loads[applied->count++] = record(option, rows.row_count, rows.vertices, model);

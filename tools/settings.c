@@ -101,7 +101,7 @@ size_t apply_landmarks(const arguments *given, hssbem_body *body)
 {
     const given_option *const file = find_option(given, "landmark-file");
     const given_option *const stiffness = find_option(given, "landmark-stiffness");
-    table rows = file != NULL ? read_table(file->value, LANDMARK_WIDTH, 0) : (table){0};
+    table rows = file != NULL ? read_table(file->value, LANDMARK_TABLE, 0) : (table){0};
     const size_t count = rows.row_count + count_options(given, "landmark");
     if (count == 0) {
         if (stiffness != NULL) {

@@ -8,6 +8,7 @@
 #include "region.h"
 #include "summary.h"
 #include "surface.h"
+#include "input.h"
 #include "table.h"
 #include "values.h"
 
@@ -56,6 +57,7 @@ static void run(const arguments *given)
     wanted.displacements_path = output_path(given, "write-displacements");
     hssbem_model *model = NULL;
     check(hssbem_model_load(given->input, &model));
+    work_in((coordinates){hssbem_mesh_space(hssbem_model_mesh(model)), hssbem_model_unit(model)});
     if (!apply_cuts(given, &model)) {
         hssbem_model_destroy(model);
         return;

@@ -1,10 +1,20 @@
 /* Any text is read as a sound table of each kind that the command takes, or refused. A refusal would end the command,
- * so this file stands in for its console. */
+ * so this file stands in for its console, and frees what the parsers had allocated. */
+#include <math.h>
 #include <setjmp.h>
 
-#include "../../tools/table.c" /* NOLINT(bugprone-suspicious-include): for its parser, which is static */
+#include "../../tools/console.h"
+#include "../../tools/input.h"
+#include "../../tools/output.h"
+#include "../../tools/tables/listing.h"
 #include "base/memory.h"
 #include "fuzz/fuzz.h"
+
+#ifdef HAVE_CJSON
+#include <cJSON.h>
+#endif
+
+enum { VERTEX_COUNT = 100 };
 
 static jmp_buf refusal;
 static arena memory;
@@ -15,6 +25,11 @@ void fail(exit_code code, const char *format, ...)
     longjmp(refusal, 1);
 }
 
+void warn(const char *format, ...)
+{
+    EXPECT(format != NULL);
+}
+
 void *allocate(size_t count, size_t size)
 {
     void *const block = hsb_arena_allocate(&memory, count, size);
@@ -22,50 +37,66 @@ void *allocate(size_t count, size_t size)
     return block;
 }
 
-static void read_as(const char *text, size_t width, size_t vertex_count)
+/* The parsers are compiled to call this in place of free, since the arena owns their memory. */
+void keep_block(void *block);
+void keep_block(void *block)
 {
+    (void)block;
+}
+
+char *copy_text(const char *start, const char *end)
+{
+    return memcpy(allocate((size_t)(end - start) + 1, 1), start, (size_t)(end - start));
+}
+
+coordinates working_coordinates(void)
+{
+    return (coordinates){HSSBEM_SPACE_LPS, 1e-3};
+}
+
+bool must_turn(const char *path, hssbem_space space)
+{
+    return path != NULL && space == HSSBEM_SPACE_RAS;
+}
+
+bool has_extension(const char *path, const char *extension)
+{
+    return strstr(path, extension) != NULL;
+}
+
+static void read_as(const uint8_t *data, size_t size, table_kind kind)
+{
+    char *const text = copy_text((const char *)data, (const char *)data + size);
     if (setjmp(refusal) != 0) {
         return;
     }
-    const table rows = parse_table("the table", text, width, vertex_count);
-    for (size_t i = 0; i < rows.row_count * width; i++) {
-        EXPECT(isfinite(rows.values[i]));
-    }
-    for (size_t i = 0; vertex_count > 0 && i < rows.row_count; i++) {
-        EXPECT(rows.vertices[i] < vertex_count);
+    const listing read = *text == '{' && kind == POINT_TABLE ? parse_markups("markups", text)
+                                                             : parse_rows("table", text, kind, VERTEX_COUNT);
+    const size_t width = kind_width(kind);
+    for (size_t i = 0; i < read.rows.row_count; i++) {
+        const double *const values = read.rows.values + i * width;
+        for (size_t k = 0; k < width; k++) {
+            EXPECT(!has_vertices(kind) && isnan(*values) ? isnan(values[k]) : isfinite(values[k]));
+        }
+        EXPECT(!has_vertices(kind) || read.rows.vertices[i] < VERTEX_COUNT);
     }
 }
+
+#ifdef HAVE_CJSON
+static void *allocate_bytes(size_t size)
+{
+    return allocate(size, 1);
+}
+#endif
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const char *const text = memcpy(allocate(size + 1, 1), data, size);
-    read_as(text, 0, 100);
-    read_as(text, 3, 100);
-    read_as(text, 3, 0);
-    read_as(text, 6, 0);
-    hsb_arena_free(&memory);
+#ifdef HAVE_CJSON
+    cJSON_InitHooks(&(cJSON_Hooks){allocate_bytes, keep_block});
+#endif
+    for (table_kind kind = VERTEX_TABLE; kind <= LANDMARK_TABLE; kind++) {
+        read_as(data, size, kind);
+        hsb_arena_free(&memory);
+    }
     return 0;
-}
-
-/* The parser calls none of these. */
-
-void check(hssbem_status status)
-{
-    EXPECT(status == HSSBEM_OK);
-}
-
-bool names_a_mesh(const char *path)
-{
-    return path == NULL;
-}
-
-FILE *open_output(const char *path)
-{
-    fail(EXIT_OTHER, "%s", path);
-}
-
-void close_output(FILE *stream, const char *path)
-{
-    fclose(stream);
-    fail(EXIT_OTHER, "%s", path);
 }
