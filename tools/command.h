@@ -45,9 +45,11 @@ size_t count_options(const arguments *given, const char *name);
 const given_option *find_option(const arguments *given, const char *name);
 const given_option *require_option(const arguments *given, const char *name);
 
-/* Returns the path that an option names, or NULL. Its folder is checked now, so that a mistyped path loses no long
- * work. */
+/* Returns the path that an option names, or NULL. It fails now if the path cannot be written or is that of another file
+ * of the command, so that no long work and no input is lost. */
 const char *output_path(const arguments *given, const char *name);
 const char *output_path_of(const arguments *given, const given_option *option);
+/* Checks the names of the option's frames and of their index in the same way. */
+void check_series_paths(const arguments *given, const given_option *option, size_t frame_count);
 
 #endif

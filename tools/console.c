@@ -115,3 +115,16 @@ char *copy_text(const char *start, const char *end)
     const size_t length = (size_t)(end - start);
     return memcpy(ALLOCATE(length + 1, char), start, length);
 }
+
+char *format_text(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const size_t size = (size_t)vsnprintf(NULL, 0, format, values) + 1;
+    va_end(values);
+    char *const text = ALLOCATE(size, char);
+    va_start(values, format);
+    vsnprintf(text, size, format, values);
+    va_end(values);
+    return text;
+}

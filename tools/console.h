@@ -31,6 +31,9 @@ __attribute__((returns_nonnull)) void *allocate(size_t count, size_t size);
 /* Returns a copy of the text from `start` up to `end`, which the caller frees. */
 char *copy_text(const char *start, const char *end);
 
+/* Returns the text that printf would print, which the caller frees. */
+char *format_text(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+
 /* Shows a progress bar on the standard error, if that is a terminal. A fraction of NaN shows only the label. */
 void show_progress(const char *label, double fraction);
 void hide_progress(void);

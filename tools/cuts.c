@@ -6,6 +6,7 @@
 
 #include "console.h"
 #include "geometry.h"
+#include "input.h"
 #include "values.h"
 
 bool *wound_faces(const hssbem_display *display)
@@ -96,9 +97,8 @@ static void point_out_miss(const given_option *option, const hssbem_mesh *sheet,
 
 static void apply_cut(const given_option *option, hssbem_model **model)
 {
-    hssbem_mesh *sheet = NULL;
+    hssbem_mesh *const sheet = read_mesh(option->value, NULL);
     hssbem_model *cut = NULL;
-    check(hssbem_mesh_read(option->value, &sheet));
     if (hssbem_mesh_triangle_count(sheet) == 0) {
         fail(EXIT_USAGE, "--cut %s has only points: a sheet needs faces", option->value);
     }

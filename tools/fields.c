@@ -6,6 +6,7 @@
 
 #include "console.h"
 #include "geometry.h"
+#include "input.h"
 #include "output.h"
 #include "values.h"
 
@@ -47,11 +48,49 @@ void add_stresses(field_set *fields, hssbem_probe *probe, hssbem_body *body)
     check(hssbem_stress_get_principal(count, stresses, add_field(fields, "principal_stress", 3), NULL));
 }
 
-void write_mesh_fields(const hssbem_mesh *rest, const field_set *fields, const char *path)
+/* The three principal stresses are not a vector. */
+static bool is_ranked(const char *name)
 {
+    return strcmp(name, "principal_stress") == 0;
+}
+
+/* Between RAS and LPS, a component changes its sign once for each x or y in its name. */
+static double sign_in_other_space(const char *name, size_t width, size_t k)
+{
+    static const double of_tensor[] = {1, 1, 1, 1, -1, -1};
+    static const double of_vector[] = {-1, -1, 1};
+    if (width == 3 && !is_ranked(name)) {
+        return of_vector[k];
+    }
+    return width == TENSOR_WIDTH ? of_tensor[k] : 1;
+}
+
+static field_set in_other_space(const field_set *fields)
+{
+    field_set turned = {.vertex_count = fields->vertex_count};
+    for (size_t f = 0; f < fields->count; f++) {
+        const size_t width = fields->widths[f];
+        double *const values = add_field(&turned, fields->names[f], width);
+        for (size_t i = 0; i < width * fields->vertex_count; i++) {
+            values[i] = sign_in_other_space(fields->names[f], width, i % width) * fields->values[f][i];
+        }
+    }
+    return turned;
+}
+
+void write_mesh_fields(const hssbem_mesh *rest, hssbem_space own_space, const field_set *fields, const char *path)
+{
+    const hssbem_space working = working_coordinates().space;
+    const hssbem_space space = own_space != HSSBEM_SPACE_UNKNOWN ? own_space : working;
+    const bool turns = (space == HSSBEM_SPACE_RAS) != (working == HSSBEM_SPACE_RAS);
     hssbem_mesh *const deformed = displaced(rest, 1, fields->values[0]);
-    check(hssbem_mesh_write_with_data(deformed, path, has_extension(path, ".vtk") ? fields->count : 0, fields->names,
-                                      fields->widths, (const double *const *)fields->values));
+    hssbem_mesh *tagged = NULL;
+    check(hssbem_mesh_to_space(deformed, space, &tagged));
+    field_set turned = turns ? in_other_space(fields) : (field_set){0};
+    check(hssbem_mesh_write_with_data(tagged, path, has_extension(path, ".vtk") ? fields->count : 0, fields->names,
+                                      fields->widths, (const double *const *)(turns ? &turned : fields)->values));
+    free_fields(&turned);
+    hssbem_mesh_destroy(tagged);
     hssbem_mesh_destroy(deformed);
 }
 
@@ -61,7 +100,7 @@ static const char *column_suffix(const char *name, size_t width, size_t k)
     static const char *const of_vector[] = {"_x", "_y", "_z"};
     static const char *const of_ranks[] = {"_1", "_2", "_3"};
     if (width == 3) {
-        return strcmp(name, "principal_stress") == 0 ? of_ranks[k] : of_vector[k];
+        return is_ranked(name) ? of_ranks[k] : of_vector[k];
     }
     return width == TENSOR_WIDTH ? of_tensor[k] : "";
 }

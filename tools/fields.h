@@ -24,8 +24,9 @@ void free_fields(field_set *fields);
 /* Adds strain, stress, von_mises and principal_stress, with stresses in pascals, from a probe of these vertices. */
 void add_stresses(field_set *fields, hssbem_probe *probe, hssbem_body *body);
 
-/* Writes the displaced mesh. Only a .vtk file holds the fields too. */
-void write_mesh_fields(const hssbem_mesh *rest, const field_set *fields, const char *path);
+/* Writes the displaced mesh in the space that its own file named, or else in the working one. Only a .vtk file holds
+ * the fields too. */
+void write_mesh_fields(const hssbem_mesh *rest, hssbem_space own_space, const field_set *fields, const char *path);
 /* Writes comma-separated values under a heading: a line for each vertex, with its place at rest and all its fields. */
 void write_table_fields(const hssbem_mesh *rest, const field_set *fields, const char *path);
 

@@ -65,13 +65,13 @@ double *vertex_normals(const hssbem_mesh *mesh)
 hssbem_mesh *displaced(const hssbem_mesh *mesh, double factor, const double *displacements)
 {
     const size_t count = hssbem_mesh_vertex_count(mesh);
-    double *const positions = ALLOCATE(3 * count, double);
+    double *const moves = ALLOCATE(3 * count, double);
     for (size_t i = 0; i < 3 * count; i++) {
-        positions[i] = hssbem_mesh_positions(mesh)[i] + factor * displacements[i];
+        moves[i] = factor * displacements[i];
     }
     hssbem_mesh *moved = NULL;
-    check(hssbem_mesh_create(count, positions, hssbem_mesh_triangle_count(mesh), hssbem_mesh_triangles(mesh), &moved));
-    free(positions);
+    check(hssbem_mesh_displace(mesh, count, moves, &moved));
+    free(moves);
     return moved;
 }
 

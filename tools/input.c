@@ -43,6 +43,14 @@ bool must_turn(const char *path, hssbem_space space)
     return space != HSSBEM_SPACE_UNKNOWN && (space == HSSBEM_SPACE_RAS) != (working.space == HSSBEM_SPACE_RAS);
 }
 
+hssbem_model *read_model(const char *path)
+{
+    hssbem_model *model = NULL;
+    check(hssbem_model_load(path, &model));
+    work_in((coordinates){hssbem_mesh_space(hssbem_model_mesh(model)), hssbem_model_unit(model)});
+    return model;
+}
+
 bool is_mesh_input(const char *path)
 {
     return names_a_mesh(path) || names_a_scene(path) || names_a_label_map(path);

@@ -20,6 +20,9 @@ coordinates working_coordinates(void);
  * is taken to be in LPS, as 3D Slicer takes it, and a warning then names the file. */
 bool must_turn(const char *path, hssbem_space space);
 
+/* Loads a model, and works in its space and its unit from then on. The caller destroys it. */
+hssbem_model *read_model(const char *path);
+
 /* Tells whether a path names a file that read_mesh reads. */
 bool is_mesh_input(const char *path);
 

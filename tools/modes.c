@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "console.h"
+#include "input.h"
 #include "output.h"
 #include "picture.h"
 #include "values.h"
@@ -76,8 +77,7 @@ static void run(const arguments *given)
     const char *const mesh_path = output_path(given, "output");
     const char *const picture_path = output_path(given, "picture");
     const vector view = read_view(given);
-    hssbem_model *model = NULL;
-    check(hssbem_model_load(given->input, &model));
+    hssbem_model *const model = read_model(given->input);
     if (hssbem_model_mode_count(model) == 0) {
         fail(EXIT_USAGE, "%s has no modes: build it with --density and --modes", given->input);
     }

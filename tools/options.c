@@ -1,14 +1,9 @@
 /* Reads a command line, and prints help, from a command's table of options. */
-#include <errno.h>
 #include <getopt.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "command.h"
 #include "console.h"
@@ -125,44 +120,4 @@ const given_option *require_option(const arguments *given, const char *name)
         entry++;
     }
     fail(EXIT_USAGE, "--%s %s is needed: %s", name, entry->argument, entry->help);
-}
-
-static bool is_same_file(const char *first, const char *second)
-{
-    struct stat a;
-    struct stat b;
-    return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-const char *output_path(const arguments *given, const char *name)
-{
-    const given_option *const option = find_option(given, name);
-    return option != NULL ? output_path_of(given, option) : NULL;
-}
-
-const char *output_path_of(const arguments *given, const given_option *option)
-{
-    const char *const path = option->value;
-    bool taken = is_same_file(path, given->input);
-    for (size_t i = 0; i < given->count; i++) {
-        const given_option *const other = &given->options[i];
-        taken |= other != option && other->value != NULL &&
-                 (strcmp(path, other->value) == 0 || is_same_file(path, other->value));
-    }
-    if (taken) {
-        fail(EXIT_USAGE, "--%s would overwrite %s, which this command also uses: choose another name",
-             option->entry->name, path);
-    }
-    char copy[PATH_MAX];
-    snprintf(copy, sizeof copy, "%s", path);
-    struct stat about;
-    const bool exists = stat(path, &about) == 0;
-    if (exists && S_ISDIR(about.st_mode)) {
-        fail(EXIT_FILE, "cannot write %s: it is a folder", path);
-    }
-    if (access(exists ? path : dirname(copy), W_OK) != 0) {
-        fail(EXIT_FILE, "cannot write %s: %s", path, strerror(errno));
-    }
-    return path;
 }

@@ -10,21 +10,34 @@
 #include <unistd.h>
 
 #include "console.h"
+#include "staging.h"
 
 static char destination[PATH_MAX];
 static char draft[PATH_MAX + NAME_MAX]; /* This path is empty unless a draft is open. */
 
-static void discard_draft(void)
+void discard_draft(void)
 {
     if (draft[0] != '\0') {
         unlink(draft);
     }
 }
 
-static const char *file_name(const char *path)
+const char *file_name(const char *path)
 {
     const char *const slash = strrchr(path, '/');
     return slash != NULL ? slash + 1 : path;
+}
+
+char *resolved_path(const char *path)
+{
+    char resolved[PATH_MAX];
+    if (realpath(path, resolved) != NULL) {
+        return format_text("%s", resolved);
+    }
+    char *const folder = format_text("%.*s.", (int)(file_name(path) - path), path);
+    const bool has_folder = realpath(folder, resolved) != NULL;
+    free(folder);
+    return has_folder ? format_text("%s/%s", resolved, file_name(path)) : format_text("%s", path);
 }
 
 /* `old` describes the file to be replaced, or is NULL if there is none. A link to that file stays a link, and the file
@@ -81,6 +94,10 @@ void close_output(FILE *stream, const char *path)
 /* Returns the path's extension, or the end of the path if it has none. */
 static const char *extension_of(const char *path)
 {
+    const size_t length = strlen(".nii.gz");
+    if (strlen(path) >= length && strcasecmp(path + strlen(path) - length, ".nii.gz") == 0) {
+        return path + strlen(path) - length;
+    }
     const char *const dot = strrchr(file_name(path), '.');
     return dot != NULL ? dot : path + strlen(path);
 }
@@ -105,10 +122,18 @@ char *frame_path(const char *path, size_t frame)
     if (frame == ONLY_FRAME) {
         return copy_text(path, path + strlen(path));
     }
-    const size_t size = strlen(path) + sizeof "_18446744073709551615";
-    char *const numbered = ALLOCATE(size, char);
-    snprintf(numbered, size, "%.*s_%04zu%s", (int)(extension_of(path) - path), path, frame, extension_of(path));
-    return numbered;
+    return format_text("%.*s_%04zu%s", (int)(extension_of(path) - path), path, frame, extension_of(path));
+}
+
+char *path_to_write(const char *path, size_t frame)
+{
+    char *const numbered = frame_path(path, frame);
+    if (frame == ONLY_FRAME) {
+        return numbered;
+    }
+    char *const staged = staged_path(numbered);
+    free(numbered);
+    return staged;
 }
 
 static void put_json_text(FILE *stream, const char *text)
@@ -127,8 +152,8 @@ void write_series_index(const char *path, size_t frame_count, double seconds_apa
     if (!has_extension(path, ".vtk")) {
         return;
     }
-    char index[PATH_MAX + sizeof ".series"];
-    snprintf(index, sizeof index, "%s.series", path);
+    char *const name_of_index = format_text("%s.series", path);
+    char *const index = staged_path(name_of_index);
     FILE *const stream = open_output(index);
     fputs("{\"file-series-version\": \"1.0\", \"files\": [\n", stream);
     for (size_t frame = 0; frame < frame_count; frame++) {
@@ -140,4 +165,6 @@ void write_series_index(const char *path, size_t frame_count, double seconds_apa
     }
     fputs("]}\n", stream);
     close_output(stream, index);
+    free(index);
+    free(name_of_index);
 }

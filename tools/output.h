@@ -11,7 +11,15 @@
 __attribute__((returns_nonnull)) FILE *open_output(const char *path);
 void close_output(FILE *stream, const char *path);
 
-/* The comparison ignores the case of letters. */
+/* Removes what has been written of an output that is still open. */
+void discard_draft(void);
+
+/* Returns the part of a path after its folders. */
+const char *file_name(const char *path);
+/* Returns the path without links, dots and double slashes, if the file or its folder exists. The caller frees it. */
+char *resolved_path(const char *path);
+
+/* The comparison ignores the case of letters. An extension starts at the last dot, unless it is .nii.gz. */
 bool has_extension(const char *path, const char *extension);
 bool names_a_mesh(const char *path);
 
@@ -21,7 +29,10 @@ bool names_a_mesh(const char *path);
 /* Returns the path with a frame's number before its extension, as in swing_0012.vtk. The caller frees it. */
 char *frame_path(const char *path, size_t frame);
 
-/* For a .vtk name, writes NAME.vtk.series, from which ParaView takes the frames and their times. */
+/* Returns the path at which to write a frame, which in a series is staged; see staging.h. The caller frees it. */
+char *path_to_write(const char *path, size_t frame);
+
+/* For a .vtk name, stages NAME.vtk.series, from which ParaView takes the frames and their times. */
 void write_series_index(const char *path, size_t frame_count, double seconds_apart);
 
 #endif

@@ -6,6 +6,7 @@
 #include "console.h"
 #include "cuts.h"
 #include "fields.h"
+#include "input.h"
 #include "output.h"
 #include "summary.h"
 #include "table.h"
@@ -38,7 +39,10 @@ probe_list read_probes(const arguments *given, const hssbem_model *model)
     probe_list probes = {0, ALLOCATE(given->count, probed_points)};
     for (const given_option *option = given->options; option < given->options + given->count; option++) {
         if (is_named(option, "probe")) {
-            probes.sets[probes.count++] = (probed_points){.option = option, .mesh = read_points(option->value)};
+            probed_points *const set = &probes.sets[probes.count++];
+            set->option = option;
+            set->mesh =
+                is_mesh_input(option->value) ? read_mesh(option->value, &set->own_space) : read_points(option->value);
         } else if (is_named(option, "write-probe")) {
             if (probes.count == 0 || probes.sets[probes.count - 1].path != NULL) {
                 fail(EXIT_USAGE, "--write-probe needs a --probe FILE of its own before it");
@@ -90,14 +94,21 @@ static void report_set(const probed_points *set, const frame *now)
     if (now->is_summed_up) {
         printf("In %s, of %zu point%s:\n", set->option->value, count, count == 1 ? "" : "s");
         print_largest(&fields, "  ", "point", hssbem_body_model(now->body));
+        if (set->path != NULL && !names_a_mesh(set->path) && working_coordinates().space != HSSBEM_SPACE_UNKNOWN) {
+            printf("  The table %s is in %s.\n", set->path, space_name(working_coordinates().space));
+        }
         if (outside > 0) {
             warn("%zu of the points in %s are outside the material, and read the nearest surface", outside,
                  set->option->value);
         }
     }
     if (set->path != NULL) {
-        char *const path = frame_path(set->path, now->number);
-        (names_a_mesh(path) ? write_mesh_fields : write_table_fields)(shown_mesh(set), &fields, path);
+        char *const path = path_to_write(set->path, now->number);
+        if (names_a_mesh(path)) {
+            write_mesh_fields(shown_mesh(set), set->own_space, &fields, path);
+        } else {
+            write_table_fields(shown_mesh(set), &fields, path);
+        }
         free(path);
         write_index(set->path, now);
     }

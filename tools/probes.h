@@ -8,6 +8,7 @@ typedef struct probed_points {
     const given_option *option;
     const char *path; /* to write, or NULL */
     hssbem_mesh *mesh;
+    hssbem_space own_space;  /* The file of a mesh named this one. */
     hssbem_display *display; /* It cuts a mesh that is written as one, if the model has cuts. */
     hssbem_probe *probe;
 } probed_points;

@@ -5,9 +5,14 @@
 #include <hssbem.h>
 
 #include "pose.h"
+#include "table.h"
 
 /* Sets gravity, cavities, poses, finite strain, free motions and damping. Returns the body's pose. */
 pose apply_settings(const arguments *given, hssbem_body *body);
+
+/* Returns the landmarks of --landmark-file, with the targets of this --landmark-targets if it is not NULL, and then
+ * those of --landmark. The caller frees them. */
+landmark_pairs gather_landmarks(const arguments *given, const given_option *targets);
 
 /* Call this after apply_settings. The landmarks are the body's only rows, three for each. Returns how many there
  * are. */

@@ -5,6 +5,7 @@
 #include "output.h"
 #include "register.h"
 #include "settings.h"
+#include "staging.h"
 #include "values.h"
 
 enum {
@@ -50,11 +51,7 @@ static void require_a_load(const arguments *given, const frame *now)
     for (size_t i = 0; i < sizeof others / sizeof *others; i++) {
         count += count_options(given, others[i]);
     }
-    const bool registers = count_options(given, "register") + count_options(given, "noise") > 0;
-    if (registers && count + count_options(given, "duration") + count_options(given, "release") > 0) {
-        fail(EXIT_USAGE, "--register finds the loads itself, and goes with no other, nor with time");
-    }
-    if (count == 0 && !registers) {
+    if (count == 0) {
         fail(EXIT_USAGE, "there is no load: give one such as --on-sphere X,Y,Z,R --push DEPTH, or --force-file FILE");
     }
 }
@@ -84,6 +81,7 @@ static void advance_frame(frame *now, const timing *run)
     const double apart = run->seconds / (double)run->frame_count;
     const size_t substeps = (size_t)fmin(ceil(apart / LONGEST_STEP), MAX_SUBSTEPS);
     for (size_t step = 1; step <= substeps; step++) {
+        stop_if_interrupted();
         if (now->tools.count > 0) {
             const double share = (double)(now->number * substeps + step) / (double)(run->frame_count * substeps);
             now->has_converged = step_tools(&now->tools, share, apart / (double)substeps);
@@ -98,34 +96,67 @@ static void advance_frame(frame *now, const timing *run)
     now->is_summed_up = now->is_last && !run->lets_go;
 }
 
+static void visit_fits(const arguments *given, frame *now, frame_visitor visit, void *context)
+{
+    apply_loads(given, now->body, &now->applied);
+    now->tools = read_tools(given, now->body);
+    if (now->applied.count + now->applied.release_count + now->tools.count + count_options(given, "duration") > 0) {
+        fail(EXIT_USAGE, "a registration finds the loads on the surface itself, and goes with no other, nor with time");
+    }
+    now->fit = create_registration(given, hssbem_body_model(now->body));
+    const size_t count = count_fits(given);
+    for (size_t number = 0; number < count; number++) {
+        stop_if_interrupted();
+        fit_body(given, number, now->fit, now->body);
+        now->number = count > 1 ? number : ONLY_FRAME;
+        now->seconds = (double)number;
+        now->is_last = number + 1 == count;
+        visit(context, now);
+    }
+    hssbem_registration_destroy(now->fit);
+}
+
+static void visit_loaded(const arguments *given, frame *now, frame_visitor visit, void *context)
+{
+    const timing run = read_timing(given, hssbem_body_model(now->body));
+    now->is_last = run.frame_count == 0;
+    now->number = now->is_last ? ONLY_FRAME : 0;
+    now->is_summed_up = now->is_last || run.lets_go;
+    if (!run.lets_go) {
+        release_anchors(&now->applied, now->body);
+    }
+    apply_loads(given, now->body, &now->applied);
+    now->landmark_count = apply_landmarks(given, now->body);
+    now->tools = read_tools(given, now->body);
+    require_a_load(given, now);
+    now->has_converged = !now->is_summed_up || come_to_rest(now);
+    visit(context, now);
+    if (run.lets_go) {
+        put_away_tools(&now->tools);
+        hssbem_body_clear(now->body);
+        release_anchors(&now->applied, now->body);
+    }
+    while (!now->is_last) {
+        advance_frame(now, &run);
+        visit(context, now);
+    }
+}
+
+size_t count_frames(const arguments *given, const hssbem_model *model)
+{
+    const size_t in_time = read_timing(given, model).frame_count;
+    if (in_time > 0) {
+        return in_time + 1;
+    }
+    return count_fits(given) > 1 ? count_fits(given) : 0;
+}
+
 void simulate(const arguments *given, const hssbem_model *model, frame_visitor visit, void *context)
 {
-    const timing run = read_timing(given, model);
-    const bool is_still = run.frame_count == 0;
-    frame now = {.number = is_still ? ONLY_FRAME : 0, .is_last = is_still, .is_summed_up = is_still || run.lets_go};
+    frame now = {.is_summed_up = true, .has_converged = true}; /* A fit has a warning of its own if it has not. */
     check(hssbem_body_create(model, &now.body));
     now.applied = start_loads(given, apply_settings(given, now.body), now.body);
-    if (!run.lets_go) {
-        release_anchors(&now.applied, now.body);
-    }
-    apply_loads(given, now.body, &now.applied);
-    now.landmark_count = apply_landmarks(given, now.body);
-    now.tools = read_tools(given, now.body);
-    require_a_load(given, &now);
-    if (count_options(given, "register") + count_options(given, "noise") > 0) {
-        register_body(given, now.body);
-    }
-    now.has_converged = !now.is_summed_up || come_to_rest(&now);
-    visit(context, &now);
-    if (run.lets_go) {
-        put_away_tools(&now.tools);
-        hssbem_body_clear(now.body);
-        release_anchors(&now.applied, now.body);
-    }
-    while (!now.is_last) {
-        advance_frame(&now, &run);
-        visit(context, &now);
-    }
+    (count_fits(given) > 0 ? visit_fits : visit_loaded)(given, &now, visit, context);
     put_away_tools(&now.tools);
     free_loads(&now.applied);
     hssbem_body_destroy(now.body);

@@ -3,12 +3,14 @@
 
 #include "console.h"
 #include "cuts.h"
+#include "grid.h"
+#include "input.h"
 #include "output.h"
 #include "probes.h"
 #include "region.h"
+#include "staging.h"
 #include "summary.h"
 #include "surface.h"
-#include "input.h"
 #include "table.h"
 #include "values.h"
 
@@ -18,13 +20,14 @@ typedef struct results {
     const char *displacements_path;
     surface outer;
     probe_list probes;
+    grid_request grid;
 } results;
 
 static void write_vectors(const char *path, const frame *now, const field_set *on_nodes, const char *name,
                           const char *unit)
 {
     if (path != NULL) {
-        char *const numbered = frame_path(path, now->number);
+        char *const numbered = path_to_write(path, now->number);
         write_table(numbered, name, unit, on_nodes->vertex_count, find_field(on_nodes, name));
         free(numbered);
     }
@@ -48,26 +51,42 @@ static void report_frame(void *context, const frame *now)
     write_surface(&wanted->outer, now, &on_nodes);
     write_vectors(wanted->forces_path, now, &on_nodes, "force", force_unit_name(metres));
     write_vectors(wanted->displacements_path, now, &on_nodes, "displacement", length_unit_name(metres));
+    write_grid(&wanted->grid, now, find_field(&on_nodes, "displacement"));
     free_fields(&on_nodes);
+}
+
+static void check_series(const arguments *given, size_t frame_count)
+{
+    static const char *const numbered[] = {"output",      "picture",   "write-forces", "write-displacements",
+                                           "write-probe", "write-grid"};
+    for (const given_option *option = given->options; option < given->options + given->count; option++) {
+        for (size_t i = 0; i < sizeof numbered / sizeof *numbered && frame_count > 0; i++) {
+            if (is_named(option, numbered[i])) {
+                check_series_paths(given, option, frame_count);
+            }
+        }
+    }
 }
 
 static void run(const arguments *given)
 {
     results wanted = {.given = given, .forces_path = output_path(given, "write-forces")};
     wanted.displacements_path = output_path(given, "write-displacements");
-    hssbem_model *model = NULL;
-    check(hssbem_model_load(given->input, &model));
-    work_in((coordinates){hssbem_mesh_space(hssbem_model_mesh(model)), hssbem_model_unit(model)});
+    hssbem_model *model = read_model(given->input);
+    const size_t frame_count = count_frames(given, model);
+    check_series(given, frame_count);
     if (!apply_cuts(given, &model)) {
         hssbem_model_destroy(model);
         return;
     }
     wanted.outer = read_surface(given, model);
     wanted.probes = read_probes(given, model);
-    if (wanted.outer.picture_path != NULL && find_option(given, "duration") != NULL) {
+    wanted.grid = read_grid_request(given, model);
+    if (wanted.outer.picture_path != NULL && frame_count > 0) {
         simulate(given, model, foresee_frame, &wanted); /* so that the pictures share a camera and a scale */
     }
     simulate(given, model, report_frame, &wanted);
+    publish_staged();
     free_probes(&wanted.probes);
     free_surface(&wanted.outer);
     hssbem_model_destroy(model);
@@ -101,11 +120,14 @@ static const option_entry options[] = {
     {"hold-free-motions", NULL, "leave out the drift and the spin that nothing stops"},
     {NULL, NULL, "Landmarks, inside it or on it:"},
     {"landmark", "X,Y,Z,DX,DY,DZ", "a point of the material, and its displacement"},
-    {"landmark-file", "FILE", "those six numbers on each line"},
+    {"landmark-file", "FILE", "those six numbers on each line, or only the points"},
+    {"landmark-targets", "FILE", "where those points were seen: a table or markups"},
     {"landmark-stiffness", "K", "draw each there with K newtons for each unit of length (rigidly)"},
-    {NULL, NULL, "Registration, in place of loads:"},
-    {"register", "CLOUD", "fit the organ to points on part of its surface: a mesh, or a table of X Y Z"},
+    {NULL, NULL, "Registration to a cloud, to the landmarks or to both, in place of loads. It starts from --pose:"},
+    {"register", "CLOUD", "points on part of the surface: a mesh, markups or a table; several give a series"},
     {"noise", "LENGTH", "the standard deviation of their coordinates"},
+    {"landmark-noise", "LENGTH", "the standard deviation of the coordinates of the landmarks' targets"},
+    {"aligned", NULL, "the anchors are where the data have them, so only bend the organ"},
     {NULL, NULL, "Tools, each followed by its friction and its moves:"},
     {"sphere-tool", "X,Y,Z,R", "a ball, and where it starts"},
     {"plane-tool", "X,Y,Z,NX,NY,NZ", "a plane through a point, with the organ in the direction N"},
@@ -128,6 +150,9 @@ static const option_entry options[] = {
     {"write-displacements", "FILE", "the displacement of each vertex of the model"},
     {"probe", "FILE", "follow points inside: a mesh, or a table of X Y Z"},
     {"write-probe", "FILE", "the fields of the probe before it: a mesh such as .vtk, or a .csv"},
+    {"write-grid", "FILE", "the transform that warps the scan, for 3D Slicer and ITK: .nrrd, .nii or .nii.gz"},
+    {"grid-spacing", "LENGTH", "between its points (an 80th of the organ's length)"},
+    {"grid-margin", "LENGTH", "how far it reaches beyond the organ (a fifth of that length)"},
     {0},
 };
 

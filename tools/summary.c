@@ -6,6 +6,7 @@
 #include "console.h"
 #include "corners.h"
 #include "output.h"
+#include "register.h"
 #include "values.h"
 
 #define LARGE_DISPLACEMENT 0.25 /* of the organ's length: what bends so far has turned by 20 degrees or so */
@@ -125,6 +126,11 @@ static void print_moment(const frame *now, const field_set *on_nodes)
 void print_frame(const arguments *given, const frame *now, const field_set *on_nodes)
 {
     const hssbem_model *const model = hssbem_body_model(now->body);
+    if (now->fit != NULL) {
+        print_fit(given, now->number != ONLY_FRAME ? now->number : 0, now->fit);
+        print_largest(on_nodes, "", "node", model);
+        return;
+    }
     if (now->number != ONLY_FRAME) {
         print_moment(now, on_nodes);
     }
@@ -143,8 +149,7 @@ void print_frame(const arguments *given, const frame *now, const field_set *on_n
     const double share = largest_displacement(on_nodes) / longest_side(bounds_of(hssbem_model_mesh(model)));
     int has_large_rotation = 0;
     check(hssbem_body_get_large_rotation(now->body, &has_large_rotation));
-    if (share > LARGE_DISPLACEMENT && !has_large_rotation &&
-        count_options(given, "pose") + count_options(given, "register") == 0) {
+    if (share > LARGE_DISPLACEMENT && !has_large_rotation && count_options(given, "pose") == 0) {
         warn("the organ moves by %.0f%% of its length, and linear elasticity holds only for small turns: %s",
              100 * share, count_options(given, "linear") > 0 ? "leave out --linear" : "build it without --method");
     }

@@ -6,6 +6,7 @@
 
 #include "console.h"
 #include "cuts.h"
+#include "input.h"
 #include "output.h"
 #include "summary.h"
 #include "values.h"
@@ -65,7 +66,7 @@ surface read_surface(const arguments *given, const hssbem_model *model)
     }
     const given_option *const scan = find_option(given, "scan");
     if (scan != NULL) {
-        check(hssbem_mesh_read(scan->value, &outer.scan));
+        outer.scan = read_mesh(scan->value, &outer.scan_space);
         outer.mesh = outer.scan;
     }
     if (scan != NULL || hssbem_model_method(model) != HSSBEM_METHOD_GALERKIN) {
@@ -208,13 +209,13 @@ void write_surface(surface *outer, const frame *now, const field_set *on_nodes)
     field_set carried = carried_fields(outer, now, on_nodes);
     const field_set *const fields = carried.count > 0 ? &carried : on_nodes;
     if (outer->mesh_path != NULL) {
-        char *const path = frame_path(outer->mesh_path, now->number);
-        write_mesh_fields(outer->mesh, fields, path);
+        char *const path = path_to_write(outer->mesh_path, now->number);
+        write_mesh_fields(outer->mesh, outer->scan_space, fields, path);
         free(path);
         write_index(outer->mesh_path, now);
     }
     if (outer->picture_path != NULL) {
-        char *const path = frame_path(outer->picture_path, now->number);
+        char *const path = path_to_write(outer->picture_path, now->number);
         draw(outer, now, on_nodes, fields, path);
         free(path);
     }

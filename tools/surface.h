@@ -15,6 +15,7 @@ typedef struct surface {
     framing shared;
     const hssbem_mesh *mesh;
     hssbem_mesh *scan;
+    hssbem_space scan_space; /* The scan's file named this one. */
     double *cut_marks;       /* These are 1 at the vertices of cut faces, or NULL if there are none. */
     hssbem_probe *probe;     /* on the nodes; NULL unless stress is wanted */
     hssbem_display *display; /* NULL if the mesh's vertices are the nodes */

@@ -25,9 +25,7 @@ static const double MAX_ROUNDING = 0.01; /* Labels that were stored with a scale
 
 static bool names_nifti(const char *path)
 {
-    const size_t length = strlen(".nii.gz");
-    return has_extension(path, ".nii") ||
-           (strlen(path) > length && strcasecmp(path + strlen(path) - length, ".nii.gz") == 0);
+    return has_extension(path, ".nii") || has_extension(path, ".nii.gz");
 }
 
 bool names_a_label_map(const char *path)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "tools/console.h"
+#include "tools/input.h"
 #include "tools/tissue.h"
 #include "tools/values.h"
 
@@ -51,8 +52,7 @@ static void add_body(specimen *organ, bool has_large_rotation)
 
 specimen read_specimen(const arguments *given)
 {
-    specimen organ = {.given = given};
-    check(hssbem_model_load(given->input, &organ.whole));
+    specimen organ = {.given = given, .whole = read_model(given->input)};
     if (hssbem_model_method(organ.whole) != HSSBEM_METHOD_GALERKIN) {
         fail(EXIT_USAGE, "%s was built by collocation, which has no scenes and so no tools: build it without --method",
              given->input);

@@ -7,6 +7,7 @@
 
 #include "tools/canvas.h"
 #include "tools/console.h"
+#include "tools/input.h"
 #include "tools/output.h"
 #include "tools/picture.h"
 #include "tools/values.h"
@@ -36,7 +37,7 @@ static hssbem_mesh *read_scan(const arguments *given)
     const given_option *const option = find_option(given, "scan");
     hssbem_mesh *scan = NULL;
     if (option != NULL) {
-        check(hssbem_mesh_read(option->value, &scan));
+        scan = read_mesh(option->value, NULL);
         if (hssbem_mesh_triangle_count(scan) == 0) {
             fail(EXIT_USAGE, "--scan needs a mesh with triangles, and %s has none", option->value);
         }
