@@ -5,7 +5,7 @@
 
 #include "console.h"
 #include "input.h"
-#include "output.h"
+#include "staging.h"
 #include "values.h"
 
 enum { USUAL_CELLS = 80 }; /* The organ's length has this many, which is finer than its triangles. */

@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "console.h"
-#include "staging.h"
 
 static char destination[PATH_MAX];
 static char draft[PATH_MAX + NAME_MAX]; /* This path is empty unless a draft is open. */
@@ -123,48 +122,4 @@ char *frame_path(const char *path, size_t frame)
         return copy_text(path, path + strlen(path));
     }
     return format_text("%.*s_%04zu%s", (int)(extension_of(path) - path), path, frame, extension_of(path));
-}
-
-char *path_to_write(const char *path, size_t frame)
-{
-    char *const numbered = frame_path(path, frame);
-    if (frame == ONLY_FRAME) {
-        return numbered;
-    }
-    char *const staged = staged_path(numbered);
-    free(numbered);
-    return staged;
-}
-
-static void put_json_text(FILE *stream, const char *text)
-{
-    for (const unsigned char *c = (const unsigned char *)text; *c != '\0'; c++) {
-        if (*c < ' ' || *c == '"' || *c == '\\') {
-            fprintf(stream, "\\u%04x", *c);
-        } else {
-            putc(*c, stream);
-        }
-    }
-}
-
-void write_series_index(const char *path, size_t frame_count, double seconds_apart)
-{
-    if (!has_extension(path, ".vtk")) {
-        return;
-    }
-    char *const name_of_index = format_text("%s.series", path);
-    char *const index = staged_path(name_of_index);
-    FILE *const stream = open_output(index);
-    fputs("{\"file-series-version\": \"1.0\", \"files\": [\n", stream);
-    for (size_t frame = 0; frame < frame_count; frame++) {
-        char *const name = frame_path(file_name(path), frame);
-        fputs("  {\"name\": \"", stream);
-        put_json_text(stream, name);
-        fprintf(stream, "\", \"time\": %.9g}%s\n", (double)frame * seconds_apart, frame + 1 < frame_count ? "," : "");
-        free(name);
-    }
-    fputs("]}\n", stream);
-    close_output(stream, index);
-    free(index);
-    free(name_of_index);
 }

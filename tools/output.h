@@ -29,10 +29,4 @@ bool names_a_mesh(const char *path);
 /* Returns the path with a frame's number before its extension, as in swing_0012.vtk. The caller frees it. */
 char *frame_path(const char *path, size_t frame);
 
-/* Returns the path at which to write a frame, which in a series is staged; see staging.h. The caller frees it. */
-char *path_to_write(const char *path, size_t frame);
-
-/* For a .vtk name, stages NAME.vtk.series, from which ParaView takes the frames and their times. */
-void write_series_index(const char *path, size_t frame_count, double seconds_apart);
-
 #endif

@@ -8,6 +8,7 @@
 #include "fields.h"
 #include "input.h"
 #include "output.h"
+#include "staging.h"
 #include "summary.h"
 #include "table.h"
 #include "values.h"

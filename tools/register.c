@@ -54,17 +54,15 @@ size_t count_fits(const arguments *given)
 
 static void check_options(const arguments *given, const hssbem_model *model)
 {
-    if (count_options(given, "register") == 0 && (!has_landmarks(given) || count_options(given, "noise") > 0)) {
-        require_option(given, count_options(given, "landmark-noise") > 0 && !has_landmarks(given) ? "landmark-file"
-                                                                                                  : "register");
-    }
-    if (count_options(given, "register") > 0) {
-        parse_positive(require_option(given, "noise"));
-    }
     if (has_landmarks(given)) {
-        parse_positive(require_option(given, "landmark-noise"));
+        require_option(given, "landmark-noise");
     } else if (count_options(given, "landmark-noise") > 0) {
         require_option(given, "landmark-file");
+    }
+    if (count_options(given, "register") > 0) {
+        require_option(given, "noise");
+    } else if (count_options(given, "noise") > 0 || !has_landmarks(given)) {
+        require_option(given, "register");
     }
     if (count_options(given, "landmark-stiffness") > 0) {
         fail(EXIT_USAGE, "a registration weighs its landmarks by --landmark-noise: leave out --landmark-stiffness");

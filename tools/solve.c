@@ -5,7 +5,6 @@
 #include "cuts.h"
 #include "grid.h"
 #include "input.h"
-#include "output.h"
 #include "probes.h"
 #include "region.h"
 #include "staging.h"

@@ -91,7 +91,7 @@ static const char *folder_beside(const char *destination)
     return path;
 }
 
-char *staged_path(const char *path)
+static char *staged_path(const char *path)
 {
     struct stat old;
     if (stat(path, &old) == 0 && !S_ISREG(old.st_mode)) { /* A pipe or a device cannot be replaced. */
@@ -103,6 +103,50 @@ char *staged_path(const char *path)
     *end_of_files = file;
     end_of_files = &file->next;
     return format_text("%s", file->draft);
+}
+
+char *path_to_write(const char *path, size_t frame)
+{
+    char *const numbered = frame_path(path, frame);
+    if (frame == ONLY_FRAME) {
+        return numbered;
+    }
+    char *const staged = staged_path(numbered);
+    free(numbered);
+    return staged;
+}
+
+static void put_json_text(FILE *stream, const char *text)
+{
+    for (const unsigned char *c = (const unsigned char *)text; *c != '\0'; c++) {
+        if (*c < ' ' || *c == '"' || *c == '\\') {
+            fprintf(stream, "\\u%04x", *c);
+        } else {
+            putc(*c, stream);
+        }
+    }
+}
+
+void write_series_index(const char *path, size_t frame_count, double seconds_apart)
+{
+    if (!has_extension(path, ".vtk")) {
+        return;
+    }
+    char *const name_of_index = format_text("%s.series", path);
+    char *const index = staged_path(name_of_index);
+    FILE *const stream = open_output(index);
+    fputs("{\"file-series-version\": \"1.0\", \"files\": [\n", stream);
+    for (size_t frame = 0; frame < frame_count; frame++) {
+        char *const name = frame_path(file_name(path), frame);
+        fputs("  {\"name\": \"", stream);
+        put_json_text(stream, name);
+        fprintf(stream, "\", \"time\": %.9g}%s\n", (double)frame * seconds_apart, frame + 1 < frame_count ? "," : "");
+        free(name);
+    }
+    fputs("]}\n", stream);
+    close_output(stream, index);
+    free(index);
+    free(name_of_index);
 }
 
 void stop_if_interrupted(void)

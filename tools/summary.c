@@ -7,6 +7,7 @@
 #include "corners.h"
 #include "output.h"
 #include "register.h"
+#include "staging.h"
 #include "values.h"
 
 #define LARGE_DISPLACEMENT 0.25 /* of the organ's length: what bends so far has turned by 20 degrees or so */

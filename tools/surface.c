@@ -7,7 +7,7 @@
 #include "console.h"
 #include "cuts.h"
 #include "input.h"
-#include "output.h"
+#include "staging.h"
 #include "summary.h"
 #include "values.h"
 
