@@ -121,7 +121,7 @@ hssbem_selection *select_region(const given_option *option, const hssbem_mesh *m
     } else if (has_shape(option, "vertices")) {
         add_listed(option, found);
     } else {
-        table rows = read_table(option->value, 0, hssbem_mesh_vertex_count(mesh));
+        table rows = read_table(option->value, VERTEX_TABLE, hssbem_mesh_vertex_count(mesh));
         check(hssbem_selection_add_vertices(found, rows.row_count, rows.vertices));
         free_table(&rows);
     }

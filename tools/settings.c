@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "console.h"
-#include "table.h"
 #include "tissue.h"
 #include "values.h"
 
@@ -97,43 +96,55 @@ pose apply_settings(const arguments *given, hssbem_body *body)
     return placed;
 }
 
+landmark_pairs gather_landmarks(const arguments *given, const given_option *targets)
+{
+    const given_option *const file =
+        targets != NULL ? require_option(given, "landmark-file") : find_option(given, "landmark-file");
+    landmark_pairs listed =
+        file != NULL ? read_landmarks(file->value, targets != NULL ? targets->value : NULL) : (landmark_pairs){0};
+    const size_t count = listed.count + count_options(given, "landmark");
+    landmark_pairs all = {0, ALLOCATE(3 * count, double), ALLOCATE(3 * count, double)};
+    for (; all.count < listed.count; all.count++) {
+        vector_put(all.points, all.count, vector_at(listed.points, all.count));
+        vector_put(all.targets, all.count, vector_at(listed.targets, all.count));
+    }
+    free_landmarks(&listed);
+    for (const given_option *option = given->options; option < given->options + given->count; option++) {
+        if (is_named(option, "landmark")) {
+            double typed[LANDMARK_WIDTH];
+            parse_numbers(option, LANDMARK_WIDTH, typed);
+            vector_put(all.points, all.count, vector_at(typed, 0));
+            vector_put(all.targets, all.count++, plus(vector_at(typed, 0), 1, vector_at(typed, 1)));
+        }
+    }
+    return all;
+}
+
 size_t apply_landmarks(const arguments *given, hssbem_body *body)
 {
-    const given_option *const file = find_option(given, "landmark-file");
     const given_option *const stiffness = find_option(given, "landmark-stiffness");
-    table rows = file != NULL ? read_table(file->value, LANDMARK_TABLE, 0) : (table){0};
-    const size_t count = rows.row_count + count_options(given, "landmark");
+    landmark_pairs pairs = gather_landmarks(given, find_option(given, "landmark-targets"));
+    const size_t count = pairs.count;
     if (count == 0) {
         if (stiffness != NULL) {
             require_option(given, "landmark");
         }
+        free_landmarks(&pairs);
         return 0;
     }
-    double *const places = ALLOCATE(3 * count, double);
-    double *const targets = ALLOCATE(3 * count, double);
+    double *const displacements = ALLOCATE(3 * count, double);
     double *const compliances = ALLOCATE(count, double);
-    const given_option *option = given->options;
     for (size_t i = 0; i < count; i++) {
-        double typed[LANDMARK_WIDTH];
-        if (i >= rows.row_count) {
-            while (!is_named(option, "landmark")) {
-                option++;
-            }
-            parse_numbers(option++, LANDMARK_WIDTH, typed);
-        }
-        const double *const numbers = i < rows.row_count ? &rows.values[i * LANDMARK_WIDTH] : typed;
-        vector_put(places, i, vector_at(numbers, 0));
-        vector_put(targets, i, vector_at(numbers, 1));
+        vector_put(displacements, i, plus(vector_at(pairs.targets, i), -1, vector_at(pairs.points, i)));
         compliances[i] = stiffness != NULL ? 1 / parse_positive(stiffness) : 0;
     }
     hssbem_landmarks *landmarks = NULL;
-    check(hssbem_landmarks_create(hssbem_body_model(body), count, places, &landmarks));
+    check(hssbem_landmarks_create(hssbem_body_model(body), count, pairs.points, &landmarks));
     check(hssbem_body_reserve_landmarks(body, landmarks, 0));
-    check(hssbem_body_add_landmarks(body, landmarks, count, NULL, compliances, targets));
+    check(hssbem_body_add_landmarks(body, landmarks, count, NULL, compliances, displacements));
     hssbem_landmarks_destroy(landmarks);
-    free(places);
-    free(targets);
+    free(displacements);
     free(compliances);
-    free_table(&rows);
+    free_landmarks(&pairs);
     return count;
 }

@@ -97,9 +97,12 @@ hssbem_mesh *read_points(const char *path)
     if (is_mesh_input(path)) {
         return read_mesh(path, NULL);
     }
+    hssbem_mesh *untagged = NULL;
     hssbem_mesh *points = NULL;
     table rows = read_table(path, POINT_TABLE, 0);
-    check(hssbem_mesh_create(rows.row_count, rows.values, 0, NULL, &points));
+    check(hssbem_mesh_create(rows.row_count, rows.values, 0, NULL, &untagged));
+    check(hssbem_mesh_to_space(untagged, working_coordinates().space, &points));
+    hssbem_mesh_destroy(untagged);
     free_table(&rows);
     return points;
 }

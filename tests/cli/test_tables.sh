@@ -118,7 +118,7 @@ refuses "does not name the columns" 'x,y,z,r,g,b\n80,1,2,0,0,1\n'
 finds() {
     printf '%b' "$1" >"$file"
     rm -f found.csv
-    "$hssbem" solve "$model" --probe "$file" --write-probe found.csv >said 2>&1
+    "$hssbem" solve "$model" --linear --on-vertices 21 --push 1 --probe "$file" --write-probe found.csv >said 2>&1
     verify "--probe $1" [ "$(sed 1d found.csv | cut -d, -f1-3)" = "$point" ]
 }
 
@@ -129,7 +129,7 @@ finds 'left;anterior;inferior\n50;-1;2\n'
 finds 'x_ras y_ras z_ras\n-50 -1 -2\n'
 finds '# z y x in cm\n-0.2 0.1 5\n'
 finds 'Point name\tX [m]\tY [m]\tZ [m]\tnote\ntip #2\t0.05\t0.001\t-0.002\t\n'
-finds 'label,x,y,z\n#2,50,1,-2\n# old,1,2,3\n'
+finds 'id,label,x,y,z\n1,#2,50,1,-2\n#2,old,1,2,3\n'
 finds 'nx,ny,nz,x,y,z # from the scanner\n0,0,1,50,1,-2 # the tip, twice\n'
 finds 'label,l,p,s,defined,selected,visible,locked,description\nF-1,50,1,-2,1,1,1,0,\nF-2,0,0,0,0,1,1,0,\n'
 verify "a point that is not placed is pointed out" said "left out: 1 of 2"
@@ -172,7 +172,7 @@ fi
 # pairs TEXT: the file holds the targets of points.csv.
 pairs() {
     printf '%b' "$1" >targets.csv
-    verify "--landmark-targets $1" solves_alike --landmarks points.csv --landmark-targets targets.csv
+    verify "--landmark-targets $1" solves_alike --landmark-file points.csv --landmark-targets targets.csv
 }
 
 printf 'label,l,p,s\ntip,90,1,2\nfork,50,0,0\nlost,20,0,0\n' >points.csv
@@ -183,5 +183,5 @@ pairs 'label,l,p,s,defined\nT-1,90,1,4,1\nT-2,50,1,0,1\nT-3,,,,0\n'
 pairs 'label,l,p,s,defined\nfork,90,1,4,1\nfork2,50,1,0,1\nlost,,,,0\n'
 verify "an order that labels contradict is pointed out" said '"fork" is in different rows'
 echo "90 1 4" >targets.csv
-expect 3 "has 3 points, but targets.csv has 1" solve "$model" --landmarks points.csv --landmark-targets targets.csv
+expect 3 "has 3 points, but targets.csv has 1" solve "$model" --landmark-file points.csv --landmark-targets targets.csv
 finish

@@ -44,10 +44,15 @@ bool find_vector(const heading *head, size_t first, size_t columns[3])
     return false;
 }
 
-cells split_row(const heading *head, const char *line)
+static char delimiter_of(const heading *head, const char *line)
 {
     const bool follows = head->line > 0 && head->delimiter != ' ' && strchr(line, head->delimiter) != NULL;
-    cells row = split_cells(line, (char)(follows ? head->delimiter : guess_delimiter(line)));
+    return (char)(follows ? head->delimiter : guess_delimiter(line));
+}
+
+cells split_row(const heading *head, const char *line)
+{
+    cells row = split_cells(line, delimiter_of(head, line));
     if (row.delimiter == '\t' && (head->line == 0 || row.filled > head->count || row.count < head->count)) {
         free_cells(&row); /* The tabs only align the columns. */
         row = split_cells(line, ' ');
@@ -62,8 +67,6 @@ static void read_title(const char *path, const char *text, heading *head)
     const char *before = "";
     size_t before_length = 0;
     unsigned spaces = 0;
-    head->is_fcsv |= strstr(text, "# Markups fiducial file") == text || strstr(text, "# Fiducial List file") == text;
-    head->is_fcsv |= strstr(text, "# Markups fiducial file") == text || strstr(text, "# Fiducial List file") == text;
     head->is_fcsv |= strstr(text, "# Markups fiducial file") == text || strstr(text, "# Fiducial List file") == text;
     for (const char *word = text + strspn(text, WORD_GAPS); *word != '\0'; word += strspn(word, WORD_GAPS)) {
         const size_t length = strcspn(word, WORD_GAPS);
@@ -160,10 +163,13 @@ static bool counts_columns(const cells *row)
     return *row->texts[0] == '\0' && c > 1 && c == row->count;
 }
 
-static line_kind classify_line(const char *line)
+static line_kind classify_line(const char *line, const heading *head)
 {
-    cells row = split_cells(line, guess_delimiter(line));
-    line_kind kind = row.has_error ? NUMBERS : row.filled > 0 ? WORDS : strchr(line, '#') != NULL ? COMMENT : EMPTY_LINE;
+    cells row = split_cells(line, delimiter_of(head, line));
+    line_kind kind = row.has_error               ? NUMBERS
+                     : row.filled > 0            ? WORDS
+                     : strchr(line, '#') != NULL ? COMMENT
+                                                 : EMPTY_LINE;
     size_t number_count = 0;
     size_t word_count = 0;
     for (size_t c = counts_columns(&row) ? row.filled : 0; c < row.filled; c++) {
@@ -192,19 +198,26 @@ static const char *without_comment_sign(const char *line)
     return (*mark == ':' && mark[1] == ' ') || *mark == '=' ? mark + 1 : text;
 }
 
+static stated_unit unit_in_cell(const char *text)
+{
+    text += strspn(text, "([");
+    return find_unit(text, strcspn(text, ")]"));
+}
+
 /* Takes the units from a line under the heading, and tells whether that is all that it holds. */
 static bool read_unit_line(const char *line, heading *head)
 {
     cells row = split_row(head, line);
     const size_t skipped = row.delimiter == ' ' && row.count < head->count ? head->count - row.count : 0;
     bool has_units = false;
-    for (size_t c = 0; c < row.filled && c + skipped < head->name_count; c++) {
-        const char *const text = row.texts[c] + strspn(row.texts[c], "([");
-        const stated_unit unit = find_unit(text, strcspn(text, ")]"));
+    for (size_t c = 0; c < row.filled; c++) {
+        has_units |= is_stated(unit_in_cell(row.texts[c]));
+    }
+    for (size_t c = 0; has_units && c < row.filled && c + skipped < head->name_count; c++) {
+        const stated_unit unit = unit_in_cell(row.texts[c]);
         column *const name = &head->columns[c + skipped];
         name->unit = is_stated(unit) ? unit : name->unit;
-        name->has_unknown_unit |= !is_stated(unit) && *text != '\0' && *text != '-';
-        has_units |= is_stated(unit);
+        name->has_unknown_unit |= !is_stated(unit) && row.texts[c][strspn(row.texts[c], "([-])")] != '\0';
     }
     free_cells(&row);
     return has_units;
@@ -235,7 +248,7 @@ static void find_rows(const sheet *file, heading *head)
     size_t doubtful = file->line_count;
     size_t l = 0;
     for (; l < file->line_count; l++) {
-        const line_kind kind = classify_line(file->lines[l]);
+        const line_kind kind = classify_line(file->lines[l], head);
         if (kind == NUMBERS || (kind == WORDS_AND_NUMBERS && head->line > 0)) {
             break;
         }
@@ -258,7 +271,7 @@ static void find_rows(const sheet *file, heading *head)
 static void find_other_heading(const sheet *file, table_kind kind, heading *head)
 {
     for (size_t l = head->first_row; l-- > 0;) {
-        const line_kind role = classify_line(file->lines[l]);
+        const line_kind role = classify_line(file->lines[l], &(heading){0});
         if (role == EMPTY_LINE) {
             continue;
         }

@@ -9,12 +9,13 @@
 static const char *const vocabulary[] = {
     [MEANS_PLACE] = " p pos position positions point points coord coords coordinate coordinates location world source "
                     "src rest from start before pre preop initial 0 1 ",
-    [MEANS_TARGET] = " t target targets tgt dst destination to end after post intraop new final seen deformed displaced "
-                     "moved 2 ' ",
+    [MEANS_TARGET] =
+        " t target targets tgt dst destination to end after post intraop new final seen deformed displaced "
+        "moved 2 ' ",
     [MEANS_INDEX] = " index idx row unnamed no nr num number ",
     [MEANS_ID] = " id ids ",
     [MEANS_LABEL] = " label name landmark fiducial marker ",
-    [MEANS_VERTEX] = " vertex vertices vert node nodes vid nid ",
+    [MEANS_VERTEX] = " vertex vertices vert node nodes vid nid original ",
     [MEANS_DEFINED] = " defined ",
     [MEANS_UNIT] = " unit units ",
     [MEANS_SPACE] = " space system ",
@@ -73,7 +74,8 @@ static void take_unit(char *name, column *named)
     }
     for (char *gap = name; !is_stated(named->unit) && (gap = strpbrk(gap, " _,/.-")) != NULL; gap++) {
         named->unit = find_unit(gap + 1, strlen(gap + 1));
-        named->has_unknown_unit |= is_among(gap + 1, strlen(gap + 1), " px mn nm ft km dm deg ") && !is_stated(named->unit);
+        named->has_unknown_unit |=
+            is_among(gap + 1, strlen(gap + 1), " px mn nm ft km dm deg ") && !is_stated(named->unit);
         if (is_stated(named->unit)) {
             *gap = '\0';
         }
@@ -86,8 +88,8 @@ static void separate_words(const char *name, char *words)
     for (const unsigned char *at = (const unsigned char *)name; *at != '\0'; at++) {
         if (isalnum(*at) || *at > 127 || *at == '\'') {
             *words++ = (char)tolower(*at);
-            const bool goes_on = isdigit(*at) ? isdigit(at[1])
-                                              : islower(at[1]) || at[1] > 127 || (isupper(*at) && isupper(at[1]));
+            const bool goes_on =
+                isdigit(*at) ? isdigit(at[1]) : islower(at[1]) || at[1] > 127 || (isupper(*at) && isupper(at[1]));
             if (!goes_on) {
                 *words++ = ' ';
             }
