@@ -35,6 +35,13 @@ reads() {
     verify "$option $1" solves_alike "$option" "$file" $load
 }
 
+# warns WORDS TEXT
+warns() {
+    printf '%b' "$2" >"$file"
+    # shellcheck disable=SC2086
+    verify "$option $2: $1" exits_saying 0 "$1" solve "$model" --linear "$option" "$file" $load
+}
+
 # refuses WORDS TEXT
 refuses() {
     printf '%b' "$2" >"$file"
@@ -59,6 +66,10 @@ reads 'vertex\n２１\n22\n'
 refuses "names no column of vertices" 'x,y,z\n1,2,3\n'
 refuses "names no column of vertices" 'v1,v2,v3\n1,2,3\n'
 refuses "two columns that could be meant" 'node_a,node_b\n1,2\n'
+refuses "names faces" 'face_id\n1\n'
+refuses "counts vertices from 1" 'vertex (1-based)\n22\n'
+warns '"selected" is ignored' 'vertex,selected\n21,1\n22,0\n'
+warns "first column counts" '0,21\n1,22\n'
 refuses '"2l" is not a number' '2l\n22\n'
 refuses '"l2" is not a number' 'vertex\nl2\n22\n'
 
@@ -80,6 +91,8 @@ refuses "names another quantity" 'vertex,nx,ny,nz\n21,1,0,0\n'
 refuses "the unit of another quantity" 'vertex,x (mm),y (mm),z (mm)\n21,1,2,3\n'
 refuses "a unit that is not known" 'vertex,fx (dyn),fy (dyn),fz (dyn)\n21,1,2,3\n'
 refuses "names another quantity" 'time,fx,fy,fz\n1,1,2,3\n'
+warns '"vx" is not known' 'vertex,vx,vy,vz\n21,0,0,0.001\n'
+warns '"one" is not known' 'vertex,one,two,three\n21,0,0,0.001\n'
 refuses "expected 4 values" 'vertex,fx,fy,fz\n21,1,5,2,3\n'
 refuses "decimals or thousands" '21\t1,250\t0\t0\n'
 refuses "others have a point" '21;1.250;0,5;0\n'
@@ -108,6 +121,7 @@ reads 'vertex k_mN_per_mm dx_cm dy_cm dz_cm\n21 2 0.1 0.2 0.3\n'
 option=--landmark-file
 means --landmark 80,1,2,0.5,1,-1
 reads 'x,y,z,x2,y2,z2\n80,1,2,80.5,2,1\n'
+verify "a guess at targets is pointed out" said '"x2" is taken for a target'
 reads 'name,targetX,targetY,targetZ,sourceX,sourceY,sourceZ\ntip,80.5,2,1,80,1,2\n'
 reads 'r,a,s,dr,da,ds\n-80,-1,2,-0.5,-1,-1\n'
 reads 'x (cm),y (cm),z (cm),ux (mm),uy (mm),uz (mm)\n8,0.1,0.2,0.5,1,-1\n'
@@ -122,7 +136,12 @@ finds() {
     verify "--probe $1" [ "$(sed 1d found.csv | cut -d, -f1-3)" = "$point" ]
 }
 
-option=--probe point=50,1,-2
+option=--probe load="--on-vertices 21 --push 1" point=50,1,-2
+finds 'X1,X2,X3\n50,1,-2\n'
+warns "first row counts" '0,1,2\n50,1,-2\n'
+warns 'says "voxels"' '# in voxels\n50 1 -2\n'
+warns 'the row "Mean"' 'name,x,y,z\na,50,1,-2\nMean,50,1,-2\n'
+finds 'x,y,z\n-,-,-\n50,1,-2\n'
 finds 'tip,50,1,-2\n'
 finds 'R,A,S\n-50,-1,-2\n'
 finds 'left;anterior;inferior\n50;-1;2\n'

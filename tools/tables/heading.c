@@ -81,6 +81,10 @@ static void read_title(const char *path, const char *text, heading *head)
         const bool is_bracketed = word > text && strchr("([", word[-1]) != NULL && strchr("),]", word[length]) != NULL;
         if (is_bracketed || is_among(before, before_length, " in unit units ")) {
             const stated_unit unit = find_unit(word, length);
+            if (is_among(word, length, " px pixel pixels voxel voxels ijk ")) {
+                warn("%s: its title says \"%.*s\", but its numbers are not taken for indices into an image", path,
+                     (int)length, word);
+            }
             if (is_stated(unit) && !is_among(word, length, " in ")) {
                 *(unit.newtons == 0 ? &head->length : unit.metres == 0 ? &head->force : &head->stiffness) = unit;
             }
@@ -198,6 +202,11 @@ static const char *without_comment_sign(const char *line)
     return (*mark == ':' && mark[1] == ' ') || *mark == '=' ? mark + 1 : text;
 }
 
+static bool is_dash(const char *text)
+{
+    return text[strspn(text, "([-])")] == '\0';
+}
+
 static stated_unit unit_in_cell(const char *text)
 {
     text += strspn(text, "([");
@@ -210,17 +219,19 @@ static bool read_unit_line(const char *line, heading *head)
     cells row = split_row(head, line);
     const size_t skipped = row.delimiter == ' ' && row.count < head->count ? head->count - row.count : 0;
     bool has_units = false;
+    bool has_words = false;
     for (size_t c = 0; c < row.filled; c++) {
         has_units |= is_stated(unit_in_cell(row.texts[c]));
+        has_words |= !is_dash(row.texts[c]);
     }
     for (size_t c = 0; has_units && c < row.filled && c + skipped < head->name_count; c++) {
         const stated_unit unit = unit_in_cell(row.texts[c]);
         column *const name = &head->columns[c + skipped];
         name->unit = is_stated(unit) ? unit : name->unit;
-        name->has_unknown_unit |= !is_stated(unit) && row.texts[c][strspn(row.texts[c], "([-])")] != '\0';
+        name->has_unknown_unit |= !is_stated(unit) && !is_dash(row.texts[c]);
     }
     free_cells(&row);
-    return has_units;
+    return has_units || !has_words;
 }
 
 /* Tells whether the first row has a cell under each name. R gives the column of its rows' names none, and neither does

@@ -1,8 +1,9 @@
 /* Chooses the columns that a kind of table needs, by their names. */
 #include "layout.h"
 
-#include <stdio.h>
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 #include "../console.h"
 #include "../input.h"
@@ -13,26 +14,26 @@ typedef struct chooser {
     const heading *head;
     table_kind kind;
     bool is_taken[MAX_COLUMNS]; /* The column belongs to a vector, or has been chosen. */
+    size_t guessed;             /* This is a column that was chosen though its name does not say what it holds. */
     size_t vector_count;
     size_t vectors[MAX_COLUMNS / 3][3];
 } chooser;
 
 static _Noreturn void refuse_heading(const chooser *from, const char *reason, size_t about)
 {
-    fail(EXIT_FILE, "%s: line %zu: the heading %s%s%s%s, and this option takes %s", from->path, from->head->line, reason,
-         about != NO_COLUMN ? " (\"" : "", about != NO_COLUMN ? from->head->columns[about].text : "",
+    fail(EXIT_FILE, "%s: line %zu: the heading %s%s%s%s, and this option takes %s", from->path, from->head->line,
+         reason, about != NO_COLUMN ? " (\"" : "", about != NO_COLUMN ? from->head->columns[about].text : "",
          about != NO_COLUMN ? "\")" : "", kind_content(from->kind));
 }
 
 static _Noreturn void refuse_meaning(const chooser *from, meaning found, size_t about)
 {
-    refuse_heading(from,
-                   found == MEANS_FORCE          ? "names forces"
-                   : found == MEANS_DISPLACEMENT ? "names displacements"
-                   : found == MEANS_OTHER        ? "names another quantity"
-                   : found == MEANS_PLACE || found == MEANS_TARGET ? "names places"
-                                                 : "does not name the columns that are needed",
-                   about);
+    static const char *const reasons[] = {
+        [MEANS_PLACE] = "names places", [MEANS_TARGET] = "names places",
+        [MEANS_FACE] = "names faces",   [MEANS_DISPLACEMENT] = "names displacements",
+        [MEANS_FORCE] = "names forces", [MEANS_OTHER] = "names another quantity",
+    };
+    refuse_heading(from, reasons[found] != NULL ? reasons[found] : "does not name the columns that are needed", about);
 }
 
 /* Takes the free column of a meaning. Of several, it takes the first, unless there must be only one. */
@@ -69,6 +70,7 @@ static bool take_vector(chooser *from, const meaning *wanted, size_t *columns)
         }
         if (found != NULL) {
             memcpy(columns, found, sizeof *from->vectors);
+            from->guessed = *wanted == MEANS_UNKNOWN ? *found : from->guessed;
             *found = NO_COLUMN;
             return true;
         }
@@ -80,22 +82,27 @@ static bool take_vector(chooser *from, const meaning *wanted, size_t *columns)
 static void take_in_order(chooser *from, meaning wanted, size_t count, size_t *columns)
 {
     size_t found = 0;
+    bool is_named = false;
     for (size_t c = 0; c < from->head->name_count && found < count; c++) {
         const column *const name = &from->head->columns[c];
         if (from->is_taken[c] || name->alone == MEANS_NOTHING) {
             continue;
         }
-        const bool is_number = name->axis >= '0' && *name->stem == '\0';
-        const bool has_axis = name->axis >= 'x' || is_among(name->text, strlen(name->text), " g ");
+        const bool is_number = isdigit((unsigned char)name->axis) && *name->stem == '\0';
+        /* An axis outside a whole vector tells of other columns, as does the g of a colour. R counts X1, X2, X3. */
+        const bool is_counted = name->axis == 'x' && *name->stem == (char)('1' + found);
+        const bool has_axis = (name->axis >= 'x' && !is_counted) || strcasecmp(name->text, "g") == 0;
         if (has_axis || (name->alone > MEANS_TARGET && name->alone != wanted && !is_number)) {
             refuse_meaning(from, has_axis ? MEANS_UNKNOWN : name->alone, c);
         }
+        is_named |= name->alone == wanted || is_number || is_counted;
         from->is_taken[c] = true;
         columns[found++] = c;
     }
     if (found < count) {
         refuse_meaning(from, MEANS_UNKNOWN, NO_COLUMN);
     }
+    from->guessed = is_named ? from->guessed : columns[0];
 }
 
 static size_t count_free(const chooser *from)
@@ -116,7 +123,8 @@ static size_t take_vertex(chooser *from, size_t spare)
     if (vertex != NO_COLUMN) {
         return vertex;
     }
-    const bool is_unnamed = index == NO_COLUMN || strncmp(from->head->columns[index].text, "Unnamed", strlen("Unnamed")) == 0;
+    const bool is_unnamed =
+        index == NO_COLUMN || strncmp(from->head->columns[index].text, "Unnamed", strlen("Unnamed")) == 0;
     if (count_free(from) == spare + 1 && is_unnamed) {
         take_in_order(from, MEANS_LABEL, 1, &vertex);
     } else if (count_free(from) == spare) {
@@ -126,6 +134,20 @@ static size_t take_vertex(chooser *from, size_t spare)
         refuse_heading(from, "names no column of vertices", NO_COLUMN);
     }
     return vertex;
+}
+
+static void check_vertex_column(chooser *from, size_t vertex)
+{
+    const char *const name = from->head->columns[vertex].text;
+    if (strchr(name, '1') != NULL && (strstr(name, "based") != NULL || strstr(name, "from") != NULL)) {
+        refuse_heading(from, "counts vertices from 1 and not from 0", vertex);
+    }
+    /* Another column may flag the rows that are meant. */
+    const size_t other = from->kind == VERTEX_TABLE ? take_column(from, MEANS_UNKNOWN, false) : NO_COLUMN;
+    if (other != NO_COLUMN) {
+        warn("%s: the column \"%s\" is ignored, and the vertex of every row is taken", from->path,
+             from->head->columns[other].text);
+    }
 }
 
 static void take_values(chooser *from, layout *chosen)
@@ -152,6 +174,11 @@ static void take_values(chooser *from, layout *chosen)
         if (!chosen->has_targets) {
             refuse_heading(from, "names neither displacements nor targets", NO_COLUMN);
         }
+        const column *const target = &from->head->columns[vector[3]];
+        if (strlen(target->stem) == 1) { /* A t may also stand for a translation, and a 2 for anything. */
+            warn("%s: \"%s\" is taken for a target, and not for a displacement; name it target_x or dx to be sure",
+                 from->path, target->text);
+        }
     }
     if (from->vector_count <= (kind == LANDMARK_TABLE) && count_free(from) > 0) {
         refuse_meaning(from, MEANS_UNKNOWN, NO_COLUMN);
@@ -163,7 +190,8 @@ static void choose_columns(chooser *from, layout *chosen)
     const heading *const head = from->head;
     for (size_t c = 0; c < head->name_count; c++) {
         size_t found[3];
-        if (find_vector(head, c, found) && !from->is_taken[c] && !from->is_taken[found[1]] && !from->is_taken[found[2]]) {
+        if (find_vector(head, c, found) && !from->is_taken[c] && !from->is_taken[found[1]] &&
+            !from->is_taken[found[2]]) {
             memcpy(from->vectors[from->vector_count++], found, sizeof found);
             from->is_taken[c] = from->is_taken[found[1]] = from->is_taken[found[2]] = true;
         }
@@ -175,6 +203,7 @@ static void choose_columns(chooser *from, layout *chosen)
         const bool lacks_stiffness = from->kind == SPRING_TABLE && stiffness == NO_COLUMN;
         const bool lacks_vector = from->kind != VERTEX_TABLE && from->vector_count == 0;
         chosen->vertex = take_vertex(from, (size_t)lacks_stiffness + 3 * (size_t)lacks_vector);
+        check_vertex_column(from, chosen->vertex);
         take_column(from, MEANS_LABEL, false);
         chosen->values[0] = stiffness;
         if (lacks_stiffness) {
@@ -194,6 +223,10 @@ static void choose_columns(chooser *from, layout *chosen)
     }
     if (from->kind != VERTEX_TABLE) {
         take_values(from, chosen);
+    }
+    if (from->guessed != NO_COLUMN) {
+        warn("%s: line %zu: the name \"%s\" is not known, and the table is taken to hold %s", from->path, head->line,
+             head->columns[from->guessed].text, kind_content(from->kind));
     }
 }
 
@@ -281,10 +314,13 @@ static void convert(const chooser *from, const heading *stated, layout *chosen)
 
 layout lay_out(const sheet *file, const heading *head, table_kind kind)
 {
-    chooser from = {.path = file->path, .head = head, .kind = kind};
+    chooser from = {.path = file->path, .head = head, .kind = kind, .guessed = NO_COLUMN};
     heading stated = *head;
-    layout chosen = {.vertex = has_vertices(kind) ? 0 : NO_COLUMN, .label = NO_COLUMN, .defined = NO_COLUMN,
-                     .unit = NO_COLUMN, .space = NO_COLUMN};
+    layout chosen = {.vertex = has_vertices(kind) ? 0 : NO_COLUMN,
+                     .label = NO_COLUMN,
+                     .defined = NO_COLUMN,
+                     .unit = NO_COLUMN,
+                     .space = NO_COLUMN};
     for (size_t k = 0; k < kind_width(kind); k++) {
         chosen.values[k] = k + has_vertices(kind);
     }

@@ -15,7 +15,8 @@ static const char *const vocabulary[] = {
     [MEANS_INDEX] = " index idx row unnamed no nr num number ",
     [MEANS_ID] = " id ids ",
     [MEANS_LABEL] = " label name landmark fiducial marker ",
-    [MEANS_VERTEX] = " vertex vertices vert node nodes vid nid original ",
+    [MEANS_FACE] = " face faces facet facets triangle triangles tri element elements elem cell cells edge edges ",
+    [MEANS_VERTEX] = " anchor anchors vertex vertices vert node nodes vid nid original ",
     [MEANS_DEFINED] = " defined ",
     [MEANS_UNIT] = " unit units ",
     [MEANS_SPACE] = " space system ",
@@ -24,7 +25,7 @@ static const char *const vocabulary[] = {
     [MEANS_STIFFNESS] = " k stiffness spring ",
     [MEANS_OTHER] = " n m j normal normals vel velocity speed acc acceleration rot rotation angle roll pitch yaw theta "
                     "phi torque moment stress strain traction pressure voxel voxels vox pixel pixels ijk slice color "
-                    "colour red green blue time lat latitude longitude ",
+                    "colour red green blue time lat latitude longitude magnitude azimuth elevation ",
 };
 
 bool is_among(const char *word, size_t length, const char *list)

@@ -17,6 +17,7 @@ typedef enum meaning {
     MEANS_INDEX,
     MEANS_ID,
     MEANS_LABEL,
+    MEANS_FACE,
     MEANS_VERTEX,
     MEANS_DEFINED,
     MEANS_UNIT,

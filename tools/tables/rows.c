@@ -61,7 +61,8 @@ static void check_decimal_marks(const parser *in)
     const size_t line = in->comma_line > 0 ? in->comma_line : in->grouping_line;
     if (line > 0 && (in->point_line > 0 || in->comma_line == 0)) {
         fail(EXIT_FILE, "%s: line %zu: %s; write decimals with a point, and no marks between thousands", in->path, line,
-             in->point_line > 0 ? "a number has a comma, and others have a point" : "a comma may mark decimals or thousands");
+             in->point_line > 0 ? "a number has a comma, and others have a point"
+                                : "a comma may mark decimals or thousands");
     }
 }
 
@@ -148,6 +149,9 @@ static void add_values(parser *in, const cells *row, const char *label)
         }
     }
     label = columns->label < row->count ? row->texts[columns->label] : label;
+    if (is_among(label, strlen(label), " total sum mean average ")) {
+        warn("%s: line %zu: the row \"%s\" is read like the others", in->path, in->line, label);
+    }
     if (*label != '\0' && in->read.labels != NULL) {
         in->read.labels[in->read.rows.row_count] = copy_text(label, label + strlen(label));
     }
@@ -165,7 +169,8 @@ static void add_row(parser *in, cells row)
         }
         double value = 0;
         if (!has_vertices(in->kind) && row.filled - skipped == kind_width(in->kind) + 1 &&
-            !parse_cell(row.texts[skipped], &value) && !isdigit((unsigned char)row.texts[skipped][*row.texts[skipped] == '-'])) {
+            !parse_cell(row.texts[skipped], &value) &&
+            !isdigit((unsigned char)row.texts[skipped][*row.texts[skipped] == '-'])) {
             label = row.texts[skipped++];
         }
     }
@@ -181,6 +186,26 @@ static void add_row(parser *in, cells row)
     for (size_t c = 0; c < row.filled; c++) {
         add_vertex(in, &row, c);
         in->read.rows.row_count++;
+    }
+}
+
+/* Pandas numbers rows and columns from 0. Without a heading, those numbers pass for values. */
+static void point_out_numbering(const parser *in)
+{
+    const table *const rows = &in->read.rows;
+    const size_t width = in->first.filled;
+    const bool is_list = in->kind == VERTEX_TABLE;
+    bool is_numbered =
+        in->head.line == 0 && in->first.delimiter != ' ' && width > 1 && rows->row_count > (is_list ? width : 1);
+    for (size_t i = 0; is_numbered && is_list && i * width < rows->row_count; i++) {
+        is_numbered = rows->vertices[i * width] == i;
+    }
+    for (size_t c = 0; is_numbered && !is_list && c < width; c++) {
+        is_numbered = strcmp(in->first.texts[c], (const char[]){(char)('0' + c), '\0'}) == 0;
+    }
+    if (is_numbered) {
+        warn("%s: its first %s counts 0, 1 and so on, and is read as values; a heading can say which columns are meant",
+             in->path, is_list ? "column" : "row");
     }
 }
 
@@ -208,6 +233,7 @@ listing parse_rows(const char *path, char *text, table_kind kind, size_t vertex_
         free_cells(&row);
     }
     check_decimal_marks(&in);
+    point_out_numbering(&in);
     free_cells(&in.first);
     free(in.head.columns);
     free((void *)file.lines);
