@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "console.h"
-#include "table.h"
 #include "tissue.h"
 #include "values.h"
 
@@ -99,7 +98,8 @@ pose apply_settings(const arguments *given, hssbem_body *body)
 
 landmark_pairs gather_landmarks(const arguments *given, const given_option *targets)
 {
-    const given_option *const file = (targets != NULL ? require_option : find_option)(given, "landmark-file");
+    const given_option *const file =
+        targets != NULL ? require_option(given, "landmark-file") : find_option(given, "landmark-file");
     landmark_pairs listed =
         file != NULL ? read_landmarks(file->value, targets != NULL ? targets->value : NULL) : (landmark_pairs){0};
     const size_t count = listed.count + count_options(given, "landmark");
