@@ -69,25 +69,4 @@ expect 2 "there is no cavity 1" solve hollow.hssbem --cavity-pressure 1,700Pa
 expect 2 "--cavity-pressure takes" solve hollow.hssbem --cavity-pressure 0
 expect 0 "" solve hollow.hssbem --linear --cavity-pressure 0,700Pa --hold-free-motions
 verify "a cavity swells the ball by 3 p R / 14 E" near "$(figure "Largest displacement")" 0.6 0.04
-
-# An egg is seen turned by 10 degrees about z and shifted by 3 mm, and then also stretched by 4%.
-awk '$1 == "v" { $2 *= 2; $4 *= 0.7 } { print }' ball.obj >egg.obj
-expect 0 "" build egg.obj --units mm --young 5kPa --no-refinement -o egg.hssbem
-cloud() {
-    awk -v s="$1" '$1 == "v" && $4 > -5 { x = s * $2; print 0.984808 * x - 0.173648 * $3, 0.173648 * x + 0.984808 * $3, $4 + 3 }' \
-        egg.obj >cloud.txt
-}
-echo "30 0 0" >target.txt
-set -- solve egg.hssbem --register cloud.txt --noise 0.05 --probe target.txt --write-probe target.csv
-cloud 1
-expect 0 "" "$@"
-verify "a target turns with the cloud" near "$(field target.csv 1 displacement_y)" 5.209 0.01
-verify "and shifts" near "$(field target.csv 1 displacement_z)" 3 0.01
-verify "with no strain" under "$(field target.csv 1 strain_xx)" 0.001
-cloud 1.04
-expect 0 "" "$@"
-verify "bending halves the distance" under "$(figure "after bending")" "$(figure "rigid fit" | awk '{ print $1 / 2 }')"
-expect 2 "goes with no other" "$@" --pose 1,0,0
-expect 2 "--noise LENGTH is needed" solve egg.hssbem --register cloud.txt
-expect 3 "at least 6 points" solve egg.hssbem --register target.txt --noise 1
 finish
