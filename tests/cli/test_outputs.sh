@@ -71,7 +71,7 @@ expect 2 "would overwrite" build bar.obj --units mm --young 5kPa --inclusion s_0
 verify "the input is whole" cmp -s bar.obj s_0001.obj
 
 mkdir series
-set -- solve bar.hssbem --on-half-space 100,0,0,1,0,0 --duration 1 -o series/y.vtk --write-forces series/f.txt
+set -- solve bar.hssbem --linear --on-half-space 100,0,0,1,0,0 --duration 1 -o series/y.vtk --write-forces series/f.txt
 expect 0 "" "$@" --displace 1,0,0 --frames 3
 cp -R series old
 "$hssbem" "$@" --displace 2,0,0 --frames 9999 >said 2>&1 &
