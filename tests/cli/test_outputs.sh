@@ -71,7 +71,7 @@ expect 2 "would overwrite" build bar.obj --units mm --young 5kPa --inclusion s_0
 verify "the input is whole" cmp -s bar.obj s_0001.obj
 
 mkdir series
-set -- solve bar.hssbem --linear --on-half-space 100,0,0,1,0,0 --duration 1 -o series/y.vtk --write-forces series/f.txt
+set -- solve bar.hssbem --linear --on-half-space 100,0,0,1,0,0 --duration 1 -o series/y.vtk --write-displacements series/f.txt
 expect 0 "" "$@" --displace 1,0,0 --frames 3
 cp -R series old
 "$hssbem" "$@" --displace 2,0,0 --frames 9999 >said 2>&1 &
@@ -87,7 +87,7 @@ expect 3 "end the name" "$@" --displace 2,0,0 --frames 3 --probe probe.obj --wri
 verify "so does one that fails" diff -r old series
 chmod 600 series/f_0001.txt
 expect 0 "series/y_0003.vtk and any frames after it are of an earlier run" "$@" --displace 2,0,0 --frames 2
-verify "a whole run replaces it" near "$(moved series/f_0001.txt 65 1)" 0.005 0.02
+verify "a whole run replaces it" near "$(moved series/f_0001.txt 32 1)" 1 0.02
 verify "with its index" [ "$(grep -c name series/y.vtk.series)" = 3 ]
 verify "and its permissions" [ "$(stat -c %a series/f_0001.txt)" = 600 ]
 
