@@ -3,12 +3,12 @@
 #include <math.h>
 #include <setjmp.h>
 
-#include "../../tools/console.h"
-#include "../../tools/input.h"
-#include "../../tools/output.h"
-#include "../../tools/tables/listing.h"
 #include "base/memory.h"
 #include "fuzz/fuzz.h"
+#include "tools/console.h"
+#include "tools/input.h"
+#include "tools/output.h"
+#include "tools/tables/listing.h"
 
 #ifdef HAVE_CJSON
 #include <cJSON.h>

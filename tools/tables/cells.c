@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../console.h"
+#include "tools/console.h"
 
 #define BLANKS " \t"
 

@@ -7,9 +7,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "../console.h"
-#include "../output.h"
 #include "listing.h"
+#include "tools/console.h"
+#include "tools/output.h"
 
 #define FCSV_COLUMNS "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID"
 #define WORD_GAPS " \t\",;:=()[]#."

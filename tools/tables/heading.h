@@ -2,9 +2,9 @@
 #ifndef TOOLS_TABLES_HEADING_H
 #define TOOLS_TABLES_HEADING_H
 
-#include "../table.h"
 #include "cells.h"
 #include "names.h"
+#include "tools/table.h"
 
 enum { MAX_COLUMNS = 256 }; /* Later columns are counted, but their names are not read. */
 

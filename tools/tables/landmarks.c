@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../console.h"
-#include "../input.h"
-#include "../vector.h"
 #include "listing.h"
+#include "tools/console.h"
+#include "tools/input.h"
+#include "tools/vector.h"
 
 #define NO_PARTNER SIZE_MAX
 

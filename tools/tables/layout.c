@@ -5,9 +5,9 @@
 #include <string.h>
 #include <strings.h>
 
-#include "../console.h"
-#include "../input.h"
 #include "listing.h"
+#include "tools/console.h"
+#include "tools/input.h"
 
 typedef struct chooser {
     const char *path;

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "../table.h"
+#include "tools/table.h"
 
 typedef struct listing {
     table rows;    /* The values of a point that has not been placed are NaN. */

@@ -1,15 +1,15 @@
 /* Reads the control points of 3D Slicer's .mrk.json files. */
-#include "../console.h"
 #include "listing.h"
+#include "tools/console.h"
 
 #ifdef HAVE_CJSON
 #include <cJSON.h>
 #include <math.h>
 #include <string.h>
 
-#include "../input.h"
 #include "cells.h"
 #include "names.h"
+#include "tools/input.h"
 
 static const cJSON *member(const cJSON *object, const char *name)
 {

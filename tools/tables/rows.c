@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "../console.h"
 #include "layout.h"
 #include "listing.h"
+#include "tools/console.h"
 
 /* Slicer writes the state of a point after the columns that an .fcsv names, and 2 means that it has been placed. */
 enum { FCSV_STATE_COLUMN = 14, FCSV_COLUMN_COUNT = 16, FCSV_PLACED = 2 };

@@ -4,8 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
-#include "../console.h"
-#include "../input.h"
+#include "tools/console.h"
+#include "tools/input.h"
 
 static stated_unit find_simple_unit(const char *text, size_t length)
 {
