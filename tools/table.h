@@ -13,7 +13,7 @@ typedef enum table_kind {
     DISPLACEMENT_TABLE, /* a vertex and its displacement */
     SPRING_TABLE,       /* a vertex, a stiffness, and the displacement that it is drawn to */
     POINT_TABLE,        /* a point */
-    LANDMARK_TABLE  /* a point and its displacement */
+    LANDMARK_TABLE      /* a point and its displacement */
 } table_kind;
 
 typedef struct table {

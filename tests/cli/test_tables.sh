@@ -157,6 +157,8 @@ refuses "names another quantity" 'voxel_x,voxel_y,voxel_z\n1,2,3\n'
 refuses "does not name the columns" 'x,y,t\n1,2,3\n'
 refuses "names displacements" 'dx,dy,dz\n1,2,3\n'
 refuses "a unit that is not known" 'x_px,y_px,z_px\n1,2,3\n'
+yes "some words" | head -n 1001 >"$file"
+expect 3 "it is no table" solve "$model" --probe "$file"
 refuses '"NA" is not a number' 'x,y,z\nNA,NA,NA\n1,2,3\n'
 
 file=t.fcsv

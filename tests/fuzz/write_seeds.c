@@ -29,8 +29,9 @@ START_TEST(write_tables)
     write_text("springs.txt", "Case 7, in RAS\n,node,k (N/mm),dr,da,ds\n,,,mm,mm,mm\n0,3,\"0,5\",1,2,3\n");
     write_text("fcsv.txt", "# Markups fiducial file version = 5.8\n# CoordinateSystem = 0\n# columns = id,x,y,z\n"
                            "1,-10,-8,0,0,0,0,1,1,1,0,F-1,,,2,0\n");
-    write_text("markups.txt", "{\"markups\":[{\"coordinateSystem\":\"RAS\",\"coordinateUnits\":[\"um\"],\"controlPoints\":"
-                              "[{\"label\":\"a\",\"position\":[1,2,3],\"positionStatus\":\"defined\"},{}]}]}");
+    write_text("markups.txt",
+               "{\"markups\":[{\"coordinateSystem\":\"RAS\",\"coordinateUnits\":[\"um\"],\"controlPoints\":"
+               "[{\"label\":\"a\",\"position\":[1,2,3],\"positionStatus\":\"defined\"},{}]}]}");
     write_text("landmarks.txt", "name;X (mm);y_mm;z;dx;dy;dz\nfork;1;2;3;4;5;6\n");
 }
 END_TEST

@@ -15,11 +15,11 @@ typedef struct sheet {
 } sheet;
 
 typedef struct cells {
-    char delimiter;  /* A space stands for any run of blanks. */
-    size_t count;    /* This includes the empty cells at the end, */
-    size_t filled;   /* and this does not. */
-    char **texts;    /* They have no quotes or blanks around them. */
-    char *store;     /* The texts point into this. */
+    char delimiter; /* A space stands for any run of blanks. */
+    size_t count;   /* This includes the empty cells at the end, */
+    size_t filled;  /* and this does not. */
+    char **texts;   /* They have no quotes or blanks around them. */
+    char *store;    /* The texts point into this. */
     bool starts_with_quote;
     bool has_open_quote;
     bool has_error; /* A spreadsheet's error, such as #N/A, stands where a comment could start. */

@@ -14,6 +14,7 @@
 #define FCSV_COLUMNS "id,x,y,z,ow,ox,oy,oz,vis,sel,lock,label,desc,associatedNodeID"
 #define WORD_GAPS " \t\",;:=()[]#."
 
+enum { MAX_TITLES = 1000 };                            /* A file with more lines of words above its rows is no table. */
 enum { MAX_ID_LENGTH = sizeof "vtkOriginalPointIds" }; /* Longer text that speaks of vertices is a title. */
 
 bool find_vector(const heading *head, size_t first, size_t columns[3])
@@ -257,11 +258,16 @@ static void find_rows(const sheet *file, heading *head)
 {
     heading trial = {.columns = ALLOCATE(MAX_COLUMNS, column)};
     size_t doubtful = file->line_count;
+    size_t title_count = 0;
     size_t l = 0;
     for (; l < file->line_count; l++) {
         const line_kind kind = classify_line(file->lines[l], head);
         if (kind == NUMBERS || (kind == WORDS_AND_NUMBERS && head->line > 0)) {
             break;
+        }
+        title_count += kind == WORDS;
+        if (title_count > MAX_TITLES) {
+            fail(EXIT_FILE, "%s: it starts with over %d lines of words, so it is no table", file->path, MAX_TITLES);
         }
         if (kind == WORDS) {
             read_names(without_comment_sign(file->lines[l]), l + 1, &trial);

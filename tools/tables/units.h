@@ -21,7 +21,7 @@ static inline bool is_stated(stated_unit unit)
 /* Returns the unit that these characters name, which is all zero if they name none. */
 stated_unit find_unit(const char *text, size_t length);
 
-/* Returns the factor that takes a value to the working coordinates. Lengths stay as they are if the organ has no unit. */
+/* Returns the factor into the working coordinates. Lengths stay as they are if the organ has no unit. */
 double unit_factor(stated_unit unit);
 /* Warns if the organ has no unit to convert to, or if markups may have been placed on a mesh in another unit. */
 void point_out_unit(const char *path, stated_unit unit, bool is_from_slicer);
