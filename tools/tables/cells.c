@@ -85,7 +85,7 @@ char guess_delimiter(const char *line)
             /* Tabs beside commas, or at the ends of a line that has commas, only align it. */
             const char *const next = at + strspn(at, BLANKS);
             const bool aligns = at == line || at[-1] == ',' || strchr(",#", *next) != NULL;
-            found = aligns ? found : '\t';
+            found = (char)(aligns ? found : '\t');
             at = next - 1;
         }
     }

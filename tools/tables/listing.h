@@ -38,8 +38,7 @@ static inline const char *kind_content(table_kind kind)
         [DISPLACEMENT_TABLE] = "displacements (vertex, dx, dy, dz)",
         [SPRING_TABLE] = "springs (vertex, k, dx, dy, dz)",
         [POINT_TABLE] = "points (x, y, z)",
-        [LANDMARK_TABLE] = "points with displacements (x, y, z, dx, dy, dz) or targets (target_x and so on), "
-                           "or points alone with --landmark-targets"};
+        [LANDMARK_TABLE] = "x, y, z with dx, dy, dz or target_x and so on, or points with --landmark-targets"};
     return contents[kind];
 }
 

@@ -7,11 +7,11 @@
 #include <strings.h>
 
 static const char *const vocabulary[] = {
-    [MEANS_PLACE] = " p pos position positions point points coord coords coordinate coordinates location world source "
-                    "src rest from start before pre preop initial 0 1 ",
+    [MEANS_PLACE] = (" p pos position positions point points coord coords coordinate coordinates location world source "
+                     "src rest from start before pre preop initial 0 1 "),
     [MEANS_TARGET] =
-        " t target targets tgt dst destination to end after post intraop new final seen deformed displaced "
-        "moved 2 ' ",
+        (" t target targets tgt dst destination to end after post intraop new final seen deformed displaced "
+         "moved 2 ' "),
     [MEANS_INDEX] = " index idx row unnamed no nr num number ",
     [MEANS_ID] = " id ids ",
     [MEANS_LABEL] = " label name landmark fiducial marker ",
@@ -23,9 +23,10 @@ static const char *const vocabulary[] = {
     [MEANS_DISPLACEMENT] = " d u disp displ displacement displacements delta shift offset translation deformation ",
     [MEANS_FORCE] = " f force forces load loads rf reaction ",
     [MEANS_STIFFNESS] = " k stiffness spring ",
-    [MEANS_OTHER] = " n m j normal normals vel velocity speed acc acceleration rot rotation angle roll pitch yaw theta "
-                    "phi torque moment stress strain traction pressure voxel voxels vox pixel pixels ijk slice color "
-                    "colour red green blue time lat latitude longitude magnitude azimuth elevation ",
+    [MEANS_OTHER] =
+        (" n m j normal normals vel velocity speed acc acceleration rot rotation angle roll pitch yaw theta "
+         "phi torque moment stress strain traction pressure voxel voxels vox pixel pixels ijk slice color "
+         "colour red green blue time lat latitude longitude magnitude azimuth elevation "),
 };
 
 bool is_among(const char *word, size_t length, const char *list)
