@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-#include "../table.h"
+#include "tools/table.h"
 
 typedef struct listing {
     table rows;    /* The values of a point that has not been placed are NaN. */
@@ -38,7 +38,7 @@ static inline const char *kind_content(table_kind kind)
         [DISPLACEMENT_TABLE] = "displacements (vertex, dx, dy, dz)",
         [SPRING_TABLE] = "springs (vertex, k, dx, dy, dz)",
         [POINT_TABLE] = "points (x, y, z)",
-        [LANDMARK_TABLE] = "points with displacements or targets (x, y, z, and dx, dy, dz or target_x and so on)"};
+        [LANDMARK_TABLE] = "x, y, z with dx, dy, dz or target_x and so on, or points with --landmark-targets"};
     return contents[kind];
 }
 
