@@ -2,10 +2,14 @@
 #include "summary.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "console.h"
 #include "corners.h"
 #include "output.h"
+#include "reactions.h"
+#include "register.h"
+#include "staging.h"
 #include "values.h"
 
 #define LARGE_DISPLACEMENT 0.25 /* of the organ's length: what bends so far has turned by 20 degrees or so */
@@ -33,14 +37,12 @@ static void print_vector(vector value, const char *unit)
     printf(": %.5g %s, as %.5g,%.5g,%.5g\n", length_of(value), unit, value.x, value.y, value.z);
 }
 
-static void print_force(const field_set *on_nodes, size_t count, const uint32_t *nodes, const char *unit)
+static void print_reaction(const char *prefix, const char *name, reaction sum, double metres)
 {
-    vector sum = {0};
-    for (size_t i = 0; i < count; i++) {
-        sum = plus(sum, 1, vector_at(find_field(on_nodes, "force"), nodes[i]));
+    if (sum.node_count > 0) {
+        printf("Force at %s%s (%zu node%s)", prefix, name, sum.node_count, sum.node_count == 1 ? "" : "s");
+        print_vector(sum.force, force_unit_name(metres));
     }
-    printf(" (%zu node%s)", count, count == 1 ? "" : "s");
-    print_vector(sum, unit);
 }
 
 static void print_tool(const moving_tool *moved, double metres)
@@ -85,24 +87,16 @@ static void point_out_coarse_corner(const frame *now, const moving_tool *moved, 
 static void print_forces(const frame *now, const field_set *on_nodes)
 {
     const double metres = hssbem_model_unit(hssbem_body_model(now->body));
-    for (const load *on = now->applied.loads; on < now->applied.loads + now->applied.count; on++) {
-        printf("Force at --%s", on->option->entry->name);
-        print_force(on_nodes, on->node_count, on->nodes, force_unit_name(metres));
-    }
-    vector sum = {0};
-    for (size_t i = 0; i < now->landmark_count; i++) {
-        double force[3];
-        check(hssbem_body_get_row_forces(now->body, 3 * i, 3, force));
-        sum = plus(sum, 1, vector_at(force, 0));
+    reaction *const reactions = find_reactions(now, on_nodes);
+    for (size_t i = 0; i < now->applied.count; i++) {
+        print_reaction("--", now->applied.loads[i].option->entry->name, reactions[i], metres);
     }
     if (now->landmark_count > 0) {
         printf("Force at the landmarks (%zu)", now->landmark_count);
-        print_vector(sum, force_unit_name(metres));
+        print_vector(landmark_force(now), force_unit_name(metres));
     }
-    if (now->applied.anchor_count > 0) {
-        printf("Force at the anchors");
-        print_force(on_nodes, now->applied.anchor_count, now->applied.anchors, force_unit_name(metres));
-    }
+    print_reaction("the ", "anchors", reactions[now->applied.count], metres);
+    free(reactions);
     for (size_t t = 0; t < now->tools.count; t++) {
         print_tool(&now->tools.tools[t], metres);
         point_out_coarse_corner(now, &now->tools.tools[t], on_nodes);
@@ -125,6 +119,11 @@ static void print_moment(const frame *now, const field_set *on_nodes)
 void print_frame(const arguments *given, const frame *now, const field_set *on_nodes)
 {
     const hssbem_model *const model = hssbem_body_model(now->body);
+    if (now->fit != NULL) {
+        print_fit(given, now->number != ONLY_FRAME ? now->number : 0, now->fit);
+        print_largest(on_nodes, "", "node", model);
+        return;
+    }
     if (now->number != ONLY_FRAME) {
         print_moment(now, on_nodes);
     }
@@ -143,8 +142,7 @@ void print_frame(const arguments *given, const frame *now, const field_set *on_n
     const double share = largest_displacement(on_nodes) / longest_side(bounds_of(hssbem_model_mesh(model)));
     int has_large_rotation = 0;
     check(hssbem_body_get_large_rotation(now->body, &has_large_rotation));
-    if (share > LARGE_DISPLACEMENT && !has_large_rotation &&
-        count_options(given, "pose") + count_options(given, "register") == 0) {
+    if (share > LARGE_DISPLACEMENT && !has_large_rotation && count_options(given, "pose") == 0) {
         warn("the organ moves by %.0f%% of its length, and linear elasticity holds only for small turns: %s",
              100 * share, count_options(given, "linear") > 0 ? "leave out --linear" : "build it without --method");
     }
