@@ -11,9 +11,6 @@
 #include "values.h"
 #include "vector.h"
 
-/* A tumour, a cyst or a bone is smaller and plainer than an organ, and adds as much to a build for each triangle. */
-enum { MAX_INNER_TRIANGLES = 1500, USUAL_INNER_TRIANGLES = 600 };
-
 enum {
     USUAL_TRIANGLE_COUNT = 3000, /* holds the shape of most organs, and builds in seconds */
     MAX_LABEL_TRIANGLES = 24000  /* holds a rib cage */
@@ -39,6 +36,17 @@ static vector centroid_of(const hssbem_mesh *mesh)
     return plus(apex, 1 / total, moment);
 }
 
+/* Shows the account and destroys it. */
+static void tell(hssbem_preparation *account)
+{
+    hide_progress();
+    fputs(hssbem_preparation_summary(account), stdout);
+    for (const char *line = hssbem_preparation_warnings(account); *line != '\0'; line += strcspn(line, "\n") + 1) {
+        warn("%.*s", (int)strcspn(line, "\n"), line);
+    }
+    hssbem_preparation_destroy(account);
+}
+
 /* Doubles the count, up to `max_count`, while the centroid moves too far. */
 static hssbem_mesh *prepare_within(const hssbem_mesh *scan, size_t count, size_t max_count)
 {
@@ -52,18 +60,24 @@ static hssbem_mesh *prepare_within(const hssbem_mesh *scan, size_t count, size_t
         hssbem_preparation_destroy(account);
         check(hssbem_mesh_prepare(scan, 2 * count, &prepared, &account));
     }
-    hide_progress();
-    fputs(hssbem_preparation_summary(account), stdout);
-    for (const char *line = hssbem_preparation_warnings(account); *line != '\0'; line += strcspn(line, "\n") + 1) {
-        warn("%.*s", (int)strcspn(line, "\n"), line);
-    }
-    hssbem_preparation_destroy(account);
+    tell(account);
     return prepared;
 }
 
 hssbem_mesh *prepare_mesh(const hssbem_mesh *scan, size_t triangle_count)
 {
     return prepare_within(scan, triangle_count, triangle_count);
+}
+
+hssbem_mesh *prepare_around(const hssbem_mesh *scan, size_t segment_count, const hssbem_mesh *const *segments,
+                            size_t triangle_count)
+{
+    hssbem_mesh *prepared = NULL;
+    hssbem_preparation *account = NULL;
+    show_progress("Preparing", (double)NAN);
+    check(hssbem_mesh_prepare_around(scan, segment_count, segments, triangle_count, &prepared, &account));
+    tell(account);
+    return prepared;
 }
 
 hssbem_mesh *prepare_organ(const arguments *given, const hssbem_mesh *scan, size_t max_unasked)
@@ -108,17 +122,6 @@ bool needs_preparing(const hssbem_mesh *scan, const char *name, size_t most_tria
     }
     hssbem_report_destroy(report);
     return faulty;
-}
-
-hssbem_mesh *read_inner_surface(const arguments *given, const char *path)
-{
-    hssbem_mesh *const scan = read_mesh(path, NULL);
-    if (find_option(given, "as-is") != NULL || !needs_preparing(scan, path, MAX_INNER_TRIANGLES)) {
-        return scan;
-    }
-    hssbem_mesh *const prepared = prepare_mesh(scan, USUAL_INNER_TRIANGLES);
-    hssbem_mesh_destroy(scan);
-    return prepared;
 }
 
 static void run(const arguments *given)
