@@ -10,9 +10,10 @@ static const double SEEN_VARIANCE = 0.15;
 static const double WEIGHT_VARIANCE = 50;
 /* A patch counts as seen whole once this share of it is. */
 static const double SEEN_WHOLE = 0.77;
-/* These are the deviations of a typical force, as shares of the size. */
+/* These are the deviations of a typical force, as shares of the size. The first keeps the body stiff while the matches
+ * are poor. It then rises to the least, or else a strain that the softest shapes lack would never be found. */
 static const double FIRST_DEVIATION = 2e-5;
-static const double MIN_DEVIATION = 1e-5;
+static const double MIN_DEVIATION = 2e-4;
 static const double MAX_DEVIATION = 3e-3;
 /* Closest points understate the true gaps, so the scale is made to grow a little faster than the rule says. */
 static const double GROWTH_BIAS = 1.1;
@@ -79,8 +80,8 @@ void hsb_learn_priors(hssbem_registration *registration)
         patch->variance = student_variance(found, typical, FORCE_TAILS) / typical;
     }
     const double growth = clamp(GROWTH_BIAS * squares / greater(determined, 1e-9), MIN_GROWTH, MAX_GROWTH);
-    registration->scale = clamp(growth * registration->scale, pow(MIN_DEVIATION * registration->size, 2),
-                                pow(MAX_DEVIATION * registration->size, 2));
+    const double least = lesser(MAX_GROWTH * registration->scale, pow(MIN_DEVIATION * registration->size, 2));
+    registration->scale = clamp(growth * registration->scale, least, pow(MAX_DEVIATION * registration->size, 2));
     registration->weight_variance = student_variance(posterior_at(registration, weight_column(registration)),
                                                      WEIGHT_VARIANCE * registration->scale, WEIGHT_TAILS);
 }
