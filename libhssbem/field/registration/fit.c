@@ -9,7 +9,10 @@ enum { MAX_RIGID_STEPS = 40, MAX_ELASTIC_STEPS = 20 };
 /* A match is trusted out to this many median distances. A first fit starts from twice that, and narrows it. */
 static const double REACH_IN_MEDIANS = 3;
 static const double NARROWING = 0.9;
-/* These are shares of the size. A later fit ends with a step so short that its linearisation holds. */
+/* A later fit ends when its misfit is within this factor of the first fit's, or with a step so short that its
+ * linearisation holds. */
+static const double AS_GOOD = 1.25;
+/* These are shares of the size. */
 static const double RIGID_STEP_AT_REST = 1e-4;
 static const double LINEAR_STEP = 0.01;
 /* Springs draw the whole surface towards where a step expects it, so that an unbalanced load cannot spin the body.
@@ -170,8 +173,10 @@ static hssbem_status bend(hssbem_registration *registration, hssbem_body *body)
         const double motion = hsb_step_elastically(registration, body);
         HSB_TRY(solve_body(registration, body));
         least_reach *= NARROWING;
-        match(registration, least_reach);
-        if (registration->has_answer && motion < LINEAR_STEP * registration->size) {
+        const double misfit = hypot(match(registration, least_reach), hsb_landmark_error(&registration->landmarks));
+        if (!registration->has_answer) {
+            registration->first_misfit = misfit;
+        } else if (misfit < AS_GOOD * registration->first_misfit || motion < LINEAR_STEP * registration->size) {
             break;
         }
     }

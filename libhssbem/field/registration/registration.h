@@ -89,6 +89,7 @@ struct hssbem_registration {
     vec3 sight;     /* The direction of the mean normal where the cloud lies. */
     double horizon; /* The least cosine with it of a normal that may be seen. */
     double reach;   /* Trust falls to about a third at this distance. */
+    double first_misfit;
     fit_figures figures;
     char warnings[WARNINGS_SIZE];
 
@@ -136,6 +137,9 @@ void hsb_learn_priors(hssbem_registration *registration);
 
 /* Refuses a cloud whose size shows it to be in another unit. Errors: ARGUMENT. */
 hssbem_status hsb_check_cloud_size(hssbem_registration *registration);
+
+/* Returns the root mean square distance of the landmarks from where they were seen, or 0 if there are none. */
+double hsb_landmark_error(const landmark_set *set);
 
 /* Fills in the figures and the warnings. `start` is the pose before a first fit, or NULL. */
 void hsb_judge_fit(hssbem_registration *registration, const hssbem_body *body, const pose *start);

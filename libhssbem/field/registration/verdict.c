@@ -67,6 +67,15 @@ hssbem_status hsb_check_cloud_size(hssbem_registration *registration)
     return check_landmark_size(&registration->landmarks);
 }
 
+double hsb_landmark_error(const landmark_set *set)
+{
+    double square = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        square += vec3_squared_distance(set->moved[i], set->seen[i]) / (double)set->count;
+    }
+    return sqrt(square);
+}
+
 static void measure(hssbem_registration *registration)
 {
     fit_figures *const figures = &registration->figures;
@@ -80,11 +89,7 @@ static void measure(hssbem_registration *registration)
     for (size_t p = 0; p < registration->patch_count; p++) {
         figures->seen_share += registration->patches[p].seen_area / registration->area;
     }
-    const landmark_set *const set = &registration->landmarks;
-    for (size_t i = 0; i < set->count; i++) {
-        figures->landmark_error += vec3_squared_distance(set->moved[i], set->seen[i]) / (double)set->count;
-    }
-    figures->landmark_error = sqrt(figures->landmark_error);
+    figures->landmark_error = hsb_landmark_error(&registration->landmarks);
 }
 
 static void warn_if(bool holds, hssbem_registration *registration, const char *before, double figure, const char *after)
