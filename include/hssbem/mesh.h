@@ -18,6 +18,9 @@ typedef struct hssbem_mesh hssbem_mesh;
 hssbem_status hssbem_mesh_create(size_t vertex_count, const double *positions, size_t triangle_count,
                                  const uint32_t *triangles, hssbem_mesh **mesh);
 void hssbem_mesh_destroy(hssbem_mesh *mesh);
+/* Makes the caller an owner of the mesh, such as one that belongs to a model. Nothing is copied, and each owner
+ * destroys its handle. NULL gives NULL. Frame-safe. */
+hssbem_mesh *hssbem_mesh_share(const hssbem_mesh *mesh);
 
 /* The arrays belong to the mesh. A NULL mesh has no vertices and no triangles. Frame-safe. */
 size_t hssbem_mesh_vertex_count(const hssbem_mesh *mesh);

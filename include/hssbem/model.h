@@ -20,6 +20,9 @@ typedef enum hssbem_method {
 } hssbem_method;
 
 void hssbem_model_destroy(hssbem_model *model);
+/* Makes the caller an owner of the model, such as one that belongs to a body or a cutter. Nothing is copied, and each
+ * owner destroys its handle. NULL gives NULL. Frame-safe. */
+hssbem_model *hssbem_model_share(const hssbem_model *model);
 
 /* What these return belongs to the model. For NULL they return 0 or NULL. Frame-safe. */
 const hssbem_mesh *hssbem_model_mesh(const hssbem_model *model);

@@ -82,7 +82,7 @@ hssbem_status hsb_body_create(const hssbem_model *model, condition_capacity capa
     arena memory = {0};
     hssbem_body *const made = HSB_ALLOCATE(&memory, 1, hssbem_body);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_body){.model = hsb_model_share(model),
+    *made = (hssbem_body){.model = hssbem_model_share(model),
                           .method = hsb_model_method(&model->settings),
                           .references.handle = made,
                           .handle_memory = memory};

@@ -14,11 +14,11 @@ static hssbem_status create(const hssbem_model *model, const hssbem_mesh *mesh, 
     arena memory = {0};
     hssbem_display *const made = HSB_ALLOCATE(&memory, 1, hssbem_display);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_display){.coarse = hsb_mesh_share(hssbem_model_mesh(model)),
+    *made = (hssbem_display){.coarse = hssbem_mesh_share(hssbem_model_mesh(model)),
                              .method = hssbem_model_method(model),
                              .node_count = hssbem_model_node_count(model),
                              .is_inside = is_inside,
-                             .given = hsb_mesh_share(mesh),
+                             .given = hssbem_mesh_share(mesh),
                              .target = hsb_cpu_target(),
                              .memory = memory};
     arena scratch = {0};

@@ -63,7 +63,7 @@ static hssbem_status cut_mesh(const display_job *job, const slit_set *slits)
 {
     hssbem_display *const made = job->made;
     if (job->model->mesh->twins == NULL || job->given->triangle_count == 0) {
-        made->mesh = hsb_mesh_share(made->given);
+        made->mesh = hssbem_mesh_share(made->given);
         return HSSBEM_OK;
     }
     const double diagonal = vec3_length(box_size(box_of_points(job->given->vertex_count, job->given->vertices)));
@@ -172,7 +172,7 @@ static hssbem_status follow_nodes(const display_job *job)
     const size_t given_count = job->given->vertex_count;
     const uint32_t *first_copies;
     surface welded;
-    made->mesh = hsb_mesh_share(own);
+    made->mesh = hssbem_mesh_share(own);
     made->added = HSB_ALLOCATE(&made->memory, made->node_count - given_count, added_vertex);
     uint32_t *const sources = HSB_ALLOCATE(&made->memory, own->surface.triangle_count, uint32_t);
     vec3 *const normals = HSB_ALLOCATE(job->scratch, made->node_count, vec3);

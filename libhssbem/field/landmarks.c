@@ -107,7 +107,7 @@ hssbem_status hssbem_landmarks_create(const hssbem_model *model, size_t count, c
     arena memory = {0};
     hssbem_landmarks *const made = HSB_ALLOCATE(&memory, 1, hssbem_landmarks);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_landmarks){.model = hsb_model_share(model), .count = count, .memory = memory};
+    *made = (hssbem_landmarks){.model = hssbem_model_share(model), .count = count, .memory = memory};
     instruments with = {0};
     const hssbem_status status = fill_landmarks(points, &with, made);
     hssbem_probe_destroy(with.probe);

@@ -33,7 +33,7 @@ hssbem_status hssbem_locator_create(const hssbem_model *model, hssbem_locator **
     arena memory = {0};
     hssbem_locator *const made = HSB_ALLOCATE(&memory, 1, hssbem_locator);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_locator){.model = hsb_model_share(model), .memory = memory};
+    *made = (hssbem_locator){.model = hssbem_model_share(model), .memory = memory};
     const hssbem_status status = fill_locator(made);
     if (status == HSSBEM_OK) {
         *locator = made;

@@ -88,7 +88,7 @@ static hssbem_status create(const hssbem_model *model, size_t count, const doubl
     arena memory = {0};
     hssbem_probe *const made = HSB_ALLOCATE(&memory, 1, hssbem_probe);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_probe){.model = hsb_model_share(model),
+    *made = (hssbem_probe){.model = hssbem_model_share(model),
                            .count = count,
                            .is_on_nodes = is_on_nodes,
                            .has_stresses = with_stresses,

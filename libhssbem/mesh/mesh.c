@@ -105,9 +105,9 @@ hssbem_status hssbem_mesh_create(size_t vertex_count, const double *positions, s
     return hsb_mesh_from_surface(&shape, mesh);
 }
 
-hssbem_mesh *hsb_mesh_share(const hssbem_mesh *mesh)
+hssbem_mesh *hssbem_mesh_share(const hssbem_mesh *mesh)
 {
-    return hsb_reference_add(mesh->references);
+    return mesh == NULL ? NULL : hsb_reference_add(mesh->references);
 }
 
 void hssbem_mesh_destroy(hssbem_mesh *mesh)

@@ -123,7 +123,4 @@ typedef struct plane {
 /* Checks a caller's plane. Errors: ARGUMENT. */
 hssbem_status hsb_load_plane(const double point[3], const double normal[3], plane *loaded);
 
-/* Returns another owner's handle to the same mesh, for hssbem_mesh_destroy. */
-hssbem_mesh *hsb_mesh_share(const hssbem_mesh *mesh);
-
 #endif

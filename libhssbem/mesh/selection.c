@@ -63,7 +63,7 @@ hssbem_status hssbem_selection_create(const hssbem_mesh *mesh, hssbem_selection 
     arena memory = {0};
     hssbem_selection *const made = HSB_ALLOCATE(&memory, 1, hssbem_selection);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_selection){.mesh = hsb_mesh_share(mesh), .memory = memory};
+    *made = (hssbem_selection){.mesh = hssbem_mesh_share(mesh), .memory = memory};
     const hssbem_status status = fill_selection(mesh, made);
     if (status == HSSBEM_OK) {
         *selection = made;

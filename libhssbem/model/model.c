@@ -120,9 +120,9 @@ hssbem_status hsb_model_allocate(hssbem_model **model)
     return HSSBEM_OK;
 }
 
-hssbem_model *hsb_model_share(const hssbem_model *model)
+hssbem_model *hssbem_model_share(const hssbem_model *model)
 {
-    return hsb_reference_add(model->references);
+    return model == NULL ? NULL : hsb_reference_add(model->references);
 }
 
 void hssbem_model_destroy(hssbem_model *model)

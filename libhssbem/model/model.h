@@ -164,9 +164,6 @@ hssbem_status hsb_model_derive(hssbem_model *model);
 /* Gives a part of a model that is being made a copy of another's operator and hidden surfaces. Errors: MEMORY. */
 hssbem_status hsb_copy_operator(const model_part *from, hssbem_model *model, model_part *to);
 
-/* Another owner's handle to the same model, for hssbem_model_destroy. */
-hssbem_model *hsb_model_share(const hssbem_model *model);
-
 static inline bool model_point_is_anchor(const hssbem_model *model, size_t point)
 {
     const model_part *const part = &model->parts[model->point_parts[point]];

@@ -102,7 +102,7 @@ hssbem_status hssbem_model_build(const hssbem_builder *builder, hssbem_model **m
         status = run_plan(builder, &plan);
     }
     if (status == HSSBEM_OK) {
-        *model = hsb_model_share(plan.model);
+        *model = hssbem_model_share(plan.model);
     }
     drop_plan(&plan);
     return status;

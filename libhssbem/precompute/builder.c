@@ -39,7 +39,8 @@ hssbem_status hssbem_builder_create(const hssbem_mesh *mesh, double young, doubl
     arena memory = {0};
     hssbem_builder *const made = HSB_ALLOCATE(&memory, 1, hssbem_builder);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_builder){.mesh = hsb_mesh_share(mesh), .settings = settings, .pool = {.span = 1}, .memory = memory};
+    *made =
+        (hssbem_builder){.mesh = hssbem_mesh_share(mesh), .settings = settings, .pool = {.span = 1}, .memory = memory};
     const hssbem_status status = hsb_builder_find_solids(made);
     if (status != HSSBEM_OK) {
         hssbem_builder_destroy(made);

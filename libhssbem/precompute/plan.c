@@ -120,7 +120,7 @@ hssbem_status hsb_plan_model(const hssbem_builder *builder, size_t leaf_size, ar
                              part_job **jobs)
 {
     const surface *const shape = &builder->mesh->surface;
-    model->mesh = hsb_mesh_share(builder->mesh);
+    model->mesh = hssbem_mesh_share(builder->mesh);
     model->settings = builder->settings;
     model->node_count =
         hsb_model_method(&builder->settings)->nodes_are_triangles ? shape->triangle_count : shape->vertex_count;

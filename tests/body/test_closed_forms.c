@@ -151,7 +151,7 @@ END_TEST
 START_TEST(a_beam_whose_ends_are_moved_apart_sideways_pushes_back_like_one)
 {
     hssbem_mesh *const mesh = box_mesh((vec3){10, 1, 1}, 40, 3, 3);
-    hssbem_builder *const builder = make_builder(hsb_mesh_share(mesh), (organ_recipe){.anchored_below = -5});
+    hssbem_builder *const builder = make_builder(hssbem_mesh_share(mesh), (organ_recipe){.anchored_below = -5});
     uint32_t far_end[16];
     size_t count = 0;
     for (uint32_t v = 0; v < mesh->surface.vertex_count; v++) {

@@ -15,7 +15,7 @@ static const double bending_force = 3.41 * ORGAN_YOUNG / 12 / 25;
 
 static organ linear_twin(const organ *o)
 {
-    const organ twin = organ_of_model(hsb_model_share(o->model));
+    const organ twin = organ_of_model(hssbem_model_share(o->model));
     make_linear(&twin);
     return twin;
 }

@@ -161,7 +161,7 @@ START_TEST(every_set_of_kernels_gives_the_same_answer)
     for (cpu_target target = CPU_PLAIN; target <= best; target++) {
         setenv("HSSBEM_KERNELS", hsb_cpu_target_name(target), 1);
         ck_assert_int_eq(hsb_cpu_target(), target);
-        organ same = organ_of_model(hsb_model_share(o.model));
+        organ same = organ_of_model(hssbem_model_share(o.model));
         ASSERT_OK(hssbem_body_set_large_rotation(same.body, is_finite));
         solve_loads(&same, loads);
         plain = target == CPU_PLAIN ? same : plain;

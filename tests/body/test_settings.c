@@ -335,7 +335,7 @@ START_TEST(a_body_says_whether_it_converged)
     solve_loads(&o, loads);
     ck_assert(!hssbem_body_has_converged(o.body));
     ck_assert_double_gt(displacement_error(&o, expected.displacements), 1e-3);
-    organ snapshot = organ_of_model(hsb_model_share(o.model));
+    organ snapshot = organ_of_model(hssbem_model_share(o.model));
     ASSERT_OK(hssbem_body_copy_answer(o.body, snapshot.body));
     ck_assert(!hssbem_body_has_converged(snapshot.body));
     hssbem_body_restart(snapshot.body);
@@ -370,7 +370,7 @@ END_TEST
 START_TEST(a_compliance_query_changes_neither_this_answer_nor_the_next)
 {
     organ organs[2] = {build_organ(bar_builder(4, 0.45, true, 8))};
-    organs[1] = organ_of_model(hsb_model_share(organs[0].model));
+    organs[1] = organ_of_model(hssbem_model_share(organs[0].model));
     const uint32_t *const nodes = nodes_nearest(&organs[0], (vec3){1, 0, 1});
     const double axes[9] = {1, 0, 0, 0, 1, 0, 0, 0, 1};
     for (size_t frame = 1; frame <= 4; frame++) {
@@ -430,7 +430,7 @@ static void assert_velocity(const organ *o, vec3 expected)
 START_TEST(a_falling_body_has_the_velocity_g_t)
 {
     organ o = build_organ(bar_builder(2, 0.3, false, 0));
-    organ snapshot = organ_of_model(hsb_model_share(o.model));
+    organ snapshot = organ_of_model(hssbem_model_share(o.model));
     if (_i) {
         set_pose(&o, &placed);
     }

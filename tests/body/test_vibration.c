@@ -76,7 +76,7 @@ START_TEST(a_mode_decays_as_rayleigh_says)
 
     /* A shader that adds the shape gives the same surface. */
     vec3 *const shape = TEST_ARRAY(o.count, vec3);
-    organ snapshot = organ_of_model(hsb_model_share(o.model));
+    organ snapshot = organ_of_model(hssbem_model_share(o.model));
     ASSERT_OK(hssbem_model_get_mode_shape(o.model, 0, o.count, &shape->x));
     ASSERT_OK(hssbem_body_copy_answer(o.body, snapshot.body));
     ASSERT_OK(hssbem_body_remove_modes(snapshot.body, 1));

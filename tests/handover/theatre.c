@@ -17,7 +17,7 @@ organ make_bar(size_t mode_count)
 
 organ make_twin(const organ *o)
 {
-    return organ_of_model(hsb_model_share(o->model));
+    return organ_of_model(hssbem_model_share(o->model));
 }
 
 hssbem_model *cut_model(const hssbem_model *model, stroke by)

@@ -74,7 +74,7 @@ static void add_material(const whole_system *system, size_t region, double young
 
 static whole_system assemble(const organ *o, const lump lumps[LUMP_COUNT])
 {
-    whole_system system = {.meshes[LUMP_COUNT] = hsb_mesh_share(o->model->mesh), .vertex_count = o->count};
+    whole_system system = {.meshes[LUMP_COUNT] = hssbem_mesh_share(o->model->mesh), .vertex_count = o->count};
     for (size_t s = 0; s < LUMP_COUNT; s++) {
         system.meshes[s] = lump_mesh(lumps[s]);
         system.first_vertices[s] = system.vertex_count;

@@ -240,7 +240,7 @@ static void cut_at_random(const hssbem_mesh *mesh, uint64_t seed, size_t run_cou
     const double size = sqrt(4 / sqrt(3) * area / (double)shape->triangle_count);
     size_t cut_count = 0;
     for (size_t run = 0; run < run_count; run++) {
-        patient body = admit_mesh(hsb_mesh_share(mesh));
+        patient body = admit_mesh(hssbem_mesh_share(mesh));
         stroke last;
         for (size_t i = 0; i < 20; i++) {
             last = random_stroke(shape, size, i > 0 ? &last : NULL, &seed);

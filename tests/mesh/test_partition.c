@@ -154,7 +154,7 @@ START_TEST(real_organs_are_sliced_in_any_pose)
     uint64_t seed = (uint64_t)_i;
     for (size_t trial = 0; trial < 8; trial++) {
         arena memory = {0};
-        const surface shape = normalized(hsb_mesh_share(mesh), random_turn(&seed), &memory);
+        const surface shape = normalized(hssbem_mesh_share(mesh), random_turn(&seed), &memory);
         const partition made = checked_partition(&shape, 2 * PIECES, &memory);
         /* A piece that is a crumb would be far shorter than the others. */
         double least = HUGE_VAL;

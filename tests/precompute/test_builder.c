@@ -19,7 +19,7 @@ START_TEST(bad_settings_are_refused_by_name)
     ASSERT_FAILS(hssbem_builder_create(NULL, 1, 0.3, &builder), argument, "mesh is NULL");
     ck_assert_ptr_null(builder);
 
-    builder = make_builder(hsb_mesh_share(mesh), (organ_recipe){.anchored_below = NO_ANCHORS});
+    builder = make_builder(hssbem_mesh_share(mesh), (organ_recipe){.anchored_below = NO_ANCHORS});
     ASSERT_FAILS(hssbem_builder_fix(builder, 2, (uint32_t[]){0, 100000}), argument, "out of range");
     ASSERT_FAILS(hssbem_builder_set_tolerance(builder, 0), argument, "tolerance");
     ASSERT_FAILS(hssbem_builder_set_tolerance(builder, (double)NAN), argument, "tolerance");

@@ -49,7 +49,7 @@ END_TEST
 START_TEST(nodes_keep_their_numbers_and_a_miss_changes_nothing)
 {
     hssbem_model *const whole = build(small_bar());
-    hssbem_model *const missed = cut_by_quad(hsb_model_share(whole), (quad){{0, 0, 3}, {{1, 0, 0}, {0, 1, 0}}});
+    hssbem_model *const missed = cut_by_quad(hssbem_model_share(whole), (quad){{0, 0, 3}, {{1, 0, 0}, {0, 1, 0}}});
     ck_assert_ptr_eq(missed, whole);
     hssbem_model *const cut = cut_by_quad(missed, slit);
     ck_assert_uint_gt(cut->node_count, whole->node_count);
@@ -141,7 +141,7 @@ static hssbem_model *real_organ(const char *file)
 START_TEST(strokes_on_a_real_organ_leave_it_like_a_new_build)
 {
     hssbem_model *model = real_organ(_i == 0 ? "openhelp_kidney.stl" : "openhelp_spleen.stl");
-    hssbem_mesh *const whole = hsb_mesh_share(model->mesh);
+    hssbem_mesh *const whole = hssbem_mesh_share(model->mesh);
     const double size = model->parts[0].size;
     const double volume = part_volume(model, 0, NULL);
     uint64_t seed = 1;

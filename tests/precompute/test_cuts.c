@@ -190,7 +190,7 @@ START_TEST(slit_beams_drop_as_the_references_do)
     static const double bounds[2] = {0.05, 0.08};
     hssbem_model *const whole = build(case_builder("beam"));
     for (size_t k = 0; k < 6; k++) {
-        hssbem_model *cut = hsb_model_share(whole);
+        hssbem_model *cut = hssbem_model_share(whole);
         const size_t way = k / 2; /* It is cut at once, in two depths, or in three widths. */
         for (size_t stroke = 1; stroke <= way + 1; stroke++) {
             const double share = (double)stroke / (double)(way + 1);

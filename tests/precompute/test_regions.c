@@ -38,7 +38,7 @@ START_TEST(numbers_and_anchors_survive_whenever_they_are_fixed)
     hssbem_mesh *const mesh = box_of_seams();
     const surface *const given = &mesh->surface;
     hssbem_builder *const builder =
-        make_builder(hsb_mesh_share(mesh), (organ_recipe){0.3, _i ? -1 : NO_ANCHORS, 0, NULL});
+        make_builder(hssbem_mesh_share(mesh), (organ_recipe){0.3, _i ? -1 : NO_ANCHORS, 0, NULL});
     ASSERT_OK(hssbem_builder_refine_region(builder, corner, 0.5, 0.3));
     ASSERT_OK(hssbem_builder_refine_region(builder, corner, 0.2, 0.1));
     for (uint32_t v = 0; v < given->vertex_count; v++) {

@@ -118,7 +118,7 @@ END_TEST
 START_TEST(a_scenes_settings_are_read_back)
 {
     stage set = make_stage(make_ball(40), sphere_tool(1));
-    organ other = organ_of_model(hsb_model_share(set.subject.model));
+    organ other = organ_of_model(hssbem_model_share(set.subject.model));
     hssbem_scene *const scene = set.scene;
     hssbem_body *const body = set.subject.body;
     ASSERT_FAILS(hssbem_scene_get_body_enabled(scene, other.body, &(int){0}), HSSBEM_ERROR_ARGUMENT, "scene");

@@ -69,7 +69,7 @@ hssbem_status hsb_body_handover_create(hssbem_body *body, const hssbem_model *mo
     HSB_TRY(hsb_arena_status(&memory));
     *made = (body_handover){.body = hsb_reference_add(&body->references),
                             .is_in_scene = body->is_in_scene,
-                            .former = hsb_model_share(body->model),
+                            .former = hssbem_model_share(body->model),
                             .memory = memory};
     const arena *arenas[BODY_ARENA_COUNT];
     hsb_body_list_arenas(body, arenas);

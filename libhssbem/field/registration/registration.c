@@ -74,7 +74,7 @@ hssbem_status hssbem_registration_create(const hssbem_model *model, hssbem_regis
     arena memory = {0};
     hssbem_registration *const made = HSB_ALLOCATE(&memory, 1, hssbem_registration);
     HSB_TRY(hsb_arena_status(&memory));
-    *made = (hssbem_registration){.model = hsb_model_share(model), .memory = memory};
+    *made = (hssbem_registration){.model = hssbem_model_share(model), .memory = memory};
     arena scratch = {0};
     const hssbem_status status = fill_registration(made, &scratch);
     hsb_arena_free(&scratch);

@@ -197,7 +197,7 @@ static hssbem_status leave_uncut(const hssbem_mesh *mesh, arena *owner, hssbem_m
     const uint32_t *const themselves = sets_allocate(owner, mesh->surface.triangle_count);
     HSB_TRY(hsb_arena_status(owner));
     *lineage = (cut_lineage){mesh->surface.vertex_count, mesh->surface.triangle_count, NULL, themselves};
-    *cut = hsb_mesh_share(mesh);
+    *cut = hssbem_mesh_share(mesh);
     return HSSBEM_OK;
 }
 

@@ -22,7 +22,7 @@ static hssbem_status cut_mesh(const model_cut *work, const hssbem_mesh *sheet)
     const hssbem_model *const former = work->former;
     hssbem_model *const made = work->made;
     made->settings = former->settings;
-    made->lineage.former_mesh = hsb_mesh_share(former->mesh);
+    made->lineage.former_mesh = hssbem_mesh_share(former->mesh);
     HSB_TRY(hsb_cut_mesh(former->mesh, former->faces_inwards, &sheet->surface, &made->memory, &made->mesh,
                          &made->lineage.of_mesh));
     const surface *const shape = &made->mesh->surface;
@@ -143,7 +143,7 @@ hssbem_status hssbem_model_cut(const hssbem_model *model, const hssbem_mesh *she
         status = cut_parts(&work);
     }
     if (status == HSSBEM_OK) {
-        *cut = hsb_model_share(is_reached ? work.made : model);
+        *cut = hssbem_model_share(is_reached ? work.made : model);
     }
     hssbem_model_destroy(work.made);
     hsb_arena_free(&work.scratch);

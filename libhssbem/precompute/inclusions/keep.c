@@ -39,7 +39,7 @@ hssbem_status hsb_keep_hidden(const solid_response *response, arena *owner, mode
     hsb_matrix_narrow(matrix_columns(response->hidden->states, response->case_count, reading_fields.columns), 1, size,
                       states + case_count * size);
     for (size_t s = 0; s < made.shell_count; s++) {
-        made.meshes[s] = hsb_mesh_share(response->hidden->surfaces.meshes[s]);
+        made.meshes[s] = hssbem_mesh_share(response->hidden->surfaces.meshes[s]);
     }
     part->hidden = kept;
     return HSSBEM_OK;

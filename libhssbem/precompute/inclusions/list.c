@@ -107,7 +107,7 @@ static hssbem_status add(hssbem_builder *builder, const hssbem_mesh *mesh, given
         hsb_arena_free(&added->memory);
         return status;
     }
-    added->mesh = hsb_mesh_share(mesh);
+    added->mesh = hssbem_mesh_share(mesh);
     builder->inclusions = added;
     builder->settings = settings;
     return HSSBEM_OK;

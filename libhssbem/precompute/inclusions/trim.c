@@ -158,7 +158,7 @@ static hssbem_status trim(const hssbem_builder *builder, const hssbem_mesh *segm
     HSB_TRY(list_obstacles(builder, work));
     HSB_TRY(crosses_any(work, &own->shape, &work->scratch, &crosses));
     if (!crosses) {
-        *trimmed = hsb_mesh_share(segment);
+        *trimmed = hssbem_mesh_share(segment);
         return HSSBEM_OK;
     }
     for (size_t t = 0; t < own->shape.triangle_count; t++) {

@@ -59,7 +59,7 @@ static hssbem_status perform(cut_job *job, hssbem_scene *scene)
     status = status == HSSBEM_ERROR_UNSUPPORTED ? cut_round_inclusions(job, model, &cut) : status;
     if (status == HSSBEM_OK && cut != NULL && cut->mesh != model->mesh) {
         status = hssbem_handover_create(scene, job->body, cut, &job->handover);
-        job->model = status == HSSBEM_OK ? hsb_model_share(cut) : NULL;
+        job->model = status == HSSBEM_OK ? hssbem_model_share(cut) : NULL;
     }
     hssbem_model_destroy(cut);
     return status;
