@@ -1,0 +1,1 @@
+"""Writes the package's two derived modules from the public headers."""

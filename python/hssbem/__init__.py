@@ -1,0 +1,25 @@
+"""Real-time deformation of organs with HSS-compressed boundary elements.
+
+The names are those of C: hssbem_body_add_forces(body, ...) is body.add_forces(...), and hssbem_body_create(model) is
+Body(model). Counts come from the arrays, outputs are returned, and a failure raises an Error.
+"""
+
+from __future__ import annotations
+
+from ._api import *  # noqa: F403
+from ._api import version
+from .body import Body as Body
+from .builder import Builder as Builder
+from .display import Display as Display
+from .errors import *  # noqa: F403
+from .memory import get_allocator as get_allocator
+from .memory import set_allocator as set_allocator
+from .mesh import Mesh as Mesh
+from .model import Model as Model
+from .registration import Registration as Registration
+from .scene import Scene as Scene
+from .scene import Tool as Tool
+from .solvers import Hss as Hss
+from .solvers import Krylov as Krylov
+
+__version__ = version()
