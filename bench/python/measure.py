@@ -116,7 +116,8 @@ def palpate(model: hssbem.Model) -> Array:
 
 def time_scenes(model: hssbem.Model) -> Array:
     """Returns the steps a second on one thread and on two."""
-    rates, forces = [], []
+    rates = []
+    forces: list[Array] = []
     for threads in (1, 2) * ROUNDS:
         with ThreadPoolExecutor(threads) as pool:
             start = time.perf_counter()
@@ -173,7 +174,7 @@ def main(source: Path, library: str) -> None:
         "\n| call | µs |\n|---|---|",
         *time_calls(next(iter(organs.values()))),
         "\n| what | target | measured | met |\n|---|---|---|---|",
-        f"| the slowest frame through Python, against C | at most 1.2 times | {cost:.2f} times | {verdict(cost <= 1.2)} |",
+        f"| the slowest frame, against C | at most 1.2 times | {cost:.2f} times | {verdict(cost <= 1.2)} |",
         f"| the least gain from a second thread | at least 1.8 times | {gain:.2f} times | {verdict(gain >= 1.8)} |",
     ]
     (source / "docs/benchmarks/python.md").write_text("\n".join(lines) + "\n", encoding="utf-8")
