@@ -4,20 +4,46 @@ from __future__ import annotations
 
 import ctypes
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from . import _api, _arrays, _picture, c, errors
 from ._arrays import REAL, SIZE, Path, address
 from .errors import ArgumentError
 
+MOST_LISTED_LABELS = 20
+
 
 def _restore(positions: ArrayLike, triangles: ArrayLike, space: _api.Space, uv: ArrayLike | None) -> Mesh:
     mesh = Mesh(positions, triangles).to_space(space)
     return mesh if uv is None else mesh.with_texture_coordinates(uv)
+
+
+def _read_grid(write: Callable[[str], object]) -> Mesh:
+    """Passes a grid through the library's reader, which splits cells and finds the boundary of a volume."""
+    with tempfile.TemporaryDirectory() as folder:
+        write(f"{folder}/grid.vtu")
+        return Mesh.read(f"{folder}/grid.vtu")
+
+
+def _select_voxels(voxels: NDArray[Any], label: int | Sequence[int] | None) -> _arrays.Flags:
+    def values() -> object:
+        return np.unique(voxels)[:MOST_LISTED_LABELS].tolist()
+
+    if label is not None:
+        is_inside = np.isin(voxels, _arrays.items(label, REAL, (), "label"))
+        if not is_inside.any():
+            raise ArgumentError(f"no voxel has the label {label}: voxels has the values {values()}")
+        return is_inside
+    # Resampling leaves NaN beyond the field of view, and that passes neither comparison.
+    is_inside = (voxels > 0) | (voxels < 0)
+    labels = voxels[is_inside]
+    if labels.size > 0 and labels.min() != labels.max():
+        raise ArgumentError(f"voxels has the values {values()}: choose with label=")
+    return is_inside
 
 
 class Mesh(_api.MeshCalls):
@@ -55,13 +81,7 @@ class Mesh(_api.MeshCalls):
             raise TypeError(f"voxels must hold labels or flags, not {array.dtype}")
         if array.ndim != 3:
             raise ArgumentError(f"voxels has the shape {array.shape}, but must have three axes")
-        if label is None:
-            is_inside = array != 0
-            labels = array[is_inside]
-            if labels.size > 0 and labels.min() != labels.max():
-                raise ArgumentError(f"voxels has the values {np.unique(labels)[:20].tolist()}: choose with label=")
-        else:
-            is_inside = np.isin(array, _arrays.items(label, REAL, (), "label"))
+        is_inside = _select_voxels(array, label)
         flags = np.ascontiguousarray(is_inside.T)
         counts, matrix = np.array(array.shape, SIZE), _arrays.fixed(affine, REAL, (3, 4), "affine")
         mesh = ctypes.c_void_p()
@@ -85,7 +105,7 @@ class Mesh(_api.MeshCalls):
         return result
 
     def _point_data(self, data: Mapping[str, ArrayLike] | None) -> dict[str, _arrays.Reals]:
-        arrays = {name: _arrays.convert(values, REAL, name) for name, values in (data or {}).items()}
+        arrays = {name: _arrays.convert(values, REAL, name).copy() for name, values in (data or {}).items()}
         for name, array in arrays.items():
             if array.shape[:1] != (self.vertex_count,):
                 raise ArgumentError(f"{name} has the shape {array.shape}, for {self.vertex_count} vertices")
@@ -108,12 +128,12 @@ class Mesh(_api.MeshCalls):
         import meshio
 
         cells = [block for block in mesh.cells if block.dim > 1]
+        points = np.asarray(mesh.points)
+        if points.shape[1:] == (2,):
+            points = np.pad(points, ((0, 0), (0, 1)))
         if all(block.type == "triangle" for block in cells):
-            return Mesh(mesh.points, np.concatenate([block.data for block in cells]) if cells else [])
-        # The library's reader knows all the other kinds of cell.
-        with tempfile.TemporaryDirectory() as folder:
-            meshio.Mesh(mesh.points, cells).write(f"{folder}/mesh.vtu")
-            return Mesh.read(f"{folder}/mesh.vtu")
+            return Mesh(points, np.concatenate([block.data for block in cells]) if cells else [])
+        return _read_grid(meshio.Mesh(points, cells).write)
 
     def to_meshio(self, data: Mapping[str, ArrayLike] | None = None) -> Any:
         """Returns a meshio.Mesh, with named arrays for the vertices."""
@@ -124,12 +144,18 @@ class Mesh(_api.MeshCalls):
 
     @staticmethod
     def from_pyvista(mesh: Any) -> Mesh:
-        """Takes a PyVista or VTK data set. A PolyData keeps its numbering, and any other gives its boundary."""
+        """Takes a PyVista or VTK data set, with its numbering. Polygons are split, and a volume gives its boundary."""
         import pyvista
 
         surface = pyvista.wrap(mesh)
+        if not isinstance(surface, pyvista.DataSet):
+            raise _arrays.wrong_type(mesh, "mesh", "one data set")
+        if surface.n_cells == 0:
+            return Mesh(surface.points, [])
         if not isinstance(surface, pyvista.PolyData):
-            surface = surface.extract_surface()
+            grid = surface.cast_to_unstructured_grid()
+            grid.clear_data()
+            return _read_grid(grid.save)
         faces = surface.triangulate().faces if surface.faces.size or surface.strips.size else surface.faces
         return Mesh(surface.points, faces.reshape(-1, 4)[:, 1:])
 
