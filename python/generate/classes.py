@@ -16,8 +16,9 @@ from __future__ import annotations
 import enum
 import math
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_double, c_int, c_size_t, c_uint32, c_void_p
-from typing import Any, NamedTuple
+from typing import Any, Callable, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -106,8 +107,8 @@ def write_constructor(method: Method, settings: dict[str, str]) -> list[str]:
     arguments += ["*"] * bool(settings) + [f"{name}: {type_} | None = None" for name, type_ in settings.items()]
     made, address = "self" if is_init else "made", f"{method.results[0].name}.value"
     body = [*write_call(method), f"self._own({address})" if is_init else f"made = {kind}._adopt({address})"]
-    for name in settings:
-        body += [f"if {name} is not None:", f"    {made}.set_{name}({name})"]
+    if settings:
+        body.append(f"{made}._configure({', '.join(f'{name}={name}' for name in settings)})")
     names = [argument.name for argument in method.arguments]
     if "scene" in names:
         body.append(f"{made}._join(scene, is_kept={method.owner in conventions.KEPT_BY_SCENE})")
@@ -123,6 +124,14 @@ def find_setter(getter: Method, methods: dict[str, Method]) -> Method | None:
     return setter if setter is not None and len(setter.arguments) == len(getter.results) else None
 
 
+def setting_type(setter: Method) -> str:
+    """A setting of several values is a sequence, or else the first number alone if the rest have defaults."""
+    first, *rest = setter.arguments
+    if not rest:
+        return first.annotation
+    return "Sequence[Any]" + " | float" * (first.annotation == "float" and all(one.default for one in rest))
+
+
 def write_property(getter: Method, setter: Method | None) -> list[str]:
     name, type_ = getter.name.removeprefix("get_"), result_type(getter)
     head = ["@property", f"def {name}(self) -> {type_}:"]
@@ -130,20 +139,18 @@ def write_property(getter: Method, setter: Method | None) -> list[str]:
         return [*head, *indent([*describe(getter), f"return self.{getter.name}()"])]
     # Writing into a copy of a setting would change nothing, so it is refused.
     lines = [*head, *indent([*describe(setter), f"return _arrays.frozen(self.{getter.name}())"])]
-    is_single = len(setter.arguments) == 1
-    taken = setter.arguments[0].annotation if is_single else "Sequence[Any]"
-    lines += [f"@{name}.setter", f"def {name}(self, value: {taken}) -> None:"]
-    return [*lines, f"    self.{setter.name}({'value' if is_single else '*value'})"]
+    lines += [f"@{name}.setter", f"def {name}(self, value: {setting_type(setter)}) -> None:"]
+    passed = "value" if len(setter.arguments) == 1 else "*_arrays.several(value)"
+    return [*lines, f"    self.{setter.name}({passed})"]
 
 
 def write_class(handle: str, comment: str, methods: dict[str, Method]) -> list[str]:
     getters = [one for one in methods.values() if one.name.startswith("get_") and not one.arguments]
     setters = {getter.name: find_setter(getter, methods) for getter in getters}
     settings = {
-        name.removeprefix("get_"): setter.arguments[0].annotation
-        for name, setter in setters.items()
-        if setter is not None and len(setter.arguments) == 1
+        name.removeprefix("get_"): setting_type(setter) for name, setter in setters.items() if setter is not None
     }
+    settings.update(conventions.SETTINGS_BY_HAND.get(short(handle), {}))
     body = [*docstring(comment, "hssbem(7)"), "__slots__ = ()", f"_free = staticmethod(c.{handle}_destroy)"]
     for method in methods.values():
         body += ["", *(write_constructor(method, settings) if method.is_constructor else write_method(method))]

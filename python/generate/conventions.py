@@ -89,25 +89,25 @@ DEFAULTS = {
 # A scene keeps these alive, so that they go on acting though the program has dropped them.
 KEPT_BY_SCENE = {"ties", "grasp", "blade", "cutter", "haptics"}
 
-# The package does not derive these calls, which take callbacks, bytes or strides. Each is written in the module named.
+# The package does not derive these calls, which take callbacks, bytes or strides.
 BY_HAND = {
-    **for_each("error_message status_name", "errors"),
-    **for_each("set_allocator get_allocator", "memory"),
-    **for_each("mesh_write_with_data mesh_create_from_voxels", "mesh"),
-    **for_each("builder_set_progress builder_get_progress builder_set_parallel builder_get_parallel", "builder"),
-    **for_each("model_build model_save_to_memory model_load_from_memory", "model"),
-    **for_each("body_set_user_data body_get_user_data tool_set_user_data tool_get_user_data", "_handles"),
-    **for_each("body_get_relaxation", "body"),
-    **for_each("display_get_vertices", "display"),
-    **for_each("scene_add_dents tool_create_implicit", "scene"),
-    **for_each("hss_create hss_multiply hss_solve hss_add_block_diagonal", "solvers"),
-    **for_each("krylov_set_preconditioner krylov_get_preconditioner krylov_solve", "solvers"),
+    *("error_message", "status_name", "set_allocator", "get_allocator"),
+    *("mesh_write_with_data", "mesh_create_from_voxels"),
+    *("builder_set_progress", "builder_get_progress", "builder_set_parallel", "builder_get_parallel"),
+    *("model_build", "model_save_to_memory", "model_load_from_memory"),
+    *("body_set_user_data", "body_get_user_data", "tool_set_user_data", "tool_get_user_data"),
+    *("body_get_relaxation", "display_get_vertices", "scene_add_dents", "tool_create_implicit"),
+    *("hss_create", "hss_multiply", "hss_solve", "hss_add_block_diagonal"),
+    *("krylov_set_preconditioner", "krylov_get_preconditioner", "krylov_solve"),
 }
 
-# The classes of these handles are completed by a subclass, in the module named.
-COMPLETED = {
-    **{name: name for name in ("mesh", "builder", "model", "body", "display", "scene", "registration")},
-    "tool": "scene",
-    "hss": "solvers",
-    "krylov": "solvers",
+# Constructors take these properties as keywords too, though they are not derived. Each has its annotation.
+SETTINGS_BY_HAND = {
+    "builder": {"progress": "Callable[[float], object] | bool", "parallel": "ThreadPoolExecutor"},
+    "body": {"relaxation": "Sequence[ArrayLike]", "user_data": "object"},
+    "tool": {"user_data": "object"},
+    "krylov": {"preconditioner": "Callable[[Reals], ArrayLike]"},
 }
+
+# The classes of these handles are completed by a subclass.
+COMPLETED = {"mesh", "builder", "model", "body", "display", "scene", "registration", "tool", "hss", "krylov"}

@@ -140,6 +140,8 @@ class Method:
     def _take_handles(self, parameter: Variable) -> str:
         name = parameter.name
         self._take(parameter, f"Sequence[{class_of(parameter.base)}]")
+        # An iterator could be read only once.
+        self.statements.append(f"{name} = list({name})")
         self.statements.append(f'{name}_ = _handles.pointers({name}, {class_of(parameter.base)}, "{name}")')
         self.statements.append(f"{self._count} = len({name}_)")
         self._found_counts.add(self._count)
@@ -251,6 +253,8 @@ class Method:
             self.results.append(Result("result", kind, f"{kind}._adopt(c.{result.base}_share(result))"))
         elif result.stars:
             dtype, annotation = ARRAYS[result.base]
+            if self.call not in conventions.RETURNED_SHAPES:
+                raise ValueError(f"{self.function.name} is not bound: the shape of its result is unknown")
             value = f"_arrays.view(result, {dtype}, {conventions.RETURNED_SHAPES[self.call]}, self._handle)"
             self._give("result", annotation, value + ".copy()" * (self.call in conventions.CHANGING_ARRAYS), self.call)
         else:

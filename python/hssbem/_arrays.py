@@ -70,6 +70,11 @@ def flag(value: object, name: str) -> bool:
     return bool(value)
 
 
+def several(value: Any) -> Any:
+    """Takes the values of a setting, of which the first number may stand alone."""
+    return (value,) if np.isscalar(value) else value
+
+
 def member(value: object, kind: type[enum.IntEnum], name: str) -> int:
     """Takes a member of an enumeration, or its name in either case."""
     if isinstance(value, kind):

@@ -56,6 +56,16 @@ class Handle:
         made._own(address)
         return made
 
+    def _configure(self, **settings: object) -> None:
+        """Sets the properties that are not None. If one is refused, a traceback must not keep the handle in a scene."""
+        try:
+            for name, value in settings.items():
+                if value is not None:
+                    setattr(self, name, value)
+        except BaseException:
+            self.destroy()
+            raise
+
     def _join(self, scene: Handle | None, is_kept: bool) -> None:
         """Keeps the scene alive, whose members would leave it otherwise. It may keep this object alive in turn."""
         self._scene = scene

@@ -8,6 +8,8 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from ctypes import byref, c_void_p
 from typing import Any, Callable, Union
 
+import numpy as np
+
 from . import _api, _arrays, _callbacks, c, errors
 
 Progress = Union[Callable[[float], object], bool]
@@ -105,7 +107,8 @@ class Builder(_api.BuilderCalls):
         def report(fraction: float) -> bool:
             if progress is True:
                 meter(fraction)
-            return callable(progress) and progress(fraction) is True
+            answer = progress(fraction) if callable(progress) else None
+            return answer is True or answer is np.True_
 
         # Even a silent build needs the callback, since Python hears of Ctrl-C only while it runs.
         callback = _callbacks.guarded(c.hssbem_progress_callback, report, failure=True)

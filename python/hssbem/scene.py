@@ -23,7 +23,15 @@ class Tool(_api.ToolCalls):
     __slots__ = ()
 
     @staticmethod
-    def create_implicit(distance: Callable[[Reals], tuple[float, ArrayLike]], reach: float = math.inf) -> Tool:
+    def create_implicit(
+        distance: Callable[[Reals], tuple[float, ArrayLike]],
+        reach: float = math.inf,
+        *,
+        friction: float | None = None,
+        sinking: float | None = None,
+        enabled: bool | None = None,
+        user_data: object = None,
+    ) -> Tool:
         """Creates a tool from distance(point), which returns the signed distance to its surface and the gradient.
 
         The shape lies within `reach` of the origin. If the function raises, the step goes on as if the tool were far
@@ -42,6 +50,7 @@ class Tool(_api.ToolCalls):
         made = Tool._adopt(tool.value)
         # A callback of ctypes has no hash, but a function that holds it has.
         made._kept.add(lambda: callback)
+        made._configure(friction=friction, sinking=sinking, enabled=enabled, user_data=user_data)
         return made
 
     def _calls_python(self) -> bool:
@@ -61,6 +70,11 @@ class Scene(_api.SceneCalls):
     def _own(self, address: int | None) -> None:
         super()._own(address)
         self._calls_python = False
+
+    def destroy(self) -> None:
+        """Gives up the scene now, and all that it kept alive. Its bodies and tools can join another."""
+        super().destroy()
+        self._kept = {kept for kept in self._kept if isinstance(kept, Tool) and kept._calls_python()}
 
     def add_body(self, body: Body) -> None:
         """Adds a body, which can be in one scene at a time. See hssbem_scene_add_body(3)."""
