@@ -103,6 +103,9 @@ def _convert(value: Any, dtype: np.dtype[Any], name: str) -> NDArray[Any]:
     except ValueError as error:
         raise ArgumentError(f"{name} is not an array: {error}") from None
     kind = array.dtype.kind
+    # NumPy before 1.24 makes an array of objects out of rows of different lengths.
+    if kind == "O" and array.ndim > 0 and any(np.ndim(entry) > 0 for entry in array.flat):
+        raise ArgumentError(f"{name} is not an array: its rows differ in length")
     if kind not in "fiubc":
         raise wrong_type(value, name, "an array of numbers")
     if array.size > 0 and kind not in ("fiu" if dtype is REAL else "iu"):

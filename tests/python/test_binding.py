@@ -102,5 +102,6 @@ def test_a_star_import_brings_no_module() -> None:
 
 
 def test_the_versions_agree() -> None:
-    major, minor, patch = map(int, hssbem.__version__.split("."))
+    major, minor, patch = map(int, hssbem.version().split("."))
+    assert hssbem.__version__ == hssbem.version()
     assert hssbem.version_number() == major * 10**6 + minor * 10**3 + patch

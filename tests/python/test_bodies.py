@@ -31,11 +31,12 @@ def test_a_stretched_bar_has_its_force_and_energy(stretched: Body) -> None:
 @pytest.mark.parametrize("kind", ["forces", "pressure", "springs", "surface_springs", "rows", "one_sided_rows"])
 def test_each_condition_stretches_the_bar(stretched: Body, kind: str) -> None:
     faces = np.flatnonzero(np.isin(cube().triangles, TOP).all(axis=1))
+    tractions = stretched.forces[TOP, 2] / stretched.model.node_areas[TOP]
     conditions: dict[str, tuple[Any, ...]] = {
         "forces": (TOP, stretched.forces[TOP]),
         "pressure": (faces, -YOUNG * STRAIN),
         "springs": (TOP, 1e7 * np.eye(3), STRETCH[TOP]),
-        "surface_springs": (TOP, np.tile(YOUNG / 2 * np.eye(3), (25, 1, 1)), 2 * STRETCH[TOP]),
+        "surface_springs": (TOP, np.multiply.outer(tractions / (2 * STRAIN), np.eye(3)), 2 * STRETCH[TOP]),
         "rows": (TOP, None, UP, None, 2 * STRAIN),
         "one_sided_rows": (np.column_stack([0 * TOP, TOP, 0 * TOP]), [0, 1, 0], UP, np.zeros(25), 2 * STRAIN),
     }

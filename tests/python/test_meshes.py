@@ -48,9 +48,9 @@ def test_files_keep_a_mesh_and_its_data(tmp_path: Path) -> None:
     mesh.write(tmp_path / "é.ply")
     assert_array_equal(Mesh.read(tmp_path / "é.ply").positions, mesh.positions)
     mesh.write_with_data(tmp_path / "a.vtk", {"heat": [71, 72, 73, 74], "flow": np.arange(81, 93).reshape(3, 4).T})
-    written = " ".join((tmp_path / "a.vtk").read_text().split())
-    assert "71 72 73 74" in written
-    assert "81 85 89 82" in written
+    written = (tmp_path / "a.vtk").read_bytes()
+    assert np.array([71, 72, 73, 74], ">f8").tobytes() in written
+    assert np.array([81, 85, 89, 82], ">f8").tobytes() in written
 
 
 def test_a_label_map_is_indexed_as_its_affine_is() -> None:

@@ -38,7 +38,7 @@ def test_a_builder_reads_back_its_anchors_and_refines() -> None:
 
 
 def test_inclusions_and_cavities_are_kept() -> None:
-    builder, small = cube_builder(3), cube(1).scale(0.2)
+    builder, small = cube_builder(3, density=1), cube(1).scale(0.2)
     lump, hollow = small.displace([0.4, 0, 0]), small.displace([-0.4, 0, 0])
     assert hssbem.Report(builder.trim(cube(2).scale(0.5).displace([1, 0, 0]))).bounds.high[0] < 1
     builder.add_inclusion(lump, 5000, 0.25, 3)
