@@ -70,6 +70,11 @@ def flag(value: object, name: str) -> bool:
     return bool(value)
 
 
+def several(value: Any) -> Any:
+    """Takes the values of a setting, of which the first number may stand alone."""
+    return (value,) if np.isscalar(value) else value
+
+
 def member(value: object, kind: type[enum.IntEnum], name: str) -> int:
     """Takes a member of an enumeration, or its name in either case."""
     if isinstance(value, kind):
@@ -98,6 +103,9 @@ def _convert(value: Any, dtype: np.dtype[Any], name: str) -> NDArray[Any]:
     except ValueError as error:
         raise ArgumentError(f"{name} is not an array: {error}") from None
     kind = array.dtype.kind
+    # NumPy before 1.24 makes an array of objects out of rows of different lengths.
+    if kind == "O" and array.ndim > 0 and any(np.ndim(entry) > 0 for entry in array.flat):
+        raise ArgumentError(f"{name} is not an array: its rows differ in length")
     if kind not in "fiubc":
         raise wrong_type(value, name, "an array of numbers")
     if array.size > 0 and kind not in ("fiu" if dtype is REAL else "iu"):
