@@ -5,11 +5,17 @@
 
 static float dot(size_t count, const float *x, const float *y)
 {
-    vfloat sum = {0};
-    for (size_t i = 0; i < count; i += FLOAT_LANES) {
-        sum += vfloat_load(x + i) * vfloat_load(y + i);
+    /* Narrow vectors get several sums, which hide the latency of the multiply-adds. */
+    vfloat sums[ARRAY_STEP / FLOAT_LANES] = {0};
+    for (size_t i = 0; i < count; i += ARRAY_STEP) {
+        for (size_t k = 0; k < ARRAY_STEP; k += FLOAT_LANES) {
+            sums[k / FLOAT_LANES] += vfloat_load(x + i + k) * vfloat_load(y + i + k);
+        }
     }
-    return vfloat_sum(sum);
+    for (size_t k = 1; k < ARRAY_STEP / FLOAT_LANES; k++) {
+        sums[0] += sums[k];
+    }
+    return vfloat_sum(sums[0]);
 }
 
 static void combine(size_t count, float a, const float *x, float b, float *y)

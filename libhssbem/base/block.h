@@ -7,6 +7,7 @@
 
 #include "base/cpu.h"
 #include "base/matrix.h"
+#include "base/sizes.h"
 
 enum { PANEL_ROWS = 16, COLUMN_STEP = 4 };
 
@@ -18,11 +19,36 @@ typedef struct block {
     uint16_t panels;
     uint16_t columns;
     uint16_t float_columns;
+    uint16_t gap; /* A part of another block has the bytes of this many half columns between its panels. */
 } block;
+
+enum { HALF_COLUMN_BYTES = PANEL_ROWS * sizeof(uint16_t) };
 
 static inline size_t block_panel_bytes(const block *a)
 {
-    return PANEL_ROWS * sizeof(uint16_t) * ((size_t)a->columns + a->float_columns);
+    return HALF_COLUMN_BYTES * ((size_t)a->columns + a->float_columns);
+}
+
+static inline size_t block_stride(const block *a)
+{
+    return block_panel_bytes(a) + HALF_COLUMN_BYTES * (size_t)a->gap;
+}
+
+/* Returns a view of a block from one of its panels on. */
+static inline block block_from_panel(block a, size_t first)
+{
+    a.data = (char *)a.data + first * block_stride(&a);
+    a.panels = (uint16_t)(a.panels - first);
+    return a;
+}
+
+/* Returns a view of some columns of a block. Both numbers are multiples of COLUMN_STEP. */
+static inline block block_columns(block a, size_t first, size_t count)
+{
+    const size_t floats_before = size_min(first, a.float_columns);
+    const size_t floats = size_min(first + count, a.float_columns) - floats_before;
+    return (block){(char *)a.data + HALF_COLUMN_BYTES * (first + floats_before), a.panels, (uint16_t)count,
+                   (uint16_t)floats, (uint16_t)((size_t)a.gap + a.columns + a.float_columns - count - floats)};
 }
 
 /* The part of a block that a product uses. Vectors along the rows are padded to whole panels. */
@@ -44,6 +70,7 @@ typedef struct block_step {
     block entries;
     uint32_t first_row;
     uint32_t first_column;
+    uint32_t row_count; /* The rest of the last panel may be left out. */
     step_kind kind;
 } block_step;
 

@@ -7,7 +7,8 @@
 
 enum {
     VECTORS_PER_PANEL = PANEL_ROWS / FLOAT_LANES,
-    STRIP_VECTORS = 4, /* with two sums for each, enough to hide the latency of the multiply-adds */
+    /* A strip spans a whole leaf where the registers allow, since a transposed product sums lanes once for each. */
+    STRIP_VECTORS = VECTORS_PER_PANEL == 2 ? 6 : 4,
     STRIP_PANELS = STRIP_VECTORS / VECTORS_PER_PANEL
 };
 
@@ -20,7 +21,8 @@ typedef struct options {
 /* A few panels, whose part of y and of v stays in registers. */
 typedef struct strip {
     size_t vector_count;
-    size_t panel_bytes;
+    size_t sum_count; /* A second sum for each vector hides the latency of the multiply-adds, where there is room. */
+    size_t stride;
     vfloat y[2][STRIP_VECTORS];
     vfloat v[STRIP_VECTORS];
 } strip;
@@ -31,14 +33,14 @@ VECTOR_INLINE void step(options does, bool halves, const char *entries, const fl
     vfloat dots[COLUMN_STEP] = {0};
 #pragma GCC unroll 4
     for (size_t j = 0; j < COLUMN_STEP; j++) {
-#pragma GCC unroll 4
+#pragma GCC unroll 6
         for (size_t k = 0; k < s->vector_count; k++) {
-            const void *const panel = entries + k / VECTORS_PER_PANEL * s->panel_bytes;
+            const void *const panel = entries + k / VECTORS_PER_PANEL * s->stride;
             const size_t at = j * PANEL_ROWS + k % VECTORS_PER_PANEL * FLOAT_LANES;
             const vfloat a =
                 halves ? vfloat_load_halves((const uint16_t *)panel + at) : vfloat_load((const float *)panel + at);
             if (does.forward) {
-                s->y[j % 2][k] += a * x[j];
+                s->y[j % s->sum_count][k] += a * x[j];
             }
             if (does.backward) {
                 dots[j] = k == 0 ? a * s->v[k] : dots[j] + a * s->v[k];
@@ -60,17 +62,18 @@ typedef struct operands {
     float *w;
 } operands;
 
-VECTOR_INLINE void run_strip(options does, const block *a, size_t first_panel, size_t panels, size_t columns,
+VECTOR_INLINE void run_strip(options does, const block *a, size_t first_panel, size_t vectors, size_t columns,
                              operands on)
 {
-    strip s = {.vector_count = panels * VECTORS_PER_PANEL, .panel_bytes = block_panel_bytes(a)};
+    strip s = {.vector_count = vectors, .stride = block_stride(a)};
+    s.sum_count = 8 * s.vector_count <= VECTOR_REGISTERS ? 2 : 1;
     const size_t first_row = first_panel * PANEL_ROWS;
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (size_t k = 0; k < s.vector_count; k++) {
         s.y[0][k] = does.accumulate ? vfloat_load(on.y + first_row + k * FLOAT_LANES) : s.y[0][k];
         s.v[k] = does.backward ? vfloat_load(on.v + first_row + k * FLOAT_LANES) : s.v[k];
     }
-    const char *entries = (const char *)a->data + first_panel * s.panel_bytes;
+    const char *entries = (const char *)a->data + first_panel * s.stride;
     const size_t float_columns = size_min(columns, a->float_columns);
     size_t j = 0;
     for (; j < float_columns; j += COLUMN_STEP, entries += sizeof(float) * COLUMN_STEP * PANEL_ROWS) {
@@ -79,43 +82,47 @@ VECTOR_INLINE void run_strip(options does, const block *a, size_t first_panel, s
     for (; j < columns; j += COLUMN_STEP, entries += sizeof(uint16_t) * COLUMN_STEP * PANEL_ROWS) {
         step(does, true, entries, does.forward ? on.x + j : NULL, does.backward ? on.w + j : NULL, &s);
     }
-#pragma GCC unroll 4
+#pragma GCC unroll 6
     for (size_t k = 0; k < s.vector_count; k++) {
         if (does.forward) {
-            vfloat_store(s.y[0][k] + s.y[1][k], on.y + first_row + k * FLOAT_LANES);
+            vfloat_store(s.sum_count > 1 ? s.y[0][k] + s.y[1][k] : s.y[0][k], on.y + first_row + k * FLOAT_LANES);
         }
     }
 }
 
 VECTOR_INLINE void apply(options does, const block *a, block_corner used, operands on)
 {
-    const size_t panels = size_divide_up(used.rows, PANEL_ROWS);
-    const size_t left = panels % STRIP_PANELS;
-    for (size_t first = 0; first < panels - left; first += STRIP_PANELS) {
-        run_strip(does, a, first, STRIP_PANELS, used.columns, on);
+    size_t left = size_divide_up(used.rows, FLOAT_LANES);
+    size_t panel = 0;
+    for (; left >= STRIP_VECTORS; left -= STRIP_VECTORS, panel += STRIP_PANELS) {
+        run_strip(does, a, panel, STRIP_VECTORS, used.columns, on);
     }
-    if (left == 3) {
-        run_strip(does, a, panels - left, size_min(3, STRIP_PANELS), used.columns, on);
-    } else if (left == 2) {
-        run_strip(does, a, panels - left, size_min(2, STRIP_PANELS), used.columns, on);
-    } else if (left == 1) {
-        run_strip(does, a, panels - left, 1, used.columns, on);
+#pragma GCC unroll 6
+    for (size_t vectors = 1; vectors < STRIP_VECTORS; vectors++) {
+        if (left == vectors) {
+            run_strip(does, a, panel, vectors, used.columns, on);
+        }
     }
+}
+
+static block_corner whole_panels(block_corner used)
+{
+    return (block_corner){size_round_up(used.rows, PANEL_ROWS), used.columns};
 }
 
 static void multiply(const block *a, block_corner used, const float *x, float *y)
 {
-    apply((options){.forward = true}, a, used, (operands){.x = x, .y = y});
+    apply((options){.forward = true}, a, whole_panels(used), (operands){.x = x, .y = y});
 }
 
 static void add_product(const block *a, block_corner used, const float *x, float *y)
 {
-    apply((options){.forward = true, .accumulate = true}, a, used, (operands){.x = x, .y = y});
+    apply((options){.forward = true, .accumulate = true}, a, whole_panels(used), (operands){.x = x, .y = y});
 }
 
 static void add_transposed(const block *a, block_corner used, const float *v, float *w)
 {
-    apply((options){.backward = true}, a, used, (operands){.v = v, .w = w});
+    apply((options){.backward = true}, a, whole_panels(used), (operands){.v = v, .w = w});
 }
 
 static void clear(size_t count, float *x)
@@ -127,7 +134,7 @@ static void run(size_t count, const block_step *steps, const float *x, float *y)
 {
     for (const block_step *now = steps; now < steps + count; now++) {
         const block *const a = &now->entries;
-        const block_corner all = {PANEL_ROWS * (size_t)a->panels, a->columns};
+        const block_corner all = {now->row_count, a->columns};
         const size_t row = now->first_row;
         const size_t column = now->first_column;
         switch (now->kind) {

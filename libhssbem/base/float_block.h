@@ -11,7 +11,7 @@ enum { MAX_ELIMINATED_SIZE = 128 }; /* a row this long is held on the stack, and
 /* The rows are a multiple of PANEL_ROWS, and the columns of COLUMN_STEP. */
 static inline block float_block(float *data, size_t rows, size_t columns)
 {
-    return (block){data, (uint16_t)(rows / PANEL_ROWS), (uint16_t)columns, (uint16_t)columns};
+    return (block){data, (uint16_t)(rows / PANEL_ROWS), (uint16_t)columns, (uint16_t)columns, 0};
 }
 
 static inline float *float_block_at(const block *a, size_t row, size_t column)
@@ -23,7 +23,7 @@ static inline float *float_block_at(const block *a, size_t row, size_t column)
 static inline block float_block_from(const block *a, size_t row, size_t column)
 {
     return (block){float_block_at(a, row, column), (uint16_t)(a->panels - row / PANEL_ROWS), a->columns,
-                   a->float_columns};
+                   a->float_columns, 0};
 }
 
 /* A symmetric matrix on the three rows of a point. */

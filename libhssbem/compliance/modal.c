@@ -39,7 +39,7 @@ void hsb_modal_project(const modal_basis *basis, size_t count, const leaf_set *l
             }
             const mode_rows modes = bank_rows(basis, first, rows, width);
             mode_vector own;
-            basis->kernels->project(&modes, NULL, x + rows.first, own.at);
+            basis->kernels->sums.project(&modes, NULL, x + rows.first, own.at);
             for (size_t k = 0; k < width; k++) {
                 amounts[first + k] += own.at[k];
             }
@@ -55,7 +55,7 @@ void hsb_modal_expand(const modal_basis *basis, const double *amounts, const lea
             const row_range rows = leaf_set_rows(leaves, i);
             if (rows.count > 0) {
                 const mode_rows modes = bank_rows(basis, first, rows, width);
-                basis->kernels->expand(&modes, NULL, y + rows.first, 1, amounts + first, y + rows.first);
+                basis->kernels->sums.expand(&modes, NULL, y + rows.first, 1, amounts + first, y + rows.first);
             }
         }
     }

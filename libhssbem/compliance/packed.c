@@ -26,6 +26,7 @@ static bool find_anchor_leaves(const packed_compliance *self, const leaf_set *am
         const cluster *const node = &tree->clusters[among != NULL ? among->clusters[i] : i];
         if (node->first >= self->free_count && cluster_is_leaf(node) && node->count > 0) {
             leaf_set_add(found, node->first - self->free_count);
+            leaf_set_add(found, node->first + node->count - 1 - self->free_count);
         }
     }
     return found->cluster_count > 0;

@@ -13,7 +13,9 @@
 /* An array of amounts has one for each mode in use, substructure after substructure. */
 typedef struct preconditioner {
     const mode_kernels *kernels;
-    size_t size; /* The count of equations, padded. */
+    const mode_sums *single_sums;
+    const mode_sums *sums; /* Those of the precision that this solve needs. */
+    size_t size;           /* The count of equations, padded. */
     size_t substructure_count;
     mode_rows *modes; /* of each solid */
     size_t *firsts;   /* Where the amounts of each start. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/sizes.h"
+#include "base/vec3.h"
 #include "constraint/error.h"
 
 /* While conjugate gradients go on, the cones may dictate the first share of a correction's energy, and closing forces
@@ -16,6 +17,8 @@ static const double slack_share = 0.5;
 static const double guess_share = 0.02;
 /* For the same reason, a lone step ends a solve only if it leaves no more than this share of the residual's energy. */
 static const double lone_share = 0.25;
+/* The last correction is taken whole only if no step was shorter than this, which leaves room below a length of 1/2. */
+static const double min_step_length = 0.6;
 /* Conjugate gradients on a slender body can rest on a plateau for over a hundred iterations, and then converge. */
 enum { PATIENCE = 250 };
 
@@ -61,7 +64,7 @@ static void find_modal_forces(row_solver *solver, const float *forces)
 {
     for (size_t s = 0; s < solver->system.substructure_count; s++) {
         const mode_rows modes = side_modes(solver, s);
-        solver->inverse.kernels->project(&modes, NULL, forces, solver->step_modal_forces[s].at);
+        solver->inverse.sums->project(&modes, NULL, forces, solver->step_modal_forces[s].at);
     }
 }
 
@@ -98,7 +101,7 @@ static void multiply(void *context, const float *direction, float *image)
         for (size_t k = 0; k < modes.width; k++) {
             moved.at[k] = solver->system.substructures[s].deflated_shares.at[k] * solver->step_modal_forces[s].at[k];
         }
-        solver->inverse.kernels->expand(&modes, NULL, image, 1, moved.at, image);
+        solver->inverse.sums->expand(&modes, NULL, image, 1, moved.at, image);
     }
 }
 
@@ -123,11 +126,13 @@ static void precondition(void *context, float *residual, float *correction)
     }
 }
 
-static void step(row_solver *solver)
+/* Returns the multiple of the direction that it took. */
+static double step(row_solver *solver)
 {
     const double length = (double)hsb_cg_step(&solver->iteration);
     add_scaled(solver, length, solver->step_elastic, solver->elastic);
     add_modal_forces(solver, length);
+    return length;
 }
 
 static void pad(row_solver *solver)
@@ -178,8 +183,8 @@ static void subtract_modal_displacements(row_solver *solver)
     for (size_t s = 0; s < solver->system.substructure_count; s++) {
         const mode_rows modes = side_modes(solver, s);
         float *const residual = solver->iteration.residual;
-        solver->inverse.kernels->expand(&modes, NULL, residual, -1,
-                                        solver->system.substructures[s].modal_displacements.at, residual);
+        solver->inverse.sums->expand(&modes, NULL, residual, -1, solver->system.substructures[s].modal_displacements.at,
+                                     residual);
     }
 }
 
@@ -292,18 +297,38 @@ static size_t count_free_modes(const preconditioner *inverse)
     return count;
 }
 
-/* A residual along a soft mode has next to no energy, and next to no force removes it. */
-static void finish_soft_modes(row_solver *solver)
+/* Ends a solve with the last correction, which needs no product: by Woodbury's identity its modal forces are the
+ * stiffness times its amounts. If it is not taken whole, its share in the soft modes still is. A residual along those
+ * has next to no energy, and next to no force removes it. */
+static void finish(row_solver *solver, bool takes_whole)
 {
-    for (size_t s = 0; solver->has_deflated_modes && s < solver->system.substructure_count; s++) {
+    if (takes_whole) {
+        add_scaled(solver, 1, solver->iteration.correction, solver->iteration.solution);
+    }
+    for (size_t s = 0; s < solver->system.substructure_count; s++) {
         substructure *const solid = &solver->system.substructures[s];
+        const double *const amounts = solver->correction_amounts + solver->inverse.firsts[s];
         for (size_t k = 0; k < solid->width; k++) {
-            const double amount =
-                mode_is_soft(solid, k) ? solver->correction_amounts[solver->inverse.firsts[s] + k] : 0;
-            solid->modal_forces.at[k] += solid->stiffness.at[k] * amount;
-            solid->modal_displacements.at[k] += solid->deflated_shares.at[k] * solid->stiffness.at[k] * amount;
+            const double force = takes_whole || mode_is_soft(solid, k) ? solid->stiffness.at[k] * amounts[k] : 0;
+            solid->modal_forces.at[k] += force;
+            solid->modal_displacements.at[k] += solid->deflated_shares.at[k] * force;
         }
     }
+}
+
+/* What the steps of a solve have shown of how well the preconditioner fits. */
+typedef struct step_record {
+    double halved_energy; /* That of the residual, had each step halved it. */
+    double shortest;
+} step_record;
+
+/* Whether a whole correction can be trusted to halve the error: the steps have done so on average, and none was short.
+ * A step's length is the inverse of an eigenvalue of the preconditioned system, and a whole correction makes the error
+ * grow where that is above 2. */
+static bool trusts_correction(const row_solver *solver, const step_record *steps)
+{
+    return steps->shortest >= min_step_length && (double)solver->iteration.residual_energy < steps->halved_energy &&
+           solver->stiff_curvature == 0;
 }
 
 static convergence solve_plain_rows(row_solver *solver, double tolerance, const solve_budget *budget)
@@ -318,17 +343,19 @@ static convergence solve_plain_rows(row_solver *solver, double tolerance, const 
                                                               dot(solver, iteration->residual, iteration->residual)
                                                         : 0;
     use_guess(solver);
+    step_record steps = {(double)iteration->residual_energy, HUGE_VAL};
     stagnation_test progress = stagnation_after(PATIENCE);
     for (convergence reached = {0};; reached.iterations++) {
         const double left = (double)iteration->residual_energy;
-        reached.error = left > noise ? estimate_error(solver, left, reached.iterations) : 0;
+        const bool corrects = left > noise && trusts_correction(solver, &steps);
+        reached.error = left > noise ? estimate_error(solver, left, reached.iterations) / (corrects ? 2 : 1) : 0;
         reached.has_converged = reached.error <= tolerance;
         const bool is_done = reached.has_converged && (reached.iterations > 0 || !solver->system.is_unstable);
         if (is_done || !budget_allows(budget, reached.iterations) || has_stagnated(&progress, left)) {
-            finish_soft_modes(solver);
+            finish(solver, corrects);
             return reached;
         }
-        step(solver);
+        steps = (step_record){steps.halved_energy / 4, lesser(steps.shortest, step(solver))};
     }
 }
 

@@ -6,6 +6,7 @@
 leaf_set hsb_leaf_set_allocate(const packed_hss *of, arena *owner)
 {
     return (leaf_set){of, HSB_ALLOCATE(owner, of->tree.cluster_count, bool),
+                      HSB_ALLOCATE(owner, of->tree.cluster_count, row_span),
                       HSB_ALLOCATE(owner, of->tree.cluster_count, uint32_t), 0};
 }
 
@@ -21,6 +22,7 @@ void hsb_leaf_set_join(leaf_set *set, const leaf_set *other)
 {
     for (size_t i = 0; i < other->cluster_count; i++) {
         const uint32_t c = other->clusters[i];
+        set->spans[c] = set->holds[c] ? span_join(set->spans[c], other->spans[c]) : other->spans[c];
         if (!set->holds[c]) {
             set->holds[c] = true;
             set->clusters[set->cluster_count++] = c;

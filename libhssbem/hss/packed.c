@@ -37,7 +37,12 @@ static bool coupling_is_valid(const packed_hss *packed, const coupling_shape *co
             return false;
         }
     }
-    return columns_are_valid(coupling->columns, coupling->float_columns);
+    /* A product takes parts of a near block, so that must be whole. */
+    const cluster *const clusters = packed->tree.clusters;
+    const bool is_whole =
+        sizes[HSS_ROWS] >= ROWS_PER_POINT * (size_t)clusters[coupling->clusters[HSS_ROWS]].count &&
+        sizes[HSS_COLUMNS] >= ROWS_PER_POINT * (size_t)clusters[coupling->clusters[HSS_COLUMNS]].count;
+    return (is_whole || !coupling->is_near) && columns_are_valid(coupling->columns, coupling->float_columns);
 }
 
 static bool shapes_are_valid(const packed_hss *packed)
@@ -55,7 +60,7 @@ static bool shapes_are_valid(const packed_hss *packed)
 static block next_block(void *data, size_t *offset, size_t rows, uint16_t columns, uint16_t float_columns)
 {
     const block made = {data != NULL ? (char *)data + *offset : NULL, (uint16_t)size_divide_up(rows, PANEL_ROWS),
-                        columns, float_columns};
+                        columns, float_columns, 0};
     *offset += made.panels * block_panel_bytes(&made);
     return made;
 }

@@ -3,8 +3,8 @@
 
 typedef struct product_plan {
     hss_product *product;
-    const bool *sources;
-    const bool *targets;
+    const leaf_set *sources;
+    const leaf_set *targets;
 } product_plan;
 
 hss_product hsb_product_allocate(const packed_hss *of, cpu_target target, arena *owner)
@@ -18,14 +18,22 @@ hss_product hsb_product_allocate(const packed_hss *of, cpu_target target, arena 
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         const bool crosses = phase == CROSS_FAR || phase == CROSS_NEAR;
         made.phases[phase].steps =
-            HSB_ALLOCATE(owner, crosses ? of->coupling_count : 2 * of->tree.cluster_count, block_step);
+            HSB_ALLOCATE(owner, crosses ? of->coupling_count : of->tree.cluster_count, block_step);
     }
     return made;
 }
 
-static bool is_in(const bool *set, size_t c)
+static bool is_in(const leaf_set *set, size_t c)
 {
-    return set == NULL || set[c];
+    return set == NULL || set->holds[c];
+}
+
+/* Returns the span that a set holds of one of its leaves. */
+static row_span span_in(const product_plan *at, const leaf_set *set, size_t leaf)
+{
+    const packed_hss *const of = at->product->of;
+    const uint32_t first = of->clusters[leaf].first_row;
+    return set != NULL ? set->spans[leaf] : (row_span){first, first + ROWS_PER_POINT * of->tree.clusters[leaf].count};
 }
 
 static void add_step(hss_product *product, size_t phase, block_step step)
@@ -34,14 +42,51 @@ static void add_step(hss_product *product, size_t phase, block_step step)
     list->steps[list->count++] = step;
 }
 
-static block_step erasure(size_t first, size_t count)
+/* Clusters are visited in the order of their coefficients, so most erasures only lengthen the last. */
+static void erase_coefficients(hss_product *product, size_t phase, const packed_cluster *node)
 {
-    return (block_step){{.panels = (uint16_t)(count / PANEL_ROWS)}, (uint32_t)first, 0, STEP_ERASE};
+    const uint32_t count = node[1].first_coefficient - node->first_coefficient;
+    const step_list *const list = &product->phases[phase];
+    block_step *const last = list->count > 0 ? &list->steps[list->count - 1] : NULL;
+    if (last != NULL && last->first_row + last->row_count == node->first_coefficient) {
+        last->row_count += count;
+    } else {
+        add_step(product, phase,
+                 (block_step){.first_row = node->first_coefficient, .row_count = count, .kind = STEP_ERASE});
+    }
 }
 
-static block_step erasure_of_coefficients(const packed_cluster *node)
+/* A step on a block whose rows are those of a leaf, of which only a span matters. */
+static block_step leaf_step(const packed_cluster *leaf, row_span span, block entries, size_t column, step_kind kind)
 {
-    return erasure(node->first_coefficient, node[1].first_coefficient - node->first_coefficient);
+    const uint32_t first = span.first / PANEL_ROWS * PANEL_ROWS;
+    return (block_step){block_from_panel(entries, (first - leaf->first_row) / PANEL_ROWS), first, (uint32_t)column,
+                        span.end - first, kind};
+}
+
+/* A step on a block whose rows are the coefficients of one cluster, and whose columns are those of another. */
+static block_step coefficient_step(const packed_hss *of, size_t rows, size_t space, size_t columns, block entries,
+                                   step_kind kind)
+{
+    const size_t count = size_min(of->shapes[rows].ranks[space], PANEL_ROWS * (size_t)entries.panels);
+    return (block_step){entries, of->clusters[rows].first_coefficient, of->clusters[columns].first_coefficient,
+                        (uint32_t)count, kind};
+}
+
+/* Adds the part of a block between two leaves that reads the sources and writes the targets. */
+static void add_near(const product_plan *at, size_t row_leaf, size_t column_leaf, block entries, step_kind kind)
+{
+    const packed_cluster *const clusters = at->product->of->clusters;
+    const bool is_transposed = kind == STEP_TRANSPOSED;
+    row_span rows = span_in(at, is_transposed ? at->sources : at->targets, row_leaf);
+    row_span columns = span_in(at, is_transposed ? at->targets : at->sources, column_leaf);
+    if (kind == STEP_BOTH) {
+        rows = span_join(rows, span_in(at, at->sources, row_leaf));
+        columns = span_join(columns, span_in(at, at->targets, column_leaf));
+    }
+    const row_range used = span_rows(columns, COLUMN_STEP);
+    const block part = block_columns(entries, used.first - clusters[column_leaf].first_row, used.count);
+    add_step(at->product, CROSS_NEAR, leaf_step(&clusters[row_leaf], rows, part, used.first, kind));
 }
 
 static void add_couplings(const product_plan *at, uint32_t source)
@@ -60,11 +105,14 @@ static void add_couplings(const product_plan *at, uint32_t source)
         if (returns && use->is_transposed) {
             continue; /* the other end takes both directions */
         }
-        const uint32_t from = use->is_near ? clusters[source].first_row : clusters[source].first_coefficient;
-        const uint32_t to = use->is_near ? clusters[use->target].first_row : clusters[use->target].first_coefficient;
-        add_step(product, use->is_near ? CROSS_NEAR : CROSS_FAR,
-                 use->is_transposed ? (block_step){use->entries, from, to, STEP_TRANSPOSED}
-                                    : (block_step){use->entries, to, from, returns ? STEP_BOTH : STEP_AS_IS});
+        const step_kind kind = use->is_transposed ? STEP_TRANSPOSED : returns ? STEP_BOTH : STEP_AS_IS;
+        const uint32_t rows = use->is_transposed ? source : use->target;
+        const uint32_t columns = use->is_transposed ? use->target : source;
+        if (use->is_near) {
+            add_near(at, rows, columns, use->entries, kind);
+        } else {
+            add_step(product, CROSS_FAR, coefficient_step(product->of, rows, HSS_ROWS, columns, use->entries, kind));
+        }
     }
 }
 
@@ -78,11 +126,12 @@ static void ascend(const product_plan *at, uint32_t c, bool is_needed)
     is_needed |= product->sends[c];
     product->sends[c] = false;
     if (is_needed) {
-        add_step(product, GATHER, erasure_of_coefficients(own));
+        erase_coefficients(product, ERASE_INPUTS, own);
     }
     if (is_needed && cluster_is_leaf(node)) {
+        const row_span span = span_in(at, at->sources, c);
         add_step(product, GATHER,
-                 (block_step){own->bases[HSS_COLUMNS], own->first_row, own->first_coefficient, STEP_TRANSPOSED});
+                 leaf_step(own, span, own->bases[HSS_COLUMNS], own->first_coefficient, STEP_TRANSPOSED));
     }
     for (size_t k = 0; !cluster_is_leaf(node) && k < 2; k++) {
         const packed_cluster *const child = &product->of->clusters[node->children[k]];
@@ -90,44 +139,46 @@ static void ascend(const product_plan *at, uint32_t c, bool is_needed)
             ascend(at, node->children[k], is_needed);
             if (is_needed) {
                 add_step(product, ASCEND,
-                         (block_step){child->transfers[HSS_COLUMNS], child->first_coefficient, own->first_coefficient,
-                                      STEP_TRANSPOSED});
+                         coefficient_step(product->of, node->children[k], HSS_COLUMNS, c, child->transfers[HSS_COLUMNS],
+                                          STEP_TRANSPOSED));
             }
         }
     }
 }
 
-/* Visits a cluster that holds targets. `above` is its parent, if anything has reached that. */
-static void descend(const product_plan *at, uint32_t c, const packed_cluster *above)
+/* Visits a cluster that holds targets. It inherits from its parent if anything has reached that. */
+static void descend(const product_plan *at, uint32_t c, bool inherits)
 {
     hss_product *const product = at->product;
     const cluster *const node = &product->of->tree.clusters[c];
     const packed_cluster *const own = &product->of->clusters[c];
-    const bool is_reached = above != NULL || product->receives[c];
+    const bool is_reached = inherits || product->receives[c];
     product->receives[c] = false;
     if (is_reached) {
-        add_step(product, ERASE, erasure_of_coefficients(own));
+        erase_coefficients(product, ERASE_OUTPUTS, own);
     }
-    if (above != NULL) {
+    if (inherits) {
         add_step(product, DESCEND,
-                 (block_step){own->transfers[HSS_ROWS], own->first_coefficient, above->first_coefficient, STEP_AS_IS});
+                 coefficient_step(product->of, c, HSS_ROWS, node->parent, own->transfers[HSS_ROWS], STEP_AS_IS));
     }
     if (cluster_is_leaf(node)) {
-        add_step(product, SPREAD,
-                 is_reached ? (block_step){own->bases[HSS_ROWS], own->first_row, own->first_coefficient, STEP_REPLACE}
-                            : erasure(own->first_row, padded_leaf_rows(node)));
+        const row_span span = span_in(at, at->targets, c);
+        const step_kind kind = is_reached ? STEP_REPLACE : STEP_ERASE;
+        block_step spread = leaf_step(own, span, own->bases[HSS_ROWS], own->first_coefficient, kind);
+        spread.row_count = (uint32_t)size_round_up(spread.row_count, PANEL_ROWS);
+        add_step(product, SPREAD, spread);
         return;
     }
     for (size_t k = 0; k < 2; k++) {
         if (is_in(at->targets, node->children[k])) {
-            descend(at, node->children[k], is_reached ? own : NULL);
+            descend(at, node->children[k], is_reached);
         }
     }
 }
 
 void hsb_product_plan(hss_product *product, const leaf_set *sources, const leaf_set *targets)
 {
-    const product_plan at = {product, sources != NULL ? sources->holds : NULL, targets != NULL ? targets->holds : NULL};
+    const product_plan at = {product, sources, targets};
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         product->phases[phase].count = 0;
     }
@@ -135,7 +186,7 @@ void hsb_product_plan(hss_product *product, const leaf_set *sources, const leaf_
         ascend(&at, 0, false);
     }
     if (is_in(at.targets, 0)) {
-        descend(&at, 0, NULL);
+        descend(&at, 0, false);
     }
 }
 
@@ -143,8 +194,8 @@ void hsb_product(const hss_product *product, const float *x, float *y)
 {
     float *const inputs = product->inputs;
     float *const outputs = product->outputs;
-    const float *const from[PHASE_COUNT] = {x, inputs, outputs, inputs, outputs, outputs, x};
-    float *const to[PHASE_COUNT] = {inputs, inputs, outputs, outputs, outputs, y, y};
+    const float *const from[PHASE_COUNT] = {inputs, x, inputs, outputs, inputs, outputs, outputs, x};
+    float *const to[PHASE_COUNT] = {inputs, inputs, inputs, outputs, outputs, outputs, y, y};
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         product->kernels->run(product->phases[phase].count, product->phases[phase].steps, from[phase], to[phase]);
     }
@@ -155,8 +206,10 @@ size_t hsb_product_byte_count(const hss_product *product)
     size_t count = 0;
     for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
         for (size_t i = 0; i < product->phases[phase].count; i++) {
-            const block *const used = &product->phases[phase].steps[i].entries;
-            count += used->panels * block_panel_bytes(used);
+            const block_step *const step = &product->phases[phase].steps[i];
+            count += step->kind == STEP_ERASE
+                         ? 0
+                         : size_divide_up(step->row_count, PANEL_ROWS) * block_panel_bytes(&step->entries);
         }
     }
     return count;

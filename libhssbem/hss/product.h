@@ -5,9 +5,9 @@
 
 #include "hss/leaf_set.h"
 
-/* The phases take, in order: x into the leaves' bases, up the tree, zeros, across far couplings, down the tree, into y,
- * across near couplings. */
-enum { GATHER, ASCEND, ERASE, CROSS_FAR, DESCEND, SPREAD, CROSS_NEAR, PHASE_COUNT };
+/* The phases take, in order: zeros, x into the leaves' bases, up the tree, zeros, across far couplings, down the tree,
+ * into y, across near couplings. */
+enum { ERASE_INPUTS, GATHER, ASCEND, ERASE_OUTPUTS, CROSS_FAR, DESCEND, SPREAD, CROSS_NEAR, PHASE_COUNT };
 
 typedef struct step_list {
     block_step *steps;
@@ -28,8 +28,8 @@ typedef struct hss_product {
 /* Allocates the state for products. Check the arena before using it. */
 hss_product hsb_product_allocate(const packed_hss *of, cpu_target target, arena *owner);
 
-/* Plans the products that follow. They read x on the sources, as if it were zero elsewhere, and write y on the targets.
- * NULL stands for all leaves. */
+/* Plans the products that follow. They read x on the sources, and write y on the targets and perhaps beside them. In
+ * the rest of a source's leaf, x must be zero; other leaves are not read. NULL stands for all leaves. */
 void hsb_product_plan(hss_product *product, const leaf_set *sources, const leaf_set *targets);
 
 /* y = a x, for padded vectors. */

@@ -1,5 +1,6 @@
 /* The packed kernels of every instruction set that this machine has. */
 #include <math.h>
+#include <string.h>
 
 #include "base/block.h"
 #include "base/random.h"
@@ -16,7 +17,7 @@ typedef struct products {
 static block pack(matrix entries, size_t float_columns)
 {
     block a = {NULL, (uint16_t)size_divide_up(entries.rows, PANEL_ROWS), (uint16_t)entries.columns,
-               (uint16_t)float_columns};
+               (uint16_t)float_columns, 0};
     a.data = test_memory(a.panels, block_panel_bytes(&a));
     hsb_block_fill(entries, &a);
     return a;
@@ -33,15 +34,21 @@ static products run_kernels(cpu_target target, const block *a, block_corner used
 }
 
 /* Entries and x are small multiples of 1/8, so that every order of the sums is exact. */
-START_TEST(every_target_gives_the_exact_products_of_every_corner)
+static matrix make_entries(float x[ROWS])
 {
     uint64_t seed = 1;
     const matrix entries = matrix_view(TEST_ARRAY(ROWS * COLUMNS, double), ROWS, COLUMNS);
-    float x[ROWS];
     for (size_t i = 0; i < (size_t)ROWS * COLUMNS; i++) {
         entries.data[i] = round(32 * random_signed(&seed)) / 8;
         x[i % ROWS] = (float)round(32 * random_signed(&seed)) / 8;
     }
+    return entries;
+}
+
+START_TEST(every_target_gives_the_exact_products_of_every_corner)
+{
+    float x[ROWS];
+    const matrix entries = make_entries(x);
     const block a = pack(entries, FLOAT_COLUMNS);
     for (block_corner used = {PANEL_ROWS, 0}; used.rows <= ROWS; used.rows += PANEL_ROWS) {
         for (used.columns = 0; used.columns <= COLUMNS; used.columns += COLUMN_STEP) {
@@ -61,6 +68,36 @@ START_TEST(every_target_gives_the_exact_products_of_every_corner)
                 }
                 ck_assert_msg(wrong == 0, "%s: %zu x %zu", hsb_cpu_target_name(target), used.rows, used.columns);
             }
+        }
+    }
+}
+END_TEST
+
+/* The step has the rows from the second panel on, and its columns start in single precision or in half. */
+START_TEST(every_target_takes_a_step_on_a_part_of_a_block)
+{
+    float x[ROWS + COLUMNS] = {0};
+    const matrix entries = make_entries(x);
+    memcpy(x + ROWS, x, sizeof(float[COLUMNS]));
+    const size_t first = COLUMN_STEP * (size_t)_i;
+    const block part = block_from_panel(block_columns(pack(entries, FLOAT_COLUMNS), first, 12), 1);
+    for (uint32_t end = ROWS; end > PANEL_ROWS; x[--end] = 0) {
+        float exact[ROWS + COLUMNS] = {0};
+        for (size_t i = PANEL_ROWS; i < end; i++) {
+            for (size_t j = first; j < first + part.columns; j++) {
+                exact[i] += (float)*matrix_at(entries, i, j) * x[ROWS + j];
+                exact[ROWS + j] += (float)*matrix_at(entries, i, j) * x[i];
+            }
+        }
+        const block_step step = {part, PANEL_ROWS, (uint32_t)(ROWS + first), end - PANEL_ROWS, STEP_BOTH};
+        for (cpu_target target = CPU_PLAIN; target <= hsb_cpu_target(); target++) {
+            float y[ROWS + COLUMNS] = {0};
+            HSB_FOR_TARGET(hsb_block_kernels, target)->run(1, &step, x, y);
+            size_t wrong = 0;
+            for (size_t i = 0; i < ROWS + COLUMNS; i++) {
+                wrong += y[i] != exact[i] && !(i >= end && i < size_round_up(end, PANEL_ROWS));
+            }
+            ck_assert_msg(wrong == 0, "%s: up to row %u", hsb_cpu_target_name(target), end);
         }
     }
 }
@@ -96,6 +133,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_target_gives_the_exact_products_of_every_corner);
+    tcase_add_loop_test(tests, every_target_takes_a_step_on_a_part_of_a_block, 0, 5);
     tcase_add_test(tests, half_precision_rounds_to_nearest_over_its_whole_range);
     tcase_add_test(tests, columns_that_matter_stay_in_single_precision);
 }

@@ -35,17 +35,18 @@ static example *make_example(size_t width)
 /* What a least-squares fit leaves is orthogonal to every mode. It takes five of the kernels. */
 START_TEST(every_target_fits_modes_by_least_squares)
 {
-    const example *const e = make_example(_i ? MAX_MODES : FEW_MODES);
+    const example *const e = make_example(_i % 2 ? MAX_MODES : FEW_MODES);
     for (cpu_target target = CPU_PLAIN; target <= hsb_cpu_target(); target++) {
         const mode_kernels *const kernels = HSB_FOR_TARGET(hsb_mode_kernels, target);
+        const mode_sums *const sums = _i < 2 ? &kernels->sums : HSB_FOR_TARGET(hsb_single_mode_sums, target);
         double gram[MAX_MODES * MAX_MODES] = {0};
         mode_vector amounts;
         float left[ROWS];
-        kernels->gram(&e->modes, &e->modes, e->weights, e->modes.width, gram);
+        sums->gram(&e->modes, &e->modes, e->weights, e->modes.width, gram);
         kernels->factor(e->modes.width, gram);
-        kernels->project(&e->modes, e->weights, e->x, amounts.at);
+        sums->project(&e->modes, e->weights, e->x, amounts.at);
         kernels->solve(e->modes.width, gram, amounts.at);
-        kernels->expand(&e->modes, e->weights, e->x, -1, amounts.at, left);
+        sums->expand(&e->modes, e->weights, e->x, -1, amounts.at, left);
         double overlaps[MAX_MODES] = {0};
         for (size_t i = 0; i < ROWS; i++) {
             double expected = (double)e->x[i];
@@ -82,6 +83,6 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, every_target_fits_modes_by_least_squares, 0, 2);
+    tcase_add_loop_test(tests, every_target_fits_modes_by_least_squares, 0, 4);
     tcase_add_test(tests, every_target_combines_arrays);
 }

@@ -1,5 +1,6 @@
 /* Compression and the packed product, against the dense matrix that they stand for. */
 #include <math.h>
+#include <string.h>
 
 #include "base/lapack.h"
 #include "base/random.h"
@@ -173,17 +174,24 @@ START_TEST(a_pruned_product_reads_its_sources_and_fills_its_targets)
     leaf_set sources = hsb_leaf_set_allocate(&packed, &e->memory);
     leaf_set targets = hsb_leaf_set_allocate(&packed, &e->memory);
     uint64_t seed = (uint64_t)_i;
-    for (int k = 0; k <= _i; k++) {
-        leaf_set_add(&sources, random_bits(&seed) % POINTS);
-        leaf_set_add(&targets, random_bits(&seed) % POINTS);
+    double sparse[SIZE] = {0};
+    bool is_target[POINTS] = {false};
+    for (int k = 0; k <= _i * _i; k++) {
+        const size_t source = random_bits(&seed) % POINTS;
+        const size_t target = k % 2 ? source : random_bits(&seed) % POINTS;
+        leaf_set_add(&sources, source);
+        leaf_set_add(&targets, target);
+        memcpy(sparse + 3 * source, e->x + 3 * source, sizeof(double[3]));
+        is_target[target] = true;
+    }
+    for (size_t i = 0; i < SIZE; i++) {
+        e->x[i] = sources.holds[packed.point_leaves[i / 3]] ? sparse[i] : e->x[i];
     }
     const double *const y = packed_product(e, &packed, hsb_cpu_target(), &sources, &targets);
-    for (size_t i = 0; i < SIZE; i++) {
-        e->x[i] = sources.holds[packed.point_leaves[i / 3]] ? e->x[i] : 0;
-    }
+    memcpy(e->x, sparse, sizeof sparse);
     const double *const exact = exact_product(e);
     for (size_t i = 0; i < SIZE; i++) {
-        ck_assert(!targets.holds[packed.point_leaves[i / 3]] || fabs(y[i] - exact[i]) < 4 * threshold);
+        ck_assert(!is_target[i / 3] || fabs(y[i] - exact[i]) < 4 * threshold);
     }
     hsb_arena_free(&e->memory);
 }

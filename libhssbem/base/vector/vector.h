@@ -23,6 +23,12 @@
 #define VECTOR_BYTES 16
 #endif
 
+#if defined(HSB_AVX512) || defined(HSB_NEON)
+#define VECTOR_REGISTERS 32
+#else
+#define VECTOR_REGISTERS 16
+#endif
+
 enum { FLOAT_LANES = VECTOR_BYTES / 4, DOUBLE_LANES = VECTOR_BYTES / 8 };
 
 typedef float vfloat __attribute__((vector_size(VECTOR_BYTES)));

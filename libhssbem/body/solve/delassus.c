@@ -58,7 +58,7 @@ static const float *respond(const part_pass *pass, const row_system *system, siz
         for (size_t k = 0; k < modes.width; k++) {
             modal_forces.at[k] *= pass->solid->deflated_shares.at[k];
         }
-        elastic->modes.kernels->expand(&modes, NULL, moved, 1, modal_forces.at, moved);
+        elastic->modes.kernels->sums.expand(&modes, NULL, moved, 1, modal_forces.at, moved);
     }
     return moved;
 }
@@ -84,8 +84,8 @@ void hsb_delassus_apply(hssbem_body *body, const row_source *rows, const double 
         }
         const part_equations *const equations = &pass->equations;
         mode_vector modal_forces;
-        pass->elastic->modes.kernels->project(&(mode_rows){pass->solid->modes, padded, MAX_MODES}, NULL, system->forces,
-                                              modal_forces.at);
+        pass->elastic->modes.kernels->sums.project(&(mode_rows){pass->solid->modes, padded, MAX_MODES}, NULL,
+                                                   system->forces, modal_forces.at);
         compliance_plan(&pass->elastic->modal.base, &equations->leaves, &equations->leaves, OUTPUT_DISPLACEMENTS);
         const float *const moved = respond(pass, system, rows->count, &equations->map, &equations->map, modal_forces);
         for (size_t i = 0; i < rows->count; i++) {
