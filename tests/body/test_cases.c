@@ -15,17 +15,19 @@ typedef struct reference_case {
 static const reference_case cases[] = {
     {"beam", 0.03, 0.02, 0.04, 704}, {"liver", 0.02, 0.02, 0.04, 2336}, {"gallbladder", 0.04, 0.02, 0.05, 2000}};
 
-static organ build_case(const reference_case *c, size_t mode_count)
+enum { MODES = 10, LOW_MODES = 5 };
+
+static organ build_case(const reference_case *c)
 {
     hssbem_builder *const builder = case_builder(c->name);
-    ASSERT_OK(hssbem_builder_set_mode_count(builder, mode_count));
+    ASSERT_OK(hssbem_builder_set_mode_count(builder, MODES));
     return build_organ(builder);
 }
 
 START_TEST(a_lift_and_a_punch_match_finite_elements)
 {
     const reference_case *const c = &cases[_i];
-    organ o = build_case(c, 0);
+    organ o = build_case(c);
     add_case_lift(c->name, o.body);
     solve_organ(&o);
     const double lift_error =
@@ -57,9 +59,8 @@ END_TEST
 
 START_TEST(gravity_and_frequencies_match_finite_elements)
 {
-    enum { MODES = 10, LOW_MODES = 5 };
     const reference_case *const c = &cases[_i];
-    organ o = build_case(c, MODES);
+    organ o = build_case(c);
     ASSERT_OK(hssbem_body_set_gravity(o.body, case_numbers(c->name, "values", "gravity").values));
     solve_organ(&o);
     const double error =

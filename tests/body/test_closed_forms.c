@@ -181,6 +181,6 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, a_cube_takes_on_a_linear_field, 0, 2 * RATIO_COUNT);
     tcase_add_test(tests, a_cube_of_nothing_but_anchors_gives_the_tractions_of_a_linear_field);
     tcase_add_loop_test(tests, a_sphere_under_pressure_changes_its_volume_by_the_bulk_modulus, 0, RATIO_COUNT);
-    tcase_add_loop_test(tests, a_hollow_sphere_under_inner_pressure_follows_lame, 0, RATIO_COUNT);
+    ADD_SWEEP(tests, a_hollow_sphere_under_inner_pressure_follows_lame, RATIO_COUNT, RATIO_COUNT - 1);
     tcase_add_test(tests, a_beam_whose_ends_are_moved_apart_sideways_pushes_back_like_one);
 }

@@ -520,7 +520,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_released_end_bends_as_far_as_one_that_was_never_held);
     tcase_add_test(tests, the_stiffening_is_checked_and_read_back);
     if (have_shared_data("the references at finite strain")) {
-        tcase_add_loop_test(tests, a_curled_arm_and_a_lifted_liver_match_their_references, 0, 2);
+        ADD_SWEEP(tests, a_curled_arm_and_a_lifted_liver_match_their_references, 2, 0);
     }
     tcase_add_test(tests, a_far_bend_keeps_the_volume_unless_the_body_is_linear);
     tcase_add_loop_test(tests, small_loads_match_a_dense_solve, 0, 2);

@@ -68,5 +68,5 @@ END_TEST
 void add_tests(TCase *tests)
 {
     use_linear_organs(tests);
-    tcase_add_loop_test(tests, every_load_is_within_the_tolerance, 0, sizeof examples / sizeof examples[0]);
+    ADD_SWEEP(tests, every_load_is_within_the_tolerance, sizeof examples / sizeof examples[0], 1, 3, 5, 7);
 }

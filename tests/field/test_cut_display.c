@@ -328,7 +328,7 @@ START_TEST(mistakes_are_refused_and_failures_leak_nothing)
     const draft fine = _i == 0 ? draft_box((vec3){-0.5, -0.5, -0.5}, (vec3){0.5, 0.5, 0.5}, 3)
                                : draft_box((vec3){0.1, 0, 0}, (vec3){0.15, 0.02, 0.02}, 1);
     hssbem_display *display = display_of(&whole, fine, _i == 1);
-    fail_each_allocation(try_cut, &(pair){display, cut.model});
+    fail_each_allocation_of_long_call(try_cut, &(pair){display, cut.model});
     ASSERT_FAILS(hssbem_display_get_vertices(display, cut.body, fine.vertex_count, NULL, 0, NULL, 0),
                  HSSBEM_ERROR_ARGUMENT, "hssbem_display_cut");
     take_cut(&display, &cut);
@@ -393,7 +393,7 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_piece_takes_its_skin_and_its_wound_away);
-    tcase_add_loop_test(tests, strokes_that_extend_and_cross_a_cut_move_no_vertex, OUTSIDE, WITH_HOLES);
+    ADD_SWEEP(tests, strokes_that_extend_and_cross_a_cut_move_no_vertex, WITH_HOLES, OUTSIDE, SOUP);
     tcase_add_test(tests, a_vessel_is_divided_and_a_point_set_gains_nothing);
     tcase_add_test(tests, a_cut_models_own_mesh_follows_its_nodes);
     tcase_add_loop_test(tests, mistakes_are_refused_and_failures_leak_nothing, 0, 2);

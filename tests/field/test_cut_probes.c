@@ -240,7 +240,7 @@ START_TEST(probes_carry_over_and_each_node_reads_its_own_side)
     hssbem_probe *probes[2];
     ASSERT_OK(hssbem_probe_create_on_surface(whole.model, &former[0]));
     ASSERT_OK(hssbem_probe_create_for_displacements(whole.model, 2, (const double *)points, &former[1]));
-    fail_each_allocation(try_cut, &(pair){former[1], cut.model});
+    fail_each_allocation_of_long_call(try_cut, &(pair){former[1], cut.model});
     for (size_t i = 0; i < 2; i++) {
         ASSERT_OK(hssbem_probe_cut(former[i], cut.model, &probes[i]));
         hssbem_probe_destroy(former[i]);

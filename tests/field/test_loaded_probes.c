@@ -173,8 +173,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(
         tests, a_standing_column_has_the_stress_of_its_weight_and_the_same_with_a_lump_of_its_own_material, 0, 2);
-    tcase_add_loop_test(tests, a_ball_under_pressure_has_its_closed_form_in_and_around_a_core, 0,
-                        sizeof cores / sizeof *cores);
+    ADD_SWEEP(tests, a_ball_under_pressure_has_its_closed_form_in_and_around_a_core, sizeof cores / sizeof *cores, 0,
+              3);
     tcase_add_test(tests, fields_turn_with_the_pose);
     tcase_add_test(tests, fields_follow_a_beam_that_is_bent_far);
 }

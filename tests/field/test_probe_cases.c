@@ -45,7 +45,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     if (have_shared_data("probes in the reference cases")) {
-        tcase_add_loop_test(tests, the_inside_of_a_lifted_body_matches_finite_elements, 0,
-                            sizeof cases / sizeof *cases);
+        ADD_SWEEP(tests, the_inside_of_a_lifted_body_matches_finite_elements, sizeof cases / sizeof *cases, 0);
     }
 }

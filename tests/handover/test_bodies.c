@@ -329,7 +329,8 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, conditions_go_on_as_if_they_had_been_set_on_the_cut_model);
     tcase_add_test(tests, a_patch_that_is_held_stays_held_between_its_nodes);
-    tcase_add_loop_test(tests, a_cut_that_bears_no_load_gives_no_jolt, 0, RUNNING_COUNT);
+    ADD_SWEEP(tests, a_cut_that_bears_no_load_gives_no_jolt, RUNNING_COUNT, LINEAR, FAR_SWINGING, CREEPING, SHAKEN,
+              RELEASED);
     tcase_add_loop_test(tests, a_piece_flies_off_as_it_moved_and_ignores_the_pose, 0, 2);
     tcase_add_test(tests, a_flap_swings_open_at_finite_strain);
     tcase_add_test(tests, anchors_between_released_ones_are_released);

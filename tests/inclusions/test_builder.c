@@ -290,7 +290,7 @@ static hssbem_status add_build_and_load(void *context)
 START_TEST(any_allocation_may_fail)
 {
     hssbem_mesh *meshes[3] = {sphere_mesh(9, 8), sphere_mesh(3, 8), sphere_mesh(1, 8)};
-    fail_each_allocation(add_build_and_load, meshes);
+    fail_each_allocation_of_long_call(add_build_and_load, meshes);
     for (size_t i = 0; i < 3; i++) {
         hssbem_mesh_destroy(meshes[i]);
     }

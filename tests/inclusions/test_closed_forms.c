@@ -280,10 +280,10 @@ END_TEST
 void add_tests(TCase *tests)
 {
     use_linear_organs(tests);
-    tcase_add_loop_test(tests, a_sphere_with_a_core_matches_its_closed_form_under_pressure, 0,
-                        sizeof cored_spheres / sizeof cored_spheres[0]);
-    tcase_add_loop_test(tests, a_cavity_under_pressure_matches_lame, 0, 2);
+    ADD_SWEEP(tests, a_sphere_with_a_core_matches_its_closed_form_under_pressure,
+              sizeof cored_spheres / sizeof cored_spheres[0], 2, 4, 5);
+    ADD_SWEEP(tests, a_cavity_under_pressure_matches_lame, 2, 1);
     tcase_add_test(tests, a_dense_inclusion_and_a_cavity_change_the_weight);
     tcase_add_loop_test(tests, a_hanging_bar_carries_an_inclusion_of_its_own_material_along, 0, 2);
-    tcase_add_loop_test(tests, an_inclusion_of_the_same_material_changes_nothing, 0, 2);
+    ADD_SWEEP(tests, an_inclusion_of_the_same_material_changes_nothing, 2, 1);
 }

@@ -203,7 +203,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     use_linear_organs(tests);
-    tcase_add_loop_test(tests, every_load_is_within_the_tolerance_inside_and_out, 0,
-                        sizeof examples / sizeof examples[0]);
+    ADD_SWEEP(tests, every_load_is_within_the_tolerance_inside_and_out, sizeof examples / sizeof examples[0], 1, 2);
     tcase_add_test(tests, a_rigid_block_just_under_the_surface_keeps_the_tolerance);
 }

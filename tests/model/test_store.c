@@ -69,8 +69,11 @@ static const char *scratch_path(void)
 
 START_TEST(a_loaded_model_gives_the_same_bits)
 {
-    organ built = build_organ(small_builder((hssbem_method)_i));
+    hssbem_builder *const builder = small_builder((hssbem_method)_i);
     hssbem_model *model;
+    ASSERT_OK(hssbem_model_build(builder, &model)); /* build_organ might load it. */
+    hssbem_builder_destroy(builder);
+    organ built = organ_of_model(model);
     ASSERT_OK(hssbem_model_save(built.model, scratch_path()));
     ASSERT_OK(hssbem_model_load(scratch_path(), &model));
     remove(scratch_path());
@@ -184,7 +187,8 @@ START_TEST(a_resealed_file_is_refused_or_safe_to_use)
     const node_load *const loads = make_loading(&o, MIXED, 0.5, 1);
     uint64_t seed = 1;
     size_t refused = 0;
-    for (size_t at = VERSION_AT + 8; at < file.size; at += 1 + at / (is_old ? 60 : 600)) {
+    const size_t density = !is_old ? 600 : runs_all_cases() ? 60 : 16;
+    for (size_t at = VERSION_AT + 8; at < file.size; at += 1 + at / density) {
         const char kept = file.bytes[at];
         file.bytes[at] = (char)(kept ^ 1 << random_bits(&seed) % 8);
         reseal(file);
@@ -351,7 +355,7 @@ static hssbem_status migrate_again(void *context)
 
 START_TEST(any_allocation_of_a_migration_may_fail)
 {
-    fail_each_allocation(migrate_again, NULL);
+    fail_each_allocation_of_long_call(migrate_again, NULL);
 }
 END_TEST
 

@@ -1,6 +1,7 @@
 /* The builder: its checks, progress, threads and estimate. */
 #include <string.h>
 
+#include "base/sizes.h"
 #include "base/status.h"
 #include "precompute/builder.h"
 #include "support/organ.h"
@@ -81,7 +82,8 @@ START_TEST(progress_rises_to_one_and_any_report_can_cancel)
     ASSERT_OK(hssbem_model_build(builder, &model));
     hssbem_model_destroy(model);
     ck_assert(log.calls > 5 && log.last == 1 && !log.fell);
-    for (size_t calls = log.calls; calls > 0; calls--) {
+    const size_t stride = runs_all_cases() ? 1 : 7; /* Each case builds anew, up to its report. */
+    for (size_t calls = log.calls; calls > 0; calls -= size_min(stride, calls)) {
         log = (progress_log){.cancel_at = calls};
         model = NULL;
         ASSERT_FAILS(hssbem_model_build(builder, &model), HSSBEM_ERROR_CANCELLED, "cancelled");
@@ -187,7 +189,7 @@ static hssbem_status make_everything(void *context)
 START_TEST(any_allocation_may_fail)
 {
     hssbem_mesh *const mesh = box_mesh((vec3){5, 1, 1}, 5, 1, 1);
-    fail_each_allocation(make_everything, mesh);
+    fail_each_allocation_of_long_call(make_everything, mesh);
     hssbem_mesh_destroy(mesh);
 }
 END_TEST

@@ -5,6 +5,7 @@
 #include "model/galerkin.h"
 #include "precompute/builder.h"
 #include "precompute/response.h"
+#include "support/model_cache.h"
 #include "support/organ.h"
 
 static const vec3 bar = {4, 1, 1};
@@ -21,8 +22,7 @@ typedef struct cell_model {
 /* It destroys the builder. */
 static cell_model build(hssbem_builder *builder)
 {
-    hssbem_model *model;
-    ASSERT_OK(hssbem_model_build(builder, &model));
+    hssbem_model *const model = load_or_build_model(builder);
     hssbem_builder_destroy(builder);
     const cell_set *const set = &model->parts->galerkin->cells;
     return (cell_model){model, model->parts, set, CELL_ROWS * set->count};
@@ -532,21 +532,21 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, the_compliance_of_cells_lies_between_zero_and_that_of_free_ones, 0, SETTING_COUNT);
-    tcase_add_loop_test(tests, a_uniform_stress_gives_a_free_solid_a_uniform_strain, 0, SETTING_COUNT);
-    tcase_add_loop_test(tests, so_it_does_to_a_free_lobe_of_an_anchored_one, 0, SETTING_COUNT);
-    tcase_add_loop_test(tests, a_compatible_strain_of_half_the_cells_is_met_exactly, 0, SETTING_COUNT);
-    tcase_add_loop_test(tests, a_linear_field_on_the_anchors_has_its_exact_gradient, 0, SETTING_COUNT);
-    tcase_add_loop_test(tests, a_hanging_bar_is_strained_by_the_weight_below_each_cell, 0, 2);
+    ADD_SWEEP(tests, the_compliance_of_cells_lies_between_zero_and_that_of_free_ones, SETTING_COUNT, 1, 4);
+    ADD_SWEEP(tests, a_uniform_stress_gives_a_free_solid_a_uniform_strain, SETTING_COUNT, 2, 3);
+    ADD_SWEEP(tests, so_it_does_to_a_free_lobe_of_an_anchored_one, SETTING_COUNT, 0, 4);
+    ADD_SWEEP(tests, a_compatible_strain_of_half_the_cells_is_met_exactly, SETTING_COUNT, 2, 3);
+    ADD_SWEEP(tests, a_linear_field_on_the_anchors_has_its_exact_gradient, SETTING_COUNT, 1, 4);
+    ADD_SWEEP(tests, a_hanging_bar_is_strained_by_the_weight_below_each_cell, 2, 1);
     tcase_add_loop_test(tests, refinement_and_inclusions_keep_the_uniform_strain, 0, VARIANT_COUNT);
     tcase_add_loop_test(tests, the_cells_of_a_free_solid_carry_its_cavitys_pressure_and_no_weight, LUMPS,
                         VARIANT_COUNT);
     tcase_add_test(tests, hidden_surfaces_follow_the_cells_stresses);
     tcase_add_test(tests, the_routes_agree_on_a_solid_that_is_held_from_within);
-    tcase_add_loop_test(tests, the_variation_is_that_of_the_free_part_whatever_its_anchors, 0, SETTING_COUNT);
-    tcase_add_loop_test(tests, the_cells_of_a_slender_bar_are_no_softer_than_the_whole, 0, 4);
+    ADD_SWEEP(tests, the_variation_is_that_of_the_free_part_whatever_its_anchors, SETTING_COUNT, 3);
+    ADD_SWEEP(tests, the_cells_of_a_slender_bar_are_no_softer_than_the_whole, 4, 0, 3);
     if (have_shared_data("the cells of a gallbladder")) {
-        tcase_add_loop_test(tests, nor_are_those_of_a_gallbladder, 0, 4);
+        ADD_SWEEP(tests, nor_are_those_of_a_gallbladder, 4, 1);
     }
     tcase_add_test(tests, a_blend_is_centred_near_its_point_and_is_smooth);
     tcase_add_loop_test(tests, cells_depend_on_neither_the_unit_nor_the_place, 0, 2);

@@ -106,7 +106,7 @@ START_TEST(a_cut_that_runs_out_of_memory_leaks_nothing)
                      NULL};
     ASSERT_OK(
         hssbem_mesh_create(3, (double[]){0.1, -9, -3, 0.1, 9, -3, 0.1, 0, 9}, 1, (uint32_t[]){0, 1, 2}, &given.sheet));
-    fail_each_allocation(try_to_cut, &given);
+    fail_each_allocation_of_long_call(try_to_cut, &given);
     hssbem_mesh_destroy(given.sheet);
     hssbem_model_destroy(given.model);
 }
@@ -172,6 +172,6 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_cut_that_runs_out_of_memory_leaks_nothing);
     tcase_add_test(tests, a_model_of_the_first_format_is_cut);
     if (have_shared_data("strokes on real organs")) {
-        tcase_add_loop_test(tests, strokes_on_a_real_organ_leave_it_like_a_new_build, 0, 2);
+        ADD_SWEEP(tests, strokes_on_a_real_organ_leave_it_like_a_new_build, 2, 0);
     }
 }

@@ -4,6 +4,7 @@
 #include "model/model.h"
 #include "precompute/rebuilt.h"
 #include "support/cases.h"
+#include "support/model_cache.h"
 #include "support/organ.h"
 
 typedef enum filling { SOLID, TUMOUR, CAVITY } filling;
@@ -28,8 +29,7 @@ static hssbem_builder *bar_builder(double poisson, bool is_anchored, filling ins
 
 static hssbem_model *build(hssbem_builder *builder)
 {
-    hssbem_model *model;
-    ASSERT_OK(hssbem_model_build(builder, &model));
+    hssbem_model *const model = load_or_build_model(builder);
     hssbem_builder_destroy(builder);
     return model;
 }
@@ -188,33 +188,29 @@ START_TEST(slit_beams_drop_as_the_references_do)
     static const double depths[2] = {0.01, 0.015};
     static const double drops[2] = {5.903e-3, 14.10e-3};
     static const double bounds[2] = {0.05, 0.08};
-    hssbem_model *const whole = build(case_builder("beam"));
-    for (size_t k = 0; k < 6; k++) {
-        hssbem_model *cut = hssbem_model_share(whole);
-        const size_t way = k / 2; /* It is cut at once, in two depths, or in three widths. */
-        for (size_t stroke = 1; stroke <= way + 1; stroke++) {
-            const double share = (double)stroke / (double)(way + 1);
-            cut = cut_by_quad(cut, (quad){{0.05, -0.001, 0.02 - depths[k % 2] * (way == 1 ? share : 1)},
-                                          {{0, 0.022 * (way == 2 ? share : 1), 0}, {0, 0, 0.03}}});
-        }
-        const double error = slit_beam_drop(cut) / drops[k % 2] - 1;
-        printf("a slit of %g mm in %zu strokes: %+.1f%%\n", 1e3 * depths[k % 2], way + 1, 100 * error);
-        ck_assert_double_lt(fabs(error), bounds[k % 2]);
-        hssbem_model_destroy(cut);
+    hssbem_model *cut = build(case_builder("beam"));
+    const size_t way = (size_t)_i / 2; /* It is cut at once, in two depths, or in three widths. */
+    for (size_t stroke = 1; stroke <= way + 1; stroke++) {
+        const double share = (double)stroke / (double)(way + 1);
+        cut = cut_by_quad(cut, (quad){{0.05, -0.001, 0.02 - depths[_i % 2] * (way == 1 ? share : 1)},
+                                      {{0, 0.022 * (way == 2 ? share : 1), 0}, {0, 0, 0.03}}});
     }
-    hssbem_model_destroy(whole);
+    const double error = slit_beam_drop(cut) / drops[_i % 2] - 1;
+    printf("a slit of %g mm in %zu strokes: %+.1f%%\n", 1e3 * depths[_i % 2], way + 1, 100 * error);
+    ck_assert_double_lt(fabs(error), bounds[_i % 2]);
+    hssbem_model_destroy(cut);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_slit_is_like_a_thin_kerf, 0, 3);
-    tcase_add_loop_test(tests, a_piece_that_comes_off_is_like_a_new_build, 0, 2);
+    ADD_SWEEP(tests, a_slit_is_like_a_thin_kerf, 3, 0, 2);
+    ADD_SWEEP(tests, a_piece_that_comes_off_is_like_a_new_build, 2, 0);
     tcase_add_test(tests, a_cut_through_anchors_leaves_both_sides_held);
     tcase_add_test(tests, a_piece_that_keeps_a_line_of_anchors_comes_free);
     tcase_add_test(tests, the_modes_are_those_of_the_cut_shape);
     tcase_add_test(tests, a_flap_keeps_its_length_as_it_is_peeled_back);
     if (have_shared_data("the slit beams")) {
-        tcase_add_test(tests, slit_beams_drop_as_the_references_do);
+        ADD_SWEEP(tests, slit_beams_drop_as_the_references_do, 6, 0, 3);
     }
 }

@@ -45,9 +45,10 @@ static double bending_shortfall(organ *o, vec3 size)
 
 START_TEST(a_thin_sheet_bends_as_it_should)
 {
-    const vec3 size = {1, 1, 0.05};
-    organ o =
-        build_organ(refining_builder(box_mesh(size, 10, 10, 1), (organ_recipe){0, -0.5, 0, NULL}, default_goal, 0));
+    const size_t cells_across = _i ? 10 : 3;
+    const vec3 size = {1, (double)cells_across / 10, 0.05};
+    organ o = build_organ(
+        refining_builder(box_mesh(size, 10, cells_across, 1), (organ_recipe){0, -0.5, 0, NULL}, default_goal, 0));
     const double estimate = hssbem_model_error_estimate(o.model);
     printf("sheet: %zu triangles, estimate %.1f%%, ", hssbem_model_solved_triangle_count(o.model), 100 * estimate);
     const double error = bending_shortfall(&o, size);
@@ -318,7 +319,7 @@ START_TEST(any_allocation_may_fail)
     if (_i) {
         ASSERT_OK(add_lump(builder, (lump){0.4, 20, {0, 0, 0}, 0, 0, 0}));
     }
-    fail_each_allocation(build_once, builder);
+    fail_each_allocation_of_long_call(build_once, builder);
     hssbem_builder_destroy(builder);
 }
 END_TEST
@@ -326,15 +327,15 @@ END_TEST
 void add_tests(TCase *tests)
 {
     use_linear_organs(tests);
-    tcase_add_test(tests, a_thin_sheet_bends_as_it_should);
+    ADD_SWEEP(tests, a_thin_sheet_bends_as_it_should, 2, 0);
     tcase_add_loop_test(tests, estimates_are_within_a_factor_of_two, 0, 6);
     tcase_add_test(tests, a_mesh_that_is_good_enough_is_left_alone);
     tcase_add_test(tests, an_even_pressure_shrinks_a_refined_solid_evenly);
     tcase_add_loop_test(tests, a_refined_model_keeps_its_tolerance_and_its_balance, 0, 2);
     tcase_add_loop_test(tests, the_cap_and_the_memory_stop_it_without_a_failure, 0, 2);
     tcase_add_loop_test(tests, lone_anchors_are_not_chased, 0, 2);
-    tcase_add_loop_test(tests, the_estimate_tells_how_lone_anchors_give_on_a_finer_mesh, 0, 2);
-    tcase_add_loop_test(tests, coarse_hidden_shells_are_estimated_and_refined, 0, 3);
+    ADD_SWEEP(tests, the_estimate_tells_how_lone_anchors_give_on_a_finer_mesh, 2, 0);
+    ADD_SWEEP(tests, coarse_hidden_shells_are_estimated_and_refined, 3, 1);
     tcase_add_test(tests, refined_shells_give_their_state_on_the_given_vertices);
     tcase_add_test(tests, the_memory_stops_the_shells_without_a_failure);
     tcase_add_test(tests, collocation_has_no_estimate_and_is_not_refined);

@@ -355,7 +355,7 @@ START_TEST(a_route_survives_each_failed_allocation)
     attempt trial = {routes[_i], pose_surface(&cubes->surface, on_the_right, 0.3, &memory)};
     trial.problem.tolerance = 0.1;
     support_box(&trial.problem);
-    fail_each_allocation(predict_and_run, &trial);
+    fail_each_allocation_of_long_call(predict_and_run, &trial);
     hssbem_mesh_destroy(cubes);
     hsb_arena_free(&memory);
 }
@@ -379,7 +379,7 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, a_second_pass_that_cannot_fit_is_refused);
     tcase_add_test(tests, the_dense_route_swaps_the_roles_of_force_and_displacement);
-    tcase_add_loop_test(tests, the_routes_agree_on_hard_solids, 0, 8);
+    ADD_SWEEP(tests, the_routes_agree_on_hard_solids, 8, 0, 3, 6, 7);
     tcase_add_test(tests, they_agree_to_a_tighter_tolerance);
     tcase_add_test(tests, a_bar_without_anchors_stretches_by_hookes_law);
     tcase_add_loop_test(tests, a_route_reports_cancels_and_repeats_its_bits, 0, 2);

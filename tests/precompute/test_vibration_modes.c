@@ -248,7 +248,7 @@ END_TEST
 START_TEST(running_out_of_memory_leaks_nothing)
 {
     vibrating_part *const v = vibrate_mesh(box_mesh((vec3){1, 1, 1}, 1, 1, 1), 0.3, NO_ANCHORS);
-    fail_each_allocation(find_modes, v);
+    fail_each_allocation_of_long_call(find_modes, v);
     release(v);
 }
 END_TEST

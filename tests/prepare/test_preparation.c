@@ -114,7 +114,7 @@ START_TEST(running_out_of_memory_leaks_nothing)
     add_box(&shape, ORIGIN, (vec3){1, 1, 1}, 1);
     shape.triangle_count--;
     hssbem_mesh *const mesh = sketch_mesh(&shape);
-    fail_each_allocation(prepare_coarsely, mesh);
+    fail_each_allocation_of_long_call(prepare_coarsely, mesh);
     hssbem_mesh_destroy(mesh);
 }
 END_TEST
@@ -138,7 +138,7 @@ START_TEST(running_out_of_memory_among_voxels_is_reported)
 {
     const sketch lobes = dirty_lobes();
     surface shape = sketch_surface(&lobes);
-    fail_each_allocation(contour_coarsely, &shape);
+    fail_each_allocation_of_long_call(contour_coarsely, &shape);
 }
 END_TEST
 

@@ -11,38 +11,41 @@ static const double piecing = 0.04;
 
 START_TEST(a_disguise_changes_nothing)
 {
-    const int kind = _i % SPECIMEN_KIND_COUNT;
-    const bool is_linear = _i < SPECIMEN_KIND_COUNT;
-    const double inner = is_linear ? compression : piecing;
+    const int kind = _i;
     const uint64_t seed = 10 + (uint64_t)kind;
     const pose turned = {.rotation = quaternion_of_turn((vec3){0.7, -1.9, kind})};
     const pose far = {{3e3, -1e4, 500}, {.w = 1}};
     const struct {
         disguise shown;
         double tolerance;
-        double inner_tolerance;
+        double inner_tolerances[2]; /* at finite strain, and in the linear model */
         double swing_tolerance;
     } cases[] = {
-        {{turned, 1, 1, false}, compression, inner, mass_sampling},
-        {{pose_identity(), 1, 1, true}, compression, inner, mass_sampling},
-        {{far, kind % 2 == 0 ? 1e-4 : 1e3, kind < 2 ? 1e7 : 1e-8, false}, rounding, rounding, rounding},
+        {{turned, 1, 1, false}, compression, {piecing, compression}, mass_sampling},
+        {{pose_identity(), 1, 1, true}, compression, {piecing, compression}, mass_sampling},
+        {{far, kind % 2 == 0 ? 1e-4 : 1e3, kind < 2 ? 1e7 : 1e-8, false}, rounding, {rounding, rounding}, rounding},
     };
     specimen plain = make_specimen((specimen_kind)kind, seed, no_disguise);
-    plain.is_linear = is_linear;
     const specimen_load load = random_load(&plain, seed);
-    response expected;
+    response expected[2];
     double expected_hertz[SPECIMEN_MODES];
-    ASSERT_OK(respond(&plain, &load, true, &expected));
+    for (size_t is_linear = 0; is_linear < 2; is_linear++) {
+        plain.is_linear = is_linear;
+        ASSERT_OK(respond(&plain, &load, true, &expected[is_linear]));
+    }
     ASSERT_OK(hssbem_model_get_frequencies(plain.model, SPECIMEN_MODES, expected_hertz));
 
     for (size_t d = 0; d < sizeof cases / sizeof *cases; d++) {
         specimen other = make_specimen((specimen_kind)kind, seed, cases[d].shown);
-        other.is_linear = is_linear;
-        response got;
+        for (size_t is_linear = 0; is_linear < 2; is_linear++) {
+            response got;
+            other.is_linear = is_linear;
+            ASSERT_OK(respond(&other, &load, true, &got));
+            assert_same_response(&got, &expected[is_linear], cases[d].tolerance, cases[d].inner_tolerances[is_linear],
+                                 cases[d].swing_tolerance);
+        }
         double hertz[SPECIMEN_MODES];
-        ASSERT_OK(respond(&other, &load, true, &got));
         ASSERT_OK(hssbem_model_get_frequencies(other.model, SPECIMEN_MODES, hertz));
-        assert_same_response(&got, &expected, cases[d].tolerance, cases[d].inner_tolerance, cases[d].swing_tolerance);
         ck_assert_double_lt(relative_error(SPECIMEN_MODES, hertz, expected_hertz), cases[d].tolerance);
         hssbem_model_destroy(other.model);
     }
@@ -52,5 +55,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_disguise_changes_nothing, 0, 2 * SPECIMEN_KIND_COUNT);
+    ADD_SWEEP(tests, a_disguise_changes_nothing, SPECIMEN_KIND_COUNT, WITH_INCLUSION);
 }

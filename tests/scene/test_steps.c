@@ -88,17 +88,17 @@ static void *counting_calloc(size_t count, size_t size)
     return calloc(count, size);
 }
 
-START_TEST(ten_minutes_of_random_motion_allocate_nothing_and_end_at_rest)
+START_TEST(minutes_of_random_motion_allocate_nothing_and_end_at_rest)
 {
-    enum { STEP_COUNT = 6000 };
+    const size_t step_count = _i ? 6000 : 1200; /* That is ten minutes, or two. */
     theatre play = open_theatre();
     rewind_theatre(&play);
     const allocator usual = hsb_allocator;
     hsb_allocator.allocate_zeroed = counting_calloc;
     size_t touching = 0;
     double largest = 0;
-    for (size_t i = 0; i < STEP_COUNT; i++) {
-        const double felt = wander(&play, 600.0 / STEP_COUNT);
+    for (size_t i = 0; i < step_count; i++) {
+        const double felt = wander(&play, 0.1);
         read_organ(&play.set.subject);
         ck_assert_msg(isfinite(felt), "step %zu", i);
         touching += felt > 0;
@@ -106,7 +106,7 @@ START_TEST(ten_minutes_of_random_motion_allocate_nothing_and_end_at_rest)
     }
     hsb_allocator = usual;
     ck_assert_uint_eq(allocations, 0);
-    ck_assert_uint_gt(touching, STEP_COUNT / 2);
+    ck_assert_uint_gt(touching, step_count / 2);
     ck_assert_double_lt(largest, 2); /* no more than the tools have gone in */
     for (size_t k = 0; k < TOOL_COUNT; k++) {
         ASSERT_OK(hssbem_tool_move(play.tools[k], (double[]){10, play.positions[k].y, play.positions[k].z}, NULL));
@@ -230,7 +230,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, ten_minutes_of_random_motion_allocate_nothing_and_end_at_rest);
+    ADD_SWEEP(tests, minutes_of_random_motion_allocate_nothing_and_end_at_rest, 2, 0);
     tcase_add_test(tests, a_replay_under_a_budget_of_iterations_gives_the_same_bits);
     tcase_add_loop_test(tests, steps_that_run_out_of_their_budget_go_on_to_the_same_answer, 0, 2);
     tcase_add_test(tests, a_step_with_too_little_capacity_is_late_and_never_wrong);

@@ -1,6 +1,7 @@
 /* Runs the tests of one file. */
 #include <stdlib.h>
 
+#include "support/model_cache.h"
 #include "support/support.h"
 
 int main(int argc, char **argv)
@@ -14,7 +15,11 @@ int main(int argc, char **argv)
     suite_add_tcase(suite, tests);
 
     SRunner *const runner = srunner_create(suite);
+    if (!runs_all_cases()) {
+        open_model_cache();
+    }
     srunner_run_all(runner, CK_ENV);
+    close_model_cache();
     const int failures = srunner_ntests_failed(runner);
     srunner_free(runner);
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;

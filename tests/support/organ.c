@@ -7,6 +7,7 @@
 #include "base/lapack.h"
 #include "bem/dense_stiffness.h"
 #include "precompute/builder.h"
+#include "support/model_cache.h"
 
 enum { MAX_PATCHES = SUPPORT_PATCH + 1 };
 
@@ -111,8 +112,7 @@ organ organ_of_model(hssbem_model *model)
 
 organ build_organ(hssbem_builder *builder)
 {
-    hssbem_model *model;
-    ASSERT_OK(hssbem_model_build(builder, &model));
+    hssbem_model *const model = load_or_build_model(builder);
     hssbem_builder_destroy(builder);
     return organ_of_model(model);
 }

@@ -42,7 +42,7 @@ void make_linear(const organ *o);
 /* Does so for every organ that the tests of a file make. */
 void use_linear_organs(TCase *tests);
 
-/* These destroy the mesh, and the builder. */
+/* These destroy the mesh, and the builder. The model may be a copy of an earlier test's: see model_cache.h. */
 hssbem_builder *make_builder(hssbem_mesh *mesh, organ_recipe recipe);
 organ build_organ(hssbem_builder *builder);
 organ make_organ(hssbem_mesh *mesh, organ_recipe recipe);

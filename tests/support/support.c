@@ -1,10 +1,9 @@
-/* Assertions, outside data, and an allocator that fails on request. */
+/* Assertions, outside data, sweeps, and memory for a test. */
 #include "support/support.h"
 
 #include <limits.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +12,6 @@
 #include "base/memory.h"
 
 static arena memory_of_test;
-static atomic_long allocations_until_failure;
-static atomic_long live_allocations;
 
 void assert_failure(hssbem_status got, hssbem_status expected, const char *words, const char *call)
 {
@@ -46,6 +43,29 @@ bool have_shared_data(const char *tests)
     return present;
 }
 
+bool runs_all_cases(void)
+{
+    const char *const value = getenv("HSSBEM_TEST_ALL");
+    return value != NULL && strcmp(value, "1") == 0;
+}
+
+void add_sweep(TCase *tests, const TTest *test, int count, size_t chosen_count, const int *chosen)
+{
+    if (runs_all_cases()) {
+        tcase_add_loop_test(tests, test, 0, count);
+        return;
+    }
+    for (size_t k = 0; k < chosen_count; k++) {
+        if (chosen[k] < 0 || chosen[k] >= count) {
+            fprintf(stderr, "%s has no case %d\n", test->name, chosen[k]);
+            exit(EXIT_FAILURE);
+        }
+        tcase_add_loop_test(tests, test, chosen[k], chosen[k] + 1);
+    }
+    printf("left out: %d cases of %s\n", count - (int)chosen_count, test->name);
+    fflush(stdout);
+}
+
 void *test_memory(size_t count, size_t size)
 {
     void *const block = hsb_arena_allocate(&memory_of_test, count, size);
@@ -67,38 +87,4 @@ double relative_error(size_t count, const double *actual, const double *expected
         size += expected[i] * expected[i];
     }
     return sqrt(difference / size);
-}
-
-static void *allocate_or_fail(size_t count, size_t size)
-{
-    if (allocations_until_failure-- == 0) {
-        return NULL;
-    }
-    live_allocations++;
-    return calloc(count, size);
-}
-
-static void count_release(void *memory)
-{
-    live_allocations--;
-    free(memory);
-}
-
-void fail_each_allocation(hssbem_status (*attempt)(void *context), void *context)
-{
-    const allocator usual = hsb_allocator;
-    hsb_allocator = (allocator){allocate_or_fail, count_release};
-    for (long failing = 0;; failing++) {
-        allocations_until_failure = failing;
-        live_allocations = 0;
-        const hssbem_status status = attempt(context);
-        ck_assert_msg(live_allocations == 0, "%ld blocks leaked when allocation %ld failed", live_allocations, failing);
-        if (allocations_until_failure >= 0) {
-            ck_assert_msg(status == HSSBEM_OK, "%s", hssbem_error_message());
-            ck_assert_msg(failing > 0, "the attempt allocates nothing");
-            break;
-        }
-        ck_assert_msg(status == HSSBEM_ERROR_MEMORY, "status %d when allocation %ld failed", status, failing);
-    }
-    hsb_allocator = usual;
 }

@@ -22,6 +22,14 @@ bool have_shared_data(const char *tests);
 /* The path of a file in that folder. It lasts until the next call. */
 const char *shared_path(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* Whether HSSBEM_TEST_ALL is 1, as `scripts/test --all` sets it. */
+bool runs_all_cases(void);
+
+/* Adds a loop test of `count` slow cases. Only the listed ones run, unless runs_all_cases(). */
+#define ADD_SWEEP(tests, test, count, ...)                                                                             \
+    add_sweep(tests, test, count, sizeof((int[]){__VA_ARGS__}) / sizeof(int), (int[]){__VA_ARGS__})
+void add_sweep(TCase *tests, const TTest *test, int count, size_t chosen_count, const int *chosen);
+
 /* Zeroed memory that lasts until the test ends. */
 void *test_memory(size_t count, size_t size);
 #define TEST_ARRAY(count, type) ((type *)test_memory(count, sizeof(type)))
@@ -33,5 +41,8 @@ double relative_error(size_t count, const double *actual, const double *expected
 /* Runs `attempt` with its first allocation failing, then its second, and so on until it succeeds. Each failure must
  * be HSSBEM_ERROR_MEMORY and leak nothing. `attempt` frees what it makes. */
 void fail_each_allocation(hssbem_status (*attempt)(void *context), void *context);
+/* It checks the same, but forks at each allocation, so the work before it is done only once. That takes one thread, and
+ * an attempt that writes no file. If runs_all_cases(), it is fail_each_allocation. */
+void fail_each_allocation_of_long_call(hssbem_status (*attempt)(void *context), void *context);
 
 #endif

@@ -182,7 +182,7 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_held_force_lasts_for_a_minute, 0, sizeof HOLDS / sizeof *HOLDS);
+    ADD_SWEEP(tests, a_held_force_lasts_for_a_minute, sizeof HOLDS / sizeof *HOLDS, 2, 4);
     tcase_add_test(tests, late_pokes_give_out_less_than_the_device_takes);
     tcase_add_loop_test(tests, an_oscillation_that_delay_feeds_is_still_stopped, 0, 3);
 }

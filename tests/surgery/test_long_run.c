@@ -1,10 +1,10 @@
-/* Ties, a grasp and haptics together: their memory, and ten minutes of rough handling. */
+/* Ties, a grasp and haptics together: their memory, and minutes of rough handling. */
 #include <stdlib.h>
 
 #include "base/random.h"
 #include "surgery/table.h"
 
-enum { STEPS_PER_SECOND = 25, TICKS_PER_STEP = 10, SECONDS = 600, SECONDS_PER_RESET = 40 };
+enum { STEPS_PER_SECOND = 25, TICKS_PER_STEP = 10, SECONDS_PER_RESET = 40 };
 
 /* A bar, and a loose lobe that is glued to its end and slung from its top. */
 typedef struct rig {
@@ -77,7 +77,7 @@ static hssbem_status make_and_destroy_all(void *context)
 START_TEST(failed_allocations_leak_nothing)
 {
     rig r = make_organs();
-    fail_each_allocation(make_and_destroy_all, &r);
+    fail_each_allocation_of_long_call(make_and_destroy_all, &r);
     destroy_organ(&r.bar);
     destroy_organ(&r.lobe);
 }
@@ -166,7 +166,7 @@ static void assert_at_rest(const organ *o)
     }
 }
 
-START_TEST(ten_minutes_at_random_end_at_rest)
+START_TEST(minutes_at_random_end_at_rest)
 {
     rig r = make_organs();
     r.scene = new_scene();
@@ -183,9 +183,10 @@ START_TEST(ten_minutes_at_random_end_at_rest)
     hsb_allocator.allocate_zeroed = counting_calloc;
     run_log log = {.device = placed_at(PARKED)};
     uint64_t seed = 1;
-    for (size_t second = 1; second <= SECONDS; second++) {
+    const size_t seconds = _i ? 600 : 160;
+    for (size_t second = 1; second <= seconds; second++) {
         act_at_random(&r, &seed, &log);
-        if (second % SECONDS_PER_RESET == 0 && second < SECONDS) {
+        if (second % SECONDS_PER_RESET == 0 && second < seconds) {
             hssbem_scene_reset(r.scene);
         }
     }
@@ -211,5 +212,5 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, failed_allocations_leak_nothing);
-    tcase_add_test(tests, ten_minutes_at_random_end_at_rest);
+    ADD_SWEEP(tests, minutes_at_random_end_at_rest, 2, 0);
 }

@@ -76,19 +76,23 @@ static void assert_faithful(const organ *slab, const hand_plan *plan, const hand
     ck_assert_double_le(jump, error.largest_force * stair / 2);
 }
 
+/* For each path: fast and slow, without friction and then with it. A grasp needs none. */
+enum { PACE_COUNT = 4, CASE_COUNT = PACE_COUNT * PATH_COUNT - 2 };
+
 START_TEST(a_closed_path_gives_out_no_energy_and_feels_like_the_scene)
 {
     organ slab = make_slab();
-    hand_plan plan = {.path = PATHS[_i],
+    const hand_path path = PATHS[_i / PACE_COUNT];
+    hand_plan plan = {.path = path,
+                      .round_ticks = _i % 2 == 0 ? FAST_TICKS : SLOW_TICKS,
                       .round_count = ROUNDS,
-                      .grasps = PATHS[_i] == tug,
+                      .friction = _i % PACE_COUNT < 2 ? 0 : 0.4,
+                      .grasps = path == tug,
                       .young = ORGAN_YOUNG,
                       .limits = {8, 1500, 0.2, 4}};
-    for (size_t k = 0; k < (plan.grasps ? 2 : 4) * DELAY_COUNT; k++) {
-        plan.least_delay = DELAYS[k % DELAY_COUNT][0];
-        plan.most_delay = DELAYS[k % DELAY_COUNT][1];
-        plan.round_ticks = k / DELAY_COUNT % 2 == 0 ? FAST_TICKS : SLOW_TICKS;
-        plan.friction = k / DELAY_COUNT < 2 ? 0 : 0.4;
+    for (size_t k = 0; k < DELAY_COUNT; k++) {
+        plan.least_delay = DELAYS[k][0];
+        plan.most_delay = DELAYS[k][1];
         const hand_tick *const ticks = follow_path(&slab, &plan);
         assert_passive(&plan, ticks);
         assert_faithful(&slab, &plan, ticks);
@@ -99,5 +103,5 @@ END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, a_closed_path_gives_out_no_energy_and_feels_like_the_scene, 0, PATH_COUNT);
+    ADD_SWEEP(tests, a_closed_path_gives_out_no_energy_and_feels_like_the_scene, CASE_COUNT, 0, 1, 6, 8, 14, 16);
 }

@@ -70,9 +70,10 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_unchecked_fixture(tests, build_specimens, destroy_specimens);
-    tcase_add_loop_test(tests, promises_hold_in_short_steps, 0, MANOEUVRE_COUNT);
-    tcase_add_loop_test(tests, promises_hold_in_the_steps_of_a_display, 0, SEED_COUNT * MANOEUVRE_COUNT);
-    tcase_add_loop_test(tests, promises_hold_in_steps_of_a_tenth_of_a_second, 0, MANOEUVRE_COUNT);
-    tcase_add_loop_test(tests, organs_that_land_within_a_long_step_keep_their_volume, 0, DROP_COUNT);
-    tcase_add_loop_test(tests, nothing_crosses_under_a_scant_budget, 0, MANOEUVRE_COUNT);
+    ADD_SWEEP(tests, promises_hold_in_short_steps, MANOEUVRE_COUNT, 0, 5, 9);
+    ADD_SWEEP(tests, promises_hold_in_the_steps_of_a_display, SEED_COUNT * MANOEUVRE_COUNT, 0, 1, 2, 3, 4, 5, 6, 7, 8,
+              9, 10, 11, 12);
+    ADD_SWEEP(tests, promises_hold_in_steps_of_a_tenth_of_a_second, MANOEUVRE_COUNT, 1, 3, 6, 11);
+    ADD_SWEEP(tests, organs_that_land_within_a_long_step_keep_their_volume, DROP_COUNT, 0, 1, 2, 3);
+    ADD_SWEEP(tests, nothing_crosses_under_a_scant_budget, MANOEUVRE_COUNT, 2, 4, 7, 8);
 }
