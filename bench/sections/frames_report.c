@@ -1,9 +1,12 @@
-/* The page on frames: the targets, the ratios at a glance, and then every cell. */
+/* The page on frames: the targets, the ratios at a glance and, for a single organ, every cell. */
 #include "harness/report.h"
 #include "sections/frames.h"
 
 /* How many times faster than each rival a frame is meant to be, on each liver and at each width; 0 is no target. */
-static const double green_targets[LIVER_COUNT][WIDTH_COUNT] = {{0, 0.333, 1.5, 2, 4}, {0, 1.5, 5, 10, 20}};
+static const double green_targets[LIVER_COUNT][WIDTH_COUNT] = {{0, 1, 1.5, 2.5, 4}, {0, 3, 10, 15, 25}};
+#define WORST_CELL_SHARE (2.0 / 3)
+/* From this width on, a frame is meant to win at the tight tolerance too. */
+enum { FIRST_TIGHT_WIDTH = 2 };
 static const double tetrahedra_targets[LIVER_COUNT] = {10, 50};
 #define DGESV_TARGET 1000
 #define MEMORY_TARGET 20
@@ -32,6 +35,7 @@ static void report_liver_targets(report *out, size_t liver, const organ_frames *
 {
     double over_tetrahedra = NAN;
     double tail = NAN;
+    double when_tight = NAN;
     for (size_t width = 1; width < WIDTH_COUNT; width++) {
         double over_green = NAN;
         for (size_t variant = 0; variant < VARIANT_COUNT; variant++) {
@@ -46,8 +50,16 @@ static void report_liver_targets(report *out, size_t liver, const organ_frames *
         const cell *const plain = &results->cells[width][0];
         report_target(out, format_text("%s, one gliding patch", what.chars).chars, AT_LEAST,
                       green_targets[liver][width], speedup(plain->ours[0], plain->green[0]), "x");
-        report_target(out, "... in the worst cell", AT_LEAST, green_targets[liver][width], over_green, "x");
+        report_target(out, "... in the worst cell", AT_LEAST, WORST_CELL_SHARE * green_targets[liver][width],
+                      over_green, "x");
+        when_tight =
+            width < FIRST_TIGHT_WIDTH ? when_tight : fmin(when_tight, speedup(plain->ours[1], plain->green[1]));
     }
+    report_target(
+        out,
+        format_text("%s at a tolerance of 0.001: the same for one gliding patch, from 10%% on", liver_names[liver])
+            .chars,
+        AT_LEAST, 1, when_tight, "x");
     report_target(out, format_text("%s: speed over the tetrahedra", liver_names[liver]).chars, AT_LEAST,
                   tetrahedra_targets[liver], over_tetrahedra, "x");
     report_target(out, format_text("%s, gliding: 99th percentile over the median", liver_names[liver]).chars, AT_MOST,
@@ -98,9 +110,11 @@ static void report_method(report *out)
     report_heading(out, "What is measured");
     report_paragraph(out, "A frame sets the conditions, solves, and gets every displacement, on one core. %s",
                      script_description);
-    report_paragraph(out, "Every timed answer is checked against a dense solve in double precision. The error is the "
-                          "worst of any frame, in the displacements or in the total force over the sum of the nodal "
-                          "forces' sizes. Times are medians of 200 frames, or of fewer where frames are slow.");
+    report_paragraph(out,
+                     "Every timed answer is checked against a dense solve in double precision. The error is the "
+                     "worst of any frame, in the displacements or in the total force over the sum of the nodal "
+                     "forces' sizes. Times are medians of 200 frames, or of fewer where frames are slow. "
+                     "`BENCH_FLAGS=\"--organ NAME\"` also lists each cell's iterations, errors and 99th percentile.");
     report_paragraph(
         out, "- The **Green's function** holds the whole compliance in single precision, and is compiled for "
              "this processor. For few nodes it updates the inverse of the touched block. For many it keeps that "
@@ -127,17 +141,22 @@ static void report_overview(report *out, const organ_frames *results, size_t t)
     report_paragraph(out, "Tolerance %g: microseconds, and in brackets the speed over the Green's function.",
                      frame_tolerances[t]);
     report_table(out, "contact | 1 node | 2% | 10% | 25% | 50%");
+    double worst_error = 0;
     for (size_t variant = 0; variant < VARIANT_COUNT; variant++) {
         text row = variant_name(results->cells[0][variant].touch);
         for (size_t width = 0; width < WIDTH_COUNT; width++) {
             const cell *const result = &results->cells[width][variant];
+            worst_error = worse_error(worst_error, result->ours[t].error);
             row = format_text("%s | %s (%s)", row.chars, microseconds(result->ours[t].time.median).chars,
                               figure(speedup(result->ours[t], result->green[t])).chars);
         }
         report_row(out, "%s", row.chars);
     }
-    report_paragraph(out, "Forces only, on %d gliding nodes: %s µs. The model takes %s MB, the Green's function %s MB.",
-                     FORCES_ONLY_NODES, microseconds(results->forces_only[t].time.median).chars,
+    report_paragraph(out,
+                     "Our worst error is %s%%. Forces only, on %d gliding nodes: %s µs. The model takes %s MB, the "
+                     "Green's function %s MB.",
+                     figure(100 * worst_error).chars, FORCES_ONLY_NODES,
+                     microseconds(results->forces_only[t].time.median).chars,
                      figure(1e-6 * results->model_bytes[t]).chars, figure(1e-6 * results->green_bytes).chars);
 }
 
@@ -208,7 +227,7 @@ void report_frames(const settings *run, const organ_frames organs[ORGAN_COUNT])
     }
     for (const organ_frames *results = organs; results < organs + ORGAN_COUNT; results++) {
         for (size_t t = 0; t < TOLERANCE_COUNT; t++) {
-            if (results->unknown_count > 0 && wants_tolerance(run, frame_tolerances[t])) {
+            if (run->organ != NULL && results->unknown_count > 0 && wants_tolerance(run, frame_tolerances[t])) {
                 report_cells(&out, results, t);
             }
         }
