@@ -143,8 +143,12 @@ void print_frame(const arguments *given, const frame *now, const field_set *on_n
     int has_large_rotation = 0;
     check(hssbem_body_get_large_rotation(now->body, &has_large_rotation));
     if (share > LARGE_DISPLACEMENT && !has_large_rotation && count_options(given, "pose") == 0) {
+        const char *const cure = count_options(given, "linear") > 0 ? "leave out --linear"
+                                 : hssbem_model_method(model) == HSSBEM_METHOD_COLLOCATION
+                                     ? "build it without --method"
+                                     : "anchor whole triangles, and not a line";
         warn("the organ moves by %.0f%% of its length, and linear elasticity holds only for small turns: %s",
-             100 * share, count_options(given, "linear") > 0 ? "leave out --linear" : "build it without --method");
+             100 * share, cure);
     }
 }
 

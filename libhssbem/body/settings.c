@@ -229,8 +229,8 @@ hssbem_status hssbem_body_set_large_rotation(hssbem_body *body, int is_on)
 {
     HSB_REQUIRE(body);
     if (is_on && !has_turning_part(body->model)) {
-        HSB_TRY(hsb_require_galerkin(body->model, "large rotation"));
-        HSB_TRY(hsb_require_firm_anchors(body->model, 0, "large rotation"));
+        HSB_TRY(hsb_require_galerkin(body->model, "finite strain"));
+        HSB_TRY(hsb_require_firm_anchors(body->model, 0, "finite strain"));
         return HSB_FAIL(HSSBEM_ERROR_UNSUPPORTED, "the model is of format 1, which lacks the cells of finite strain: "
                                                   "load and save it once with a library that can build models");
     }

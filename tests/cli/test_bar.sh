@@ -44,4 +44,8 @@ for anchors in --fix-sphere=0,0,0,11 --fix-box=1,20,20,-1,-20,-20 --fix-near=bon
     --fix-file=end_vertices.txt; do
     expect 0 "fixes 4 of 36" build mm.obj --units mm --young 5kPa "$anchors" --estimate
 done
+
+# A bar that hangs from a line of anchors stays linear, and the warning of a large motion names that cause.
+expect 0 "2 anchors" build mm.obj --units mm --young 5kPa --no-refinement --fix-vertices 0,2 -o hinged.hssbem
+expect 0 "and not a line" solve hinged.hssbem --on-file end_vertices.txt --displace 0,0,60
 finish
