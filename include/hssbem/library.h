@@ -12,7 +12,7 @@ extern "C" {
 
 /* These macros give the version of the headers. The number rises with each release: 1.2.3 is 1002003. */
 #define HSSBEM_VERSION_MAJOR 0
-#define HSSBEM_VERSION_MINOR 1
+#define HSSBEM_VERSION_MINOR 2
 #define HSSBEM_VERSION_PATCH 0
 #define HSSBEM_VERSION_NUMBER (HSSBEM_VERSION_MAJOR * 1000000 + HSSBEM_VERSION_MINOR * 1000 + HSSBEM_VERSION_PATCH)
 
