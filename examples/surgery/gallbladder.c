@@ -1,5 +1,5 @@
 /* Takes a gallbladder off a liver and divides its duct. It prints how that goes, and writes the shapes for a viewer
- * such as ParaView, and pictures of the duct.
+ * such as ParaView, and pictures.
  *
  *     gallbladder [--quick] [FOLDER [LIVER GALLBLADDER]]
  *
@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "duct.h"
+#include "photograph.h"
 #include "surgeon.h"
 
 enum { STEPS_PER_SECOND = 100, QUICK_STEPS_PER_SECOND = 30 };
@@ -40,6 +41,20 @@ static int report(const operation *op, const char *folder, const char *name, siz
                               write_shape(op->gallbladder, folder, "gallbladder", second));
 }
 
+/* It looks up under the lifted lobe, as a laparoscope does. */
+static hssbem_status photograph_phase(const operation *op, const surgeon *hands, const char *folder, phase stage)
+{
+    const subject shown = {
+        .centre = plus(plus((vector){-0.045, 0.02, 0}, 0.5, hands->grip), 0.5, hands->under_lobe),
+        .view = direction_of((vector){0.1, -0.35, 1}),
+        .width = 0.35,
+        .organs = {{op->liver, hssbem_model_mesh(hssbem_body_model(op->liver)), LIVER_COLOUR},
+                   {op->gallbladder, hssbem_model_mesh(hssbem_body_model(op->gallbladder)), GALLBLADDER_COLOUR}},
+        .instruments = {{op->retractor, &RETRACTOR}, {op->grasper, &GRASPER}, {op->hook, &HOOK}},
+    };
+    return photograph(&shown, folder, phase_name(stage));
+}
+
 static int run(const operation *op, const char *folder, size_t steps_per_second, double *gap)
 {
     surgeon hands = {0};
@@ -50,7 +65,8 @@ static int run(const operation *op, const char *folder, size_t steps_per_second,
         const size_t step_count = phase_seconds(stage) * steps_per_second;
         for (size_t step = 0; step < step_count && !failed; step++) {
             failed = operate(&hands, op, stage, step, step_count) ||
-                     ((step + 1) % steps_per_second == 0 && report(op, folder, phase_name(stage), ++second));
+                     ((step + 1) % steps_per_second == 0 && report(op, folder, phase_name(stage), ++second)) ||
+                     (step == step_count / 2 && stage >= PULLING && photograph_phase(op, &hands, folder, stage));
         }
     }
     return failed || divide_duct(op, folder, 1 / (double)steps_per_second, gap) ||

@@ -111,8 +111,10 @@ static hssbem_status draw_instrument(canvas *image, const subject *shown, const 
 
 static hssbem_status draw_all(canvas *image, const subject *shown)
 {
-    for (size_t k = 0; k < 2; k++) {
+    for (size_t k = 0; k < sizeof shown->organs / sizeof *shown->organs; k++) {
         TRY(shown->organs[k].body != NULL ? draw_display(image, shown, &shown->organs[k], false) : HSSBEM_OK);
+    }
+    for (size_t k = 0; k < sizeof shown->instruments / sizeof *shown->instruments; k++) {
         TRY(shown->instruments[k].tool != NULL ? draw_instrument(image, shown, &shown->instruments[k]) : HSSBEM_OK);
     }
     const shown_organ tumour = {shown->organs[0].body, shown->tumour, TUMOUR};

@@ -31,7 +31,7 @@ typedef struct subject {
     double width;
     shown_organ organs[2];
     const hssbem_mesh *tumour; /* It lies in the first organ, and is dotted on top of it. */
-    shown_instrument instruments[2];
+    shown_instrument instruments[3];
 } subject;
 
 /* Writes FOLDER/NAME.png, unless the folder is NULL. */
