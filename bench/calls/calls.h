@@ -4,7 +4,9 @@
 
 #include "harness/organs.h"
 
-enum { MOST_CALLS = 160, MAX_SAMPLES = 200, MODE_COUNT = 16 };
+enum { MAX_CALLS = 240, MAX_SAMPLES = 200, MODE_COUNT = 16 };
+
+static const double STEP_SECONDS = 1.0 / 60;
 
 typedef struct call_time {
     const char *call; /* as it is written */
@@ -15,7 +17,7 @@ typedef struct call_time {
 typedef struct call_log {
     double seconds_each; /* after which a call is not repeated */
     size_t count;
-    call_time times[MOST_CALLS];
+    call_time times[MAX_CALLS];
 
     size_t sample_count;
     double samples[MAX_SAMPLES];
@@ -40,6 +42,8 @@ void record_call(call_log *log, const char *call, const char *variant);
         record_call(log, #call, variant);                                                                              \
     } while (0)
 #define TIME(log, variant, call) TIME_AFTER(log, variant, (void)0, call)
+/* This is for a call that cannot be repeated. */
+#define TIME_ONCE(log, variant, call) (start_sample(log), MUST(call), end_sample(log), record_call(log, #call, variant))
 
 #define XYZ(v) ((const double[]){(v).x, (v).y, (v).z})
 
@@ -57,6 +61,11 @@ typedef struct specimen {
     arena memory;
 } specimen;
 
+static inline vec3 specimen_top(const specimen *s)
+{
+    return s->subject.mesh->surface.vertices[s->patch[0]];
+}
+
 /* The caller destroys the body, which has finite strain off. */
 hssbem_body *create_linear_body(const specimen *s);
 /* Holds the patch a little deeper or shallower each time, so that the next solve has work to do. */
@@ -64,11 +73,14 @@ void press_patch(const specimen *s, hssbem_body *body);
 void solve_anew(const specimen *s, hssbem_body *body);
 
 void time_mesh_calls(call_log *log, const specimen *s);
+void time_preparation_calls(call_log *log, const specimen *s);
 /* Also builds the specimen's model. */
 void time_model_calls(call_log *log, specimen *s);
 void time_body_calls(call_log *log, const specimen *s);
 void time_field_calls(call_log *log, const specimen *s);
 void time_scene_calls(call_log *log, const specimen *s);
+void time_cut_calls(call_log *log, const specimen *s);
+void time_registration_calls(call_log *log, const specimen *s);
 void time_solver_calls(call_log *log, const specimen *s);
 
 #endif

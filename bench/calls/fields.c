@@ -46,7 +46,7 @@ static void time_probes(call_log *log, const specimen *s, hssbem_body *body)
     hssbem_probe_destroy(probe);
 }
 
-static void time_registration(call_log *log, const specimen *s, hssbem_body *body)
+static void time_locating(call_log *log, const specimen *s, hssbem_body *body)
 {
     enum { LANDMARK_COUNT = 10 };
     const double *const points = (const double *)s->inner_points;
@@ -71,6 +71,6 @@ void time_field_calls(call_log *log, const specimen *s)
     hssbem_body *const body = create_linear_body(s);
     time_displays(log, s, body);
     time_probes(log, s, body);
-    time_registration(log, s, body);
+    time_locating(log, s, body);
     hssbem_body_destroy(body);
 }

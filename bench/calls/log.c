@@ -21,7 +21,7 @@ void end_sample(call_log *log)
 
 void record_call(call_log *log, const char *call, const char *variant)
 {
-    if (log->count == MOST_CALLS) {
+    if (log->count == MAX_CALLS) {
         die("there is no room to record %s", call);
     }
     log->times[log->count++] = (call_time){call, variant, summarize_times(log->sample_count, log->samples).median};

@@ -13,7 +13,7 @@ static void renew_builder(const organ *subject, hssbem_builder **builder)
 static void time_building(call_log *log, specimen *s)
 {
     const organ *const subject = &s->subject;
-    const vec3 top = subject->mesh->surface.vertices[s->patch[0]];
+    const vec3 top = specimen_top(s);
     const double edge = 0.4 / sqrt((double)s->node_count);
     hssbem_mesh *tumour = NULL;
     hssbem_builder *builder = NULL;
@@ -31,6 +31,7 @@ static void time_building(call_log *log, specimen *s)
     TIME(log, "", hssbem_builder_estimate(builder, s->results, NULL));
     TIME_AFTER(log, "on all cores", hssbem_model_destroy(s->model), hssbem_model_build(builder, &s->model));
     use_one_core();
+    TIME(log, "", hssbem_model_matches(s->model, builder) ? HSSBEM_OK : HSSBEM_ERROR_ARGUMENT);
     hssbem_builder_destroy(builder);
     hssbem_mesh_destroy(tumour);
 }

@@ -56,10 +56,13 @@ static void measure(const settings *run, size_t triangle_count, call_log *log)
     choose_inner_points(&s);
     log->seconds_each = run->quick ? 0 : SECONDS_EACH;
     time_mesh_calls(log, &s);
+    time_preparation_calls(log, &s);
     time_model_calls(log, &s);
     time_body_calls(log, &s);
     time_field_calls(log, &s);
     time_scene_calls(log, &s);
+    time_cut_calls(log, &s);
+    time_registration_calls(log, &s);
     time_solver_calls(log, &s);
     hssbem_model_destroy(s.model);
     organ_close(&s.subject);
