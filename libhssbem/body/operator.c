@@ -95,7 +95,7 @@ release_workspace hsb_release_allocate(const part_operator *elastic, size_t capa
                                hsb_relieved_compliance(released_as_compliance(released), layout->padded_rows, owner),
                                HSB_ALLOCATE(owner, elastic->data->cases.count * layout->padded_rows, float),
                                HSB_ALLOCATE(owner, RIGID_COUNT * layout->padded_rows, float),
-                               hsb_released_cells_allocate(&elastic->cells, owner)};
+                               hsb_released_cells_allocate(&elastic->cells, capacity, owner)};
 }
 
 void hsb_operator_release(part_operator *elastic, uint32_t point)

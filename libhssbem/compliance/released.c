@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/array_kernels.h"
 #include "base/rigid.h"
 
 /* Compression may leave the last pivots of a nearly free solid this far from their true values. */
@@ -15,6 +14,7 @@ struct released_compliance {
     compliance_operator *inner;
     compliance_operator *to_released; /* The twin is planned from the sources to the released anchors. */
     const array_kernels *array;
+    const strip_kernels *strips;
 
     size_t stride; /* The capacity for rows, padded. */
     size_t count;  /* Each anchor has three rows. */
@@ -22,7 +22,8 @@ struct released_compliance {
     uint32_t *points;
     uint32_t *rows;  /* Their places in a padded vector. */
     leaf_set leaves; /* Those that hold a released anchor. */
-    float *factor;   /* L by rows, without its diagonal. */
+    float *factor;   /* L by rows, without its diagonal. The stiffness lies in the triangle that it leaves free. */
+    strip new_rows;  /* These are the transpose of the rows that L is gaining. */
     float *pivots;   /* The inverse of that diagonal. */
     float *supports; /* The null vectors on the rows, orthonormal. */
 
@@ -32,12 +33,46 @@ struct released_compliance {
     float *work;
 };
 
-/* x = L^-1 x, for the first rows. */
-static void solve_forwards(const released_compliance *self, size_t count, float *x)
+static size_t factor_step(const released_compliance *self)
 {
-    for (size_t i = 0; i < count; i++) {
-        const float known = self->array->dot(size_round_up(i, ARRAY_STEP), self->factor + i * self->stride, x);
-        x[i] = self->pivots[i] * (x[i] - known);
+    return self->stride + ARRAY_STEP;
+}
+
+static float *factor_row(const released_compliance *self, size_t i)
+{
+    return self->factor + i * factor_step(self);
+}
+
+/* It goes as far as the diagonal. */
+static float *stiffness_row(const released_compliance *self, size_t i)
+{
+    return factor_row(self, self->stride - i) - (i + 1);
+}
+
+static void solve_forwards(const released_compliance *self, float *x)
+{
+    for (size_t i = 0; i < self->count; i++) {
+        x[i] = self->pivots[i] * (x[i] - self->array->dot(size_round_up(i, ARRAY_STEP), factor_row(self, i), x));
+    }
+}
+
+/* Subtracts from some rows of x their products with the rows from `first_column` up to the first of them. */
+static void eliminate(const released_compliance *self, size_t first, size_t count, size_t first_column, strip x)
+{
+    const float_matrix part = {factor_row(self, first) + first_column, count, first - first_column, factor_step(self),
+                               1};
+    self->strips->add_product(-1, part, strip_row(x, first_column), strip_from(x, first));
+}
+
+static void solve_strip(const released_compliance *self, size_t first, size_t end, strip x)
+{
+    for (; first < end; first += ARRAY_STEP) {
+        const size_t count = size_min(end - first, ARRAY_STEP);
+        eliminate(self, first, count, 0, x);
+        for (size_t i = first; i < first + count; i++) {
+            eliminate(self, i, 1, first, x);
+            self->array->combine(x.width, 0, strip_row(x, i), self->pivots[i], strip_row(x, i));
+        }
     }
 }
 
@@ -45,7 +80,7 @@ static void solve_backwards(const released_compliance *self, float *x)
 {
     for (size_t i = self->count; i-- > 0;) {
         x[i] *= self->pivots[i];
-        self->array->combine(size_round_up(i, ARRAY_STEP), -x[i], self->factor + i * self->stride, 1, x);
+        self->array->combine(size_round_up(i, ARRAY_STEP), -x[i], factor_row(self, i), 1, x);
     }
 }
 
@@ -62,7 +97,7 @@ static void plan(compliance_operator *base, const leaf_set *sources, const leaf_
 /* `input` holds all of x but the forces on the released anchors, and `work` the forces that they are left to bear. */
 static void displace(const released_compliance *self, float *y)
 {
-    solve_forwards(self, self->count, self->work);
+    solve_forwards(self, self->work);
     solve_backwards(self, self->work);
     for (size_t i = 0; i < self->count; i++) {
         self->input[self->rows[i]] = self->work[i];
@@ -104,21 +139,31 @@ void hsb_released_adapt(released_compliance *self, const leaf_set *everywhere, c
     }
 }
 
-size_t hsb_released_column(released_compliance *self, const leaf_set *everywhere, size_t index, float *moved,
-                           float *column)
+const uint32_t *hsb_released_rows(const released_compliance *self)
+{
+    return self->rows;
+}
+
+void hsb_released_solve_strip(const released_compliance *self, size_t first, strip x)
+{
+    solve_strip(self, first, self->count, x);
+}
+
+void hsb_released_column(released_compliance *self, const leaf_set *everywhere, size_t first, const float *amounts,
+                         float *column)
 {
     compliance_plan(self->inner, &self->leaves, everywhere, OUTPUT_WITH_REACTIONS);
-    memset(self->work, 0, self->stride * sizeof(float));
-    self->work[index] = 1;
+    memset(self->work, 0, first * sizeof(float));
+    memcpy(self->work + first, amounts, (self->count - first) * sizeof(float));
     solve_backwards(self, self->work);
-    for (size_t i = 0; i <= index; i++) {
-        moved[self->rows[i]] = self->work[i];
+    for (size_t i = 0; i < self->count; i++) {
+        self->input[self->rows[i]] = self->work[i];
     }
-    compliance_apply(self->inner, moved, column);
-    for (size_t i = 0; i <= index; i++) {
+    compliance_apply(self->inner, self->input, column);
+    for (size_t i = 0; i < self->count; i++) {
+        self->input[self->rows[i]] = 0;
         column[self->rows[i]] = self->work[i];
     }
-    return self->rows[index];
 }
 
 released_compliance *hsb_released_compliance(compliance_operator *inner, compliance_operator *twin,
@@ -131,11 +176,13 @@ released_compliance *hsb_released_compliance(compliance_operator *inner, complia
                                       .inner = inner,
                                       .to_released = twin,
                                       .array = HSB_FOR_TARGET(hsb_array_kernels, hsb_cpu_target()),
+                                      .strips = HSB_FOR_TARGET(hsb_strip_kernels, hsb_cpu_target()),
                                       .stride = stride,
                                       .points = HSB_ALLOCATE(owner, capacity, uint32_t),
                                       .rows = HSB_ALLOCATE(owner, stride, uint32_t),
                                       .leaves = hsb_leaf_set_allocate(layout, owner),
-                                      .factor = HSB_ALLOCATE(owner, stride * stride, float),
+                                      .factor = HSB_ALLOCATE(owner, stride * (stride + ARRAY_STEP), float),
+                                      .new_rows = {HSB_ALLOCATE(owner, stride * ARRAY_STEP, float), ARRAY_STEP},
                                       .pivots = HSB_ALLOCATE(owner, stride, float),
                                       .supports = HSB_ALLOCATE(owner, RIGID_COUNT * stride, float),
                                       .sources = hsb_leaf_set_allocate(layout, owner),
@@ -153,12 +200,35 @@ void hsb_released_clear(released_compliance *self)
     memset(self->work, 0, self->stride * sizeof(float));
 }
 
+/* The new points are kept in order, so that those before one lie in few leaves. */
 void hsb_released_add(released_compliance *self, uint32_t point)
 {
-    self->points[self->count / ROWS_PER_POINT] = point;
+    size_t place = self->count / ROWS_PER_POINT;
+    for (; place > self->factored_count / ROWS_PER_POINT && self->points[place - 1] > point; place--) {
+        self->points[place] = self->points[place - 1];
+    }
+    self->points[place] = point;
+    self->count += ROWS_PER_POINT;
+}
+
+/* The stiffness is symmetric, so each point's products go only to itself and to the points before it. */
+static void take_point(released_compliance *self, size_t place)
+{
+    const uint32_t point = self->points[place];
     leaf_set_add(&self->leaves, point);
+    hsb_leaf_set_clear(&self->sources);
+    leaf_set_add(&self->sources, point);
+    compliance_plan(self->to_released, &self->sources, &self->leaves, OUTPUT_WITH_REACTIONS);
     for (uint32_t k = 0; k < ROWS_PER_POINT; k++) {
-        self->rows[self->count++] = self->leaves.of->point_rows[point] + k;
+        const size_t i = ROWS_PER_POINT * place + k;
+        self->rows[i] = self->leaves.of->point_rows[point] + k;
+        self->input[self->rows[i]] = 1;
+        compliance_apply(self->to_released, self->input, self->image);
+        self->input[self->rows[i]] = 0;
+        float *const row = stiffness_row(self, i);
+        for (size_t j = 0; j <= i; j++) {
+            row[j] = -self->image[self->rows[j]];
+        }
     }
 }
 
@@ -179,35 +249,58 @@ static void find_supports(const released_compliance *self, size_t nullity, const
     }
 }
 
-static void append_row(const released_compliance *self, size_t nullity, size_t i)
+/* Puts some rows of the supported stiffness into the columns of `new_rows`. */
+static void load_rows(const released_compliance *self, size_t nullity, size_t first, size_t end)
 {
-    float *const row = memset(self->factor + i * self->stride, 0, self->stride * sizeof(float));
-    self->input[self->rows[i]] = 1;
-    compliance_apply(self->to_released, self->input, self->image);
-    self->input[self->rows[i]] = 0;
-    for (size_t j = 0; j <= i; j++) {
-        row[j] = -self->image[self->rows[j]];
+    const strip x = self->new_rows;
+    float supports[RIGID_COUNT][ARRAY_STEP] = {0};
+    memset(x.at, 0, end * x.width * sizeof(float));
+    for (size_t i = first; i < end; i++) {
+        const float *const row = stiffness_row(self, i);
+        for (size_t j = 0; j <= i; j++) {
+            strip_row(x, j)[i - first] = row[j];
+        }
         for (size_t k = 0; k < nullity; k++) {
-            row[j] += self->supports[k * self->stride + i] * self->supports[k * self->stride + j];
+            supports[k][i - first] = self->supports[k * self->stride + i];
         }
     }
-    const float diagonal = row[i];
-    row[i] = 0;
-    solve_forwards(self, i, row);
-    self->pivots[i] = 1 / sqrtf(fmaxf(diagonal - self->array->dot(self->stride, row, row), min_pivot_share * diagonal));
+    self->strips->add_product(1, (float_matrix){self->supports, end, nullity, 1, self->stride}, &supports[0][0], x);
+}
+
+/* Cholesky's method, for up to ARRAY_STEP rows at once. */
+static void append_rows(const released_compliance *self, size_t nullity, size_t first, size_t end)
+{
+    const strip x = self->new_rows;
+    load_rows(self, nullity, first, end);
+    float diagonal[ARRAY_STEP];
+    for (size_t i = first; i < end; i++) {
+        diagonal[i - first] = strip_row(x, i)[i - first];
+    }
+    solve_strip(self, 0, first, x);
+    self->strips->add_product(-1, (float_matrix){x.at, end - first, first, 1, x.width}, x.at, strip_from(x, first));
+    for (size_t i = first; i < end; i++) {
+        float *const row = factor_row(self, i);
+        for (size_t j = 0; j < size_round_up(i, ARRAY_STEP); j++) {
+            row[j] = j < i ? strip_row(x, j)[i - first] : 0;
+        }
+        float *const own = strip_row(x, i);
+        eliminate(self, i, 1, first, x);
+        self->pivots[i] = 1 / sqrtf(fmaxf(own[i - first], min_pivot_share * diagonal[i - first]));
+        for (size_t k = 0; k < ARRAY_STEP; k++) {
+            own[k] = k > i - first ? self->pivots[i] * own[k] : 0;
+        }
+    }
 }
 
 void hsb_released_factor(released_compliance *self, size_t nullity, const float *null_vectors)
 {
+    for (size_t i = self->factored_count; i < self->count; i += ROWS_PER_POINT) {
+        take_point(self, i / ROWS_PER_POINT);
+    }
     find_supports(self, nullity, null_vectors);
     /* The supports change every entry. */
-    for (size_t i = nullity > 0 ? 0 : self->factored_count; i < self->count; i++) {
-        if (i % ROWS_PER_POINT == 0) {
-            hsb_leaf_set_clear(&self->sources);
-            leaf_set_add(&self->sources, self->points[i / ROWS_PER_POINT]);
-            compliance_plan(self->to_released, &self->sources, &self->leaves, OUTPUT_WITH_REACTIONS);
-        }
-        append_row(self, nullity, i);
+    for (size_t first = nullity > 0 ? 0 : self->factored_count; first < self->count; first += ARRAY_STEP) {
+        append_rows(self, nullity, first, size_min(first + ARRAY_STEP, self->count));
     }
     self->factored_count = self->count;
 }

@@ -1,11 +1,12 @@
 /* A compliance in which some anchors have become free points.
  *
  * The inner compliance takes their displacements. So each product first finds those at which they bear just the forces
- * that act on them, with Cholesky's factor of the stiffness between them, which grows by a row at a time. */
+ * that act on them, with Cholesky's factor of the stiffness between them, which grows with each release. */
 #ifndef HSB_COMPLIANCE_RELEASED_H
 #define HSB_COMPLIANCE_RELEASED_H
 
 #include "compliance/compliance.h"
+#include "compliance/strip.h"
 
 typedef struct released_compliance released_compliance;
 
@@ -33,11 +34,18 @@ void hsb_released_factor(released_compliance *self, size_t nullity, const float 
  * holds all leaves. It replaces the plan. */
 void hsb_released_adapt(released_compliance *self, const leaf_set *everywhere, const float *answer, float *adapted);
 
-/* The compliance is the inner one, with the released rows set to zero, plus the sum of  v v'  over those rows. This
- * finds the v of one: the answer, on all leaves and with its reactions, to the displacements of released anchors that
- * it puts in `moved`, which starts as zero. Returns the row's place in a padded vector. Later
- * rows do not change v, unless the solid has null vectors. It replaces the plan. */
-size_t hsb_released_column(released_compliance *self, const leaf_set *everywhere, size_t index, float *moved,
-                           float *column);
+/* With L the factor, let V hold the inner compliance's answers, with their reactions, to the columns of L^-T as
+ * displacements of the released anchors. This compliance is the inner one, with the released rows set to zero, plus
+ * V V'. Later releases only add columns to V, unless the solid has null vectors. */
+
+/* Returns the places of the factor's rows in a padded vector. */
+const uint32_t *hsb_released_rows(const released_compliance *self);
+
+/* x = L^-1 x, where the rows before `first` are done. */
+void hsb_released_solve_strip(const released_compliance *self, size_t first, strip x);
+
+/* column = V z, on all leaves, where z is zero before `first` and `amounts` has the rest. It replaces the plan. */
+void hsb_released_column(released_compliance *self, const leaf_set *everywhere, size_t first, const float *amounts,
+                         float *column);
 
 #endif

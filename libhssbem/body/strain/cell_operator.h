@@ -7,6 +7,7 @@
 #include "base/mat3.h"
 #include "body/strain/cell_kernels.h"
 #include "body/strain/point_kernels.h"
+#include "compliance/strip.h"
 
 enum { MAX_CELL_WIDTH = CELL_ROWS * MAX_CELLS };
 
@@ -25,6 +26,7 @@ typedef struct cell_operator {
     const galerkin_operator *data;
     const cell_kernels *kernels;
     const point_kernels *points;
+    const strip_kernels *strips;
     size_t count; /* of cells */
     size_t width;
 
@@ -36,12 +38,17 @@ typedef struct cell_operator {
     double *mode_loads;      /* A vector for each of the model's modes. */
     float *case_remainders;  /* Padded vectors: the answer to each load case while H is held at zero. */
     double *bank;            /* Anyone may use these MAX_MODES vectors for the length of a call. */
-    double *tiles;           /* The same goes for these. */
+    double *tiles;           /* The same goes for these, */
+    float *float_bank;       /* and for MAX_MODES vectors in single precision. */
 } cell_operator;
 
 /* Check the arena, and then take the model's operator. */
 cell_operator hsb_cells_allocate(const model_part *part, arena *owner);
 void hsb_cells_take_model(cell_operator *cells, const model_part *part);
+
+/* Sets K, Psi and the cases' loads to the model's, and derives nothing from them. */
+void hsb_cells_read_model(cell_operator *cells);
+void hsb_cells_factor(const cell_operator *cells, float *factor);
 
 /* Finds the tiles, the modes' loads and the cases' remainders, once the rest is set. `answers` are those of the packed
  * compliance. */
@@ -138,6 +145,21 @@ static inline void cells_clear_pair(const cell_operator *cells, cell_pair *pair)
 static inline const float *cells_shapes(const cell_operator *cells, size_t point)
 {
     return cells->shapes + cells->width * cells->data->compliance.point_rows[point];
+}
+
+/* Makes a vector one column of a strip that is ARRAY_STEP wide. */
+static inline void cells_put_in_strip(const cell_operator *cells, const cell_vector *x, size_t column, float *entries)
+{
+    for (size_t i = 0; i < cells->width; i++) {
+        entries[i * ARRAY_STEP + column] = (float)x->at[i];
+    }
+}
+
+/* y += factor Psi x, on the panel that starts at a row. Both are strips that are ARRAY_STEP wide. */
+static inline void cells_spread_strip(const cell_operator *cells, size_t row, float factor, const float *x, float *y)
+{
+    const float_matrix panel = {cells->shapes + row * cells->width, PANEL_ROWS, cells->width, cells->width, 1};
+    cells->strips->add_product(factor, panel, x, (strip){y, ARRAY_STEP});
 }
 
 static inline void cells_gather(const cell_operator *cells, size_t point, const point_pair *loads, cell_pair *sums)
