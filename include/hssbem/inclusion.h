@@ -49,7 +49,8 @@ size_t hssbem_model_cavity_count(const hssbem_model *model);
 const hssbem_mesh *hssbem_model_cavity_mesh(const hssbem_model *model, size_t cavity);
 
 /* Gives the material that the model has for an inclusion. A Poisson ratio of 0.5 comes back slightly lower, as the
- * value that the model computes with. Any output may be NULL. Errors: ARGUMENT. Frame-safe. */
+ * value that the model computes with. A model without a density has no mass anywhere, so its inclusions have a density
+ * of 0 whatever they were added with. Any output may be NULL. Errors: ARGUMENT. Frame-safe. */
 hssbem_status hssbem_model_get_inclusion_material(const hssbem_model *model, size_t inclusion, double *young,
                                                   double *poisson, double *density);
 

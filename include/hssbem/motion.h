@@ -25,9 +25,9 @@ hssbem_status hssbem_builder_add_bone(hssbem_builder *builder, size_t count, con
 /* It is 0 for NULL. Frame-safe. */
 size_t hssbem_model_bone_count(const hssbem_model *model);
 
-/* Reserves the capacity to release this many anchors in all, which takes 36 count^2 bytes and 3.5 kB for each node. A
- * count past the model's anchors stands for all of them. Errors: ARGUMENT, MEMORY, CAPACITY (past 10,000), UNSUPPORTED.
- */
+/* Reserves the capacity to release this many anchors in all, which takes 36 count^2 bytes, and about 7 kB for each of
+ * them and 3.5 kB for each node. A count past the model's anchors stands for all of them. Errors: ARGUMENT, MEMORY,
+ * CAPACITY (past 10,000), UNSUPPORTED. */
 hssbem_status hssbem_body_reserve_releases(hssbem_body *body, size_t count);
 
 /* Every call below is frame-safe, can fail with ARGUMENT or UNSUPPORTED. Settings last until the body is reset, and

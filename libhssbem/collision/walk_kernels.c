@@ -42,15 +42,62 @@ VECTOR_INLINE bool boxes_overlap(quad_box a, quad_box b)
 
 /* ---- The walk ---- */
 
+/* The box of an oblique shaft may hold a whole organ. The shaft itself lies within a small box that slides along a
+ * line, which is given among the first sweep's boxes. */
+typedef struct shaft_bounds {
+    float start[3];
+    float along[3];
+    float half_size[3];
+} shaft_bounds;
+
 typedef struct tree_walk {
     const sweep *sweeps[2];
     /* Added to a box of each sweep, these give one among the other's, whatever the two drifts have come to. */
     quad_box offsets[2];
     bool is_self;
     bool culls;
+    bool has_shaft; /* The second mesh is a segment. */
+    shaft_bounds shaft;
     leaf_visitor visit;
     void *context;
 } tree_walk;
+
+static shaft_bounds bound_shaft(const sweep *segment, quad_box offset)
+{
+    const quad_box a = add_boxes(load_box(&segment->vertices[0].space), offset);
+    const quad_box b = add_boxes(load_box(&segment->vertices[1].space), offset);
+    const vfloat4 sizes = vfloat4_max(vfloat4_max(a.high, -a.low), vfloat4_max(b.high, -b.low));
+    const float rounding = 32 * FLT_EPSILON * (sizes[0] + sizes[1] + sizes[2]);
+    const vfloat4 widths = vfloat4_max(a.high - a.low, b.high - b.low);
+    shaft_bounds made;
+    for (size_t k = 0; k < 3; k++) {
+        made.start[k] = (a.low[k] + a.high[k]) / 2;
+        made.along[k] = ((b.low[k] + b.high[k]) / 2 - made.start[k]) / (sizes[0] + sizes[1] + sizes[2] + FLT_MIN);
+        made.half_size[k] = widths[k] / 2 + rounding;
+    }
+    return made;
+}
+
+/* Returns a bit for each box that the shaft passes by, as seen along one of the axes. */
+VECTOR_INLINE unsigned shaft_misses(const shaft_bounds *shaft, const node_bounds *bounds, size_t lane)
+{
+    vfloat centres[3];
+    vfloat reaches[3];
+    for (size_t k = 0; k < 3; k++) {
+        const vfloat low = vfloat_load(bounds->low[k] + lane);
+        const vfloat high = vfloat_load(bounds->high[k] + lane);
+        centres[k] = (low + high) / 2 - shaft->start[k];
+        reaches[k] = (high - low) / 2 + shaft->half_size[k];
+    }
+    unsigned misses = 0;
+    for (size_t k = 0; k < 3; k++) {
+        const size_t j = (k + 1) % 3;
+        const vfloat aside = centres[k] * shaft->along[j] - centres[j] * shaft->along[k];
+        misses |= vfloat_above(vfloat_max(aside, -aside),
+                               reaches[k] * fabsf(shaft->along[j]) + reaches[j] * fabsf(shaft->along[k]));
+    }
+    return misses;
+}
 
 static tree_walk plan_walk(const sweep *first, const sweep *second, vec3 shift)
 {
@@ -65,6 +112,10 @@ static tree_walk plan_walk(const sweep *first, const sweep *second, vec3 shift)
         walk.offsets[0].high[k] = (float)(high + 2 * (double)FLT_EPSILON * fabs(high));
     }
     walk.offsets[1] = (quad_box){-walk.offsets[0].high, -walk.offsets[0].low};
+    walk.has_shaft = second->mesh->rest.triangle_count == 0 && second->mesh->rest.vertex_count == 2;
+    if (walk.has_shaft) {
+        walk.shaft = bound_shaft(second, walk.offsets[1]);
+    }
     return walk;
 }
 
@@ -84,6 +135,7 @@ VECTOR_INLINE unsigned items_meeting(const tree_walk *walk, size_t side, uint32_
                 vfloat_max(vfloat_load(bounds->low[k] + lane), vfloat_all(item->space.low[k] + offset.low[k])),
                 vfloat_min(vfloat_load(bounds->high[k] + lane), vfloat_all(item->space.high[k] + offset.high[k])));
         }
+        own |= side == 0 && walk->has_shaft ? shaft_misses(&walk->shaft, bounds, lane) : 0;
         const vfloat angles = vfloat_load(bounds->angle + lane) + item->normals.angle;
         misses |= (walk->culls ? own | CONES_DISAGREE(vfloat_above, square, angles) : own) << lane;
     }

@@ -3,6 +3,7 @@
  * where the material is now, so no map is inverted. */
 #include "hssbem/warp.h"
 
+#include <stddef.h>
 #include <string.h>
 
 #include "base/pose_fit.h"
@@ -11,7 +12,7 @@
 #include "hssbem/probe.h"
 #include "mesh/queries.h"
 
-enum { MAX_LEVELS = 8, FIRST_CELLS = 2, PASSES = 4, SUPPORT = 64, INNER_SAMPLES = 6000, MAX_CANDIDATES = 1000000 };
+enum { MAX_LEVELS = 8, FIRST_CELLS = 2, PASSES = 4, SUPPORT = 4, INNER_SAMPLES = 6000, MAX_CANDIDATES = 1000000 };
 
 typedef struct lattice {
     vec3 origin;
@@ -35,53 +36,71 @@ typedef struct samples {
     vec3 *left; /* What the warp so far leaves of the way back. */
 } samples;
 
-/* The knots around a point that lie on the lattice. */
+/* Along each axis, these are the knots around a point that lie on the lattice, and their weights. */
 typedef struct stencil {
-    size_t count;
-    size_t knots[SUPPORT];
-    double weights[SUPPORT];
+    size_t firsts[3];
+    size_t counts[3];
+    double weights[3][SUPPORT];
 } stencil;
 
-static void find_stencil(const lattice *level, vec3 point, stencil *found)
+static stencil find_stencil(const lattice *level, vec3 point)
 {
-    size_t knots[3][4];
-    double weights[3][4];
-    size_t counts[3] = {0, 0, 0};
+    stencil found = {0};
     for (size_t axis = 0; axis < 3; axis++) {
         const double place = vec3_component(vec3_sub(point, level->origin), axis) / level->spacing;
-        const double t = place - floor(place);
+        if (!(place > -2 && place < (double)level->counts[axis] + 1)) {
+            return (stencil){0};
+        }
+        const ptrdiff_t cell = (ptrdiff_t)(place + 2) - 2;
+        const double t = place - (double)cell;
         const double s = 1 - t;
-        const double basis[4] = {s * s * s / 6, (4 - 3 * t * t * (1 + s)) / 6, (4 - 3 * s * s * (1 + t)) / 6,
-                                 t * t * t / 6};
-        for (size_t k = 0; k < 4; k++) {
-            const double knot = floor(place) + (double)k - 1;
-            if (knot >= 0 && knot < (double)level->counts[axis]) {
-                knots[axis][counts[axis]] = (size_t)knot;
-                weights[axis][counts[axis]++] = basis[k];
-            }
+        const double basis[SUPPORT] = {s * s * s, 4 - 3 * t * t * (1 + s), 4 - 3 * s * s * (1 + t), t * t * t};
+        const size_t skipped = cell < 1 ? (size_t)(1 - cell) : 0;
+        found.firsts[axis] = cell < 1 ? 0 : (size_t)(cell - 1);
+        found.counts[axis] = size_min(SUPPORT - skipped, level->counts[axis] - found.firsts[axis]);
+        for (size_t k = 0; k < found.counts[axis]; k++) {
+            found.weights[axis][k] = basis[skipped + k] * (1.0 / 6);
         }
     }
-    found->count = 0;
-    for (size_t k = 0; k < counts[2]; k++) {
-        for (size_t j = 0; j < counts[1]; j++) {
-            for (size_t i = 0; i < counts[0]; i++) {
-                found->knots[found->count] =
-                    (knots[2][k] * level->counts[1] + knots[1][j]) * level->counts[0] + knots[0][i];
-                found->weights[found->count++] = weights[2][k] * weights[1][j] * weights[0][i];
-            }
-        }
-    }
+    return found;
+}
+
+/* Returns the first knot of one of a stencil's lines along x. */
+static size_t line_start(const lattice *level, const stencil *around, size_t j, size_t k)
+{
+    return ((around->firsts[2] + k) * level->counts[1] + around->firsts[1] + j) * level->counts[0] + around->firsts[0];
 }
 
 static vec3 interpolate(const lattice *level, const vec3 *values, vec3 point)
 {
-    stencil around;
-    find_stencil(level, point, &around);
+    const stencil around = find_stencil(level, point);
     vec3 sum = {0, 0, 0};
-    for (size_t k = 0; k < around.count; k++) {
-        sum = vec3_add_scaled(sum, around.weights[k], values[around.knots[k]]);
+    for (size_t k = 0; k < around.counts[2]; k++) {
+        for (size_t j = 0; j < around.counts[1]; j++) {
+            const vec3 *const line = values + line_start(level, &around, j, k);
+            vec3 along = {0, 0, 0};
+            for (size_t i = 0; i < around.counts[0]; i++) {
+                along = vec3_add_scaled(along, around.weights[0][i], line[i]);
+            }
+            sum = vec3_add_scaled(sum, around.weights[2][k] * around.weights[1][j], along);
+        }
     }
     return sum;
+}
+
+static void spread(const lattice *level, vec3 point, vec3 value, vec3 *sums, double *totals)
+{
+    const stencil around = find_stencil(level, point);
+    for (size_t k = 0; k < around.counts[2]; k++) {
+        for (size_t j = 0; j < around.counts[1]; j++) {
+            const size_t first = line_start(level, &around, j, k);
+            for (size_t i = 0; i < around.counts[0]; i++) {
+                const double weight = around.weights[2][k] * around.weights[1][j] * around.weights[0][i];
+                sums[first + i] = vec3_add_scaled(sums[first + i], weight, value);
+                totals[first + i] += weight;
+            }
+        }
+    }
 }
 
 /* Each knot moves by the mean of what is left at the samples, weighted by its spline. That never overshoots. */
@@ -91,12 +110,7 @@ static void fit_pass(const samples *material, lattice *level, vec3 *changes, dou
     memset(changes, 0, knot_count * sizeof *changes);
     memset(totals, 0, knot_count * sizeof *totals);
     for (size_t i = 0; i < material->count; i++) {
-        stencil around;
-        find_stencil(level, material->now[i], &around);
-        for (size_t k = 0; k < around.count; k++) {
-            changes[around.knots[k]] = vec3_add_scaled(changes[around.knots[k]], around.weights[k], material->left[i]);
-            totals[around.knots[k]] += around.weights[k];
-        }
+        spread(level, material->now[i], material->left[i], changes, totals);
     }
     for (size_t knot = 0; knot < knot_count; knot++) {
         changes[knot] = vec3_scale(totals[knot] > 0 ? 1 / totals[knot] : 0, changes[knot]);
