@@ -9,6 +9,10 @@
 #include "base/sizes.h"
 #include "base/vector/quads.h"
 
+/* Each stage takes this many points before the next begins. One point's whole way is too long a chain for a processor
+ * to overlap with the next, and needs more registers than AVX2 has. */
+enum { RUN_POINTS = 64, RUN_VECTORS = RUN_POINTS / FLOAT_LANES };
+
 /* Positions and then normals, a point in each lane. */
 typedef struct moved_points {
     vfloat rows[6];
@@ -26,9 +30,9 @@ VECTOR_INLINE void blend_transforms(const float *transforms, const skin_block *b
                                     vfloat transform[3][4])
 {
 #pragma GCC unroll 16
-    for (size_t row = 0; row < 3; row += QUADS) {
+    for (size_t k = 0; k < 4; k++) {
 #pragma GCC unroll 16
-        for (size_t k = 0; k < 4; k++) {
+        for (size_t row = 0; row < 3; row += QUADS) {
             vfloat blends[QUADS];
 #pragma GCC unroll 16
             for (size_t quad = 0; quad < QUADS; quad++) {
@@ -49,12 +53,8 @@ VECTOR_INLINE void blend_transforms(const float *transforms, const skin_block *b
     }
 }
 
-VECTOR_INLINE moved_points move_points(const float *transforms, const skin_block *blocks, size_t point)
+VECTOR_INLINE moved_points move_points(vfloat f[3][4], const skin_block *block, size_t first)
 {
-    const skin_block *const block = &blocks[point / SKIN_BLOCK];
-    const size_t first = point % SKIN_BLOCK;
-    vfloat f[3][4];
-    blend_transforms(transforms, block, first, f);
     moved_points moved;
     vfloat *const normal = moved.rows + 3;
 #pragma GCC unroll 16
@@ -70,13 +70,17 @@ VECTOR_INLINE moved_points move_points(const float *transforms, const skin_block
             normal[i] += cofactor * vfloat_load(block->normals[j] + first);
         }
     }
+    return moved;
+}
+
+VECTOR_INLINE void make_unit(vfloat normal[3])
+{
     const vfloat scale =
         1 / vfloat_sqrt(FLT_MIN + normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
 #pragma GCC unroll 16
     for (size_t i = 0; i < 3; i++) {
         normal[i] *= scale;
     }
-    return moved;
 }
 
 /* Writes for each lane its floats from the first `width` of four rows. */
@@ -117,19 +121,38 @@ __attribute__((noinline)) static void write_interleaved(const vfloat rows[6], fl
     write_points(rows[4], rows[5], rows[4], rows[5], 2, to + 4, stride);
 }
 
+VECTOR_INLINE void move_run(const float *transforms, const skin_block *blocks, size_t vector_count, moved_points *run)
+{
+    vfloat blended[RUN_VECTORS][3][4];
+    for (size_t i = 0; i < vector_count; i++) {
+        blend_transforms(transforms, &blocks[i * FLOAT_LANES / SKIN_BLOCK], i * FLOAT_LANES % SKIN_BLOCK, blended[i]);
+    }
+    for (size_t i = 0; i < vector_count; i++) {
+        run[i] = move_points(blended[i], &blocks[i * FLOAT_LANES / SKIN_BLOCK], i * FLOAT_LANES % SKIN_BLOCK);
+    }
+    for (size_t i = 0; i < vector_count; i++) {
+        make_unit(run[i].rows + 3);
+    }
+}
+
 /* One loop serves all layouts, so that equal points are rounded alike. */
 static void move(const float *transforms, const skin_block *blocks, size_t count, strided_floats positions,
                  strided_floats normals)
 {
     const bool interleaved =
         positions.data != NULL && normals.data == positions.data + 3 && normals.stride == positions.stride;
-    for (size_t first = 0; first < count; first += FLOAT_LANES) {
-        const moved_points moved = move_points(transforms, blocks, first);
-        if (interleaved && first + FLOAT_LANES <= count) {
-            write_interleaved(moved.rows, positions.data + first * positions.stride, positions.stride);
-        } else {
-            write_array(moved.rows, first, count, positions);
-            write_array(moved.rows + 3, first, count, normals);
+    for (size_t start = 0; start < count; start += RUN_POINTS) {
+        const size_t end = size_min(start + RUN_POINTS, count);
+        moved_points run[RUN_VECTORS];
+        move_run(transforms, blocks + start / SKIN_BLOCK, size_divide_up(end - start, FLOAT_LANES), run);
+        for (size_t first = start; first < end; first += FLOAT_LANES) {
+            const vfloat *const rows = run[(first - start) / FLOAT_LANES].rows;
+            if (interleaved && first + FLOAT_LANES <= count) {
+                write_interleaved(rows, positions.data + first * positions.stride, positions.stride);
+            } else {
+                write_array(rows, first, count, positions);
+                write_array(rows + 3, first, count, normals);
+            }
         }
     }
 }
