@@ -26,21 +26,26 @@ typedef struct call_log {
 } call_log;
 
 bool wants_sample(const call_log *log);
+bool wants_step(const call_log *log);
 void start_sample(call_log *log);
 void end_sample(call_log *log);
 void record_call(call_log *log, const char *call, const char *variant);
 
 /* Records the median time of a call. `before` precedes each repeat, and is not timed. */
-#define TIME_AFTER(log, variant, before, call)                                                                         \
+#define TIME_WHILE(wants_more, log, variant, before, call)                                                             \
     do {                                                                                                               \
         do {                                                                                                           \
             (before);                                                                                                  \
             start_sample(log);                                                                                         \
             MUST(call);                                                                                                \
             end_sample(log);                                                                                           \
-        } while (wants_sample(log));                                                                                   \
+        } while (wants_more(log));                                                                                     \
         record_call(log, #call, variant);                                                                              \
     } while (0)
+#define TIME_AFTER(log, variant, before, call) TIME_WHILE(wants_sample, log, variant, before, call)
+/* The first steps of a motion differ from the rest, so every size takes the same number. */
+#define TIME_STEPS(log, variant, before, scene)                                                                        \
+    TIME_WHILE(wants_step, log, variant, before, hssbem_scene_step(scene, STEP_SECONDS))
 #define TIME(log, variant, call) TIME_AFTER(log, variant, (void)0, call)
 /* This is for a call that cannot be repeated. */
 #define TIME_ONCE(log, variant, call) (start_sample(log), MUST(call), end_sample(log), record_call(log, #call, variant))

@@ -72,11 +72,12 @@ static void time_sheet(call_log *log, const specimen *s)
     hssbem_mesh_destroy(sheet);
 }
 
-/* The tip goes down into the organ, and then along it. */
+/* The tip goes down into the organ, along it, and then rests, so that the cutter takes the sheet however coarse the
+ * mesh is. */
 static void draw_blade(const specimen *s, hssbem_tool *tool, size_t step)
 {
     const double share = (double)step / MAX_SAMPLES;
-    const vec3 offset = {STROKE_LENGTH * fmax(2 * share - 1, 0), 0.001, STROKE_DEPTH * fmax(0.2 - 4 * share, -1)};
+    const vec3 offset = {STROKE_LENGTH * clamp(2 * share - 0.7, 0, 1), 0.001, STROKE_DEPTH * fmax(0.2 - 4 * share, -1)};
     const vec3 tip = vec3_add(specimen_top(s), offset);
     MUST(hssbem_tool_move(tool, XYZ(tip), NULL));
 }

@@ -7,6 +7,11 @@ bool wants_sample(const call_log *log)
     return log->sample_count < MAX_SAMPLES && log->spent < log->seconds_each;
 }
 
+bool wants_step(const call_log *log)
+{
+    return log->sample_count < MAX_SAMPLES && log->seconds_each > 0;
+}
+
 void start_sample(call_log *log)
 {
     log->started = clock_seconds();

@@ -39,7 +39,7 @@ static void time_steps(call_log *log, stage *set, const char *variant, double re
     set->contact = vec3_add(set->top, (vec3){0, 0, reach});
     MUST(hssbem_tool_teleport(set->tool, XYZ(set->contact), NULL));
     MUST(hssbem_scene_add_tool(set->scene, set->tool));
-    TIME_AFTER(log, variant, circle(set), hssbem_scene_step(set->scene, STEP_SECONDS));
+    TIME_STEPS(log, variant, circle(set), set->scene);
     check(hssbem_scene_contact_count(set->scene) > 0, "the %s touches nothing", variant);
 }
 
@@ -69,6 +69,10 @@ static void time_tools(call_log *log, const specimen *s, stage *set)
     put_away(set);
     MUST(hssbem_tool_create_capsule(TOOL_RADIUS / 4, (double[]){0, -0.1, 0}, (double[]){0, 0.1, 0}, &set->tool));
     time_steps(log, set, "shaft", TOOL_RADIUS / 4);
+    put_away(set);
+    MUST(hssbem_tool_create_capsule(TOOL_RADIUS / 4, (double[]){-0.15, -0.15, -0.05}, (double[]){0.15, 0.15, 0.05},
+                                    &set->tool));
+    time_steps(log, set, "oblique shaft", TOOL_RADIUS / 4);
     put_away(set);
     MUST(hssbem_tool_create_sphere(TOOL_RADIUS / 10, &set->tool));
     time_steps(log, set, "needle", TOOL_RADIUS / 10);
@@ -114,7 +118,7 @@ static void time_touch(call_log *log, const specimen *s, stage *set)
     check(hit == set->body, "the ray misses the organ");
     TIME_AFTER(log, "", hssbem_grasp_destroy(grasp), hssbem_grasp_create(set->scene, set->tool, 0, 0, &grasp));
     TIME(log, "", hssbem_grasp_attach(grasp));
-    TIME_AFTER(log, "grasping", circle(set), hssbem_scene_step(set->scene, STEP_SECONDS));
+    TIME_STEPS(log, "grasping", circle(set), set->scene);
     hssbem_grasp_destroy(grasp);
     TIME_AFTER(log, "", hssbem_haptics_destroy(haptics),
                hssbem_haptics_create(set->scene, set->tool, 10, 1000, 0, 0, &haptics));
@@ -160,17 +164,15 @@ static void time_ties(call_log *log, const specimen *s, stage *set)
     TIME_AFTER(log, "a second", renew_body(s, set, &other), hssbem_scene_add_body(set->scene, other));
     lower(set, other, 0);
     MUST(hssbem_scene_step(set->scene, STEP_SECONDS));
-    TIME_AFTER(log, "two organs", lower(set, other, DEPTH * (3 + sin(0.1 * set->step++))),
-               hssbem_scene_step(set->scene, STEP_SECONDS));
+    TIME_STEPS(log, "two organs", lower(set, other, DEPTH * (3 + sin(0.1 * set->step++))), set->scene);
     check(hssbem_scene_contact_count(set->scene) > 0, "the organs do not touch");
     TIME_AFTER(log, "", hssbem_ties_destroy(ties),
                hssbem_ties_create_ligaments(set->scene, set->body, other, count, s->patch, s->patch, 1e4, 1e-5, &ties));
     TIME_AFTER(log, "", hssbem_ties_destroy(ties),
                hssbem_ties_create_adhesion_to_world(set->scene, set->body, count, s->patch, 0, &ties));
     TIME_AFTER(log, "", hssbem_ties_destroy(ties),
-               hssbem_ties_create_adhesion(set->scene, set->body, other, 2 * DEPTH, 0, &ties));
-    TIME_AFTER(log, "glued", lower(set, other, DEPTH * sin(0.1 * set->step++)),
-               hssbem_scene_step(set->scene, STEP_SECONDS));
+               hssbem_ties_create_adhesion(set->scene, set->body, other, DEPTH, 0, &ties));
+    TIME_STEPS(log, "glued within 4 mm", lower(set, other, DEPTH * sin(0.1 * set->step++)), set->scene);
     MUST(hssbem_tool_create_sphere(TOOL_RADIUS, &set->tool));
     MUST(hssbem_tool_teleport(set->tool, XYZ(set->top), NULL));
     TIME_AFTER(log, "", MUST(hssbem_ties_restore(ties)), hssbem_ties_release_near(ties, set->tool, 0, DEPTH, NULL));

@@ -89,9 +89,10 @@ void bench_calls(const settings *run)
         "The organ is a crescent with a tumour, a bone and %d modes. Conditions, compliances and ties are "
         "on a tenth of its nodes, and displays, probes and locators have a point for each node, so a "
         "growth of 10 is linear. Bodies use the linear model, but for the solve \"after those four\" and its "
-        "rotations. A body's answer is read once after each solve. Times are medians on one "
+        "rotations, the fits, and where the case says so. A scene takes %d steps. A body's answer is read once after "
+        "each solve. Times are medians on one "
         "core, and files are flushed to the disk. Calls that only store or fetch a value are left out.",
-        MODE_COUNT);
+        MODE_COUNT, MAX_SAMPLES);
     report_table(&out, format_text("call | case | %zu triangles | %zu triangles | growth", counts[0], counts[1]).chars);
     for (size_t i = 0; i < logs->count; i++) {
         const call_time *const small = &logs[0].times[i];
