@@ -7,6 +7,11 @@ bool wants_sample(const call_log *log)
     return log->sample_count < MAX_SAMPLES && log->spent < log->seconds_each;
 }
 
+bool wants_step(const call_log *log)
+{
+    return log->sample_count < MAX_SAMPLES && log->seconds_each > 0;
+}
+
 void start_sample(call_log *log)
 {
     log->started = clock_seconds();
@@ -21,7 +26,7 @@ void end_sample(call_log *log)
 
 void record_call(call_log *log, const char *call, const char *variant)
 {
-    if (log->count == MOST_CALLS) {
+    if (log->count == MAX_CALLS) {
         die("there is no room to record %s", call);
     }
     log->times[log->count++] = (call_time){call, variant, summarize_times(log->sample_count, log->samples).median};

@@ -56,10 +56,13 @@ static void measure(const settings *run, size_t triangle_count, call_log *log)
     choose_inner_points(&s);
     log->seconds_each = run->quick ? 0 : SECONDS_EACH;
     time_mesh_calls(log, &s);
+    time_preparation_calls(log, &s);
     time_model_calls(log, &s);
     time_body_calls(log, &s);
     time_field_calls(log, &s);
     time_scene_calls(log, &s);
+    time_cut_calls(log, &s);
+    time_registration_calls(log, &s);
     time_solver_calls(log, &s);
     hssbem_model_destroy(s.model);
     organ_close(&s.subject);
@@ -86,9 +89,10 @@ void bench_calls(const settings *run)
         "The organ is a crescent with a tumour, a bone and %d modes. Conditions, compliances and ties are "
         "on a tenth of its nodes, and displays, probes and locators have a point for each node, so a "
         "growth of 10 is linear. Bodies use the linear model, but for the solve \"after those four\" and its "
-        "rotations. A body's answer is read once after each solve. Times are medians on one "
+        "rotations, the fits, and where the case says so. A scene takes %d steps. A body's answer is read once after "
+        "each solve. Times are medians on one "
         "core, and files are flushed to the disk. Calls that only store or fetch a value are left out.",
-        MODE_COUNT);
+        MODE_COUNT, MAX_SAMPLES);
     report_table(&out, format_text("call | case | %zu triangles | %zu triangles | growth", counts[0], counts[1]).chars);
     for (size_t i = 0; i < logs->count; i++) {
         const call_time *const small = &logs[0].times[i];
