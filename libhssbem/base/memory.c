@@ -8,6 +8,7 @@
 
 #include "base/status.h"
 #include "base/system/system.h"
+#include "base/system/traps.h"
 #include "hssbem/library.h"
 
 /* AddressSanitizer must be told that the padding after a block is not part of it. Without it these do nothing. */
@@ -69,6 +70,7 @@ hssbem_status hssbem_get_allocator(hssbem_allocate_callback *allocate, hssbem_re
 static char *allocate_zeroed(size_t size)
 {
     if (host.allocate != NULL) {
+        HSB_UNMASK_TRAPS;
         char *const lent = host.allocate(host.context, size);
         return lent != NULL ? memset(lent, 0, size) : NULL;
     }
@@ -83,6 +85,7 @@ static void release_block(arena_block header)
 {
     ASAN_UNPOISON_MEMORY_REGION(header.allocation, header.byte_count + OVERHEAD);
     if (header.source.release != NULL) {
+        HSB_UNMASK_TRAPS;
         header.source.release(header.source.context, header.allocation, header.byte_count + OVERHEAD);
     } else {
         hsb_allocator.release(header.allocation);

@@ -2,6 +2,8 @@
 #define _GNU_SOURCE /* NOLINT(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp): for sched_getaffinity */
 #include "base/thread_pool.h"
 
+#include <limits.h>
+#include <math.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -9,6 +11,8 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "base/system/container.h"
+#include "base/system/traps.h"
 
 enum { MAX_THREADS = 256 };
 
@@ -19,7 +23,7 @@ typedef struct shared_loop {
     atomic_size_t next;
 } shared_loop;
 
-size_t hsb_core_count(void)
+static size_t allowed_core_count(void)
 {
 #ifdef CPU_COUNT
     cpu_set_t allowed;
@@ -29,6 +33,23 @@ size_t hsb_core_count(void)
 #endif
     const long online = sysconf(_SC_NPROCESSORS_ONLN);
     return online > 1 ? (size_t)online : 1;
+}
+
+/* The quota is read once, since that takes longer than a short loop. It is rounded up, so that all of it is used. */
+size_t hsb_core_count(void)
+{
+    static atomic_size_t quota;
+    if (quota == 0) {
+        quota = (size_t)fmax(1, fmin(ceil(hsb_container_cores("")), INT_MAX));
+    }
+    return size_min(allowed_core_count(), quota);
+}
+
+static void run_on_host_thread(void *argument, size_t index)
+{
+    HSB_MASK_TRAPS;
+    const shared_loop *const loop = argument;
+    loop->task(loop->job, index);
 }
 
 static void *take_tasks(void *argument)
@@ -42,11 +63,12 @@ static void *take_tasks(void *argument)
 
 void hsb_parallel_for(const thread_pool *pool, size_t count, hssbem_task task, void *job)
 {
+    shared_loop loop = {.task = task, .job = job, .count = count};
     if (pool->parallel != NULL) {
-        pool->parallel(pool->parallel_context, count, task, job);
+        HSB_UNMASK_TRAPS;
+        pool->parallel(pool->parallel_context, count, run_on_host_thread, &loop);
         return;
     }
-    shared_loop loop = {.task = task, .job = job, .count = count};
     pthread_t threads[MAX_THREADS];
     const size_t wanted = size_min(size_min(hsb_core_count(), count), MAX_THREADS);
     size_t started = 0; /* the caller works too, and does all that threads which cannot start would have done */
@@ -69,7 +91,9 @@ thread_pool hsb_pool_stage(const thread_pool *pool, double from, double to)
 
 hssbem_status hsb_report(const thread_pool *pool, double fraction)
 {
-    if (pool->progress != NULL && pool->progress(pool->progress_context, pool->start + fraction * pool->span) != 0) {
+    const double done = pool->start + fraction * pool->span;
+    HSB_UNMASK_TRAPS;
+    if (pool->progress != NULL && pool->progress(pool->progress_context, done) != 0) {
         return HSB_FAIL(HSSBEM_ERROR_CANCELLED, "the progress callback cancelled the work");
     }
     return HSSBEM_OK;

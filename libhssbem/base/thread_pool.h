@@ -25,6 +25,7 @@ thread_pool hsb_pool_stage(const thread_pool *pool, double from, double to);
 /* Tells what fraction of the present work is done. Errors: CANCELLED. */
 hssbem_status hsb_report(const thread_pool *pool, double fraction);
 
+/* Returns the cores that this process may use, by its affinity and its container's quota. */
 size_t hsb_core_count(void);
 
 #endif

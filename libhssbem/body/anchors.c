@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/solve/pass.h"
 #include "hssbem/motion.h"
 
@@ -45,6 +46,7 @@ static void replace_workspace(part_operator *elastic, const part_support *suppor
 
 hssbem_status hssbem_body_reserve_releases(hssbem_body *body, size_t count)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     const hssbem_model *const model = body->model;
     HSB_TRY(hsb_require_galerkin(model, "releasing anchors"));
@@ -125,6 +127,7 @@ static void release_in_part(hssbem_body *body, size_t p, size_t count, const uin
 
 hssbem_status hssbem_body_release_anchors(hssbem_body *body, size_t count, const uint32_t *nodes)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     const hssbem_model *const model = body->model;
     HSB_TRY(hsb_require_galerkin(model, "releasing anchors"));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/joint.h"
 #include "body/solve/pass.h"
 #include "model/hidden.h"
@@ -97,6 +98,7 @@ hssbem_status hsb_body_create(const hssbem_model *model, condition_capacity capa
 
 hssbem_status hssbem_body_create(const hssbem_model *model, hssbem_body **body)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(body);
     const size_t rows = model->settings.method == HSSBEM_METHOD_GALERKIN ? model->node_count : 0;
@@ -159,6 +161,7 @@ hssbem_status hsb_body_reserve_shared(hssbem_body *body, size_t count)
 
 hssbem_status hssbem_body_reserve_rows(hssbem_body *body, size_t count)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     return hsb_body_reserve(body, (condition_capacity){.rows = count}, 0);
 }
@@ -193,6 +196,7 @@ void hssbem_body_clear(hssbem_body *body)
 
 void hssbem_body_restart(hssbem_body *body)
 {
+    HSB_MASK_TRAPS;
     if (body == NULL) {
         return;
     }
@@ -210,6 +214,7 @@ void hssbem_body_restart(hssbem_body *body)
 
 void hssbem_body_reset(hssbem_body *body)
 {
+    HSB_MASK_TRAPS;
     if (body == NULL) {
         return;
     }

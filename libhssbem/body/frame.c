@@ -1,6 +1,7 @@
 /* A frame of one body: a static solve, or a step of time. */
 #include "base/pose_fit.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/body.h"
 #include "body/joint.h"
 #include "body/strain/strain.h"
@@ -133,6 +134,7 @@ static void solve(hssbem_body *body, double seconds)
 
 hssbem_status hssbem_body_solve(hssbem_body *body)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     if (body->is_current) {
         body->solution.reached.iterations = 0;
@@ -149,6 +151,7 @@ hssbem_status hssbem_body_solve(hssbem_body *body)
 
 hssbem_status hssbem_body_advance(hssbem_body *body, double seconds)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "advancing in time"));
     if (!(seconds == 0 || (seconds >= SHORTEST_STEP && seconds <= 1 / SHORTEST_STEP))) {
@@ -168,6 +171,7 @@ hssbem_status hssbem_body_advance(hssbem_body *body, double seconds)
 
 hssbem_status hssbem_body_settle(hssbem_body *body)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "vibration"));
     body->is_current = false;

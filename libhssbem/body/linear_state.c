@@ -2,6 +2,7 @@
  * counted as more forces. */
 #include "base/array_kernels.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/solve/pass.h"
 #include "body/strain/cell_solution.h"
 
@@ -135,6 +136,7 @@ static linear_state unposed_state(hssbem_body *body, size_t part)
 
 hssbem_status hssbem_body_get_strain_energy(hssbem_body *body, double *energy)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(energy);
     HSB_TRY(hsb_require_galerkin(body->model, "the strain energy"));

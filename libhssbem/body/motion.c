@@ -2,6 +2,7 @@
 #include "hssbem/motion.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/body.h"
 #include "hssbem/vibration.h"
 #include "model/vibration.h"
@@ -19,6 +20,7 @@ static mat3 rotation_at(const hssbem_body *body, uint32_t point)
 
 hssbem_status hssbem_body_get_rotations(const hssbem_body *body, size_t count, const uint32_t *nodes, double *matrices)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "a rotation"));
     HSB_TRY(hsb_check_indices("node", count, nodes, body->model->node_count));
@@ -34,6 +36,7 @@ hssbem_status hssbem_body_get_rotations(const hssbem_body *body, size_t count, c
 
 hssbem_status hssbem_body_get_mode_amplitudes(const hssbem_body *body, size_t count, double *amplitudes)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_check_mode_count(body->model, count));
     for (size_t k = 0; k < count; k++) {
@@ -63,6 +66,7 @@ static void remove_modes(const model_part *part, size_t count, part_solution *so
 
 hssbem_status hssbem_body_remove_modes(hssbem_body *body, size_t count)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     const hssbem_model *const model = body->model;
     HSB_TRY(hsb_check_mode_count(model, count));

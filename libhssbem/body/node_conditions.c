@@ -1,6 +1,7 @@
 /* Checking and gathering the conditions on nodes. */
 #include "base/small_eigen.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/body.h"
 
 /* A stiffness that was computed in single precision can be off by this share of its trace. */
@@ -48,6 +49,7 @@ static hssbem_status check_list(const hssbem_body *body, size_t count, const uin
 
 hssbem_status hssbem_body_set_displacements(hssbem_body *body, size_t count, const uint32_t *nodes, const double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(check_list(body, count, nodes, "displacement", xyz));
     body_conditions *const conditions = &body->work.conditions;
@@ -64,6 +66,7 @@ hssbem_status hssbem_body_set_displacements(hssbem_body *body, size_t count, con
 
 hssbem_status hssbem_body_add_forces(hssbem_body *body, size_t count, const uint32_t *nodes, const double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(check_list(body, count, nodes, "force", xyz));
     for (size_t i = 0; i < count; i++) {
@@ -84,6 +87,7 @@ hssbem_status hssbem_body_add_forces(hssbem_body *body, size_t count, const uint
 hssbem_status hssbem_body_add_pressure(hssbem_body *body, size_t count, const uint32_t *triangles,
                                        const double *pressures)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "pressure"));
     const surface *const shape = &body->model->mesh->surface;
@@ -195,6 +199,7 @@ static hssbem_status add_springs(hssbem_body *body, size_t count, const uint32_t
 hssbem_status hssbem_body_add_springs(hssbem_body *body, size_t count, const uint32_t *nodes, const double *stiffness,
                                       const double *target_displacements)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     return add_springs(body, count, nodes, stiffness, target_displacements, NULL);
 }
@@ -202,6 +207,7 @@ hssbem_status hssbem_body_add_springs(hssbem_body *body, size_t count, const uin
 hssbem_status hssbem_body_add_surface_springs(hssbem_body *body, size_t count, const uint32_t *nodes,
                                               const double *stiffness, const double *target_displacements)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     return add_springs(body, count, nodes, stiffness, target_displacements, body->model->node_areas);
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/body.h"
 #include "hssbem/vibration.h"
 
@@ -56,6 +57,7 @@ static inline vec3 value_at(const hssbem_model *model, const vec3 *values, size_
 
 hssbem_status hssbem_body_get_displacements(hssbem_body *body, size_t node_count, double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(xyz);
     HSB_TRY(hsb_check_node_count(body->model, node_count));
@@ -70,6 +72,7 @@ hssbem_status hssbem_body_get_displacements(hssbem_body *body, size_t node_count
 
 hssbem_status hssbem_body_get_node_displacements(hssbem_body *body, size_t count, const uint32_t *nodes, double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_check_indices("node", count, nodes, body->model->node_count));
     for (size_t i = 0; i < count; i++) {
@@ -81,6 +84,7 @@ hssbem_status hssbem_body_get_node_displacements(hssbem_body *body, size_t count
 
 hssbem_status hssbem_body_get_velocities(hssbem_body *body, size_t node_count, double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(xyz);
     HSB_TRY(hsb_check_node_count(body->model, node_count));
@@ -104,6 +108,7 @@ static vec3 force_on(const hssbem_body *body, size_t node)
 
 hssbem_status hssbem_body_get_forces(hssbem_body *body, size_t node_count, double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(xyz);
     HSB_TRY(hsb_check_node_count(body->model, node_count));
@@ -116,6 +121,7 @@ hssbem_status hssbem_body_get_forces(hssbem_body *body, size_t node_count, doubl
 
 hssbem_status hssbem_body_get_node_forces(hssbem_body *body, size_t count, const uint32_t *nodes, double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_check_indices("node", count, nodes, body->model->node_count));
     for (size_t i = 0; i < count; i++) {
@@ -163,6 +169,7 @@ int hssbem_body_has_converged(const hssbem_body *body)
 
 hssbem_status hssbem_body_copy_answer(hssbem_body *body, hssbem_body *snapshot)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(snapshot);
     if (snapshot == body || snapshot->model != body->model) {

@@ -1,5 +1,6 @@
 /* The calls that take a list of rows: as conditions, and as questions about the compliance. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/solve/delassus.h"
 
 static const double weight_rounding = 1e-5; /* Weights that were computed in single precision are off by less. */
@@ -112,6 +113,7 @@ static hssbem_status add_rows(hssbem_body *body, const given_rows *given, row_la
 hssbem_status hssbem_body_add_rows(hssbem_body *body, size_t count, const uint32_t *nodes, const double *weights,
                                    const double *directions, const double *compliances, const double *targets)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     const given_rows given = {body->model, count, nodes, weights, directions};
     return add_rows(body, &given, ROW_BILATERAL, compliances, targets);
@@ -121,6 +123,7 @@ hssbem_status hssbem_body_add_one_sided_rows(hssbem_body *body, size_t count, co
                                              const double *weights, const double *directions, const double *compliances,
                                              const double *targets)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     const given_rows given = {body->model, count, nodes, weights, directions};
     return add_rows(body, &given, ROW_UNILATERAL, compliances, targets);
@@ -156,6 +159,7 @@ static void make_row(const void *context, size_t index, constraint_row *row)
 hssbem_status hssbem_body_get_compliance(hssbem_body *body, size_t count, const uint32_t *nodes, const double *weights,
                                          const double *directions, double *entries)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     const given_rows given = {body->model, count, nodes, weights, directions};
     HSB_TRY(check_question(body, &given, entries));
@@ -167,6 +171,7 @@ hssbem_status hssbem_body_apply_compliance(hssbem_body *body, size_t count, cons
                                            const double *weights, const double *directions, const double *forces,
                                            double *displacements)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     const given_rows given = {body->model, count, nodes, weights, directions};
     HSB_TRY(check_question(body, &given, displacements));

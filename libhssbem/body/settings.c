@@ -1,5 +1,6 @@
 /* The calls that set something on a body as a whole, and read it back. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/body.h"
 #include "body/joint.h"
 #include "body/solve/pass.h"
@@ -57,6 +58,7 @@ double hsb_body_wave_speed(const hssbem_body *body)
 
 hssbem_status hssbem_body_set_young(hssbem_body *body, double young)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_check_young(young));
     body->settings.young = young;
@@ -73,6 +75,7 @@ hssbem_status hssbem_body_get_young(const hssbem_body *body, double *young)
 
 hssbem_status hssbem_body_set_budget(hssbem_body *body, double seconds, size_t iterations)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     if (!(seconds >= 0)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the budget is %g seconds, and must be positive, or 0 for none",
@@ -97,6 +100,7 @@ hssbem_status hssbem_body_get_budget(const hssbem_body *body, double *seconds, s
 
 hssbem_status hssbem_body_set_gravity(hssbem_body *body, const double change[3])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "gravity"));
     HSB_TRY(hsb_check_load("gravity", 1, 3, change));
@@ -131,6 +135,7 @@ static hssbem_status find_pressure(const hssbem_body *body, size_t cavity, doubl
 
 hssbem_status hssbem_body_set_cavity_pressure(hssbem_body *body, size_t cavity, double pressure)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     double *setting;
     HSB_TRY(find_pressure(body, cavity, &setting));
@@ -141,6 +146,7 @@ hssbem_status hssbem_body_set_cavity_pressure(hssbem_body *body, size_t cavity, 
 
 hssbem_status hssbem_body_get_cavity_pressure(const hssbem_body *body, size_t cavity, double *pressure)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(pressure);
     double *setting;
@@ -167,6 +173,7 @@ hssbem_status hssbem_body_get_free_motions_held(const hssbem_body *body, int *ar
 
 hssbem_status hssbem_body_set_pose(hssbem_body *body, const double position[3], const double rotation_wxyz[4])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "a pose"));
     pose *const placed = &body->settings.placed;
@@ -209,6 +216,7 @@ static hssbem_status check_bone(const hssbem_model *model, size_t bone)
 hssbem_status hssbem_body_set_bone(hssbem_body *body, size_t bone, const double position[3],
                                    const double rotation_wxyz[4])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(check_bone(body->model, bone));
     HSB_TRY(hsb_load_pose(position, rotation_wxyz, &body->settings.bones[bone]));
@@ -248,6 +256,7 @@ hssbem_status hssbem_body_get_large_rotation(const hssbem_body *body, int *is_on
 
 hssbem_status hssbem_body_set_stiffening(hssbem_body *body, double stiffening)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "stiffening"));
     if (!(stiffening >= 0 && stiffening <= max_stiffening)) {
@@ -268,6 +277,7 @@ hssbem_status hssbem_body_get_stiffening(const hssbem_body *body, double *stiffe
 
 hssbem_status hssbem_body_set_damping(hssbem_body *body, double mass_factor, double stiffness_factor)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "vibration"));
     HSB_TRY(hsb_check_load("damping", 1, 2, (double[]){mass_factor, stiffness_factor}));
@@ -282,6 +292,7 @@ hssbem_status hssbem_body_set_damping(hssbem_body *body, double mass_factor, dou
 
 hssbem_status hssbem_body_get_damping(const hssbem_body *body, double *mass_factor, double *stiffness_factor)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     const rayleigh_damping damping = hsb_damping(body->model, &body->settings);
     if (mass_factor != NULL) {

@@ -2,6 +2,7 @@
 #include "body/viscosity.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "body/body.h"
 #include "body/joint.h"
 #include "model/galerkin.h"
@@ -189,6 +190,7 @@ relaxation_step hsb_body_relaxation(const hssbem_body *body, double seconds)
 
 hssbem_status hssbem_body_set_relaxation(hssbem_body *body, size_t count, const double *ratios, const double *seconds)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_TRY(hsb_require_galerkin(body->model, "relaxation"));
     if (count > MAX_RELAXATIONS) {

@@ -2,6 +2,7 @@
 #include "hssbem/display.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "field/binding.h"
 #include "field/display_binding.h"
 
@@ -34,6 +35,7 @@ static hssbem_status create(const hssbem_model *model, const hssbem_mesh *mesh, 
 
 hssbem_status hssbem_display_create(const hssbem_model *model, const hssbem_mesh *mesh, hssbem_display **display)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(display);
@@ -42,6 +44,7 @@ hssbem_status hssbem_display_create(const hssbem_model *model, const hssbem_mesh
 
 hssbem_status hssbem_display_create_inside(const hssbem_model *model, const hssbem_mesh *mesh, hssbem_display **display)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(display);
@@ -50,6 +53,7 @@ hssbem_status hssbem_display_create_inside(const hssbem_model *model, const hssb
 
 hssbem_status hssbem_display_cut(const hssbem_display *display, const hssbem_model *cut, hssbem_display **made)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(display);
     HSB_REQUIRE(cut);
     HSB_REQUIRE(made);
@@ -89,6 +93,7 @@ static hssbem_status check_vertex_count(const hssbem_display *display, size_t ve
 
 hssbem_status hssbem_display_set_normals(hssbem_display *display, size_t vertex_count, const double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(display);
     HSB_TRY(check_vertex_count(display, vertex_count));
     HSB_TRY(hsb_check_finite("normal", vertex_count, 3, xyz));
@@ -106,6 +111,7 @@ hssbem_status hssbem_display_set_normals(hssbem_display *display, size_t vertex_
 
 hssbem_status hssbem_display_get_normals(const hssbem_display *display, size_t vertex_count, double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(display);
     HSB_TRY(check_vertex_count(display, vertex_count));
     if (vertex_count > 0) {
@@ -173,6 +179,7 @@ hssbem_status hssbem_display_get_vertices(hssbem_display *display, hssbem_body *
                                           float *positions, size_t position_stride, float *normals,
                                           size_t normal_stride)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(display);
     HSB_REQUIRE(body);
     HSB_TRY(check_vertex_count(display, vertex_count));

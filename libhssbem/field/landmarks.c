@@ -2,6 +2,7 @@
 #include "hssbem/landmarks.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "field/landmark_rows.h"
 #include "hssbem/motion.h"
 #include "hssbem/probe.h"
@@ -97,6 +98,7 @@ static hssbem_status fill_landmarks(const double *points, instruments *with, hss
 hssbem_status hssbem_landmarks_create(const hssbem_model *model, size_t count, const double *points,
                                       hssbem_landmarks **landmarks)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(landmarks);
     HSB_TRY(hsb_require_galerkin(model, "a landmark"));
@@ -145,6 +147,7 @@ static size_t count_weights(const hssbem_landmarks *landmarks, size_t count, con
 
 hssbem_status hssbem_body_reserve_landmarks(hssbem_body *body, const hssbem_landmarks *landmarks, size_t other_rows)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(landmarks);
     HSB_TRY(hsb_check_same_model(landmarks->model, body, "a set of landmarks"));
@@ -156,6 +159,7 @@ hssbem_status hssbem_body_add_landmarks(hssbem_body *body, const hssbem_landmark
                                         const uint32_t *numbers, const double *compliances,
                                         const double *target_displacements)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(landmarks);
     HSB_TRY(hsb_check_same_model(landmarks->model, body, "a set of landmarks"));

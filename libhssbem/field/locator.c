@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "field/media.h"
 #include "mesh/queries.h"
 
@@ -27,6 +28,7 @@ static hssbem_status fill_locator(hssbem_locator *locator)
 
 hssbem_status hssbem_locator_create(const hssbem_model *model, hssbem_locator **locator)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(locator);
     HSB_TRY(hsb_require_galerkin(model, "a locator"));
@@ -53,6 +55,7 @@ void hssbem_locator_destroy(hssbem_locator *locator)
 
 hssbem_status hssbem_locator_update(hssbem_locator *locator, hssbem_body *body)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(locator);
     HSB_REQUIRE(body);
     HSB_TRY(hsb_check_same_model(locator->model, body, "a locator"));
@@ -94,6 +97,7 @@ hssbem_status hssbem_locator_get_closest_points(const hssbem_locator *locator, s
                                                 double within, uint32_t *triangles, double *weights, double *positions,
                                                 double *normals, double *distances)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(locator);
     HSB_TRY(hsb_check_load("point", count, 3, points));
     if (!(within >= 0)) {

@@ -5,6 +5,7 @@
 
 #include "base/groups.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "field/subdomain_probes.h"
 
 enum { MAX_POINTS = 1000000 }; /* they would take tens of gigabytes; a finer mesh is carried by a display */
@@ -106,6 +107,7 @@ static hssbem_status create(const hssbem_model *model, size_t count, const doubl
 
 hssbem_status hssbem_probe_create(const hssbem_model *model, size_t count, const double *points, hssbem_probe **probe)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(probe);
     return create(model, count, points, false, true, probe);
@@ -114,6 +116,7 @@ hssbem_status hssbem_probe_create(const hssbem_model *model, size_t count, const
 hssbem_status hssbem_probe_create_for_displacements(const hssbem_model *model, size_t count, const double *points,
                                                     hssbem_probe **probe)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(probe);
     return create(model, count, points, false, false, probe);
@@ -121,6 +124,7 @@ hssbem_status hssbem_probe_create_for_displacements(const hssbem_model *model, s
 
 hssbem_status hssbem_probe_create_on_surface(const hssbem_model *model, hssbem_probe **probe)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(probe);
     return create(model, model->node_count, hssbem_model_node_positions(model), true, true, probe);
@@ -128,6 +132,7 @@ hssbem_status hssbem_probe_create_on_surface(const hssbem_model *model, hssbem_p
 
 hssbem_status hssbem_probe_cut(const hssbem_probe *probe, const hssbem_model *cut, hssbem_probe **made)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(probe);
     HSB_REQUIRE(cut);
     HSB_REQUIRE(made);
@@ -186,6 +191,7 @@ static hssbem_status read_field(hssbem_probe *probe, hssbem_body *body, size_t c
 
 hssbem_status hssbem_probe_get_displacements(hssbem_probe *probe, hssbem_body *body, size_t count, double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(probe);
     HSB_REQUIRE(body);
     return read_field(probe, body, count, hsb_subdomain_displacements, xyz);
@@ -193,6 +199,7 @@ hssbem_status hssbem_probe_get_displacements(hssbem_probe *probe, hssbem_body *b
 
 hssbem_status hssbem_probe_get_stresses(hssbem_probe *probe, hssbem_body *body, size_t count, double *stress)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(probe);
     HSB_REQUIRE(body);
     return read_field(probe, body, count, hsb_subdomain_stresses, stress);
@@ -200,6 +207,7 @@ hssbem_status hssbem_probe_get_stresses(hssbem_probe *probe, hssbem_body *body, 
 
 hssbem_status hssbem_probe_get_strains(hssbem_probe *probe, hssbem_body *body, size_t count, double *strain)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(probe);
     HSB_REQUIRE(body);
     return read_field(probe, body, count, hsb_subdomain_strains, strain);

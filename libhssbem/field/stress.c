@@ -3,10 +3,12 @@
 
 #include "base/small_eigen.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "field/tensor.h"
 
 hssbem_status hssbem_stress_get_von_mises(size_t count, const double *stress, double *von_mises)
 {
+    HSB_MASK_TRAPS;
     HSB_TRY(hsb_check_load("stress", count, TENSOR_SIZE, stress));
     for (size_t i = 0; i < count; i++) {
         HSB_REQUIRE(von_mises);
@@ -20,6 +22,7 @@ hssbem_status hssbem_stress_get_von_mises(size_t count, const double *stress, do
 
 hssbem_status hssbem_stress_get_principal(size_t count, const double *stress, double *values, double *directions)
 {
+    HSB_MASK_TRAPS;
     HSB_TRY(hsb_check_load("stress", count, TENSOR_SIZE, stress));
     for (size_t i = 0; i < count; i++) {
         HSB_REQUIRE(values);

@@ -2,6 +2,7 @@
 #include "hss/handle.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 
 enum { MAX_VECTORS = 1000000 }; /* so that LAPACK can count them */
 
@@ -25,6 +26,7 @@ static size_t callers_row(const hssbem_hss *hss, size_t row)
 
 hssbem_status hssbem_hss_add_block_diagonal(hssbem_hss *hss, size_t point_count, const double *blocks)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(hss);
     if (point_count != hss->point_count) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "there are blocks for %zu points, but the matrix has %zu", point_count,
@@ -57,6 +59,7 @@ static void set_padding(const hssbem_hss *hss, double value)
 
 hssbem_status hssbem_hss_factor(hssbem_hss *hss)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(hss);
     if (hss->factors != NULL) {
         return HSSBEM_OK;
@@ -120,6 +123,7 @@ static hssbem_status apply(const hssbem_hss *hss, bool inverse, size_t row_count
 hssbem_status hssbem_hss_multiply(const hssbem_hss *hss, size_t row_count, size_t vector_count, const double *x,
                                   double *y)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(hss);
     HSB_REQUIRE(y);
     return apply(hss, false, row_count, vector_count, x, y);
@@ -127,6 +131,7 @@ hssbem_status hssbem_hss_multiply(const hssbem_hss *hss, size_t row_count, size_
 
 hssbem_status hssbem_hss_solve(const hssbem_hss *hss, size_t row_count, size_t vector_count, const double *b, double *x)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(hss);
     HSB_REQUIRE(x);
     if (hss->factors == NULL) {

@@ -4,6 +4,7 @@
 #include "base/lapack.h"
 #include "base/random.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hss/handle.h"
 
 enum {
@@ -39,12 +40,18 @@ static hssbem_status make_tree(const request *job, hssbem_hss *hss, cluster_tree
     return HSSBEM_OK;
 }
 
+static hssbem_status ask_host(const request *job, size_t row_point, size_t column_point, double *entries)
+{
+    HSB_UNMASK_TRAPS;
+    return job->get_block(job->context, row_point, column_point, entries);
+}
+
 /* Fills the block between two places, and raises the unit to its largest entry. */
 static hssbem_status read_block(const request *job, size_t row, size_t column, hssbem_hss *hss, matrix dense)
 {
     const size_t width = hss->width;
     double entries[MAX_WIDTH * MAX_WIDTH];
-    HSB_TRY(job->get_block(job->context, hss->order[row], hss->order[column], entries));
+    HSB_TRY(ask_host(job, hss->order[row], hss->order[column], entries));
     if (hsb_check_load("entry", width * width, 1, entries) != HSSBEM_OK) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "in the block between points %u and %u, %s", hss->order[row],
                         hss->order[column], hssbem_error_message());
@@ -127,6 +134,7 @@ static hssbem_status check_request(size_t point_count, size_t width, const doubl
 hssbem_status hssbem_hss_create(size_t point_count, const double *points, size_t rows_per_point, int is_symmetric,
                                 hssbem_block_callback get_block, void *context, double tolerance, hssbem_hss **hss)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(get_block);
     HSB_REQUIRE(hss);
     HSB_TRY(check_request(point_count, rows_per_point, points, tolerance));

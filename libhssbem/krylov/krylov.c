@@ -6,6 +6,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 
 static const double default_tolerance = 1e-8; /* half the digits */
 static const double tightest_tolerance = 1e-15;
@@ -41,6 +42,7 @@ static void apply(hssbem_krylov *solver, linear_map map, const double *x, double
     if (map.apply == NULL) {
         memcpy(y, x, solver->size * sizeof(double));
     } else if (solver->round.status == HSSBEM_OK) {
+        HSB_UNMASK_TRAPS;
         solver->round.status = map.apply(map.context, x, y);
     }
 }
@@ -86,12 +88,14 @@ static hssbem_status create(size_t size, void (*run_round)(krylov_round *), size
 
 hssbem_status hssbem_krylov_create_cg(size_t size, hssbem_krylov **solver)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(solver);
     return create(size, hsb_cg_round, CG_VECTORS, 0, solver);
 }
 
 hssbem_status hssbem_krylov_create_gmres(size_t size, size_t restart, hssbem_krylov **solver)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(solver);
     if (restart == 0 || restart > LONGEST_RESTART) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "GMRES restarts after 1 to %d steps, not %zu", LONGEST_RESTART, restart);
@@ -134,6 +138,7 @@ hssbem_status hssbem_krylov_get_preconditioner(const hssbem_krylov *solver, hssb
 
 hssbem_status hssbem_krylov_set_tolerance(hssbem_krylov *solver, double tolerance)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(solver);
     if (!(tolerance >= tightest_tolerance && tolerance < 1)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the tolerance is %g; it must be at least %g and below 1", tolerance,
@@ -230,6 +235,7 @@ static void wipe(const hssbem_krylov *solver)
 hssbem_status hssbem_krylov_solve(hssbem_krylov *solver, hssbem_product_callback multiply, void *context, size_t size,
                                   const double *b, double *x)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(solver);
     HSB_REQUIRE(multiply);
     if (size != solver->size) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/twins.h"
 
 static hssbem_status check_count(size_t given, size_t own, const char *items)
@@ -14,6 +15,7 @@ static hssbem_status check_count(size_t given, size_t own, const char *items)
 hssbem_status hssbem_mesh_with_texture_coordinates(const hssbem_mesh *mesh, size_t triangle_count, const double *uv,
                                                    hssbem_mesh **result)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(result);
     HSB_TRY(check_count(triangle_count, mesh->surface.triangle_count, "triangles"));
@@ -26,6 +28,7 @@ hssbem_status hssbem_mesh_with_texture_coordinates(const hssbem_mesh *mesh, size
 hssbem_status hssbem_mesh_displace(const hssbem_mesh *mesh, size_t vertex_count, const double *xyz,
                                    hssbem_mesh **result)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(result);
     HSB_TRY(check_count(vertex_count, mesh->surface.vertex_count, "vertices"));
@@ -64,6 +67,7 @@ static hssbem_status extract(const hssbem_mesh *mesh, size_t count, const uint32
 hssbem_status hssbem_mesh_extract(const hssbem_mesh *mesh, size_t count, const uint32_t *triangles,
                                   hssbem_mesh **result)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(result);
     HSB_TRY(hsb_check_indices("triangle", count, triangles, mesh->surface.triangle_count));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 
 static hssbem_status check_surface(const surface *shape)
 {
@@ -100,6 +101,7 @@ hssbem_status hsb_mesh_from_surface(const surface *shape, hssbem_mesh **mesh)
 hssbem_status hssbem_mesh_create(size_t vertex_count, const double *positions, size_t triangle_count,
                                  const uint32_t *triangles, hssbem_mesh **mesh)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     const surface shape = {vertex_count, triangle_count, (const vec3 *)positions, (const triangle *)triangles};
     return hsb_mesh_from_surface(&shape, mesh);

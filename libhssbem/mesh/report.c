@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/crossing.h"
 #include "mesh/findings.h"
 
@@ -99,6 +100,7 @@ static hssbem_status fill_report(const hssbem_mesh *mesh, arena *scratch, hssbem
 
 hssbem_status hssbem_report_create(const hssbem_mesh *mesh, hssbem_report **report)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(report);
     arena memory = {0};

@@ -4,6 +4,7 @@
  *
  * Positions count from where the centre of mass starts, and the unit of length is the mesh's radius about it. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/clearance.h"
 #include "mesh/queries.h"
 
@@ -288,6 +289,7 @@ hssbem_status hssbem_mesh_seat(const hssbem_mesh *mesh, const hssbem_mesh *bed, 
                                double max_slide, double max_turn, double position[3], double rotation_wxyz[4],
                                double matrix[12])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(bed);
     HSB_TRY(hsb_check_same_space(mesh, bed, "the bed"));

@@ -6,6 +6,7 @@
 #include "base/disjoint_sets.h"
 #include "base/sizes.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/queries.h"
 #include "mesh/weld.h"
 
@@ -58,6 +59,7 @@ static hssbem_status fill_selection(const hssbem_mesh *mesh, hssbem_selection *s
 
 hssbem_status hssbem_selection_create(const hssbem_mesh *mesh, hssbem_selection **selection)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(selection);
     arena memory = {0};
@@ -146,6 +148,7 @@ static bool box_holds(const void *region, vec3 point)
 
 hssbem_status hssbem_selection_add_box(hssbem_selection *selection, const double low[3], const double high[3])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(selection);
     HSB_TRY(hsb_check_finite("low coordinate", 3, 1, low));
     HSB_TRY(hsb_check_finite("high coordinate", 3, 1, high));
@@ -177,6 +180,7 @@ static bool sphere_holds(const void *region, vec3 point)
 
 hssbem_status hssbem_selection_add_sphere(hssbem_selection *selection, const double centre[3], double radius)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(selection);
     HSB_TRY(hsb_check_finite("coordinate of the centre", 3, 1, centre));
     HSB_TRY(check_distance("radius", radius));
@@ -192,6 +196,7 @@ static bool half_space_holds(const void *region, vec3 point)
 hssbem_status hssbem_selection_add_half_space(hssbem_selection *selection, const double point[3],
                                               const double normal[3])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(selection);
     plane boundary;
     HSB_TRY(hsb_load_plane(point, normal, &boundary));
@@ -220,6 +225,7 @@ static hssbem_status add_near(hssbem_selection *selection, const surface *other,
 
 hssbem_status hssbem_selection_add_near(hssbem_selection *selection, const hssbem_mesh *other, double distance)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(selection);
     HSB_REQUIRE(other);
     HSB_TRY(check_distance("distance", distance));
@@ -291,6 +297,7 @@ static hssbem_status carry_over(hssbem_selection *to, const hssbem_selection *fr
 
 hssbem_status hssbem_selection_add_selection(hssbem_selection *selection, const hssbem_selection *other)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(selection);
     HSB_REQUIRE(other);
     arena scratch = {0};

@@ -1,5 +1,6 @@
 /* A box with gridded faces. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/weld.h"
 
 /* The face at one end of an axis, on vertices of its own. Returns how many those are. */
@@ -61,6 +62,7 @@ static hssbem_status make_box(const double size[3], const size_t cells[3], arena
 
 hssbem_status hssbem_mesh_create_box(const double size[3], const size_t cells[3], hssbem_mesh **mesh)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(size);
     HSB_REQUIRE(cells);
     HSB_REQUIRE(mesh);

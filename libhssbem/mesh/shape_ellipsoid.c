@@ -3,6 +3,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/mesh.h"
 
 enum {
@@ -244,6 +245,7 @@ static hssbem_status make_crescent(const double radii[3], double curvature, size
 hssbem_status hssbem_mesh_create_crescent(const double radii[3], double curvature, size_t triangle_count,
                                           hssbem_mesh **mesh)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(radii);
     HSB_REQUIRE(mesh);
     arena scratch = {0};
@@ -254,6 +256,7 @@ hssbem_status hssbem_mesh_create_crescent(const double radii[3], double curvatur
 
 hssbem_status hssbem_mesh_create_ellipsoid(const double radii[3], size_t triangle_count, hssbem_mesh **mesh)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(radii);
     HSB_REQUIRE(mesh);
     return hssbem_mesh_create_crescent(radii, 0, triangle_count, mesh);

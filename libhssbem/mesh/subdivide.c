@@ -3,6 +3,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/adjacency.h"
 #include "mesh/twins.h"
 #include "mesh/weld.h"
@@ -97,6 +98,7 @@ static hssbem_status subdivide(const hssbem_mesh *mesh, arena *scratch, hssbem_m
 
 hssbem_status hssbem_mesh_subdivide(const hssbem_mesh *mesh, hssbem_mesh **finer)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(finer);
     arena scratch = {0};

@@ -1,5 +1,6 @@
 /* Affine images of a mesh. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/twins.h"
 
 /* Of the determinant, once each row has unit length: a matrix whose rows lie in a plane but for rounding. */
@@ -54,6 +55,7 @@ static hssbem_status map_mesh(const hssbem_mesh *mesh, const affine_map *map, hs
 
 hssbem_status hssbem_mesh_scale(const hssbem_mesh *mesh, double factor, hssbem_mesh **result)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(result);
     if (!(factor > 0 && factor < HUGE_VAL)) {
@@ -65,6 +67,7 @@ hssbem_status hssbem_mesh_scale(const hssbem_mesh *mesh, double factor, hssbem_m
 
 hssbem_status hssbem_mesh_to_space(const hssbem_mesh *mesh, hssbem_space space, hssbem_mesh **result)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(result);
     if ((unsigned)space > HSSBEM_SPACE_RAS) {
@@ -77,6 +80,7 @@ hssbem_status hssbem_mesh_to_space(const hssbem_mesh *mesh, hssbem_space space, 
 
 hssbem_status hssbem_mesh_transform(const hssbem_mesh *mesh, const double matrix[12], hssbem_mesh **result)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(result);
     HSB_TRY(hsb_check_finite("entry of the matrix", 12, 1, matrix));
@@ -88,6 +92,7 @@ hssbem_status hssbem_mesh_transform(const hssbem_mesh *mesh, const double matrix
 hssbem_status hssbem_mesh_mirror(const hssbem_mesh *mesh, const double point[3], const double normal[3],
                                  hssbem_mesh **result)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(result);
     plane mirror;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hssbem/inclusion.h"
 #include "model/galerkin.h"
 
@@ -153,12 +154,14 @@ size_t hssbem_model_inclusion_count(const hssbem_model *model)
 
 const hssbem_mesh *hssbem_model_inclusion_mesh(const hssbem_model *model, size_t inclusion)
 {
+    HSB_MASK_TRAPS;
     return mesh_of(model, false, inclusion);
 }
 
 hssbem_status hssbem_model_get_inclusion_material(const hssbem_model *model, size_t inclusion, double *young,
                                                   double *poisson, double *density)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     shell_place place;
     if (!hsb_find_shell(model, false, inclusion, &place)) {
@@ -186,5 +189,6 @@ size_t hssbem_model_cavity_count(const hssbem_model *model)
 
 const hssbem_mesh *hssbem_model_cavity_mesh(const hssbem_model *model, size_t cavity)
 {
+    HSB_MASK_TRAPS;
     return mesh_of(model, true, cavity);
 }

@@ -3,10 +3,12 @@
 
 #include <math.h>
 
+#include "base/system/traps.h"
 #include "model/model.h"
 
 double hssbem_model_error_estimate(const hssbem_model *model)
 {
+    HSB_MASK_TRAPS;
     double worst = (double)NAN;
     for (size_t p = 0; model != NULL && p < model->part_count; p++) {
         worst = fmax(worst, model->parts[p].error_estimate);

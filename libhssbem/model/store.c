@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "model/cells.h"
 #include "model/hidden.h"
 #include "model/surface_check.h"
@@ -108,11 +109,13 @@ static size_t save_into(const hssbem_model *model, char *bytes)
 
 size_t hssbem_model_saved_size(const hssbem_model *model)
 {
+    HSB_MASK_TRAPS;
     return model != NULL ? save_into(model, NULL) : 0;
 }
 
 hssbem_status hssbem_model_save_to_memory(const hssbem_model *model, size_t size, void *bytes)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(bytes);
     const size_t needed = hssbem_model_saved_size(model);
@@ -133,6 +136,7 @@ static hssbem_status write_contents(FILE *stream, const void *context)
 
 hssbem_status hssbem_model_save(const hssbem_model *model, const char *path)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(path);
     arena scratch = {0};
@@ -180,6 +184,7 @@ static hssbem_status hand_over(hssbem_status status, hssbem_model *made, hssbem_
 
 hssbem_status hssbem_model_load(const char *path, hssbem_model **model)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(path);
     HSB_REQUIRE(model);
     hssbem_model *made;
@@ -195,6 +200,7 @@ hssbem_status hssbem_model_load(const char *path, hssbem_model **model)
 
 hssbem_status hssbem_model_load_from_memory(size_t size, const void *bytes, hssbem_model **model)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(bytes);
     HSB_REQUIRE(model);
     hssbem_model *made;

@@ -2,6 +2,7 @@
 #include "model/vibration.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hssbem/vibration.h"
 
 hssbem_status hsb_model_list_modes(hssbem_model *model)
@@ -56,6 +57,7 @@ size_t hssbem_model_mode_count(const hssbem_model *model)
 
 hssbem_status hssbem_model_get_frequencies(const hssbem_model *model, size_t count, double *hertz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_TRY(hsb_check_mode_count(model, count));
     for (size_t k = 0; k < count; k++) {
@@ -67,6 +69,7 @@ hssbem_status hssbem_model_get_frequencies(const hssbem_model *model, size_t cou
 
 hssbem_status hssbem_model_get_mode_shape(const hssbem_model *model, size_t mode, size_t node_count, double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(xyz);
     HSB_TRY(hsb_check_mode_count(model, size_max(mode, mode + 1)));

@@ -3,6 +3,7 @@
 #include <xxhash.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hssbem/motion.h"
 #include "precompute/builder.h"
 
@@ -57,6 +58,7 @@ static hssbem_status check_vertices(const hssbem_builder *builder, size_t count,
 
 hssbem_status hssbem_builder_add_bone(hssbem_builder *builder, size_t count, const uint32_t *vertices)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     HSB_TRY(hsb_check_indices("vertex", count, vertices, builder->mesh->surface.vertex_count));
     model_settings settings = builder->settings;

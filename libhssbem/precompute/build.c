@@ -1,6 +1,7 @@
 /* Estimating and running a build, part after part. */
 #include "base/lapack.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "model/vibration.h"
 #include "precompute/builder.h"
 #include "precompute/machine.h"
@@ -94,6 +95,7 @@ static hssbem_status run_plan(const hssbem_builder *builder, const build_plan *p
 
 hssbem_status hssbem_model_build(const hssbem_builder *builder, hssbem_model **model)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     HSB_REQUIRE(model);
     build_plan plan = {0};
@@ -110,6 +112,7 @@ hssbem_status hssbem_model_build(const hssbem_builder *builder, hssbem_model **m
 
 hssbem_status hssbem_builder_estimate(const hssbem_builder *builder, double *seconds, size_t *bytes)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     build_plan plan = {0};
     double flops_per_second = 1;

@@ -2,6 +2,7 @@
 #include "precompute/builder.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/twins.h"
 #include "precompute/inclusions/list.h"
 
@@ -21,6 +22,7 @@ hssbem_status hsb_builder_find_solids(hssbem_builder *builder)
 
 hssbem_status hssbem_builder_create(const hssbem_mesh *mesh, double young, double poisson, hssbem_builder **builder)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(builder);
     const model_settings settings = {.young = young,
@@ -141,6 +143,7 @@ hssbem_status hsb_builder_change(hssbem_builder *builder, const model_settings *
 
 hssbem_status hssbem_builder_set_method(hssbem_builder *builder, hssbem_method method)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.method = (uint64_t)method;
@@ -157,6 +160,7 @@ hssbem_status hssbem_builder_get_method(const hssbem_builder *builder, hssbem_me
 
 hssbem_status hssbem_builder_set_tolerance(hssbem_builder *builder, double tolerance)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.tolerance = tolerance;
@@ -173,6 +177,7 @@ hssbem_status hssbem_builder_get_tolerance(const hssbem_builder *builder, double
 
 hssbem_status hssbem_builder_set_unit(hssbem_builder *builder, double metres_per_unit)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.metres_per_unit = metres_per_unit;
@@ -189,6 +194,7 @@ hssbem_status hssbem_builder_get_unit(const hssbem_builder *builder, double *met
 
 hssbem_status hssbem_builder_set_density(hssbem_builder *builder, double density)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.density = density;
@@ -205,6 +211,7 @@ hssbem_status hssbem_builder_get_density(const hssbem_builder *builder, double *
 
 hssbem_status hssbem_builder_set_mode_count(hssbem_builder *builder, size_t count)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.mode_count = count;

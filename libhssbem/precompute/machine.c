@@ -2,37 +2,15 @@
 #include "precompute/machine.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/lapack.h"
 #include "base/status.h"
+#include "base/system/container.h"
 
-enum { LINE_SIZE = 128, PROBE_SIZE = 512, PROBE_RUNS = 3 };
-
-/* The number after `label` at the start of a line of one of Linux's status files, or `otherwise`. */
-static double read_figure(const char *path, const char *label, double otherwise)
-{
-    FILE *const file = fopen(path, "re");
-    if (file == NULL) {
-        return otherwise;
-    }
-    double figure = otherwise;
-    for (char line[LINE_SIZE]; fgets(line, sizeof line, file) != NULL;) {
-        if (strncmp(line, label, strlen(label)) == 0) {
-            char *end;
-            const double found = (double)strtoull(line + strlen(label), &end, 10);
-            figure = end > line + strlen(label) ? found : otherwise;
-            break;
-        }
-    }
-    fclose(file);
-    return figure;
-}
+enum { PROBE_SIZE = 512, PROBE_RUNS = 3 };
 
 static double left_under_limit(int resource, const char *label_of_use)
 {
@@ -40,15 +18,14 @@ static double left_under_limit(int resource, const char *label_of_use)
     if (getrlimit(resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
         return HUGE_VAL;
     }
-    return (double)limit.rlim_cur - 1024 * read_figure("/proc/self/status", label_of_use, 0);
+    return (double)limit.rlim_cur - 1024 * hsb_read_figure("/proc/self", "status", label_of_use, 0);
 }
 
 double hsb_available_memory(void)
 {
     const double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    const double machine = 1024 * read_figure("/proc/meminfo", "MemAvailable:", installed / 1024);
-    const double group =
-        read_figure("/sys/fs/cgroup/memory.max", "", HUGE_VAL) - read_figure("/sys/fs/cgroup/memory.stat", "anon ", 0);
+    const double machine = 1024 * hsb_read_figure("/proc", "meminfo", "MemAvailable:", installed / 1024);
+    const double group = hsb_container_memory("");
     const double limits = fmin(left_under_limit(RLIMIT_AS, "VmSize:"), left_under_limit(RLIMIT_DATA, "VmData:"));
     return fmax(0, fmin(machine, fmin(group, limits)));
 }

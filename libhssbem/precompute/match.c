@@ -1,6 +1,7 @@
 /* Whether a model is what a builder would build. */
 #include <string.h>
 
+#include "base/system/traps.h"
 #include "precompute/builder.h"
 
 static bool same_surface(const surface *a, const surface *b)
@@ -48,6 +49,7 @@ static bool same_anchors(const hssbem_model *model, const hssbem_builder *builde
 
 int hssbem_model_matches(const hssbem_model *model, const hssbem_builder *builder)
 {
+    HSB_MASK_TRAPS;
     return model != NULL && builder != NULL && same_settings(&model->settings, &builder->settings) &&
            same_mesh(model->mesh, builder->mesh) && same_anchors(model, builder);
 }

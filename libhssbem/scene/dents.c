@@ -8,6 +8,7 @@
  * The first part wraps the tip out to Hertz's radius, and the second joins it with the same slope. Since w is never
  * less than h - d, nor more than h, what was outside the tool stays outside. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "field/skin.h"
 #include "scene/scene.h"
 
@@ -157,6 +158,7 @@ static void add_dent(const hssbem_tool *tool, const pair_rule *rule, uint32_t jo
 hssbem_status hssbem_scene_add_dents(const hssbem_scene *scene, const hssbem_body *body, size_t vertex_count,
                                      float *positions, size_t position_stride, float *normals, size_t normal_stride)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(positions);
     uint32_t slot;

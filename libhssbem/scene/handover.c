@@ -1,6 +1,7 @@
 /* The handover handle, and a scene's share of it: the safe state and the contacts go over to the cut model. */
 #include "hssbem/handover.h"
 
+#include "base/system/traps.h"
 #include "body/handover/handover.h"
 #include "scene/attachment.h"
 #include "scene/contact/kerf.h"
@@ -45,6 +46,7 @@ static hssbem_status prepare_scene(hssbem_handover *handover, const hssbem_model
 hssbem_status hssbem_handover_create(hssbem_scene *scene, hssbem_body *body, const hssbem_model *cut,
                                      hssbem_handover **handover)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(cut);
     HSB_REQUIRE(handover);
@@ -246,6 +248,7 @@ static bool fits(const hssbem_handover *handover)
 
 hssbem_status hssbem_handover_apply(hssbem_handover *handover)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(handover);
     if (handover->is_applied) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the handover has been applied already: destroy it");

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "collision/queries.h"
 #include "scene/contact/parting.h"
 
@@ -38,6 +39,7 @@ static hssbem_status check_contact(const hssbem_scene *scene, size_t contact)
 hssbem_status hssbem_scene_get_contact(const hssbem_scene *scene, size_t contact, double position[3], double normal[3],
                                        double force[3], double *pressure, int *slides)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_TRY(check_contact(scene, contact));
     const scene_contact *const found = &scene->work.solved.items[contact];
@@ -80,6 +82,7 @@ hssbem_status hssbem_scene_get_contacts(const hssbem_scene *scene, size_t contac
                                         double *normals, double *forces, double *pressures, int *slides,
                                         hssbem_body **bodies, hssbem_tool **tools, hssbem_body **other_bodies)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     if (contact_count != scene->touching_count) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the arrays are for %zu contacts, and the last step had %zu",
@@ -97,6 +100,7 @@ hssbem_status hssbem_scene_get_contacts(const hssbem_scene *scene, size_t contac
 hssbem_status hssbem_scene_get_pressures(const hssbem_scene *scene, const hssbem_body *body, size_t node_count,
                                          double *pressures)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(pressures);
     uint32_t slot;
@@ -137,6 +141,7 @@ static void store_weights(const scene_body *member, const surface_point *hit, do
 hssbem_status hssbem_scene_cast_ray(hssbem_scene *scene, const double origin[3], const double direction[3],
                                     hssbem_body **body, uint32_t *triangle_index, double weights[3], double *distance)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(body);
     HSB_TRY(hsb_check_load("origin", 1, 3, origin));

@@ -2,6 +2,7 @@
 #include "scene/scene.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "scene/attachment.h"
 
 enum {
@@ -130,6 +131,7 @@ static hssbem_status replace_workspace(hssbem_scene *scene, size_t asked_contact
 
 hssbem_status hssbem_scene_reserve_contacts(hssbem_scene *scene, size_t count)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     return replace_workspace(scene, count, scene->work.attached_capacity);
 }
@@ -160,6 +162,7 @@ constraint_row *hsb_scene_add_row(hssbem_scene *scene, uint64_t key, row_law law
 
 hssbem_status hssbem_scene_create(hssbem_scene **scene)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     arena memory = {0};
     hssbem_scene *const made = HSB_ALLOCATE(&memory, 1, hssbem_scene);
@@ -317,6 +320,7 @@ hssbem_status hsb_member_allocate(const hssbem_model *model, uint32_t slot, scen
 
 hssbem_status hssbem_scene_add_body(hssbem_scene *scene, hssbem_body *body)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(body);
     HSB_TRY(hsb_body_join_scene(body));
@@ -339,6 +343,7 @@ hssbem_status hssbem_scene_add_body(hssbem_scene *scene, hssbem_body *body)
 
 hssbem_status hssbem_scene_add_tool(hssbem_scene *scene, hssbem_tool *tool)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(tool);
     if (tool->is_in_scene) {
@@ -361,6 +366,7 @@ hssbem_status hssbem_scene_add_tool(hssbem_scene *scene, hssbem_tool *tool)
 
 hssbem_status hssbem_scene_remove_body(hssbem_scene *scene, hssbem_body *body)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     uint32_t slot;
     HSB_TRY(hsb_scene_find_body(scene, body, &slot));
@@ -372,6 +378,7 @@ hssbem_status hssbem_scene_remove_body(hssbem_scene *scene, hssbem_body *body)
 
 hssbem_status hssbem_scene_remove_tool(hssbem_scene *scene, hssbem_tool *tool)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     uint32_t slot;
     HSB_TRY(hsb_scene_find_tool(scene, tool, &slot));

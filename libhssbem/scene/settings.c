@@ -1,5 +1,6 @@
 /* The settings of a scene, and its reset. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "scene/attachment.h"
 
 hssbem_status hssbem_scene_set_body_enabled(hssbem_scene *scene, hssbem_body *body, int is_enabled)
@@ -83,6 +84,7 @@ hssbem_status hssbem_scene_get_bodies_collide(const hssbem_scene *scene, const h
 hssbem_status hssbem_scene_set_tool_friction(hssbem_scene *scene, const hssbem_tool *tool, const hssbem_body *body,
                                              double friction)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     uint32_t slots[2];
     HSB_TRY(find_tool_pair(scene, tool, body, slots));
@@ -107,6 +109,7 @@ hssbem_status hssbem_scene_get_tool_friction(const hssbem_scene *scene, const hs
 hssbem_status hssbem_scene_set_bodies_friction(hssbem_scene *scene, const hssbem_body *first, const hssbem_body *second,
                                                double friction)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     uint32_t slots[2];
     HSB_TRY(find_body_pair(scene, first, second, slots));
@@ -130,6 +133,7 @@ hssbem_status hssbem_scene_get_bodies_friction(const hssbem_scene *scene, const 
 
 hssbem_status hssbem_scene_set_budget(hssbem_scene *scene, double seconds, size_t iterations)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     if (!(seconds >= 0)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the budget is %g seconds, and must be positive, or 0 for none",
@@ -154,6 +158,7 @@ hssbem_status hssbem_scene_get_budget(const hssbem_scene *scene, double *seconds
 
 void hssbem_scene_reset(hssbem_scene *scene)
 {
+    HSB_MASK_TRAPS;
     if (scene == NULL) {
         return;
     }

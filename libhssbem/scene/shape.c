@@ -2,6 +2,7 @@
 #include "scene/shape.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/mesh.h"
 
 enum {
@@ -165,12 +166,17 @@ typedef struct implicit_shape {
     void *context;
 } implicit_shape;
 
+static double ask_host(const implicit_shape *given, vec3 point, double gradient[3])
+{
+    HSB_UNMASK_TRAPS;
+    return given->distance(given->context, (double[]){point.x, point.y, point.z}, gradient);
+}
+
 /* Where the function gives no number, nothing is touched. */
 static shape_distance measure_implicit(const tool_shape *shape, vec3 point)
 {
-    const implicit_shape *const given = shape->details;
     double gradient[3] = {0, 0, 0};
-    const double distance = given->distance(given->context, (double[]){point.x, point.y, point.z}, gradient);
+    const double distance = ask_host(shape->details, point, gradient);
     const double slope = vec3_length(vec3_load(gradient));
     return (shape_distance){isfinite(distance) ? distance : HUGE_VAL,
                             isnormal(slope) ? vec3_scale(1 / slope, vec3_load(gradient)) : UPWARDS};

@@ -2,6 +2,7 @@
  * saved with the rest. Only what belongs to the host or to another thread must be named, to be left out. */
 #include "hssbem/snapshot.h"
 
+#include "base/system/traps.h"
 #include "body/image.h"
 #include "scene/attachment.h"
 
@@ -94,6 +95,7 @@ static hssbem_status plan_image(hssbem_snapshot *snapshot)
 
 hssbem_status hssbem_snapshot_create(hssbem_scene *scene, hssbem_snapshot **snapshot)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(snapshot);
     arena memory = {0};

@@ -1,6 +1,7 @@
 /* A step of a scene. The tools are sent to their goals in strides. In each, a solve proposes where everything should
  * be, the safe state moves towards that as far as nothing crosses, and what it met makes the rows of the next solve. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "scene/attachment.h"
 #include "scene/contact/contact_rows.h"
 #include "scene/contact/keeping.h"
@@ -247,6 +248,7 @@ static bool take_strides(step_state *step)
 
 hssbem_status hssbem_scene_step(hssbem_scene *scene, double seconds)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     if (!(seconds >= SHORTEST_STEP && seconds <= 1 / SHORTEST_STEP)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the step is %g seconds, and must be positive: from %g to %g", seconds,

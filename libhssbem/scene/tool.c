@@ -2,6 +2,7 @@
 #include "scene/tool.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 
 static const double MAX_FRICTION = 1000; /* far past any material; such a contact simply sticks */
 
@@ -71,6 +72,7 @@ static hssbem_status tool_of_shape(tool_shape *shape, hssbem_tool **tool)
 
 hssbem_status hssbem_tool_create_sphere(double radius, hssbem_tool **tool)
 {
+    HSB_MASK_TRAPS;
     static const double origin[3];
     HSB_REQUIRE(tool);
     return hssbem_tool_create_capsule(radius, origin, origin, tool);
@@ -78,6 +80,7 @@ hssbem_status hssbem_tool_create_sphere(double radius, hssbem_tool **tool)
 
 hssbem_status hssbem_tool_create_capsule(double radius, const double start[3], const double end[3], hssbem_tool **tool)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     tool_shape *shape;
     HSB_TRY(hsb_shape_create_capsule(radius, start, end, &shape));
@@ -86,6 +89,7 @@ hssbem_status hssbem_tool_create_capsule(double radius, const double start[3], c
 
 hssbem_status hssbem_tool_create_plane(const double normal[3], hssbem_tool **tool)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     tool_shape *shape;
     HSB_TRY(hsb_shape_create_plane(normal, &shape));
@@ -94,6 +98,7 @@ hssbem_status hssbem_tool_create_plane(const double normal[3], hssbem_tool **too
 
 hssbem_status hssbem_tool_create_mesh(const hssbem_mesh *mesh, hssbem_mesh_role role, hssbem_tool **tool)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     tool_shape *shape;
     HSB_TRY(hsb_shape_create_mesh(mesh, role, &shape));
@@ -103,6 +108,7 @@ hssbem_status hssbem_tool_create_mesh(const hssbem_mesh *mesh, hssbem_mesh_role 
 hssbem_status hssbem_tool_create_implicit(hssbem_distance_callback distance, void *context, double reach,
                                           hssbem_tool **tool)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     tool_shape *shape;
     HSB_TRY(hsb_shape_create_implicit(distance, context, reach, &shape));
@@ -111,6 +117,7 @@ hssbem_status hssbem_tool_create_implicit(hssbem_distance_callback distance, voi
 
 hssbem_status hssbem_tool_create_instrument(size_t part_count, hssbem_tool *const *parts, hssbem_tool **tool)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(parts);
     HSB_REQUIRE(tool);
     if (part_count == 0 || part_count > HSSBEM_MOST_TOOL_PARTS) {
@@ -193,6 +200,7 @@ static hssbem_status send(hssbem_tool *tool, const double position[3], const dou
 
 hssbem_status hssbem_tool_move(hssbem_tool *tool, const double position[3], const double rotation_wxyz[4])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     return send(tool, position, rotation_wxyz, &tool->in_world);
 }
@@ -208,6 +216,7 @@ hssbem_status hsb_check_tool_part(const hssbem_tool *tool, size_t part)
 hssbem_status hssbem_tool_move_part(hssbem_tool *tool, size_t part, const double position[3],
                                     const double rotation_wxyz[4])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     HSB_TRY(hsb_check_tool_part(tool, part));
     HSB_TRY(send(tool, position, rotation_wxyz, &tool->parts[part].in_tool));
@@ -217,6 +226,7 @@ hssbem_status hssbem_tool_move_part(hssbem_tool *tool, size_t part, const double
 
 hssbem_status hssbem_tool_teleport(hssbem_tool *tool, const double position[3], const double rotation_wxyz[4])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     HSB_TRY(hsb_load_pose(position, rotation_wxyz, &tool->in_world.goal));
     hsb_tool_jump(tool);
@@ -245,6 +255,7 @@ vec3 hsb_part_sinking(const hssbem_tool *tool, size_t part)
 
 hssbem_status hssbem_tool_get_pose(const hssbem_tool *tool, double position[3], double rotation_wxyz[4])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     const pose drawn = hsb_tool_drawn_pose(tool);
     hsb_store_pose(&drawn, position, rotation_wxyz);
@@ -259,6 +270,7 @@ size_t hssbem_tool_part_count(const hssbem_tool *tool)
 hssbem_status hssbem_tool_get_part_pose(const hssbem_tool *tool, size_t part, double position[3],
                                         double rotation_wxyz[4])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     HSB_TRY(hsb_check_tool_part(tool, part));
     pose drawn = tool->parts[part].in_tool.now;
@@ -279,6 +291,7 @@ hssbem_status hsb_check_friction(double friction)
 
 hssbem_status hssbem_tool_set_friction(hssbem_tool *tool, double friction)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     HSB_TRY(hsb_check_friction(friction));
     tool->friction = friction;
@@ -295,6 +308,7 @@ hssbem_status hssbem_tool_get_friction(const hssbem_tool *tool, double *friction
 
 hssbem_status hssbem_tool_set_sinking(hssbem_tool *tool, double depth)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(tool);
     if (!(depth >= 0 && depth < HUGE_VAL)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the depth of sinking is %g, but must be finite and not negative",

@@ -1,6 +1,7 @@
 /* A fit: a rigid alignment the first time, and then elastic steps, each of which solves the body. */
 #include "base/pose_fit.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "field/registration/registration.h"
 #include "hssbem/motion.h"
 
@@ -185,6 +186,7 @@ static hssbem_status bend(hssbem_registration *registration, hssbem_body *body)
 
 hssbem_status hssbem_registration_fit(hssbem_registration *registration, hssbem_body *body)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(registration);
     HSB_TRY(hsb_check_same_model(registration->model, body, "a registration"));
     if (registration->match_count + registration->landmarks.count == 0) {

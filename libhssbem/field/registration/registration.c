@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "field/landmark_rows.h"
 
 /* More patches than these fit no better, and a step's cost grows with the cube of their number. */
@@ -68,6 +69,7 @@ static hssbem_status fill_registration(hssbem_registration *made, arena *scratch
 
 hssbem_status hssbem_registration_create(const hssbem_model *model, hssbem_registration **registration)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(registration);
     HSB_TRY(hsb_require_galerkin(model, "a registration"));
@@ -105,6 +107,7 @@ void hssbem_registration_destroy(hssbem_registration *registration)
 hssbem_status hssbem_registration_set_cloud(hssbem_registration *registration, size_t count, const double *points,
                                             double noise)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(registration);
     HSB_TRY(hsb_check_load("point", count, 3, points));
     HSB_TRY(count > 0 ? hsb_check_positive("the noise", noise) : HSSBEM_OK);
@@ -127,6 +130,7 @@ hssbem_status hssbem_registration_set_cloud(hssbem_registration *registration, s
 
 hssbem_status hssbem_registration_set_surface(hssbem_registration *registration, const hssbem_mesh *seen, double noise)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(registration);
     HSB_REQUIRE(seen);
     HSB_TRY(hsb_check_same_space(registration->model->mesh, seen, "the surface that was seen"));
@@ -208,6 +212,7 @@ static hssbem_status replace_landmarks(hssbem_registration *registration, size_t
 hssbem_status hssbem_registration_set_landmarks(hssbem_registration *registration, size_t count, const double *points,
                                                 const double *seen_points, double noise)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(registration);
     if (count > MAX_LANDMARKS) {
         return HSB_FAIL(HSSBEM_ERROR_CAPACITY, "a registration takes at most %d landmarks, not %zu", MAX_LANDMARKS,

@@ -7,6 +7,7 @@
 
 #include "base/pose_fit.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "field/media.h"
 #include "hssbem/probe.h"
 #include "mesh/queries.h"
@@ -213,6 +214,7 @@ static hssbem_status fill_warp(hssbem_body *body, arena *scratch, hssbem_warp *m
 
 hssbem_status hssbem_warp_create(hssbem_body *body, hssbem_warp **warp)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(warp);
     HSB_TRY(hsb_require_galerkin(hssbem_body_model(body), "a warp"));
@@ -240,6 +242,7 @@ void hssbem_warp_destroy(hssbem_warp *warp)
 
 hssbem_status hssbem_warp_get_displacements(const hssbem_warp *warp, size_t count, const double *points, double *xyz)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(warp);
     HSB_TRY(hsb_check_load("point", count, 3, points));
     for (size_t i = 0; i < count; i++) {

@@ -2,11 +2,15 @@
 #include "hssbem/mesh_file.h"
 
 #include <locale.h>
+#ifdef __APPLE__
+#include <xlocale.h>
+#endif
 #include <string.h>
 #include <strings.h>
 
 #include "base/file.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/io/formats.h"
 #include "mesh/twins.h"
 
@@ -106,6 +110,7 @@ static hssbem_status read_mesh(const char *path, draft *found, hssbem_mesh **mes
 
 hssbem_status hssbem_mesh_read(const char *path, hssbem_mesh **mesh)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(path);
     HSB_REQUIRE(mesh);
     locale_t host;
@@ -156,6 +161,7 @@ static hssbem_status write_mesh(const char *path, const mesh_output *output)
 hssbem_status hssbem_mesh_write_with_data(const hssbem_mesh *mesh, const char *path, size_t array_count,
                                           const char *const *names, const size_t *widths, const double *const *values)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(path);
     if (array_count > 0) {
@@ -180,6 +186,7 @@ hssbem_status hssbem_mesh_write_with_data(const hssbem_mesh *mesh, const char *p
 
 hssbem_status hssbem_mesh_write(const hssbem_mesh *mesh, const char *path)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(mesh);
     HSB_REQUIRE(path);
     return hssbem_mesh_write_with_data(mesh, path, 0, NULL, NULL, NULL);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/system/traps.h"
 
 enum { TEXT_SIZE = 4096 }; /* about twice what all sentences together take */
 /* Of the volume. Specks that add up to more are worth a warning. */
@@ -185,11 +186,13 @@ size_t hssbem_preparation_repair_count(const hssbem_preparation *preparation, hs
 
 double hssbem_preparation_mean_distance(const hssbem_preparation *preparation)
 {
+    HSB_MASK_TRAPS;
     return preparation != NULL ? preparation->done.scaling.unit * preparation->done.result.mean_distance : 0;
 }
 
 double hssbem_preparation_largest_distance(const hssbem_preparation *preparation)
 {
+    HSB_MASK_TRAPS;
     return preparation != NULL ? preparation->done.scaling.unit * outcome_farthest(&preparation->done.result).distance
                                : 0;
 }

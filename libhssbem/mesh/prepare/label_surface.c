@@ -4,6 +4,7 @@
 #include "base/sizes.h"
 #include "base/small_eigen.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/prepare/terraces.h"
 #include "mesh/prepare/voxels.h"
 
@@ -345,6 +346,7 @@ static hssbem_status find_surface(const size_t counts[3], const uint8_t *is_insi
 hssbem_status hssbem_mesh_create_from_voxels(const size_t counts[3], const uint8_t *is_inside, const double affine[12],
                                              hssbem_mesh **mesh)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(counts);
     HSB_REQUIRE(is_inside);
     HSB_REQUIRE(mesh);

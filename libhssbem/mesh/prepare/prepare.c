@@ -1,5 +1,6 @@
 /* Preparation: clean the scan, then remesh it by the most faithful route that keeps the promises. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/crossing.h"
 #include "mesh/prepare/remesh.h"
 #include "mesh/prepare/voxels.h"
@@ -184,6 +185,7 @@ static hssbem_status check_segments(const hssbem_mesh *scanned, size_t count, co
 hssbem_status hssbem_mesh_prepare(const hssbem_mesh *scanned, size_t triangle_count, hssbem_mesh **prepared,
                                   hssbem_preparation **preparation)
 {
+    HSB_MASK_TRAPS;
     return hssbem_mesh_prepare_around(scanned, 0, NULL, triangle_count, prepared, preparation);
 }
 
@@ -191,6 +193,7 @@ hssbem_status hssbem_mesh_prepare_around(const hssbem_mesh *scanned, size_t segm
                                          const hssbem_mesh *const *segments, size_t triangle_count,
                                          hssbem_mesh **prepared, hssbem_preparation **preparation)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scanned);
     HSB_REQUIRE(prepared);
     HSB_TRY(check_segments(scanned, segment_count, segments));

@@ -3,6 +3,7 @@
 
 #include "base/random.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/crossing.h"
 #include "mesh/prepare/remesh.h"
 #include "mesh/prepare/voxels.h"
@@ -49,6 +50,7 @@ static hssbem_status measure_overlap(const hssbem_mesh *segment, const hssbem_me
 
 hssbem_status hssbem_mesh_overlap(const hssbem_mesh *segment, const hssbem_mesh *other, double *share)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(segment);
     HSB_REQUIRE(other);
     HSB_REQUIRE(share);

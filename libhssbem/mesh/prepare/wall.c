@@ -2,6 +2,7 @@
  * If the sheet bends too tightly for that, the wall is the contour of the distance from it. */
 #include "base/sizes.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "mesh/prepare/voxels.h"
 #include "mesh/queries.h"
 #include "mesh/twins.h"
@@ -180,6 +181,7 @@ static hssbem_status thicken(const hssbem_mesh *sheet, double thickness, arena *
 
 hssbem_status hssbem_mesh_thicken(const hssbem_mesh *sheet, double thickness, hssbem_mesh **wall)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(sheet);
     HSB_REQUIRE(wall);
     HSB_TRY(hsb_check_positive("the thickness", thickness));

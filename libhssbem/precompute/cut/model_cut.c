@@ -3,6 +3,7 @@
 
 #include "base/lapack.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hssbem/cut.h"
 #include "mesh/weld.h"
 #include "model/vibration.h"
@@ -129,6 +130,7 @@ static hssbem_status cut_parts(model_cut *work)
 
 hssbem_status hssbem_model_cut(const hssbem_model *model, const hssbem_mesh *sheet, hssbem_model **cut)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(model);
     HSB_REQUIRE(sheet);
     HSB_REQUIRE(cut);

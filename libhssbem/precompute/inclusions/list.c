@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hssbem/inclusion.h"
 #include "mesh/adjacency.h"
 #include "mesh/twins.h"
@@ -116,6 +117,7 @@ static hssbem_status add(hssbem_builder *builder, const hssbem_mesh *mesh, given
 hssbem_status hssbem_builder_add_inclusion(hssbem_builder *builder, const hssbem_mesh *mesh, double young,
                                            double poisson, double density)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     HSB_REQUIRE(mesh);
     const given_material material = {young, poisson, density};
@@ -125,6 +127,7 @@ hssbem_status hssbem_builder_add_inclusion(hssbem_builder *builder, const hssbem
 
 hssbem_status hssbem_builder_add_cavity(hssbem_builder *builder, const hssbem_mesh *mesh)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     HSB_REQUIRE(mesh);
     return add(builder, mesh, (given_material){0, 0, 0});
@@ -154,22 +157,26 @@ static const inclusion_list *find_listed(const hssbem_builder *builder, bool is_
 
 size_t hssbem_builder_inclusion_count(const hssbem_builder *builder)
 {
+    HSB_MASK_TRAPS;
     return count_listed(builder, false);
 }
 
 const hssbem_mesh *hssbem_builder_inclusion_mesh(const hssbem_builder *builder, size_t inclusion)
 {
+    HSB_MASK_TRAPS;
     const inclusion_list *const listed = find_listed(builder, false, inclusion);
     return listed != NULL ? listed->mesh : NULL;
 }
 
 size_t hssbem_builder_cavity_count(const hssbem_builder *builder)
 {
+    HSB_MASK_TRAPS;
     return count_listed(builder, true);
 }
 
 const hssbem_mesh *hssbem_builder_cavity_mesh(const hssbem_builder *builder, size_t cavity)
 {
+    HSB_MASK_TRAPS;
     const inclusion_list *const listed = find_listed(builder, true, cavity);
     return listed != NULL ? listed->mesh : NULL;
 }
@@ -177,6 +184,7 @@ const hssbem_mesh *hssbem_builder_cavity_mesh(const hssbem_builder *builder, siz
 hssbem_status hssbem_builder_get_inclusion_material(const hssbem_builder *builder, size_t inclusion, double *young,
                                                     double *poisson, double *density)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     const inclusion_list *const listed = find_listed(builder, false, inclusion);
     if (listed == NULL) {

@@ -4,6 +4,7 @@
 
 #include "base/sizes.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hssbem/inclusion.h"
 #include "mesh/crossing.h"
 #include "mesh/prepare/remesh.h"
@@ -192,6 +193,7 @@ static hssbem_status trim(const hssbem_builder *builder, const hssbem_mesh *segm
 
 hssbem_status hssbem_builder_trim(const hssbem_builder *builder, const hssbem_mesh *segment, hssbem_mesh **trimmed)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     HSB_REQUIRE(segment);
     HSB_REQUIRE(trimmed);

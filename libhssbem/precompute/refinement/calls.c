@@ -1,10 +1,12 @@
 /* The public call that sets refinement. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hssbem/refinement.h"
 #include "precompute/builder.h"
 
 hssbem_status hssbem_builder_set_refinement(hssbem_builder *builder, double error, size_t most_triangles)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     model_settings settings = builder->settings;
     settings.error_goal = error;

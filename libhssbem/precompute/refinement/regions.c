@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hssbem/refinement.h"
 #include "mesh/queries.h"
 #include "mesh/shares.h"
@@ -96,6 +97,7 @@ static hssbem_status refine_region(hssbem_builder *builder, const region *where,
 hssbem_status hssbem_builder_refine_region(hssbem_builder *builder, const double centre[3], double radius,
                                            double longest_edge)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(builder);
     HSB_TRY(hsb_check_load("coordinate of the centre", 3, 1, centre));
     if (!(radius > 0 && isfinite(radius) && longest_edge > 0 && isfinite(longest_edge))) {

@@ -1,5 +1,6 @@
 /* The life of a blade, and its share of each step. */
 #include "scene/blades/blade.h"
+#include "base/system/traps.h"
 
 /* The row of a bite has as many terms as several others. */
 enum { ROWS_PER_BITE = (BITE_POINTS + MAX_SHARED_TERMS - 1) / MAX_SHARED_TERMS };
@@ -214,6 +215,7 @@ static hssbem_status create(hssbem_scene *scene, const hssbem_tool *tool, size_t
 hssbem_status hssbem_blade_create(hssbem_scene *scene, hssbem_tool *tool, size_t part, const double start[3],
                                   const double end[3], double force, hssbem_blade **blade)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(blade);
     return create(scene, tool, 1, &part, start, end, force, blade);
@@ -223,6 +225,7 @@ hssbem_status hssbem_blade_create_scissors(hssbem_scene *scene, hssbem_tool *too
                                            const double start[3], const double end[3], double force,
                                            hssbem_blade **blade)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(blade);
     if (jaw == other_jaw) {
@@ -241,6 +244,7 @@ void hssbem_blade_destroy(hssbem_blade *blade)
 
 hssbem_status hssbem_blade_set_cutting_force(hssbem_blade *blade, double force)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(blade);
     HSB_TRY(check_force(force));
     blade->cutting_force = force;

@@ -1,5 +1,6 @@
 /* The store of what blades have swept, and the scene's side of the job that turns it into cuts. */
 #include "scene/blades/cutter.h"
+#include "base/system/traps.h"
 
 /* A sheet is worth a cut once it has grown by this many edges, or has not grown for this many seconds. */
 static const double ripe_advance = 1;
@@ -98,6 +99,7 @@ hssbem_cutter *hsb_find_cutter(const hssbem_scene *scene)
 
 hssbem_status hssbem_cutter_create(hssbem_scene *scene, hssbem_cutter **cutter)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(cutter);
     if (hsb_find_cutter(scene) != NULL) {
@@ -163,6 +165,7 @@ static void set_aside(hssbem_cutter *cutter, uint32_t slot)
 
 hssbem_status hssbem_cutter_update(hssbem_cutter *cutter, hssbem_body **changed, int *has_work)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(cutter);
     HSB_REQUIRE(has_work);
     const int stage = atomic_load_explicit(&cutter->job.stage, memory_order_acquire);
@@ -215,6 +218,7 @@ hssbem_status hsb_sheet_of_corners(size_t triangle_count, const vec3 *corners, h
 
 hssbem_status hssbem_cutter_copy_sheet(const hssbem_cutter *cutter, const hssbem_body *body, hssbem_mesh **sheet)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(cutter);
     HSB_REQUIRE(sheet);
     uint32_t slot;

@@ -1,4 +1,5 @@
 /* The slow side of the cutter: a cut of a model, on whichever thread the host lends. */
+#include "base/system/traps.h"
 #include "hssbem/cut.h"
 #include "hssbem/inclusion.h"
 #include "mesh/queries.h"
@@ -67,6 +68,7 @@ static hssbem_status perform(cut_job *job, hssbem_scene *scene)
 
 hssbem_status hssbem_cutter_run(hssbem_cutter *cutter, hssbem_body **body, const hssbem_model **cut)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(cutter);
     cut_job *const job = &cutter->job;
     if (!atomic_compare_exchange_strong(&job->stage, &(int){JOB_OWED}, JOB_RUNNING)) {

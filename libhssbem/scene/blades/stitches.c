@@ -3,6 +3,7 @@
 #include "scene/blades/stitches.h"
 
 #include "base/disjoint_sets.h"
+#include "base/system/traps.h"
 #include "scene/blades/sweep.h"
 #include "scene/ties/ends.h"
 
@@ -75,6 +76,7 @@ static hssbem_status plan_stitches(const scene_body *member, uint32_t slot, aren
 
 hssbem_status hssbem_ties_create_stitches(hssbem_scene *scene, hssbem_body *body, double reach, hssbem_ties **ties)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(ties);
     if (reach != 0) {

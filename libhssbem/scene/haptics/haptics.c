@@ -2,6 +2,7 @@
 #include "hssbem/haptics.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "scene/attachment.h"
 #include "scene/haptics/device.h"
 #include "scene/haptics/model_builder.h"
@@ -114,6 +115,7 @@ static hssbem_status plan_device(double most_force, double most_stiffness, doubl
 hssbem_status hssbem_haptics_create(hssbem_scene *scene, hssbem_tool *tool, double most_force, double most_stiffness,
                                     double most_torque, double most_angular_stiffness, hssbem_haptics **haptics)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(haptics);
     hssbem_haptics plan = {.member.hooks = &HOOKS};
@@ -147,6 +149,7 @@ void hssbem_haptics_destroy(hssbem_haptics *haptics)
 
 hssbem_status hssbem_haptics_set_stall(hssbem_haptics *haptics, double patience, double fade)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(haptics);
     HSB_TRY(hsb_check_positive("the patience", patience));
     HSB_TRY(hsb_check_positive("the length of the fade", fade));
@@ -218,6 +221,7 @@ static hssbem_status take_tick(hssbem_haptics *haptics, double time, const doubl
 hssbem_status hssbem_haptics_update(hssbem_haptics *haptics, double time, const double position[3],
                                     const double rotation_wxyz[4], double force[3], double torque[3])
 {
+    HSB_MASK_TRAPS;
     const hssbem_status status = take_tick(haptics, time, position, rotation_wxyz);
     const screw load = status == HSSBEM_OK ? haptics->device.load : (screw){0};
     vec3_store_if_wanted(vec3_load(load.at), force);

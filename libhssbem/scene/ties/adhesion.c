@@ -2,6 +2,7 @@
  * repeat each other, and the coarser surface is loaded all over and keeps all its freedom. */
 #include "base/mat3.h"
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "collision/queries.h"
 #include "scene/contact/parting.h"
 #include "scene/ties/ends.h"
@@ -202,6 +203,7 @@ static hssbem_status glue_bodies(hssbem_scene *scene, hssbem_body *const bodies[
 hssbem_status hssbem_ties_create_adhesion(hssbem_scene *scene, hssbem_body *body, hssbem_body *other, double distance,
                                           double stiffness, hssbem_ties **ties)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(ties);
     HSB_TRY(hsb_check_positive("the distance", distance));
@@ -230,6 +232,7 @@ static hssbem_status glue_nodes(hssbem_scene *scene, hssbem_body *body, hssbem_t
 hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, hssbem_body *body, size_t count,
                                                    const uint32_t *nodes, double stiffness, hssbem_ties **ties)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(ties);
     arena scratch = {0};
@@ -248,6 +251,7 @@ hssbem_status hssbem_ties_create_adhesion_to_world(hssbem_scene *scene, hssbem_b
 hssbem_status hssbem_ties_create_clips(hssbem_scene *scene, size_t capacity, double stiffness, double area,
                                        hssbem_ties **ties)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(ties);
     if (stiffness != 0) {

@@ -1,6 +1,7 @@
 /* Holding tissue in a tool's jaws: a few rows, whose far ends ride on the tool. */
 #include "scene/ties/grasp.h"
 
+#include "base/system/traps.h"
 #include "scene/contact/springs.h"
 #include "scene/ties/slip.h"
 
@@ -250,6 +251,7 @@ const hssbem_grasp *hsb_find_grasp(const hssbem_scene *scene, uint32_t tool_slot
 hssbem_status hssbem_grasp_create(hssbem_scene *scene, hssbem_tool *tool, size_t jaw, size_t other_jaw,
                                   hssbem_grasp **grasp)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(grasp);
     uint32_t slot;
@@ -278,6 +280,7 @@ void hssbem_grasp_destroy(hssbem_grasp *grasp)
 
 hssbem_status hssbem_grasp_attach(hssbem_grasp *grasp)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(grasp);
     if (grasp->member.tool_slot == HSB_NONE) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the grasp's tool has left the scene; make a new grasp");
@@ -301,6 +304,7 @@ hssbem_status hssbem_grasp_release(hssbem_grasp *grasp)
 
 hssbem_status hssbem_grasp_set_slip_force(hssbem_grasp *grasp, double force)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(grasp);
     if (!(force > 0)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the slip force is %g; it must be positive, or INFINITY", force);

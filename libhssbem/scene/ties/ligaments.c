@@ -1,5 +1,6 @@
 /* Ligaments: elastic cords, which pull along their length and go slack. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "scene/ties/ends.h"
 
 /* The force across a cord, beside its tension, is the angle that it turns by in one solve. This allows 45 degrees. */
@@ -58,6 +59,7 @@ hssbem_status hssbem_ties_create_ligaments(hssbem_scene *scene, hssbem_body *bod
                                            const uint32_t *nodes, const uint32_t *other_nodes, double young,
                                            double area, hssbem_ties **ties)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(ties);
     arena scratch = {0};
@@ -86,6 +88,7 @@ hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, hssbem_
                                                     const uint32_t *nodes, const double *points, double young,
                                                     double area, hssbem_ties **ties)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(ties);
     arena scratch = {0};
@@ -104,6 +107,7 @@ hssbem_status hssbem_ties_create_ligaments_to_world(hssbem_scene *scene, hssbem_
 hssbem_status hssbem_ties_create_sutures(hssbem_scene *scene, size_t capacity, double young, double area,
                                          hssbem_ties **ties)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(scene);
     HSB_REQUIRE(ties);
     HSB_TRY(hsb_check_positive("Young's modulus of the sutures", young));
@@ -134,6 +138,7 @@ hssbem_status hssbem_ties_get_lengths(const hssbem_ties *ties, size_t tie_count,
 
 hssbem_status hssbem_ties_set_lengths(hssbem_ties *ties, size_t tie_count, const double *lengths)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(ties);
     HSB_REQUIRE(lengths);
     HSB_TRY(check_length_count(ties, tie_count));

@@ -1,5 +1,6 @@
 /* Releasing on purpose: ties by number, and ties and anchors near a tool. */
 #include "base/status.h"
+#include "base/system/traps.h"
 #include "hssbem/motion.h"
 #include "scene/ties/ties.h"
 
@@ -47,6 +48,7 @@ static bool passes_near(const tool_part *part, vec3 start, vec3 end, double dist
 hssbem_status hssbem_ties_release_near(hssbem_ties *ties, const hssbem_tool *tool, size_t part, double distance,
                                        size_t *released)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(ties);
     HSB_REQUIRE(tool);
     HSB_TRY(check_cautery(tool, part, distance));
@@ -102,6 +104,7 @@ static hssbem_status count_burnt(const hssbem_body *body, const tool_part *part,
 hssbem_status hssbem_body_release_anchors_near(hssbem_body *body, const hssbem_tool *tool, size_t part, double distance,
                                                size_t *released)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(body);
     HSB_REQUIRE(tool);
     HSB_TRY(check_cautery(tool, part, distance));

@@ -1,4 +1,5 @@
 /* Sets of ties that start empty, and are added to during a run. */
+#include "base/system/traps.h"
 #include "collision/queries.h"
 #include "scene/contact/parting.h"
 #include "scene/ties/ends.h"
@@ -43,6 +44,7 @@ static hssbem_status find_nearest_site(hssbem_scene *scene, const hssbem_body *b
 hssbem_status hssbem_ties_add(hssbem_ties *ties, hssbem_body *body, const double point[3], hssbem_body *other,
                               const double other_point[3])
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(ties);
     HSB_TRY(check_reserved(ties));
     HSB_TRY(hsb_check_load("point", 1, 3, point));
@@ -65,6 +67,7 @@ hssbem_status hssbem_ties_add(hssbem_ties *ties, hssbem_body *body, const double
 
 hssbem_status hssbem_ties_clear(hssbem_ties *ties)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(ties);
     HSB_TRY(check_reserved(ties));
     ties->count = ties->intact_count = 0;

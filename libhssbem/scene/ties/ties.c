@@ -2,6 +2,7 @@
 #include "scene/ties/ties.h"
 
 #include "base/status.h"
+#include "base/system/traps.h"
 
 static void mark_ends(const hssbem_ties *ties, const tie *one, bool is_tied)
 {
@@ -170,6 +171,7 @@ void hssbem_ties_destroy(hssbem_ties *ties)
 
 hssbem_status hssbem_ties_restore(hssbem_ties *ties)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(ties);
     if (ties->added_area == 0 && tie_has_lost_body(ties->all)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "a body of these ties has left the scene; make new ones");
@@ -180,6 +182,7 @@ hssbem_status hssbem_ties_restore(hssbem_ties *ties)
 
 hssbem_status hssbem_ties_set_strength(hssbem_ties *ties, double stress)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(ties);
     if (!(stress > 0)) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the strength is %g; it must be positive, or INFINITY", stress);
@@ -209,6 +212,7 @@ size_t hssbem_ties_intact_count(const hssbem_ties *ties)
 hssbem_status hssbem_ties_get_tie(const hssbem_ties *ties, size_t index, hssbem_tie_state *state, double ends[6],
                                   double force[3], double *stress)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(ties);
     if (index >= ties->count) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "there is no tie %zu; there are %zu", index, ties->count);
@@ -232,6 +236,7 @@ hssbem_status hssbem_ties_get_tie(const hssbem_ties *ties, size_t index, hssbem_
 hssbem_status hssbem_ties_get_ties(const hssbem_ties *ties, size_t tie_count, hssbem_tie_state *states, double *ends,
                                    double *forces, double *stresses)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(ties);
     if (tie_count != ties->count) {
         return HSB_FAIL(HSSBEM_ERROR_ARGUMENT, "the arrays are for %zu ties, and there are %zu", tie_count,
@@ -246,6 +251,7 @@ hssbem_status hssbem_ties_get_ties(const hssbem_ties *ties, size_t tie_count, hs
 
 hssbem_status hssbem_ties_get_total(const hssbem_ties *ties, double force[3], double *area)
 {
+    HSB_MASK_TRAPS;
     HSB_REQUIRE(ties);
     vec3 total = {0};
     double intact_area = 0;
