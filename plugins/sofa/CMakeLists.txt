@@ -3,6 +3,14 @@ cmake_minimum_required(VERSION 3.22)
 project(SofaHssbem LANGUAGES CXX)
 
 find_package(Sofa.Config REQUIRED)
+# SOFA renames components and changes their interfaces in each release.
+set(HSSBEM_SOFA_RELEASE 25.12 CACHE STRING "The release of SOFA to accept. The plugin is tested only with the default.")
+string(REGEX MATCH "^[0-9]+\\.[0-9]+" found_release "${Sofa.Config_VERSION}")
+if(NOT found_release VERSION_EQUAL HSSBEM_SOFA_RELEASE)
+    message(FATAL_ERROR "The plugin is for SOFA ${HSSBEM_SOFA_RELEASE}, but this is SOFA ${Sofa.Config_VERSION}. "
+                        "To try it anyway, set -DHSSBEM_SOFA_RELEASE=${found_release}.")
+endif()
+find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Sofa.Simulation.Core REQUIRED)
 find_package(Sofa.Simulation.Graph REQUIRED)
 find_package(Sofa.SimpleApi REQUIRED)
@@ -22,9 +30,12 @@ link_libraries(${HSSBEM_LIBRARY})
 # conda-forge's SOFA needs the C++ library that lies beside it, which can be newer than the compiler's.
 link_directories(${SOFA_ROOT}/lib)
 
-add_library(SofaHssbem SHARED plugin/components.cpp plugin/organ.cpp)
+add_library(organ STATIC plugin/organ.cpp)
+target_link_libraries(organ PUBLIC Eigen3::Eigen)
+
+add_library(SofaHssbem SHARED plugin/components.cpp)
 target_compile_definitions(SofaHssbem PRIVATE SOFA_TARGET=SofaHssbem)
-target_link_libraries(SofaHssbem PRIVATE Sofa.Simulation.Core)
+target_link_libraries(SofaHssbem PRIVATE organ Sofa.Simulation.Core)
 install(TARGETS SofaHssbem)
 
 add_library(harness STATIC programs/load_case.cpp programs/rivals.cpp programs/scene.cpp)
@@ -34,7 +45,8 @@ link_libraries(harness)
 
 add_executable(compare programs/compare.cpp programs/tetrahedra.cpp)
 add_executable(save_sample programs/save_sample.cpp)
-add_executable(test_plugin programs/test_plugin.cpp plugin/organ.cpp)
+add_executable(test_plugin programs/test_plugin.cpp)
+target_link_libraries(test_plugin PRIVATE organ)
 
 configure_file(ball.scn ball.scn COPYONLY)
 add_custom_command(TARGET save_sample POST_BUILD COMMAND save_sample)

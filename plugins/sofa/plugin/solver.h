@@ -11,6 +11,7 @@
 #include <sofa/simulation/MechanicalOperations.h>
 
 #include "plugin/organ.h"
+#include "plugin/projections.h"
 
 namespace sofahssbem
 {
@@ -71,8 +72,10 @@ class HssbemSolver : public sofa::core::behavior::OdeSolver
                 .computeForce(sofa::core::vec_id::write_access::force);
             const Vec3d &gravity = d_gravityChange.getValue();
             Vectors moved(d_position.getValue().size());
-            m_organ->begin_step(dt, numbers_of(m_state->readForces().ref()), {gravity[0], gravity[1], gravity[2]},
-                                {moved[0].ptr(), 3 * moved.size()});
+            const auto forces = m_state->readForces();
+            const std::span<const double> load = numbers_of(forces.ref());
+            m_organ->set_supports(Projections(params, *m_state).supports(dt));
+            m_organ->begin_step(dt, load, {gravity[0], gravity[1], gravity[2]}, {moved[0].ptr(), 3 * moved.size()});
 
             const auto rest = m_state->readRestPositions();
             const auto start = m_state->readPositions();

@@ -47,6 +47,13 @@ void add_organ(Scene &scene, const Attributes &settings = {})
     hssbem_rival(model_file, settings).add_organ(scene);
 }
 
+void add_organ_in_default_loop(Scene &scene, const Attributes &settings)
+{
+    scene.add("", "DefaultAnimationLoop");
+    scene.set(".dt", words(Numbers{time_step}));
+    hssbem_rival(model_file, settings).add_organ(scene);
+}
+
 void test_free_motion(const LoadCase &subject, const hssbem_model *model)
 {
     const Numbers lifted = solve_directly(subject, model).lift;
@@ -224,6 +231,166 @@ void test_creep(const LoadCase &subject, const hssbem_model *model)
     expect(follows, "under a large force and its weight, the organ creeps as the library's steps do");
 }
 
+/* Returns a list that has the vector once for each node. */
+Numbers repeated(const Numbers &xyz, const std::vector<uint32_t> &nodes)
+{
+    Numbers list;
+    for (size_t i = 0; i < nodes.size(); i++) {
+        list.insert(list.end(), xyz.begin(), xyz.end());
+    }
+    return list;
+}
+
+void hold_along(hssbem_body *body, const std::vector<uint32_t> &nodes, const Numbers &direction, double target)
+{
+    check(hssbem_body_add_rows(body, nodes.size(), nodes.data(), nullptr, repeated(direction, nodes).data(), nullptr,
+                               Numbers(nodes.size(), target).data()));
+}
+
+/* A projective constraint, and the same condition in the library's words. */
+struct Projection {
+    std::string type;
+    Attributes attributes;
+    std::vector<uint32_t> nodes;
+    std::function<void(hssbem_body *, const std::vector<uint32_t> &)> add_to;
+    bool projects_rows = true; /* SOFA cannot do so for every kind, and those are tried in its default loop. */
+};
+
+/* Those that move get there in the eleventh step. The one with a velocity also moves once in SOFA's init. */
+std::vector<Projection> projections(const LoadCase &subject)
+{
+    const auto carry = [](const Numbers &way) {
+        return [way](hssbem_body *body, const std::vector<uint32_t> &nodes) {
+            check(hssbem_body_set_displacements(body, nodes.size(), nodes.data(), repeated(way, nodes).data()));
+        };
+    };
+    const auto slide = [](const Numbers &direction, double target) {
+        return
+            [=](hssbem_body *body, const std::vector<uint32_t> &nodes) { hold_along(body, nodes, direction, target); };
+    };
+    const Attributes path = {{"keyTimes", "0 0.2 100"}, {"movements", "0 0 0  0.002 0 0.01  0.002 0 0.01"}};
+    Attributes partial_path = path;
+    partial_path["movedDirections"] = "0 0 1";
+    const std::vector<uint32_t> &middle = subject.punch.nodes;
+    const Numbers origin = combine(subject.positions_of({middle[0]}), 0.002, {0, 0.6, 0.8});
+    return {{"FixedProjectiveConstraint", {}, middle, carry({0, 0, 0})},
+            {"PartialFixedProjectiveConstraint", {{"fixedDirections", "0 0 1"}}, middle, slide({0, 0, 1}, 0)},
+            {"LinearMovementProjectiveConstraint", path, middle, carry({0.002, 0, 0.01})},
+            {"LinearMovementProjectiveConstraint", path, subject.anchors, carry({0.002, 0, 0.01})},
+            {"PartialLinearMovementProjectiveConstraint", partial_path, middle, slide({0, 0, 1}, 0.01), false},
+            {"LinearVelocityProjectiveConstraint",
+             {{"keyTimes", "0 0.209 0.211 100"}, {"velocities", "0 0 0.05  0 0 0.05  0 0 0  0 0 0"}},
+             middle,
+             carry({0, 0, 0.012})},
+            {"PlaneProjectiveConstraint",
+             {{"origin", words(origin)}, {"normal", "0 0.6 0.8"}},
+             {middle[0]},
+             slide({0, 0.6, 0.8}, 0.002),
+             false}};
+}
+
+/* The crescent's end is lifted by a force field, or else by a grip, which needs the compliance of the held organ. */
+void test_projection(const LoadCase &subject, const hssbem_model *model, Projection projection, bool is_finite,
+                     bool has_grip)
+{
+    const Patch &lift = subject.lift;
+    const Numbers moves = repeated({0, 0.005, 0.015}, lift.nodes);
+    const auto body = make<hssbem_body>(hssbem_body_create, model);
+    check(hssbem_body_set_large_rotation(body.get(), is_finite ? 1 : 0));
+    projection.add_to(body.get(), projection.nodes);
+    Scene scene;
+    (projection.projects_rows ? add_organ : add_organ_in_default_loop)(scene, is_finite ? Attributes{} : linear);
+    projection.attributes["indices"] = words(projection.nodes);
+    scene.add("organ", projection.type, projection.attributes);
+    if (has_grip) {
+        add_grip(scene, subject, lift.nodes);
+        check(hssbem_body_set_displacements(body.get(), lift.nodes.size(), lift.nodes.data(), moves.data()));
+    } else {
+        scene.add("organ", "ConstantForceField", {{"indices", words(lift.nodes)}, {"forces", words(lift.xyz)}});
+        check(hssbem_body_add_forces(body.get(), lift.nodes.size(), lift.nodes.data(), lift.xyz.data()));
+    }
+    scene.init();
+    if (has_grip) {
+        scene.set("tool/state.position", words(combine(subject.positions_of(lift.nodes), 1, moves)));
+    }
+    take_steps(scene, is_finite ? 15 : 11); /* The linear organ must be there as soon as the constraint is. */
+    const double tolerance = hssbem_model_tolerance(model);
+    bool agrees = has_moved_by(scene, solve(body.get()), tolerance);
+    if (has_grip) {
+        Numbers forces(moves.size());
+        check(hssbem_body_get_node_forces(body.get(), lift.nodes.size(), lift.nodes.data(), forces.data()));
+        agrees = agrees && relative_error(grip_force(scene), total(forces)) < 2 * tolerance;
+    }
+    expect(agrees, projection.type + (projection.nodes == subject.anchors ? " on the anchors" : "") +
+                       " loads the organ" + (has_grip ? ", under a grip" : "") + (is_finite ? "" : ", if linear"));
+}
+
+/* A node slides in a plane, in which a grip moves it. */
+void test_grip_on_a_supported_node(const LoadCase &subject, const hssbem_model *model)
+{
+    const std::vector<uint32_t> &nodes = subject.lift.nodes;
+    const Numbers move = {0.004, 0.002, 0};
+    const auto body = make<hssbem_body>(hssbem_body_create, model);
+    hold_along(body.get(), {nodes.begin() + 1, nodes.end()}, {0, 0, 1}, 0);
+    check(hssbem_body_set_displacements(body.get(), 1, nodes.data(), move.data()));
+    Scene scene;
+    add_organ(scene);
+    scene.set("constraints.regularizationTerm", "1e-9");
+    scene.add("organ", "PartialFixedProjectiveConstraint", {{"indices", words(nodes)}, {"fixedDirections", "0 0 1"}});
+    add_grip(scene, subject, {nodes[0]});
+    scene.init();
+    scene.set("tool/state.position", words(combine(subject.positions_of({nodes[0]}), 1, move)));
+    take_steps(scene, 10);
+    expect(has_moved_by(scene, solve(body.get()), hssbem_model_tolerance(model)),
+           "a grip and a projective constraint share a node");
+}
+
+/* The organ creeps back only if it remembers the forces that held it. */
+void test_ended_projection(const LoadCase &subject, const hssbem_model *model)
+{
+    const double ratio = 3;
+    const double time = 0.05;
+    const int held_steps = 5;
+    const std::vector<uint32_t> &nodes = subject.lift.nodes;
+    const auto body = make<hssbem_body>(hssbem_body_create, model);
+    check(hssbem_body_set_relaxation(body.get(), 1, &ratio, &time));
+    Scene scene;
+    add_organ_in_default_loop(scene,
+                              {{"relaxationRatios", words(Numbers{ratio})}, {"relaxationTimes", words(Numbers{time})}});
+    scene.add("organ", "PartialLinearMovementProjectiveConstraint",
+              {{"indices", words(nodes)},
+               {"movedDirections", "0 0 1"},
+               {"keyTimes", "0 1"},
+               {"movements", "0 0 0.01  0 0 0.01"},
+               {"endTime", words(Numbers{(held_steps - 0.5) * time_step})}});
+    scene.init();
+    bool follows = true;
+    for (int step = 0; step < 2 * held_steps; step++) {
+        scene.step();
+        hssbem_body_clear(body.get());
+        if (step < held_steps) {
+            hold_along(body.get(), nodes, {0, 0, 1}, 0.01);
+        }
+        check(hssbem_body_advance(body.get(), time_step));
+        follows = follows && has_moved_by(scene, displacements_of(body.get()), hssbem_model_tolerance(model));
+    }
+    expect(follows, "in the default loop, a viscous organ creeps back when a projective constraint ends");
+}
+
+void test_projections(const LoadCase &subject, const hssbem_model *model)
+{
+    for (const Projection &projection : projections(subject)) {
+        for (const bool is_finite : {false, true}) {
+            test_projection(subject, model, projection, is_finite, false);
+            if (projection.projects_rows) {
+                test_projection(subject, model, projection, is_finite, true);
+            }
+        }
+    }
+    test_grip_on_a_supported_node(subject, model);
+    test_ended_projection(subject, model);
+}
+
 void test_kept_compliance(const LoadCase &subject)
 {
     std::vector<uint32_t> nodes = subject.lift.nodes;
@@ -354,6 +521,7 @@ try {
     test_relaxation(subject, model.get(), "0", 1);
     test_relaxation(subject, model.get(), "1", 0.01);
     test_creep(subject, model.get());
+    test_projections(subject, model.get());
     test_kept_compliance(subject);
     test_lcp_solver(test_sample_scene(model.get(), false));
     test_sample_scene(model.get(), true);
