@@ -24,6 +24,8 @@ END_TEST
 
 START_TEST(write_tables)
 {
+    write_text("own.cgroup", "3 4\n0::/a/b\n1:cpu,memory:/a\ntotal_rss 5\n1 0 0:1 / /a\\040 rw - cgroup2 none rw\n"
+                             "2 0 0:2 /a / rw shared:1 - cgroup none rw,cpu,memory\n");
     write_text("vertices.txt", "# anchors\n1 2 3\r\n4\n");
     write_text("loads.txt", "vertex,x,y,z\n0,1,2.5,-3e2\n\"7\",0,0,1 # last\n");
     write_text("springs.txt", "Case 7, in RAS\n,node,k (N/mm),dr,da,ds\n,,,mm,mm,mm\n0,3,\"0,5\",1,2,3\n");
