@@ -35,6 +35,16 @@ AS_IF([test "x$windows" = xyes], [
         [AS_IF([test "x$cpu_family" = xx86], [AC_SUBST([UNALIGNED_FLAGS], [-Wa,-muse-unaligned-vector-move])])])
 ])
 
+dnl Apple's linker takes no version script.
+AC_CACHE_CHECK([whether the linker takes a version script], [hsb_cv_version_script], [
+    saved_ldflags=$LDFLAGS
+    LDFLAGS="$LDFLAGS -Wl,--version-script=conftest.map"
+    echo 'TRIAL { global: main; };' >conftest.map
+    AC_LINK_IFELSE([AC_LANG_PROGRAM], [hsb_cv_version_script=yes], [hsb_cv_version_script=no])
+    rm -f conftest.map
+    LDFLAGS=$saved_ldflags])
+AM_CONDITIONAL([VERSION_SCRIPT], [test "x$hsb_cv_version_script" = xyes])
+
 AC_ARG_WITH([lapack],
     [AS_HELP_STRING([--with-lapack=FLAGS], [linker flags for LAPACK and BLAS @<:@OpenBLAS, else -llapack -lblas@:>@])])
 AS_IF([test "x$enable_precompute" != xno], [

@@ -58,7 +58,12 @@ static void keep_time(struct timespec *beat, long hertz)
     beat->tv_nsec += second / hertz;
     beat->tv_sec += beat->tv_nsec / second;
     beat->tv_nsec %= second;
-    clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, beat, NULL);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const long wait = (beat->tv_sec - now.tv_sec) * second + beat->tv_nsec - now.tv_nsec;
+    if (wait > 0) { /* macOS has no clock_nanosleep, which would take the beat itself. */
+        nanosleep(&(struct timespec){wait / second, wait % second}, NULL);
+    }
 }
 
 /* A real one would read the position from the driver, and give it the force. This scene is in metres, as CHAI3D

@@ -94,8 +94,8 @@ FILE *hsb_create_successor(const char *path, const char *target)
 {
     FILE *const stream = fopen(path, "wbxe");
     struct stat old;
-    if (stream != NULL && stat(target, &old) == 0) {
-        fchmod(fileno(stream), old.st_mode & ACCESSPERMS); /* fails only where a file system has no permissions */
+    if (stream != NULL && stat(target, &old) == 0) { /* It fails only where a file system has no permissions. */
+        fchmod(fileno(stream), old.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
     }
     return stream;
 }
