@@ -44,10 +44,12 @@ static void assemble_block(void *job, size_t index)
                          matrix_block(system->double_layer, 3 * columns->first_vertex, t, in_strip.columns, t_count));
 }
 
-static hssbem_status assemble(const surface *boundary, const thread_pool *pool, dense_system *system, arena *scratch)
+static hssbem_status assemble(const surface *boundary, const near_pairs *near, const thread_pool *pool,
+                              dense_system *system, arena *scratch)
 {
     for (size_t p = 0; p < system->patch_count; p++) {
         const size_t first = p * PATCH_MAX_VERTICES;
+        system->patches[p].near = *near;
         system->patches[p].first_vertex = first;
         system->patches[p].vertex_count = size_min(PATCH_MAX_VERTICES, boundary->vertex_count - first);
     }
@@ -75,8 +77,8 @@ static hssbem_status eliminate_loads(const dense_system *system, const inner_loa
     return HSSBEM_OK;
 }
 
-static hssbem_status find_stiffness(const surface *boundary, double poisson, const thread_pool *pool, matrix stiffness,
-                                    const inner_loads *loads, arena *scratch)
+static hssbem_status find_stiffness(const surface *boundary, const near_pairs *near, double poisson,
+                                    const thread_pool *pool, matrix stiffness, const inner_loads *loads, arena *scratch)
 {
     const size_t traction_count = 3 * boundary->triangle_count;
     const size_t patch_count = size_divide_up(boundary->vertex_count, PATCH_MAX_VERTICES);
@@ -89,7 +91,7 @@ static hssbem_status find_stiffness(const surface *boundary, double poisson, con
                            .hypersingular = stiffness,
                            .strip = matrix_allocate(scratch, traction_count, 3 * (size_t)PATCH_MAX_VERTICES)};
     HSB_TRY(hsb_arena_status(scratch));
-    HSB_TRY(assemble(boundary, pool, &system, scratch));
+    HSB_TRY(assemble(boundary, near, pool, &system, scratch));
     const thread_pool stage = hsb_pool_stage(pool, assembly_share, 1);
     HSB_TRY(hsb_eliminate(system.single_layer, system.double_layer, stiffness, &stage));
     hsb_matrix_negate(stiffness);
@@ -97,16 +99,16 @@ static hssbem_status find_stiffness(const surface *boundary, double poisson, con
     return loads->works.columns > 0 ? eliminate_loads(&system, loads, scratch) : HSSBEM_OK;
 }
 
-hssbem_status hsb_dense_loaded_stiffness(const surface *boundary, double poisson, const thread_pool *pool,
-                                         matrix stiffness, const inner_loads *loads)
+hssbem_status hsb_dense_loaded_stiffness(const surface *boundary, const near_pairs *near, double poisson,
+                                         const thread_pool *pool, matrix stiffness, const inner_loads *loads)
 {
     arena scratch = {0};
-    const hssbem_status status = find_stiffness(boundary, poisson, pool, stiffness, loads, &scratch);
+    const hssbem_status status = find_stiffness(boundary, near, poisson, pool, stiffness, loads, &scratch);
     hsb_arena_free(&scratch);
     return status;
 }
 
 hssbem_status hsb_dense_stiffness(const surface *boundary, double poisson, const thread_pool *pool, matrix stiffness)
 {
-    return hsb_dense_loaded_stiffness(boundary, poisson, pool, stiffness, &(inner_loads){0});
+    return hsb_dense_loaded_stiffness(boundary, &(near_pairs){0}, poisson, pool, stiffness, &(inner_loads){0});
 }

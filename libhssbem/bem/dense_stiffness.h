@@ -5,6 +5,7 @@
 
 #include "base/thread_pool.h"
 #include "bem/inner_loads.h"
+#include "bem/near_pairs.h"
 #include "mesh/mesh.h"
 
 /* Fills both triangles of `stiffness`, which has xyz rows and columns for each vertex, for a shear modulus of 1 and a
@@ -14,7 +15,7 @@ hssbem_status hsb_dense_stiffness(const surface *boundary, double poisson, const
 
 /* Does the same, and eliminates the tractions from inner loads too. Their forces become the nodal forces that stand for
  * them, and their works those with the boundary held. */
-hssbem_status hsb_dense_loaded_stiffness(const surface *boundary, double poisson, const thread_pool *pool,
-                                         matrix stiffness, const inner_loads *loads);
+hssbem_status hsb_dense_loaded_stiffness(const surface *boundary, const near_pairs *near, double poisson,
+                                         const thread_pool *pool, matrix stiffness, const inner_loads *loads);
 
 #endif

@@ -149,8 +149,8 @@ void hsb_galerkin_block(const pair_kernels *kernels, double poisson, const patch
         for (size_t first = 0; first < rows->panel_count; first += GROUP_SIZE) {
             const size_t count = size_min(GROUP_SIZE, rows->panel_count - first);
             pair_integrals pairs[GROUP_SIZE];
-            hsb_integrate_pairs(kernels, &columns->panels[column], count, &rows->panels[first],
-                                &rows->groups[first / GROUP_SIZE], pairs);
+            hsb_recall_pairs(&rows->near, kernels, &columns->panels[column], columns->triangles[column], count,
+                             &rows->panels[first], &rows->triangles[first], &rows->groups[first / GROUP_SIZE], pairs);
             for (size_t i = 0; i < count; i++) {
                 add_pair(&work, first + i, &pairs[i]);
             }

@@ -3,7 +3,7 @@
  *
  *     g = V_si a        f = nodal forces - (L + H G)_is' a        works = a' V_ii a
  *
- * The points of the faces see each triangle in closed form. Somigliana's identity then holds at each point, so a linear
+ * The points of the faces see each triangle almost exactly. Somigliana's identity then holds at each point, so a linear
  * field has its exact gradient, and the faces within a region of uniform stress cancel exactly.
  *
  * Where there are faces, a pressure needs more. It hardly moves a solid that is nearly incompressible, which the above
@@ -16,8 +16,6 @@
 #include "base/status.h"
 #include "bem/face_rule.h"
 #include "bem/panel_load.h"
-#include "kernel/pair.h"
-#include "mesh/queries.h"
 
 /* Panels are integrated this many at a time. */
 enum { STRIP_PANELS = 256 };
@@ -28,15 +26,13 @@ typedef struct piece_sums {
     vec3 whole_layer; /* the share of psi that comes from whole triangles */
 } piece_sums;
 
-/* Whole triangles that lie near each other. */
-typedef struct triangle_group {
-    size_t count;
-    vec3 centre;
-    double radius;
-    uint32_t pieces[GROUP_SIZE];
-    panel panels[GROUP_SIZE];
-    panel_group lanes;
-} triangle_group;
+/* A whole triangle as it is seen from afar. */
+typedef struct triangle_moments {
+    vec3 centroid;
+    double reach; /* It is near whatever has its centroid within this distance. */
+    vec3 area_normal;
+    double quadrupole[6]; /* half of 3 covariance - its trace, as the factors of xx yy zz xy yz xz */
+} triangle_moments;
 
 typedef struct load_assembly {
     const surface *boundary;
@@ -44,8 +40,9 @@ typedef struct load_assembly {
     const partition *pieces;
     const pair_kernels *kernels;
     face_rule rule;
-    size_t group_count;
-    triangle_group *groups;
+    const near_pairs *near;
+    panel *panels; /* of the whole triangles */
+    triangle_moments *moments;
     size_t first;     /* the strip's first panel; the surface's triangles come before the faces' */
     piece_sums *sums; /* for each panel of the strip and each piece */
     inner_loads loads;
@@ -53,8 +50,10 @@ typedef struct load_assembly {
     matrix fluxes; /* the work of each load's faces on each piece's psi */
 } load_assembly;
 
-/* Beyond this many radii of the larger triangle, the moments of two give their single layer to a few millionths. */
-static const double moment_clearance = 9;
+/* Points see a panel in closed form within this many of its radii. An error on a triangle spoils the exact gradient of
+ * a linear field, so it is held to 3e-7. One on a face cancels in a uniform stress, and may be 2e-5. */
+static const double triangle_clearance = 5;
+static const double face_clearance = 2.5;
 
 static sided_panel panel_at(const load_assembly *work, size_t index)
 {
@@ -68,42 +67,46 @@ static sided_panel panel_at(const load_assembly *work, size_t index)
         work->rule.face_count};
 }
 
-/* Returns r' (3 covariance - its trace) r. */
-static double quadrupole(const panel *face, vec3 r, double square)
+static triangle_moments find_moments(const panel *face)
 {
-    double sum = 0;
-    for (size_t k = 0; k < 3; k++) {
-        const vec3 arm = vec3_sub(face->corners[k], face->centroid);
-        sum += 3 * vec3_dot(arm, r) * vec3_dot(arm, r) - vec3_dot(arm, arm) * square;
+    triangle_moments found = {face->centroid, NEAR_CLEARANCE * face->radius, vec3_scale(face->area, face->normal), {0}};
+    for (size_t corner = 0; corner < 3; corner++) {
+        const vec3 arm = vec3_sub(face->corners[corner], face->centroid);
+        for (size_t k = 0; k < 3; k++) {
+            const double along = vec3_component(arm, k);
+            found.quadrupole[k] += (3 * along * along - vec3_dot(arm, arm)) / 24;
+            found.quadrupole[3 + k] += along * vec3_component(arm, (k + 1) % 3) / 4;
+        }
     }
-    return sum / 12;
+    return found;
 }
 
-static double far_single_layer(const panel *a, const panel *b)
+/* Returns the mean of 1 / (4 pi |r|) over two triangles that are not near, to a few millionths. */
+static double far_single_layer(const triangle_moments *a, const triangle_moments *b, vec3 r, double square)
 {
-    const vec3 r = vec3_sub(a->centroid, b->centroid);
-    const double square = vec3_dot(r, r);
-    const double spread = (quadrupole(a, r, square) + quadrupole(b, r, square)) / 2;
-    return a->area * b->area * (square * square + spread) / (4 * HSB_PI * square * square * sqrt(square));
+    const double products[6] = {r.x * r.x, r.y * r.y, r.z * r.z, r.x * r.y, r.y * r.z, r.x * r.z};
+    double spread = 0;
+    for (size_t k = 0; k < 6; k++) {
+        spread += (a->quadrupole[k] + b->quadrupole[k]) * products[k];
+    }
+    return (square * square + spread) / (4 * HSB_PI * square * square * sqrt(square));
 }
 
-static void sum_whole_triangles(const load_assembly *work, const panel *face, piece_sums *sums)
+static void sum_whole_triangles(const load_assembly *work, size_t number, piece_sums *sums)
 {
-    for (const triangle_group *group = work->groups; group < work->groups + work->group_count; group++) {
-        double radius = face->radius;
-        for (size_t i = 0; i < group->count; i++) {
-            radius = group->panels[i].radius > radius ? group->panels[i].radius : radius;
-        }
-        const bool is_far = vec3_distance(face->centroid, group->centre) > group->radius + moment_clearance * radius;
-        pair_integrals pairs[GROUP_SIZE];
-        if (!is_far) {
-            hsb_integrate_pairs(work->kernels, face, group->count, group->panels, &group->lanes, pairs);
-        }
-        for (size_t i = 0; i < group->count; i++) {
-            const double *const dyads = pairs[i].dyads;
-            const double layer = is_far ? far_single_layer(face, &group->panels[i]) : dyads[0] + dyads[1] + dyads[2];
-            vec3 *const sum = &sums[group->pieces[i]].whole_layer;
-            *sum = vec3_add_scaled(*sum, layer, group->panels[i].normal);
+    const triangle_moments own = work->moments[number];
+    const panel *const face = &work->panels[number];
+    for (size_t t = 0; t < work->boundary->triangle_count; t++) {
+        const triangle_moments *const other = &work->moments[t];
+        const vec3 r = vec3_sub(own.centroid, other->centroid);
+        const double square = vec3_dot(r, r);
+        const double reach = own.reach > other->reach ? own.reach : other->reach;
+        vec3 *const sum = &sums[work->pieces->triangle_pieces[t]].whole_layer;
+        if (square < reach * reach) {
+            const pair_integrals pair = hsb_near_pair(work->near, work->kernels, face, number, &work->panels[t], t);
+            *sum = vec3_add_scaled(*sum, pair.dyads[0] + pair.dyads[1] + pair.dyads[2], work->panels[t].normal);
+        } else {
+            *sum = vec3_add_scaled(*sum, face->area * far_single_layer(&own, other, r, square), other->area_normal);
         }
     }
 }
@@ -125,7 +128,8 @@ static void integrate_panel(void *job, size_t index)
         const piece_face *const between = &work->rule.faces[f];
         const double weight = f == sided.face ? 0.5 : 1;
         const point_integrals found =
-            work->kernels->sum_points(&face, between->group_count, work->rule.groups + between->first_group);
+            work->kernels->sum_points(&face, is_whole ? triangle_clearance : face_clearance, between->group_count,
+                                      work->rule.groups + between->first_group);
         for (size_t j = 0; j < 3; j++) {
             for (size_t k = 0; k < POINT_INTEGRAL_COUNT; k++) {
                 sums[between->pieces[BEHIND]].faces.of[j][k] += weight * found.of[j][k];
@@ -134,7 +138,7 @@ static void integrate_panel(void *job, size_t index)
         }
     }
     if (is_whole && work->pieces->piece_count > 1) {
-        sum_whole_triangles(work, &face, sums);
+        sum_whole_triangles(work, number, sums);
     }
 }
 
@@ -248,21 +252,14 @@ static void replace_pressures(const load_assembly *work, matrix forces)
     }
 }
 
-static hssbem_status group_triangles(load_assembly *work, arena *scratch)
+static hssbem_status describe_triangles(load_assembly *work, arena *scratch)
 {
-    box_tree tree;
-    work->group_count = size_divide_up(work->boundary->triangle_count, GROUP_SIZE);
-    work->groups = HSB_ALLOCATE(scratch, work->group_count, triangle_group);
+    work->panels = HSB_ALLOCATE(scratch, work->boundary->triangle_count, panel);
+    work->moments = HSB_ALLOCATE(scratch, work->boundary->triangle_count, triangle_moments);
     HSB_TRY(hsb_arena_status(scratch));
-    HSB_TRY(hsb_surface_tree_build(work->boundary, scratch, &tree));
-    for (size_t slot = 0; slot < tree.item_count; slot++) {
-        triangle_group *const group = &work->groups[slot / GROUP_SIZE];
-        const panel *const face = &group->panels[group->count];
-        group->panels[group->count] = hsb_panel(work->boundary, tree.items[slot]);
-        group->pieces[group->count] = work->pieces->triangle_pieces[tree.items[slot]];
-        hsb_group_panel(face, group->count++, &group->lanes);
-        group->centre = group->panels[0].centroid;
-        group->radius = fmax(group->radius, vec3_distance(group->centre, face->centroid));
+    for (size_t t = 0; t < work->boundary->triangle_count; t++) {
+        work->panels[t] = hsb_panel(work->boundary, t);
+        work->moments[t] = find_moments(&work->panels[t]);
     }
     return HSSBEM_OK;
 }
@@ -276,7 +273,7 @@ static hssbem_status assemble(load_assembly *work, const thread_pool *pool, aren
     work->fluxes = matrix_allocate(scratch, 9 * count, count);
     const matrix pressure_forces = matrix_allocate(scratch, loads->forces.rows, count);
     double *const factors = HSB_ALLOCATE(scratch, 9 * count, double);
-    HSB_TRY(group_triangles(work, scratch));
+    HSB_TRY(describe_triangles(work, scratch));
     HSB_TRY(hsb_face_rule(work->pieces, scratch, &work->rule));
     const size_t panel_count = work->boundary->triangle_count + work->rule.panel_count;
     for (work->first = 0; work->first < panel_count; work->first += STRIP_PANELS) {
@@ -301,8 +298,8 @@ static hssbem_status assemble(load_assembly *work, const thread_pool *pool, aren
     return HSSBEM_OK;
 }
 
-hssbem_status hsb_gradient_loads(const surface *boundary, double poisson, const partition *pieces,
-                                 const thread_pool *pool, arena *owner, inner_loads *loads)
+hssbem_status hsb_gradient_loads(const surface *boundary, const near_pairs *near, double poisson,
+                                 const partition *pieces, const thread_pool *pool, arena *owner, inner_loads *loads)
 {
     const size_t columns = 9 * pieces->piece_count;
     *loads = (inner_loads){matrix_allocate(owner, 3 * boundary->triangle_count, columns),
@@ -313,6 +310,7 @@ hssbem_status hsb_gradient_loads(const surface *boundary, double poisson, const 
         loads->even.data[j] = j % 9 % 4 == 0 ? pieces->pieces[j / 9].volume : 0;
     }
     load_assembly work = {.boundary = boundary,
+                          .near = near,
                           .poisson = poisson,
                           .pieces = pieces,
                           .kernels = HSB_FOR_TARGET(hsb_pair_kernels, hsb_cpu_target()),

@@ -2,7 +2,7 @@
 #ifndef HSB_BEM_PATCH_H
 #define HSB_BEM_PATCH_H
 
-#include "kernel/pair.h"
+#include "bem/near_pairs.h"
 
 enum { PATCH_MAX_VERTICES = 96 }; /* sizes the sums that assembly keeps on the stack */
 
@@ -16,9 +16,10 @@ typedef struct patch {
     uint32_t *triangles; /* the number of each panel in the surface */
     panel *panels;
     panel_group *groups; /* the same panels */
+    near_pairs near;     /* of the whole surface; there may be none */
 } patch;
 
-/* Completes patches whose vertices are set, in order, to cover the surface. Their other members must be 0.
+/* Completes patches whose vertices are set, in order, to cover the surface. Their other members but `near` must be 0.
  * Errors: MEMORY. */
 hssbem_status hsb_fill_patches(const surface *shape, size_t count, patch *patches, arena *owner);
 

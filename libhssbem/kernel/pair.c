@@ -3,10 +3,7 @@
  * forms are singular. Those that touch are reduced to integrals along an edge. */
 #include "kernel/pair.h"
 
-#include <stdbool.h>
-
 /* Distances, in radii, beyond which a rule is good to about 1e-8 of the single layer. */
-static const double short_rule_clearance = 9;
 static const double triangle_rule_clearance = 2.5;
 static const double edge_rule_clearance = 2;
 
@@ -122,16 +119,6 @@ static pair_integrals sum_facing_edge(near_pair pair, size_t corner)
     return pair.sum;
 }
 
-static pair_integrals reversed(pair_integrals sum)
-{
-    for (size_t k = 0; k < 3; k++) {
-        const double held = sum.layers[0][k];
-        sum.layers[0][k] = sum.layers[1][k];
-        sum.layers[1][k] = held;
-    }
-    return sum;
-}
-
 /* An integrand that is homogeneous of degree p about the shared vertex has, by the divergence theorem, 1 / (4 + p) of
  * the two sums along the facing edges as its integral. The dyads have degree -1, and so has the double layer of a hat
  * function that is 0 at the vertex. That of all three together has degree -2. */
@@ -140,7 +127,7 @@ static pair_integrals integrate_touching(const pair_kernels *kernels, const pane
 {
     pair_integrals sum = sum_facing_edge((near_pair){.kernels = kernels, .sampled = first, .exact = second}, shared[0]);
     const pair_integrals rest =
-        reversed(sum_facing_edge((near_pair){.kernels = kernels, .sampled = second, .exact = first}, shared[1]));
+        pair_reversed(sum_facing_edge((near_pair){.kernels = kernels, .sampled = second, .exact = first}, shared[1]));
     for (size_t k = 0; k < 6; k++) {
         sum.dyads[k] = (sum.dyads[k] + rest.dyads[k]) / 3;
     }
@@ -168,11 +155,10 @@ static pair_integrals integrate_near(const pair_kernels *kernels, const panel *s
     return pair.sum;
 }
 
-/* Ties are broken, so that a pair is treated alike in either order. */
-static bool is_smaller(const panel *a, const panel *b)
+pair_integrals hsb_integrate_near_pair(const pair_kernels *kernels, const panel *one, const panel *other)
 {
-    const size_t k = a->places[0] != b->places[0] ? 0 : 1;
-    return a->radius != b->radius ? a->radius < b->radius : a->places[k] < b->places[k];
+    return panel_is_smaller(one, other) ? integrate_near(kernels, one, other)
+                                        : pair_reversed(integrate_near(kernels, other, one));
 }
 
 void hsb_group_panel(const panel *face, size_t lane, panel_group *group)
@@ -191,11 +177,8 @@ void hsb_integrate_pairs(const pair_kernels *kernels, const panel *one, size_t c
 {
     kernels->sum_far(one, group, integrals);
     for (size_t i = 0; i < count; i++) {
-        const panel *const other = &others[i];
-        const double reach = short_rule_clearance * (one->radius > other->radius ? one->radius : other->radius);
-        if (vec3_squared_distance(one->centroid, other->centroid) < reach * reach) {
-            integrals[i] = is_smaller(one, other) ? integrate_near(kernels, one, other)
-                                                  : reversed(integrate_near(kernels, other, one));
+        if (panels_are_near(one, &others[i])) {
+            integrals[i] = hsb_integrate_near_pair(kernels, one, &others[i]);
         }
     }
 }

@@ -1,6 +1,8 @@
 /* Quadrature sums for pairs of panels. A vector source. */
 #include "kernel/pair_sums.h"
 
+#include <stdbool.h>
+
 #include "kernel/closed_form.h"
 
 typedef struct lane_integrals {
@@ -134,23 +136,150 @@ static void view_points(const panel *face, const point_group *group, double inte
     }
 }
 
-static point_integrals sum_points(const panel *face, size_t count, const point_group *groups)
+enum { FAR_POINTS = 128, SUM_COUNT = 3 * POINT_INTEGRAL_COUNT };
+
+/* Points that wait for the short rule, as offsets from the panel's centroid. */
+typedef struct far_points {
+    size_t count;
+    float offsets[3][FAR_POINTS];
+    float normals[3][FAR_POINTS];
+} far_points;
+
+/* Writes the group after the points that wait, and counts it among them if it lies beyond the reach. */
+VECTOR_INLINE bool defer_if_far(const panel *face, double reach, const point_group *group, far_points *far)
 {
-    vdouble lanes[3][POINT_INTEGRAL_COUNT] = {0};
-    for (const point_group *group = groups; group < groups + count; group++) {
-        for (size_t first = 0; first < GROUP_SIZE; first += DOUBLE_LANES) {
-            vdouble integrals[POINT_INTEGRAL_COUNT];
-            view_lanes(face, group, first, integrals);
-#pragma GCC unroll 27
-            for (size_t k = 0; k < 3 * POINT_INTEGRAL_COUNT; k++) {
-                lanes[k % 3][k / 3] += vdouble_load(group->normals[k % 3] + first) * integrals[k / 3];
-            }
+    vbits64 is_near = {0};
+    for (size_t first = 0; first < GROUP_SIZE; first += DOUBLE_LANES) {
+        const vvec3 r = vvec3_sub(load_group(group->points, first), vvec3_all(face->centroid));
+        const vdouble offsets[3] = {r.x, r.y, r.z};
+        is_near |= vdouble_less(vvec3_dot(r, r), vdouble_all(reach * reach));
+#pragma GCC unroll 3
+        for (size_t axis = 0; axis < 3; axis++) {
+            vdouble_store_floats(offsets[axis], far->offsets[axis] + far->count + first);
+            vdouble_store_floats(vdouble_load(group->normals[axis] + first), far->normals[axis] + far->count + first);
         }
     }
-    point_integrals sums;
+    uint64_t any_near = 0;
+    for (size_t lane = 0; lane < DOUBLE_LANES; lane++) {
+        any_near |= is_near[lane];
+    }
+    far->count += any_near == 0 ? GROUP_SIZE : 0;
+    return any_near == 0;
+}
+
+/* The short rule on one panel, about its centroid. */
+typedef struct rounded_rule {
+    float points[SHORT_RULE_POINTS][3];
+    float hats[SHORT_RULE_POINTS][3];
+    float weights[SHORT_RULE_POINTS];
+    float normal[3];
+} rounded_rule;
+
+VECTOR_INLINE rounded_rule round_rule(const panel *face)
+{
+    rounded_rule rule = {.normal = {(float)face->normal.x, (float)face->normal.y, (float)face->normal.z}};
+    for (unsigned i = 0; i < SHORT_RULE_POINTS; i++) {
+        const vec3 offset = vec3_sub(panel_point(face, rule_hats(&hsb_short_rule, i)), face->centroid);
+        for (unsigned k = 0; k < 3; k++) {
+            rule.points[i][k] = (float)vec3_component(offset, k);
+            rule.hats[i][k] = (float)hsb_short_rule.hats[k][i];
+        }
+        rule.weights[i] = (float)hsb_short_rule.weights[i];
+    }
+    return rule;
+}
+
+/* The integrals are for a panel of unit area. */
+VECTOR_INLINE void view_from_afar(const rounded_rule *rule, const far_points *far, size_t first,
+                                  vfloat integrals[POINT_INTEGRAL_COUNT])
+{
+    const vfloat x[3] = {vfloat_load(far->offsets[0] + first), vfloat_load(far->offsets[1] + first),
+                         vfloat_load(far->offsets[2] + first)};
+    vfloat weights[SHORT_RULE_POINTS]; /* The roots come first, so that their latencies overlap. */
+#pragma GCC unroll 7
+    for (unsigned i = 0; i < SHORT_RULE_POINTS; i++) {
+        const vfloat r[3] = {x[0] - rule->points[i][0], x[1] - rule->points[i][1], x[2] - rule->points[i][2]};
+        const vfloat square = r[0] * r[0] + r[1] * r[1] + r[2] * r[2];
+        weights[i] = rule->weights[i] / (square * vfloat_sqrt(square));
+    }
+#pragma GCC unroll 7
+    for (unsigned i = 0; i < SHORT_RULE_POINTS; i++) {
+        const vfloat r[3] = {x[0] - rule->points[i][0], x[1] - rule->points[i][1], x[2] - rule->points[i][2]};
+#pragma GCC unroll 3
+        for (size_t k = 0; k < 3; k++) {
+            integrals[k] += weights[i] * r[k] * r[k];
+            integrals[3 + k] += weights[i] * r[k] * r[(k + 1) % 3];
+            integrals[6 + k] += weights[i] * rule->hats[i][k];
+        }
+    }
+    const vfloat height = x[0] * rule->normal[0] + x[1] * rule->normal[1] + x[2] * rule->normal[2];
+#pragma GCC unroll 3
+    for (size_t k = 6; k < POINT_INTEGRAL_COUNT; k++) {
+        integrals[k] *= height;
+    }
+}
+
+static void add_far_points(const panel *face, far_points *far, point_integrals *sums)
+{
+    for (; far->count % FLOAT_LANES != 0; far->count++) {
+        for (size_t axis = 0; axis < 3; axis++) {
+            far->offsets[axis][far->count] = far->offsets[axis][0];
+            far->normals[axis][far->count] = 0;
+        }
+    }
+    const rounded_rule rule = round_rule(face);
+    vfloat lanes[SUM_COUNT + 1] = {0}; /* They are summed four at a time. */
+    for (size_t first = 0; first < far->count; first += FLOAT_LANES) {
+        vfloat integrals[POINT_INTEGRAL_COUNT] = {0};
+        view_from_afar(&rule, far, first, integrals);
 #pragma GCC unroll 27
-    for (size_t k = 0; k < 3 * POINT_INTEGRAL_COUNT; k++) {
-        sums.of[k % 3][k / 3] = vdouble_sum(lanes[k % 3][k / 3]) * (1 / (4 * HSB_PI));
+        for (size_t k = 0; k < SUM_COUNT; k++) {
+            lanes[k] +=
+                vfloat_load(far->normals[k / POINT_INTEGRAL_COUNT] + first) * integrals[k % POINT_INTEGRAL_COUNT];
+        }
+    }
+    float totals[SUM_COUNT + 1];
+    for (size_t k = 0; k < SUM_COUNT; k += 4) {
+        const vfloat4 four = vfloat_sum4(lanes[k], lanes[k + 1], lanes[k + 2], lanes[k + 3]);
+        memcpy(totals + k, &four, sizeof four);
+    }
+#pragma GCC unroll 27
+    for (size_t k = 0; k < SUM_COUNT; k++) {
+        sums->of[k / POINT_INTEGRAL_COUNT][k % POINT_INTEGRAL_COUNT] += face->area / (4 * HSB_PI) * (double)totals[k];
+    }
+    far->count = 0;
+}
+
+static void add_near_group(const panel *face, const point_group *group, vdouble lanes[SUM_COUNT])
+{
+    for (size_t first = 0; first < GROUP_SIZE; first += DOUBLE_LANES) {
+        vdouble integrals[POINT_INTEGRAL_COUNT];
+        view_lanes(face, group, first, integrals);
+#pragma GCC unroll 27
+        for (size_t k = 0; k < SUM_COUNT; k++) {
+            lanes[k] += vdouble_load(group->normals[k % 3] + first) * integrals[k / 3];
+        }
+    }
+}
+
+static point_integrals sum_points(const panel *face, double clearance, size_t count, const point_group *groups)
+{
+    point_integrals sums = {0};
+    vdouble lanes[SUM_COUNT] = {0};
+    bool has_near = false;
+    far_points far;
+    far.count = 0;
+    for (size_t g = 0; g < count; g++) {
+        if (!defer_if_far(face, clearance * face->radius, &groups[g], &far)) {
+            add_near_group(face, &groups[g], lanes);
+            has_near = true;
+        }
+        if (far.count == FAR_POINTS || (far.count > 0 && g + 1 == count)) {
+            add_far_points(face, &far, &sums);
+        }
+    }
+    for (size_t k = 0; has_near && k < SUM_COUNT; k++) {
+        sums.of[k % 3][k / 3] += vdouble_sum(lanes[k]) * (1 / (4 * HSB_PI));
     }
     return sums;
 }

@@ -47,8 +47,9 @@ typedef struct pair_kernels {
     /* Adds a rule on a part of the first panel, with closed forms on the second. */
     void (*add_near)(const panel *first, const panel_part *part, const quadrature_rule *rule, const panel *second,
                      pair_integrals *sum);
-    /* Sums closed forms on a panel over points. */
-    point_integrals (*sum_points)(const panel *face, size_t count, const point_group *groups);
+    /* Sums closed forms on a panel over points. A group that lies beyond `clearance` radii of the panel gets the short
+     * rule in single precision instead, which is ten times as fast. Its error is about 0.005 / clearance^6. */
+    point_integrals (*sum_points)(const panel *face, double clearance, size_t count, const point_group *groups);
     /* Gives them at each point of a group. */
     void (*view_points)(const panel *face, const point_group *group,
                         double integrals[GROUP_SIZE][POINT_INTEGRAL_COUNT]);

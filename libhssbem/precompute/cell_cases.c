@@ -52,8 +52,10 @@ hssbem_status hsb_slice_material(const surface *boundary, size_t count, const th
                                  solid_response *response, material_cells *made)
 {
     HSB_TRY(hsb_partition(boundary, count, owner, &made->pieces));
-    HSB_TRY(hsb_gradient_loads(boundary, fmin(made->material.poisson, LARGEST_POISSON), &made->pieces, pool, owner,
-                               &made->loads));
+    const thread_pool stages[2] = {hsb_pool_stage(pool, 0, 0.5), hsb_pool_stage(pool, 0.5, 1)};
+    HSB_TRY(hsb_find_near_pairs(boundary, &stages[0], owner, &made->near));
+    HSB_TRY(hsb_gradient_loads(boundary, &made->near, fmin(made->material.poisson, LARGEST_POISSON), &made->pieces,
+                               &stages[1], owner, &made->loads));
     hsb_arena_drop(owner, made->pieces.solid.facets);
     made->pieces.solid = (sliced_solid){0};
     for (size_t c = 0; c < count; c++) {

@@ -15,6 +15,7 @@ typedef struct material_cells {
     size_t first; /* among the part's */
     partition pieces;
     inner_loads loads; /* for a shear modulus of 1 */
+    near_pairs near;   /* of its boundary, which the loads share with the stiffness */
 } material_cells;
 
 size_t hsb_main_cell_count(const surface *boundary);

@@ -43,7 +43,8 @@ static hssbem_status run(const compliance_problem *problem, const thread_pool *p
     hsb_matrix_copy(problem->loads.works, loads.works);
 
     const thread_pool assembling = hsb_pool_stage(pool, 0, stiffness_share);
-    HSB_TRY(hsb_dense_loaded_stiffness(&problem->boundary, problem->poisson, &assembling, dense, &loads));
+    HSB_TRY(
+        hsb_dense_loaded_stiffness(&problem->boundary, &problem->near, problem->poisson, &assembling, dense, &loads));
     hsb_read_vertex_stiffness(dense, result->vertex_stiffness);
     hsb_add_springs(problem, 0, dense, springs);
     const thread_pool inverting = hsb_pool_stage(pool, stiffness_share, 1);

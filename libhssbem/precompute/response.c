@@ -111,7 +111,9 @@ hssbem_status hsb_find_response(const part_job *job, const model_part *part, con
     hsb_find_point_cells(&job->boundary, &cells.pieces, response->point_cells);
     response->plan = cells.pieces.plan;
     plan.problem.loads = cells.loads;
+    plan.problem.near = cells.near;
     HSB_TRY(plan.route->run(&plan.problem, &stages[1], owner, &response->loose));
+    hsb_drop_near_pairs(owner, &plan.problem.near);
     hsb_arena_drop(owner, cells.loads.tractions.data);
     hsb_arena_drop(owner, cells.loads.forces.data);
     if (plan.problem.props.count > 0) {

@@ -8,6 +8,7 @@
 #define HSB_PRECOMPUTE_ROUTE_H
 
 #include "bem/inner_loads.h"
+#include "bem/near_pairs.h"
 #include "hss/hss.h"
 #include "mesh/mesh.h"
 
@@ -41,6 +42,7 @@ typedef struct compliance_problem {
     double tolerance;
     double memory_limit; /* on work that the prediction did not foresee; 0 is none */
     inner_loads loads;   /* there may be none; a prediction reads only how many columns their works have */
+    near_pairs near;     /* those that are known already; there may be none */
 } compliance_problem;
 
 typedef struct loose_compliance {

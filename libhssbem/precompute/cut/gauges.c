@@ -43,7 +43,8 @@ static void sum_faces(const gauge_set *gauges, const panel *face)
         if (size_min(between->cells[BEHIND], between->cells[IN_FRONT]) >= gauges->cell_count) {
             continue;
         }
-        const point_integrals found = gauges->kernels->sum_points(face, between->group_count, between->groups);
+        const point_integrals found =
+            gauges->kernels->sum_points(face, HUGE_VAL, between->group_count, between->groups);
         double layer[3];
         for (size_t j = 0; j < 3; j++) {
             layer[j] = found.of[j][0] + found.of[j][1] + found.of[j][2];

@@ -70,7 +70,9 @@ static hssbem_status start_clusters(reduced_system *system, size_t leaf_count, u
     size_t listed = 0;
     for (uint32_t c = 0; c < tree->cluster_count; c++) {
         if (cluster_is_leaf(&tree->clusters[c])) {
-            patches[listed] = (patch){.first_vertex = tree->clusters[c].first, .vertex_count = tree->clusters[c].count};
+            patches[listed] = (patch){.first_vertex = tree->clusters[c].first,
+                                      .vertex_count = tree->clusters[c].count,
+                                      .near = system->problem->near};
             order[listed++] = c;
         }
     }

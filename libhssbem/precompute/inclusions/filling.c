@@ -159,8 +159,8 @@ static hssbem_status add_inclusion(size_t inclusion, size_t first_cell, const th
     piece.cells = (material_cells){.material = piece.shell->inside, .first = first_cell};
     HSB_TRY(hsb_slice_material(&piece.boundary, hsb_shell_cell_count(&response->hidden->surfaces, inclusion),
                                &stages[0], scratch, response, &piece.cells));
-    HSB_TRY(
-        hsb_dense_loaded_stiffness(&piece.boundary, computed.poisson, &stages[1], piece.stiffness, &piece.cells.loads));
+    HSB_TRY(hsb_dense_loaded_stiffness(&piece.boundary, &piece.cells.near, computed.poisson, &stages[1],
+                                       piece.stiffness, &piece.cells.loads));
     for (size_t j = 0; j < piece.cells.loads.works.columns; j++) {
         hsb_matrix_scale(NULL, matrix_columns(piece.cells.loads.works, j, 1), &(double){1 / computed.shear_modulus});
     }
