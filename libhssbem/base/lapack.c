@@ -7,6 +7,11 @@
 #include "base/sizes.h"
 #include "base/status.h"
 
+void saxpy_(const int *, const float *, const float *, const int *, float *, const int *);
+void sgemm_(const char *, const char *, const int *, const int *, const int *, const float *, const float *,
+            const int *, const float *, const int *, const float *, float *, const int *, size_t, size_t);
+void strsm_(const char *, const char *, const char *, const char *, const int *, const int *, const float *,
+            const float *, const int *, float *, const int *, size_t, size_t, size_t, size_t);
 void daxpy_(const int *, const double *, const double *, const int *, double *, const int *);
 void dgemm_(const char *, const char *, const int *, const int *, const int *, const double *, const double *,
             const int *, const double *, const int *, const double *, double *, const int *, size_t, size_t);
@@ -71,6 +76,40 @@ hssbem_status hsb_start_blas(void)
 void hsb_add_scaled(size_t count, double alpha, const double *x, double *y)
 {
     daxpy_(INT(count), &alpha, x, INT(1), y, INT(1));
+}
+
+static matrix doubles_of(mixed_matrix a)
+{
+    return (matrix){a.data, a.rows, a.columns, a.stride};
+}
+
+void hsb_mixed_add(double alpha, mixed_matrix x, mixed_matrix y)
+{
+    if (y.width == IN_DOUBLE) {
+        hsb_add_scaled(y.rows, alpha, x.data, y.data);
+    } else {
+        saxpy_(INT(y.rows), &(float){(float)alpha}, x.data, INT(1), y.data, INT(1));
+    }
+}
+
+void hsb_mixed_multiply(mixed_matrix a, orientation of_a, mixed_matrix b, orientation of_b, mixed_matrix c)
+{
+    if (c.width == IN_DOUBLE) {
+        hsb_multiply(1, doubles_of(a), of_a, doubles_of(b), of_b, 0, doubles_of(c));
+    } else {
+        sgemm_(letter(of_a), letter(of_b), INT(c.rows), INT(c.columns), INT(of_a == TRANSPOSED ? a.rows : a.columns),
+               &(float){1}, a.data, STRIDE(a), b.data, STRIDE(b), &(float){0}, c.data, STRIDE(c), 1, 1);
+    }
+}
+
+void hsb_mixed_solve_lower(mixed_matrix lower, orientation of_lower, mixed_matrix b)
+{
+    if (b.width == IN_DOUBLE) {
+        hsb_solve_lower(FROM_LEFT, doubles_of(lower), of_lower, doubles_of(b));
+    } else {
+        strsm_("L", "L", letter(of_lower), "N", INT(b.rows), INT(b.columns), &(float){1}, lower.data, STRIDE(lower),
+               b.data, STRIDE(b), 1, 1, 1, 1);
+    }
 }
 
 void hsb_multiply(double alpha, matrix a, orientation of_a, matrix b, orientation of_b, double beta, matrix c)

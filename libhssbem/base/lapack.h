@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-#include "base/matrix.h"
+#include "base/mixed_matrix.h"
 
 typedef enum orientation { AS_IS, TRANSPOSED } orientation;
 typedef enum matrix_side { FROM_LEFT, FROM_RIGHT } matrix_side;
@@ -16,6 +16,13 @@ hssbem_status hsb_start_blas(void);
 
 /* y += alpha x */
 void hsb_add_scaled(size_t count, double alpha, const double *x, double *y);
+
+/* The matrices of each of these three calls have the same precision. This is y += alpha x, for two columns. */
+void hsb_mixed_add(double alpha, mixed_matrix x, mixed_matrix y);
+/* c = op(a) op(b) */
+void hsb_mixed_multiply(mixed_matrix a, orientation of_a, mixed_matrix b, orientation of_b, mixed_matrix c);
+/* b = op(lower)^-1 b. The size of `lower` is taken from b. */
+void hsb_mixed_solve_lower(mixed_matrix lower, orientation of_lower, mixed_matrix b);
 
 /* c = alpha op(a) op(b) + beta c */
 void hsb_multiply(double alpha, matrix a, orientation of_a, matrix b, orientation of_b, double beta, matrix c);

@@ -25,7 +25,8 @@ void hsb_galerkin_block(const pair_kernels *kernels, double poisson, const patch
 /* Copies the rows of g for a patch's own panels. */
 void hsb_gather_tractions(const inner_loads *loads, const patch *piece, matrix gathered);
 
-/* Filling a block costs this many flops for each pair of panels, at the pace of plain code. */
-enum { GALERKIN_FLOPS_PER_PAIR = 1000 };
+/* Filling a block costs this many flops for each pair of panels, at the pace of plain code, once the near pairs are
+ * known. */
+enum { GALERKIN_FLOPS_PER_PAIR = 650 };
 
 #endif

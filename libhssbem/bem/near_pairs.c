@@ -1,12 +1,15 @@
 /* A table of near pairs, by rows. Each row is searched twice: first only to count. */
 #include "bem/near_pairs.h"
 
+#include <string.h>
+
 #include "base/sizes.h"
 #include "base/status.h"
 
 enum {
-    /* An even mesh has about 130 pairs in a row. A long sliver can be near every other triangle. */
-    MAX_ROW_LENGTH = 400,
+    /* An even mesh has about 130 pairs in a row. But long slivers can be near every other triangle, so the longest rows
+     * are cut short until the mean is within this. */
+    MAX_MEAN_LENGTH = 400,
     STRIP_ROWS = 1024 /* between reports of progress */
 };
 
@@ -19,15 +22,19 @@ typedef struct pair_search {
     near_pairs *table;
 } pair_search;
 
-static size_t list_row(const pair_search *search, size_t row, uint32_t *partners)
+/* With no list it only counts. */
+static size_t list_row(const pair_search *search, size_t row, size_t max_length, uint32_t *partners)
 {
     const panel *const larger = &search->panels[row];
     const double reach = NEAR_CLEARANCE * larger->radius;
     size_t length = 0;
-    for (uint32_t t = 0; t < search->count && length < MAX_ROW_LENGTH; t++) {
+    for (uint32_t t = 0; t < search->count && length < max_length; t++) {
         if (vec3_squared_distance(larger->centroid, search->centroids[t]) < reach * reach &&
             !panel_is_smaller(larger, &search->panels[t])) {
-            partners[length++] = t;
+            if (partners != NULL) {
+                partners[length] = t;
+            }
+            length++;
         }
     }
     return length;
@@ -36,8 +43,23 @@ static size_t list_row(const pair_search *search, size_t row, uint32_t *partners
 static void count_row(void *job, size_t row)
 {
     const pair_search *const search = job;
-    uint32_t partners[MAX_ROW_LENGTH];
-    search->table->starts[row + 1] = list_row(search, row, partners);
+    search->table->starts[row + 1] = list_row(search, row, search->count, NULL);
+}
+
+/* Turns the lengths of the rows into their starts. */
+static void place_rows(size_t count, size_t *starts)
+{
+    size_t max_length = 2 * count;
+    for (size_t total = SIZE_MAX; total > MAX_MEAN_LENGTH * count;) {
+        max_length /= 2;
+        total = 0;
+        for (size_t t = 0; t < count; t++) {
+            total += size_min(starts[t + 1], max_length);
+        }
+    }
+    for (size_t t = 0; t < count; t++) {
+        starts[t + 1] = starts[t] + size_min(starts[t + 1], max_length);
+    }
 }
 
 static void fill_row(void *job, size_t index)
@@ -45,7 +67,7 @@ static void fill_row(void *job, size_t index)
     const pair_search *const search = job;
     const near_pairs *const table = search->table;
     const size_t row = search->first + index;
-    list_row(search, row, table->partners + table->starts[row]);
+    list_row(search, row, table->starts[row + 1] - table->starts[row], table->partners + table->starts[row]);
     for (size_t k = table->starts[row]; k < table->starts[row + 1]; k++) {
         table->integrals[k] =
             hsb_integrate_near_pair(search->kernels, &search->panels[row], &search->panels[table->partners[k]]);
@@ -67,9 +89,7 @@ hssbem_status hsb_find_near_pairs(const surface *shape, const thread_pool *pool,
         search.centroids[t] = search.panels[t].centroid;
     }
     hsb_parallel_for(pool, count, count_row, &search);
-    for (size_t t = 0; t < count; t++) {
-        found->starts[t + 1] += found->starts[t];
-    }
+    place_rows(count, found->starts);
     found->partners = HSB_ALLOCATE(owner, found->starts[count], uint32_t);
     found->integrals = HSB_ALLOCATE(owner, found->starts[count], pair_integrals);
     HSB_TRY(hsb_arena_status(owner));
@@ -92,8 +112,8 @@ void hsb_drop_near_pairs(arena *owner, near_pairs *known)
 
 double hsb_guess_near_pairs(size_t triangle_count)
 {
-    const double usual_row_length = 170; /* on organs */
-    return (double)triangle_count * fmin((double)triangle_count / 2, usual_row_length);
+    const double usual_row_length = 250; /* on organs */
+    return (double)triangle_count * fmin(0.4 * (double)triangle_count, usual_row_length);
 }
 
 /* Returns NULL if the row lacks the pair. */
@@ -106,18 +126,34 @@ static const pair_integrals *look_up(const near_pairs *known, size_t row, size_t
     return place < known->starts[row + 1] && known->partners[place] == partner ? &known->integrals[place] : NULL;
 }
 
+static const pair_integrals *find_pair(const near_pairs *known, const panel *one, size_t number, const panel *other,
+                                       size_t other_number)
+{
+    const bool is_reversed = panel_is_smaller(one, other);
+    return known->starts != NULL
+               ? look_up(known, is_reversed ? other_number : number, is_reversed ? number : other_number)
+               : NULL;
+}
+
+static void read_pair(const pair_integrals *found, const pair_kernels *kernels, const panel *one, const panel *other,
+                      pair_integrals *pair)
+{
+    if (found == NULL) {
+        *pair = hsb_integrate_near_pair(kernels, one, other);
+        return;
+    }
+    const size_t first = panel_is_smaller(one, other);
+    memcpy(pair->dyads, found->dyads, sizeof pair->dyads);
+    memcpy(pair->layers[0], found->layers[first], sizeof pair->layers[0]);
+    memcpy(pair->layers[1], found->layers[1 - first], sizeof pair->layers[1]);
+}
+
 pair_integrals hsb_near_pair(const near_pairs *known, const pair_kernels *kernels, const panel *one, size_t number,
                              const panel *other, size_t other_number)
 {
-    if (known->starts != NULL) {
-        const bool is_reversed = panel_is_smaller(one, other);
-        const pair_integrals *const found =
-            is_reversed ? look_up(known, other_number, number) : look_up(known, number, other_number);
-        if (found != NULL) {
-            return is_reversed ? pair_reversed(*found) : *found;
-        }
-    }
-    return hsb_integrate_near_pair(kernels, one, other);
+    pair_integrals pair;
+    read_pair(find_pair(known, one, number, other, other_number), kernels, one, other, &pair);
+    return pair;
 }
 
 void hsb_recall_pairs(const near_pairs *known, const pair_kernels *kernels, const panel *one, size_t number,
@@ -125,15 +161,23 @@ void hsb_recall_pairs(const near_pairs *known, const pair_kernels *kernels, cons
                       pair_integrals integrals[GROUP_SIZE])
 {
     unsigned near_mask = 0;
+    const pair_integrals *found[GROUP_SIZE] = {0};
     for (size_t i = 0; i < count; i++) {
-        near_mask |= (unsigned)panels_are_near(one, &others[i]) << i;
+        if (panels_are_near(one, &others[i])) {
+            near_mask |= 1U << i;
+            found[i] = find_pair(known, one, number, &others[i], numbers[i]);
+        }
+        if (found[i] != NULL) { /* The table is larger than the caches. */
+            __builtin_prefetch(found[i]->dyads);
+            __builtin_prefetch(&found[i]->layers[1][2]);
+        }
     }
     if (near_mask + 1 < 1U << count) {
         kernels->sum_far(one, group, integrals);
     }
     for (size_t i = 0; near_mask >> i != 0; i++) {
         if ((near_mask >> i & 1) != 0) {
-            integrals[i] = hsb_near_pair(known, kernels, one, number, &others[i], numbers[i]);
+            read_pair(found[i], kernels, one, &others[i], &integrals[i]);
         }
     }
 }

@@ -284,4 +284,57 @@ static point_integrals sum_points(const panel *face, double clearance, size_t co
     return sums;
 }
 
-const pair_kernels HSB_THIS_TARGET(hsb_pair_kernels) = {sum_far, add_near, sum_points, view_points};
+typedef double vcolumns __attribute__((vector_size(PRODUCT_COLUMNS * sizeof(double))));
+
+VECTOR_INLINE void add_columns(double factor, const double from[PRODUCT_COLUMNS], vcolumns *sum)
+{
+    vcolumns term;
+    memcpy(&term, from, sizeof term);
+    *sum += factor * term;
+}
+
+/* Adds what some panels do to one coordinate of the panel that is this member of their pairs. */
+VECTOR_INLINE void gather_axis(size_t count, const pair_integrals *pairs, size_t member, const panel_sources *sources,
+                               size_t axis, panel_fields *fields)
+{
+    double *const rows[9] = {
+        fields->dyads[axis],          fields->potential[axis],          fields->double_layer[axis],
+        fields->curls[axis],          fields->curls[3 + axis],          fields->curls[6 + axis],
+        fields->adjoint_layers[axis], fields->adjoint_layers[3 + axis], fields->adjoint_layers[6 + axis]};
+    vcolumns sums[9];
+#pragma GCC unroll 9
+    for (size_t k = 0; k < 9; k++) {
+        memcpy(&sums[k], rows[k], sizeof sums[k]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const double *const dyads = pairs[i].dyads;
+        const double trace = dyads[0] + dyads[1] + dyads[2];
+        add_columns(trace, sources[i].density[axis], &sums[1]);
+#pragma GCC unroll 3
+        for (size_t k = 0; k < 3; k++) {
+            const size_t entry = k == axis ? k : k == (axis + 1) % 3 ? 3 + axis : 3 + k;
+            add_columns(dyads[entry], sources[i].density[k], &sums[0]);
+            add_columns(pairs[i].layers[1 - member][k], sources[i].displacements[3 * k + axis], &sums[2]);
+            add_columns(trace, sources[i].curls[3 * k + axis], &sums[3 + k]);
+            add_columns(pairs[i].layers[member][k], sources[i].traction[axis], &sums[6 + k]);
+        }
+    }
+#pragma GCC unroll 9
+    for (size_t k = 0; k < 9; k++) {
+        memcpy(rows[k], &sums[k], sizeof sums[k]);
+    }
+}
+
+static void exchange(size_t count, const pair_integrals *pairs, const panel_sources *sources, panel_fields *fields,
+                     const panel_sources *other_sources, panel_fields *other_fields)
+{
+#pragma GCC unroll 3
+    for (size_t axis = 0; axis < 3; axis++) {
+        gather_axis(count, pairs, 0, other_sources, axis, fields);
+        for (size_t i = 0; i < count; i++) {
+            gather_axis(1, &pairs[i], 1, sources, axis, &other_fields[i]);
+        }
+    }
+}
+
+const pair_kernels HSB_THIS_TARGET(hsb_pair_kernels) = {sum_far, add_near, sum_points, view_points, exchange};

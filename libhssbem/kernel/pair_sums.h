@@ -41,6 +41,25 @@ typedef struct point_integrals {
     double of[3][POINT_INTEGRAL_COUNT];
 } point_integrals;
 
+enum { PRODUCT_COLUMNS = 4 };
+
+/* What a panel brings to a product with the Galerkin system, in the notation of bem/galerkin_product.c. */
+typedef struct panel_sources {
+    double density[3][PRODUCT_COLUMNS]; /* s */
+    double curls[9][PRODUCT_COLUMNS];   /* K */
+    double traction[3][PRODUCT_COLUMNS];
+    double displacements[9][PRODUCT_COLUMNS]; /* of each corner */
+} panel_sources;
+
+/* What it gathers from all panels. */
+typedef struct panel_fields {
+    double dyads[3][PRODUCT_COLUMNS];          /* [W_ij] s */
+    double potential[3][PRODUCT_COLUMNS];      /* W s */
+    double curls[9][PRODUCT_COLUMNS];          /* W K */
+    double double_layer[3][PRODUCT_COLUMNS];   /* L u */
+    double adjoint_layers[9][PRODUCT_COLUMNS]; /* L' t, for each corner */
+} panel_fields;
+
 typedef struct pair_kernels {
     /* Sums the short rule on both panels. The first of each pair is `one`. */
     void (*sum_far)(const panel *one, const panel_group *others, pair_integrals sums[GROUP_SIZE]);
@@ -53,6 +72,9 @@ typedef struct pair_kernels {
     /* Gives them at each point of a group. */
     void (*view_points)(const panel *face, const point_group *group,
                         double integrals[GROUP_SIZE][POINT_INTEGRAL_COUNT]);
+    /* Lets one panel, which is the first of each pair, act on a run of others, and them on it. */
+    void (*exchange)(size_t count, const pair_integrals *pairs, const panel_sources *sources, panel_fields *fields,
+                     const panel_sources *other_sources, panel_fields *other_fields);
 } pair_kernels;
 
 HSB_DECLARE_TARGETS(pair_kernels, hsb_pair_kernels);

@@ -42,8 +42,9 @@ static hssbem_status check_wishes(const model_settings *settings)
     return HSSBEM_OK;
 }
 
-/* The plan starts as {0}, and goes to drop_plan whatever happens. */
-static hssbem_status make_plan(const hssbem_builder *builder, build_plan *plan)
+/* The plan starts as {0}, and goes to drop_plan whatever happens. It foresees refinement if there is a pool for trials.
+ * A build has no need of that, since refinement stops where the memory ends. */
+static hssbem_status make_plan(const hssbem_builder *builder, const thread_pool *trial_pool, build_plan *plan)
 {
     HSB_TRY(check_wishes(&builder->settings));
     HSB_TRY(hsb_start_blas());
@@ -57,6 +58,7 @@ static hssbem_status make_plan(const hssbem_builder *builder, build_plan *plan)
     for (size_t p = 0; p < plan->model->part_count; p++) {
         route_cost cost;
         plan->jobs[p].memory_limit = plan->memory_limit - kept_bytes;
+        plan->jobs[p].trial_pool = trial_pool;
         HSB_TRY(plan->method->predict(&plan->jobs[p], &plan->model->parts[p], &cost));
         plan->part_flops[p] = hsb_cost_in_blas_flops(&cost);
         plan->flops += plan->part_flops[p];
@@ -97,7 +99,7 @@ hssbem_status hssbem_model_build(const hssbem_builder *builder, hssbem_model **m
     HSB_REQUIRE(builder);
     HSB_REQUIRE(model);
     build_plan plan = {0};
-    hssbem_status status = make_plan(builder, &plan);
+    hssbem_status status = make_plan(builder, NULL, &plan);
     if (status == HSSBEM_OK) {
         status = run_plan(builder, &plan);
     }
@@ -113,7 +115,8 @@ hssbem_status hssbem_builder_estimate(const hssbem_builder *builder, double *sec
     HSB_REQUIRE(builder);
     build_plan plan = {0};
     double flops_per_second = 1;
-    hssbem_status status = make_plan(builder, &plan);
+    const thread_pool silent = {.parallel = builder->pool.parallel, .parallel_context = builder->pool.parallel_context};
+    hssbem_status status = make_plan(builder, &silent, &plan);
     if (status == HSSBEM_OK && seconds != NULL) {
         status = hsb_measure_blas(&flops_per_second);
     }

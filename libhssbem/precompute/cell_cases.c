@@ -96,7 +96,8 @@ void hsb_add_cell_works(const material_cells *cells, matrix works, matrix rest_w
 }
 
 /* Fitted to organs, a bar and a sheet, with MAIN_CELLS cells and T triangles: the faces have 5,500 + 190 T^0.5 points
- * and 70 T^0.5 panels. A point costs 110 flops for each panel, and a triangle 1e6 for those near it and 70 for others.
+ * and 70 T^0.5 panels. A point costs 85 flops for each panel. A triangle costs 3e5 for those that it touches, 4,000
+ * for each other near pair, and 30 for each far one.
  */
 void hsb_add_cell_cost(size_t triangle_count, size_t count, route_cost *cost)
 {
@@ -104,7 +105,9 @@ void hsb_add_cell_cost(size_t triangle_count, size_t count, route_cost *cost)
     const double share = sqrt((double)(count - 1) / (MAIN_CELLS - 1));
     const double points = share * (5500 + 190 * sqrt(triangles));
     const double panels = triangles + share * 70 * sqrt(triangles) / 2;
-    cost->other_flops += 110 * points * panels + triangles * (1e6 + 70 * triangles);
+    const double near_count = hsb_guess_near_pairs(triangle_count);
+    cost->other_flops += 85 * points * panels + 4000 * near_count + triangles * (3e5 + 30 * triangles);
+    cost->peak_bytes += near_count * (sizeof(pair_integrals) + sizeof(uint32_t));
     const double load_rows = 3 * (triangles + triangles / 2);
     cost->peak_bytes += sizeof(double) * (load_rows + CELL_ROWS * (double)count) * CELL_ROWS * (double)count;
 }

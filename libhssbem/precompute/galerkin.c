@@ -40,7 +40,8 @@ static route_cost with_operator(route_cost cost, const part_job *job, const mode
 
 static hssbem_status predict(const part_job *job, const model_part *part, route_cost *cost)
 {
-    HSB_TRY(hsb_predict_response(job, part, cost));
+    HSB_TRY(job->trial_pool != NULL ? hsb_predict_refined_response(job, part, bytes_to_compress(part), cost)
+                                    : hsb_predict_response(job, part, cost));
     *cost = with_operator(*cost, job, part);
     return HSSBEM_OK;
 }
@@ -49,14 +50,15 @@ static hssbem_status build_with(const part_job *job, const thread_pool *pool, ar
                                 model_part *part)
 {
     route_cost cost;
-    HSB_TRY(hsb_predict_response(job, part, &cost));
+    part_job first;
+    HSB_TRY(hsb_first_job(job, part, &first, &cost));
     const route_cost whole = with_operator(cost, job, part);
     const double route_end = hsb_cost_in_blas_flops(&cost) / hsb_cost_in_blas_flops(&whole);
     const thread_pool route_stage = hsb_pool_stage(pool, 0, route_end);
     thread_pool last_stage = hsb_pool_stage(pool, route_end, 1);
 
     solid_response response;
-    HSB_TRY(hsb_find_response(job, part, &route_stage, scratch, &response));
+    HSB_TRY(hsb_find_response(&first, part, &route_stage, scratch, &response));
     HSB_TRY(hsb_refine_response(job, bytes_to_compress(part), &last_stage, scratch, part, &response));
     return hsb_galerkin_operator(job, &response, &last_stage, scratch, owner, part);
 }

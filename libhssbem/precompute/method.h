@@ -18,12 +18,15 @@ typedef struct part_job {
     const struct hidden_surfaces *hidden;    /* a loaded or refined part has these instead */
     const uint32_t *anchor_bones;            /* the bone of each anchor or HSB_NONE; NULL if there are no bones */
     double memory_limit;
+    bool is_trial; /* A trial serves only to estimate the mesh's error, so its main material is one cell. */
+    /* If this is set, a prediction foresees refinement too, for which it may solve a small trial on this pool. */
+    const thread_pool *trial_pool;
     const compliance_route *route; /* NULL leaves the choice to the method */
 } part_job;
 
 typedef struct build_method {
     size_t leaf_size; /* in points */
-    /* Predicts the cost of a build. It is quick, even for millions of triangles. Errors: MEMORY. */
+    /* Predicts the cost of a build. Without a trial it is quick, even for millions of triangles. Errors: MEMORY. */
     hssbem_status (*predict)(const part_job *job, const model_part *part, route_cost *cost);
     /* Sets the part's operator, which is in the arena. Errors: MEMORY, CANCELLED, BAD_MESH. */
     hssbem_status (*build)(const part_job *job, const thread_pool *pool, arena *owner, model_part *part);

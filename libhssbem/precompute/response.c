@@ -55,7 +55,7 @@ static hssbem_status make_plan(const part_job *job, const model_part *part, aren
                                          .memory_limit = job->memory_limit};
     HSB_TRY(hsb_choose_supports(part, owner, &plan->problem));
     HSB_TRY(hsb_hollow_out(job, part, owner, &plan->problem, &plan->hidden));
-    plan->main_cell_count = hsb_main_cell_count(&plan->problem.boundary);
+    plan->main_cell_count = job->is_trial ? 1 : hsb_main_cell_count(&plan->problem.boundary);
     plan->problem.loads.works.columns = CELL_ROWS * plan->main_cell_count;
     HSB_TRY(choose_route(job, &plan->problem, &plan->route, &plan->cost));
     const double solving_flops = hsb_cost_in_blas_flops(&plan->cost);
@@ -106,6 +106,7 @@ hssbem_status hsb_find_response(const part_job *job, const model_part *part, con
                                    hsb_pool_stage(pool, plan.slicing_end, plan.route_end),
                                    hsb_pool_stage(pool, plan.route_end, 1)};
     HSB_TRY(start_response(&plan, part, owner, response));
+    response->is_trial = job->is_trial;
     material_cells cells = {.material = {1, job->poisson, 1}};
     HSB_TRY(hsb_slice_material(&plan.problem.boundary, plan.main_cell_count, &stages[0], owner, response, &cells));
     hsb_find_point_cells(&job->boundary, &cells.pieces, response->point_cells);

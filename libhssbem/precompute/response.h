@@ -22,6 +22,7 @@ typedef struct solid_response {
      * rest. */
     loose_compliance loose;
     mass_properties bulk;
+    bool is_trial;   /* as its job was */
     bool is_revised; /* It comes from a packed compliance, so the fields agree with it only to that one's rounding. */
 
     size_t cell_count;      /* there may be more than a model keeps */

@@ -6,8 +6,6 @@
 #include "bem/galerkin.h"
 
 static const double min_softness = 20;
-/* The compliance of a point of a compact solid of unit size, on a mesh of a few thousand triangles. */
-static const double compact_compliance = 10;
 
 /* Worst errors, over the threshold for displacements, and over the square of that for tractions. */
 static const double displacement_gain = 8;
@@ -16,8 +14,6 @@ static const double traction_gain = 60;
 static const double pressure_gain = 0.02;
 /* Both grow as the cube root of the softness beyond this. */
 static const double soft_onset = 200;
-/* A solid that is this many times softer than its shape suggests has a hinge. An error there swings all beyond it. */
-static const double hinge_onset = 2;
 /* A moved anchor turns the whole solid, so its errors are larger by this, and grow twice as fast. */
 static const double anchor_gain = 5;
 /* Errors are measured in the energy of a cluster, and amplified by how much softer the whole solid is. That is less
@@ -26,57 +22,19 @@ static const double loosening_onset = 256;
 static const double max_loosening = 4;
 
 /* The worst error, over the far fields' error times the softness. */
-static const double far_gain = 30;
+static const double far_gain = 60;
 /* It grows in proportion to the vertices beyond this many. */
-static const double far_onset = 4000;
+static const double far_onset = 2500;
 static const double points_per_digit = 17;
 /* Beyond this the quadrature decides. */
 static const double finest_far_field = 1e-11;
 
-static far_medium choose_medium(const compliance_problem *problem, double softness)
-{
-    /* An even pressure is a soft field too. */
-    const double softest = fmax(softness, pressure_gain / (1 - 2 * problem->poisson));
-    const double gain = far_gain * fmax((double)problem->boundary.vertex_count / far_onset, 1);
-    const double accuracy = fmax(problem->tolerance / (gain * softest), finest_far_field);
-    const double digits = fmax(-log10(accuracy), 5);
-    /* A longer reach means more explicit blocks, but smoother far fields. */
-    return (far_medium){.kernels = HSB_FOR_TARGET(hsb_force_kernels, hsb_cpu_target()),
-                        .poisson = problem->poisson,
-                        .accuracy = pow(10, -digits),
-                        .reach_in_radii = (digits - 3) / 5,
-                        .point_count = (size_t)(points_per_digit * digits)};
-}
+/* The rounding of couplings in single precision acts like an error of this size in the far fields. */
+static const double single_precision_error = 3e-7;
 
-route_accuracy hsb_route_accuracy(const compliance_problem *problem, double softness)
+/* Guesses the softness from the solid's size against its mean thickness. It misses thin necks and small anchors. */
+static double guess_softness(const surface *shape)
 {
-    const double growth = cbrt(fmax(softness / soft_onset, 1));
-    const double hinging = sqrt(fmax(softness / fmax(hinge_onset * hsb_guess_softness(problem), soft_onset), 1));
-    const double coarsest = 0.01; /* beyond it the reduced system may lose its definiteness */
-    const double allowed = fmin(problem->tolerance, coarsest) / (growth * hinging);
-    route_accuracy chosen = {.anchor_threshold = allowed / (displacement_gain * anchor_gain * growth),
-                             .medium = choose_medium(problem, softness)};
-    chosen.thresholds[TRACTIONS] = sqrt(allowed / (traction_gain + pressure_gain / (1 - 2 * problem->poisson)));
-    chosen.thresholds[DISPLACEMENTS] = allowed / displacement_gain;
-    return chosen;
-}
-
-double hsb_loosening(size_t kind, size_t vertex_count)
-{
-    const double loosening = fmin(sqrt(fmax((double)vertex_count / loosening_onset, 1)), max_loosening);
-    return kind == TRACTIONS ? sqrt(loosening) : loosening;
-}
-
-bool hsb_accuracy_suffices(const route_accuracy *used, const route_accuracy *needed)
-{
-    /* The gains above leave this margin. */
-    return used->thresholds[DISPLACEMENTS] < 1.6 * needed->thresholds[DISPLACEMENTS] &&
-           used->medium.accuracy < 20 * needed->medium.accuracy;
-}
-
-double hsb_guess_softness(const compliance_problem *problem)
-{
-    const surface *const shape = &problem->boundary;
     double area = 0;
     double volume = 0;
     for (size_t t = 0; t < shape->triangle_count; t++) {
@@ -89,14 +47,37 @@ double hsb_guess_softness(const compliance_problem *problem)
     return fmax(pow(size * area / volume / compact_ratio, 4), min_softness);
 }
 
-double hsb_measure_softness(const compliance_problem *problem, const hss_matrix *compliance)
+static far_medium choose_medium(const compliance_problem *problem, double tolerance, double softness)
 {
-    double largest = 0;
-    for (size_t c = 0; c < compliance->tree.cluster_count; c++) {
-        const matrix diagonal = compliance->nodes[c].diagonal;
-        for (size_t i = 0; compliance->tree.clusters[c].first < problem->free_count && i < diagonal.rows; i++) {
-            largest = fmax(largest, *matrix_at(diagonal, i, i));
-        }
-    }
-    return largest / compact_compliance;
+    /* An even pressure is a soft field too. */
+    const double softest = fmax(softness, pressure_gain / (1 - 2 * problem->poisson));
+    const double gain = far_gain * fmax((double)problem->boundary.vertex_count / far_onset, 1);
+    const double accuracy = fmax(tolerance / (gain * softest), finest_far_field);
+    const double digits = fmax(-log10(accuracy), 5);
+    /* A longer reach means more explicit blocks, but smoother far fields. */
+    return (far_medium){.kernels = HSB_FOR_TARGET(hsb_force_kernels, hsb_cpu_target()),
+                        .poisson = problem->poisson,
+                        .accuracy = pow(10, -digits),
+                        .reach_in_radii = (digits - 3) / 5,
+                        .point_count = (size_t)(points_per_digit * digits)};
+}
+
+route_accuracy hsb_route_accuracy(const compliance_problem *problem, double share)
+{
+    const double softness = guess_softness(&problem->boundary);
+    const double growth = cbrt(fmax(softness / soft_onset, 1));
+    const double coarsest = 0.01; /* beyond it the reduced system may lose its definiteness */
+    const double allowed = share * fmin(problem->tolerance, coarsest) / growth;
+    route_accuracy chosen = {.anchor_threshold = allowed / (displacement_gain * anchor_gain * growth),
+                             .medium = choose_medium(problem, share * problem->tolerance, softness)};
+    chosen.couplings = chosen.medium.accuracy >= single_precision_error ? IN_SINGLE : IN_DOUBLE;
+    chosen.thresholds[TRACTIONS] = sqrt(allowed / (traction_gain + pressure_gain / (1 - 2 * problem->poisson)));
+    chosen.thresholds[DISPLACEMENTS] = allowed / displacement_gain;
+    return chosen;
+}
+
+double hsb_loosening(size_t kind, size_t vertex_count)
+{
+    const double loosening = fmin(sqrt(fmax((double)vertex_count / loosening_onset, 1)), max_loosening);
+    return kind == TRACTIONS ? sqrt(loosening) : loosening;
 }

@@ -7,6 +7,7 @@
 typedef struct leaf_task {
     uint32_t rows;
     uint32_t columns;
+    matrix block; /* It is assembled in double precision, and rounded afterwards if the couplings are in single. */
 } leaf_task;
 
 typedef struct batch {
@@ -15,6 +16,7 @@ typedef struct batch {
     size_t task_count;
     leaf_task *tasks;
     size_t entry_count;
+    arena unrounded;
 } batch;
 
 static void run_task(void *job, size_t index)
@@ -36,12 +38,15 @@ static void run_task(void *job, size_t index)
         return;
     }
     const system_cluster *const columns = &system->clusters[task.columns];
-    const matrix whole = rows == columns ? rows->diagonal : stored_coupling(system, task.rows, task.columns);
+    const matrix whole = rows == columns ? rows->diagonal : task.block;
     galerkin_block block;
     for (size_t k = 0; k < 4; k++) {
         block.parts[k / 2][k % 2] = part_of_block(rows, k / 2, columns, k % 2, whole);
     }
     hsb_galerkin_block(work->kernels, system->accuracy.medium.poisson, rows->piece, columns->piece, &block);
+    if (rows != columns && system->accuracy.couplings == IN_SINGLE) {
+        hsb_mixed_copy(mixed_view(whole), stored_coupling(system, task.rows, task.columns));
+    }
 }
 
 /* Adds the first of the leaves, with its couplings to the later ones. */
@@ -53,29 +58,37 @@ static hssbem_status add_leaf(batch *work, size_t count, const uint32_t *leaves)
         hsb_arena_resize(&system->memory, work->tasks, work->task_count + count + 1, sizeof *tasks);
     HSB_TRY(hsb_arena_status(&system->memory));
     work->tasks = tasks;
-    tasks[work->task_count++] = (leaf_task){leaves[0], leaves[0]};
-    tasks[work->task_count++] = (leaf_task){leaves[0], HSB_NONE};
+    tasks[work->task_count++] = (leaf_task){.rows = leaves[0], .columns = leaves[0]};
+    tasks[work->task_count++] = (leaf_task){.rows = leaves[0], .columns = HSB_NONE};
     work->entry_count += 2 * unknown_count(leaf) * unknown_count(leaf);
     for (size_t i = 1; i < count; i++) {
         const system_cluster *const other = &system->clusters[leaves[i]];
         if (hsb_outlines_are_near(&leaf->shape, &other->shape)) {
-            const size_t size = unknown_count(leaf) * unknown_count(other);
-            hsb_replace_coupling(system, leaves[0], leaves[i], HSB_ALLOCATE(&system->memory, size, double));
-            tasks[work->task_count++] = (leaf_task){leaves[0], leaves[i]};
-            work->entry_count += size;
+            const mixed_matrix stored = allocate_coupling(system, unknown_count(leaf), unknown_count(other));
+            const matrix block = stored.width == IN_DOUBLE
+                                     ? matrix_view(stored.data, stored.rows, stored.columns)
+                                     : matrix_allocate(&work->unrounded, stored.rows, stored.columns);
+            hsb_replace_coupling(system, leaves[0], leaves[i], stored.data);
+            tasks[work->task_count++] = (leaf_task){leaves[0], leaves[i], block};
+            work->entry_count += stored.rows * stored.columns;
         }
     }
     HSB_TRY(hsb_arena_status(&system->memory));
+    HSB_TRY(hsb_arena_status(&work->unrounded));
     return hsb_open_cluster(system, leaves[0]);
 }
 
 hssbem_status hsb_assemble_leaves(reduced_system *system, size_t count, const uint32_t *leaves, size_t *assembled)
 {
     batch work = {.system = system, .kernels = HSB_FOR_TARGET(hsb_pair_kernels, hsb_cpu_target())};
-    for (*assembled = 0; *assembled < count && work.entry_count < BATCH_ENTRIES; ++*assembled) {
-        HSB_TRY(add_leaf(&work, count - *assembled, leaves + *assembled));
+    hssbem_status status = HSSBEM_OK;
+    for (*assembled = 0; status == HSSBEM_OK && *assembled < count && work.entry_count < BATCH_ENTRIES; ++*assembled) {
+        status = add_leaf(&work, count - *assembled, leaves + *assembled);
     }
-    hsb_parallel_for(system->pool, work.task_count, run_task, &work);
+    if (status == HSSBEM_OK) {
+        hsb_parallel_for(system->pool, work.task_count, run_task, &work);
+    }
     hsb_arena_drop(&system->memory, work.tasks);
-    return HSSBEM_OK;
+    hsb_arena_free(&work.unrounded);
+    return status;
 }

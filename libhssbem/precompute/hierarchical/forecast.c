@@ -4,6 +4,7 @@
 
 #include "base/box.h"
 #include "base/status.h"
+#include "bem/galerkin_product.h"
 #include "precompute/hierarchical/system.h"
 
 /* A cluster keeps this rank for each edge that leaves it, and for each digit of the threshold. */
@@ -123,17 +124,18 @@ static route_cost cluster_cost(const forecast *model, size_t index)
     const double columns = is_leaf ? (near.kept + near.whole) / 2 : near.kept;
     const double forces = near.has_far ? FORCES_PER_POINT * (double)model->accuracy->medium.point_count : 0;
     const double u = guess->before[DISPLACEMENTS];
-    const double own_flops = (index > 0 ? 3.4 : 0.6) * n * n * n + 5 * u * u * u;
-    const double coupling_flops = r * columns * (1.6 * n + (is_leaf ? 0 : 0.3 * forces));
+    const double narrowing = (double)model->accuracy->couplings / IN_DOUBLE; /* of both time and memory */
+    const double own_flops = (index > 0 ? 1.9 + 1.5 * narrowing : 0.6) * n * n * n + 5 * u * u * u;
+    const double coupling_flops = r * columns * (1.6 * narrowing * n + (is_leaf ? 0 : 0.3 * forces));
     const double skeleton_flops = forces * (3 * forces * forces + 3 * n * r);
     const double loads = (double)model->problem->loads.works.columns;
     const double load_flops = loads * (n * (n + 2 * r + loads) + 2 * u * u);
     const double pairs = is_leaf ? panels_per_unknown * panels_per_unknown * n * (n + near.whole / 2) : 0;
-    return (route_cost){.blas_flops = own_flops + coupling_flops + skeleton_flops + load_flops,
-                        .other_flops = GALERKIN_FLOPS_PER_PAIR * pairs + FLOPS_PER_MOVE * n * (columns + 4 * n),
-                        .peak_bytes = sizeof(double) * 0.45 * r * (near.kept + forces) + sizeof(double) * r * loads,
-                        .result_bytes =
-                            sizeof(double) * u * (guess->after[DISPLACEMENTS] + (is_leaf ? u : u / 4) + loads)};
+    return (route_cost){
+        .blas_flops = own_flops + coupling_flops + skeleton_flops + load_flops,
+        .other_flops = GALERKIN_FLOPS_PER_PAIR * pairs + FLOPS_PER_MOVE * n * (columns + 4 * n),
+        .peak_bytes = sizeof(double) * 0.45 * r * (narrowing * near.kept + forces) + sizeof(double) * r * loads,
+        .result_bytes = sizeof(double) * u * (guess->after[DISPLACEMENTS] + (is_leaf ? u : u / 4) + loads)};
 }
 
 static route_cost add_up(const forecast *model, double *shares)
@@ -153,15 +155,20 @@ static route_cost add_up(const forecast *model, double *shares)
         largest = fmax(largest, both(model->guesses[c].before));
     }
     double leaf_entries = 0;
+    double check_bytes = 0;
     for (size_t c = 0; c < count; c++) {
         shares[c] /= sum.blas_flops + sum.other_flops;
+        const cluster_guess *const guess = &model->guesses[c];
+        check_bytes += sizeof(float) * guess->before[TRACTIONS] * (both(guess->before) + guess->after[TRACTIONS]);
         leaf_entries += cluster_is_leaf(&model->tree->clusters[c]) ? both(model->guesses[c].before) : 0;
     }
+    const double triangles = (double)model->problem->boundary.triangle_count;
+    sum.other_flops += PRODUCT_FLOPS_PER_PAIR * triangles * triangles / 2;
     const double batch_bytes = sizeof(double) * fmin(BATCH_ENTRIES, leaf_entries * leaf_entries);
     /* The inner loads pass through the leaves of a batch, and end as answers. */
     sum.peak_bytes +=
         2 * sizeof(double) * 3 * (double)(model->problem->boundary.vertex_count * model->problem->loads.works.columns);
-    sum.peak_bytes += fmax(batch_bytes, sum.result_bytes + sizeof(double) * largest * largest) +
+    sum.peak_bytes += fmax(batch_bytes, sum.result_bytes + check_bytes + sizeof(double) * largest * largest) +
                       (double)count * (double)(count * sizeof(double *) + sizeof(system_cluster));
     return sum;
 }

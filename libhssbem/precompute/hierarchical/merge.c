@@ -16,34 +16,43 @@ static size_t first_in_parent(const family *kin, size_t child, size_t kind)
     return kind * kin->parent->counts[TRACTIONS] + child * kin->children[0]->counts[kind];
 }
 
-static void place_rows(const family *kin, size_t child, matrix from, matrix to)
+static void place_rows(const family *kin, size_t child, mixed_matrix from, mixed_matrix to)
 {
+    const size_t *const counts = kin->children[child]->counts;
     for (size_t kind = 0; kind < 2; kind++) {
-        const matrix rows = rows_of_kind(kin->children[child], kind, from);
-        hsb_matrix_copy(rows, matrix_rows(to, first_in_parent(kin, child, kind), rows.rows));
+        hsb_mixed_copy(mixed_rows(from, kind * counts[TRACTIONS], counts[kind]),
+                       mixed_rows(to, first_in_parent(kin, child, kind), counts[kind]));
     }
 }
 
-/* Moves the block between a child and another cluster into the child's rows of a matrix. */
-static hssbem_status move_block(const family *kin, size_t child, size_t other, matrix to)
+static hssbem_status place_far_block(const family *kin, size_t child, size_t other, mixed_matrix to)
+{
+    reduced_system *const system = kin->system;
+    const matrix block = matrix_allocate(&system->memory, unknown_count(kin->children[child]), to.columns);
+    HSB_TRY(hsb_arena_status(&system->memory));
+    HSB_TRY(hsb_far_block(&system->accuracy.medium, &kin->children[child]->far_field,
+                          &system->clusters[other].far_field, block));
+    place_rows(kin, child, mixed_view(block), to);
+    hsb_arena_drop(&system->memory, block.data);
+    return HSSBEM_OK;
+}
+
+/* Moves the block between a child and another cluster into the child's rows of a matrix in the couplings' precision. */
+static hssbem_status move_block(const family *kin, size_t child, size_t other, mixed_matrix to)
 {
     reduced_system *const system = kin->system;
     const size_t index = kin->child_indices[child];
     if (!are_coupled(system, index, other)) {
-        const matrix block = matrix_allocate(&system->memory, unknown_count(kin->children[child]), to.columns);
-        HSB_TRY(hsb_arena_status(&system->memory));
-        hsb_replace_coupling(system, index, other, block.data);
-        HSB_TRY(hsb_far_block(&system->accuracy.medium, &kin->children[child]->far_field,
-                              &system->clusters[other].far_field, block));
+        return place_far_block(kin, child, other, to);
     }
-    const matrix reverse = stored_coupling(system, other, index);
+    const mixed_matrix reverse = stored_coupling(system, other, index);
     if (reverse.data == NULL) {
         place_rows(kin, child, stored_coupling(system, index, other), to);
     }
     for (size_t kind = 0; reverse.data != NULL && kind < 2; kind++) {
         const size_t *const counts = kin->children[child]->counts;
-        hsb_matrix_transpose(matrix_columns(reverse, kind * counts[TRACTIONS], counts[kind]),
-                             matrix_rows(to, first_in_parent(kin, child, kind), counts[kind]));
+        hsb_mixed_transpose(mixed_columns(reverse, kind * counts[TRACTIONS], counts[kind]),
+                            mixed_rows(to, first_in_parent(kin, child, kind), counts[kind]));
     }
     hsb_replace_coupling(system, index, other, NULL);
     return HSSBEM_OK;
@@ -56,8 +65,8 @@ static hssbem_status couple_parent(const family *kin, size_t other)
         !hsb_outlines_are_near(&kin->parent->shape, &system->clusters[other].shape)) {
         return HSSBEM_OK;
     }
-    const matrix coupling =
-        matrix_allocate(&system->memory, unknown_count(kin->parent), unknown_count(&system->clusters[other]));
+    const mixed_matrix coupling =
+        allocate_coupling(system, unknown_count(kin->parent), unknown_count(&system->clusters[other]));
     HSB_TRY(hsb_arena_status(&system->memory));
     hsb_replace_coupling(system, kin->index, other, coupling.data);
     HSB_TRY(move_block(kin, 0, other, coupling));
@@ -69,12 +78,13 @@ static hssbem_status fill_diagonal(const family *kin)
 {
     const matrix diagonal = kin->parent->diagonal;
     const size_t *const counts = kin->children[0]->counts;
-    const matrix between = matrix_allocate(&kin->children[0]->memory, diagonal.rows, unknown_count(kin->children[0]));
+    const mixed_matrix between = mixed_allocate(&kin->children[0]->memory, diagonal.rows,
+                                                unknown_count(kin->children[0]), kin->system->accuracy.couplings);
     HSB_TRY(hsb_arena_status(&kin->children[0]->memory));
     HSB_TRY(move_block(kin, 1, kin->child_indices[0], between));
     for (size_t kind = 0; kind < 2; kind++) {
-        hsb_matrix_copy(matrix_columns(between, kind * counts[TRACTIONS], counts[kind]),
-                        matrix_columns(diagonal, first_in_parent(kin, 0, kind), counts[kind]));
+        hsb_mixed_copy(mixed_columns(between, kind * counts[TRACTIONS], counts[kind]),
+                       mixed_view(matrix_columns(diagonal, first_in_parent(kin, 0, kind), counts[kind])));
     }
     const size_t tractions = first_in_parent(kin, 1, TRACTIONS);
     const size_t displacements = first_in_parent(kin, 0, DISPLACEMENTS);
@@ -94,10 +104,10 @@ static hssbem_status inherit_columns(const family *kin, size_t child)
     HSB_TRY(hsb_arena_status(&node->memory));
     if (columns.columns > 0) {
         HSB_TRY(hsb_skeleton_columns(&kin->system->accuracy.medium, &node->far_field, kin->parent->outer, columns));
-        place_rows(kin, child, columns, kin->parent->outer_columns);
+        place_rows(kin, child, mixed_view(columns), mixed_view(kin->parent->outer_columns));
     }
-    place_rows(kin, child, node->soft_fields, kin->parent->soft_fields);
-    place_rows(kin, child, node->loads, kin->parent->loads);
+    place_rows(kin, child, mixed_view(node->soft_fields), mixed_view(kin->parent->soft_fields));
+    place_rows(kin, child, mixed_view(node->loads), mixed_view(kin->parent->loads));
     hsb_arena_free(&node->memory);
     return HSSBEM_OK;
 }

@@ -15,7 +15,7 @@ enum { SKETCH_COPIES = 3 };
 /* The first factorization goes this much further than the threshold, as its pivots understate singular values. */
 static const double first_pass_margin = 0.2;
 
-void hsb_add_to_sketch(matrix columns, const double *weights, uint64_t *seed, matrix sketch)
+void hsb_add_to_sketch(mixed_matrix columns, const double *weights, uint64_t *seed, mixed_matrix sketch)
 {
     for (size_t j = 0; j < columns.columns; j++) {
         const double weight = weights[j] / sqrt(SKETCH_COPIES);
@@ -23,8 +23,8 @@ void hsb_add_to_sketch(matrix columns, const double *weights, uint64_t *seed, ma
             const uint64_t bits = random_bits(seed);
             const size_t first = copy * sketch.columns / SKETCH_COPIES;
             const size_t end = (copy + 1) * sketch.columns / SKETCH_COPIES;
-            hsb_add_scaled(columns.rows, (bits & 1) != 0 ? weight : -weight, matrix_at(columns, 0, j),
-                           matrix_at(sketch, 0, first + (size_t)(bits >> 1) % (end - first)));
+            hsb_mixed_add((bits & 1) != 0 ? weight : -weight, mixed_columns(columns, j, 1),
+                          mixed_columns(sketch, first + (size_t)(bits >> 1) % (end - first), 1));
         }
     }
 }

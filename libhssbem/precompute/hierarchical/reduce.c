@@ -23,8 +23,11 @@ typedef struct reduction {
     /* The weight of an unknown of each kind. An anchor's is large, since its spring holds nearly all its energy. */
     double kind_weights[2];
     matrix ranges[2]; /* Q */
-    matrix bases[2];  /* X, without the zeros below its tractions */
-    matrix loads;     /* X' times the right-hand sides */
+    /* The next three are in the couplings' precision. */
+    mixed_matrix outer_columns;
+    mixed_matrix factor;   /* L */
+    mixed_matrix bases[2]; /* X, without the zeros below its tractions */
+    matrix loads;          /* X' times the right-hand sides */
     arena scratch;
 } reduction;
 
@@ -57,26 +60,30 @@ static hssbem_status sketch_block_row(reduction *work, matrix *sketch)
     size_t column_count = node->outer.count;
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
         HSB_TRY(hsb_orient_coupling(system, work->index, other));
-        const matrix coupling = stored_coupling(system, work->index, other);
+        const mixed_matrix coupling = stored_coupling(system, work->index, other);
         column_count += coupling.data != NULL ? coupling.columns : 0;
     }
     const size_t max_rank = size_min(column_count, size_max(node->counts[TRACTIONS], node->counts[DISPLACEMENTS]));
     const size_t width = (size_t)(sketch_width * (double)max_rank) + MIN_SKETCH_COLUMNS;
-    *sketch = matrix_allocate(&work->scratch, unknown_count(node), width);
+    mixed_matrix sums = mixed_allocate(&work->scratch, unknown_count(node), width, system->accuracy.couplings);
     double *const outer_weights = HSB_ALLOCATE(&work->scratch, node->outer.count, double);
     HSB_TRY(hsb_arena_status(&work->scratch));
     uint64_t seed = work->index;
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
-        const matrix coupling = stored_coupling(system, work->index, other);
+        const mixed_matrix coupling = stored_coupling(system, work->index, other);
         if (coupling.data != NULL) {
-            hsb_add_to_sketch(coupling, system->clusters[other].weights, &seed, *sketch);
+            hsb_add_to_sketch(coupling, system->clusters[other].weights, &seed, sums);
         }
     }
     for (size_t j = 0; j < node->outer.count; j++) {
         outer_weights[j] = far_field_weight;
     }
-    hsb_add_to_sketch(node->outer_columns, outer_weights, &seed, *sketch);
-    hsb_solve_lower(FROM_LEFT, node->diagonal, AS_IS, *sketch);
+    HSB_TRY(hsb_in_precision(mixed_view(node->outer_columns), sums.width, &work->scratch, &work->outer_columns));
+    HSB_TRY(hsb_in_precision(mixed_view(node->diagonal), sums.width, &work->scratch, &work->factor));
+    hsb_add_to_sketch(work->outer_columns, outer_weights, &seed, sums);
+    hsb_mixed_solve_lower(work->factor, AS_IS, sums);
+    HSB_TRY(hsb_in_precision(sums, IN_DOUBLE, &work->scratch, &sums));
+    *sketch = matrix_view(sums.data, sums.rows, sums.columns);
     return HSSBEM_OK;
 }
 
@@ -101,25 +108,25 @@ static hssbem_status choose_bases(reduction *work)
                                    &work->scratch, &work->ranges[kind]));
         const matrix range = work->ranges[kind];
         const size_t first = kind * node->counts[TRACTIONS];
-        const matrix basis = work->bases[kind] = matrix_allocate(&work->scratch, first + range.rows, range.columns);
+        const mixed_matrix basis = work->bases[kind] =
+            mixed_allocate(&work->scratch, first + range.rows, range.columns, work->factor.width);
         HSB_TRY(hsb_arena_status(&work->scratch));
-        hsb_matrix_copy(range, matrix_rows(basis, first, range.rows));
-        hsb_solve_lower(FROM_LEFT, node->diagonal, TRANSPOSED, basis);
+        hsb_mixed_copy(mixed_view(range), mixed_rows(basis, first, range.rows));
+        hsb_mixed_solve_lower(work->factor, TRANSPOSED, basis);
     }
     hsb_arena_drop(&work->scratch, sketch.data);
     return HSSBEM_OK;
 }
 
-/* X' times a matrix, in the arena. */
-static hssbem_status project(const reduction *work, matrix full, arena *owner, matrix *reduced)
+/* X' times a matrix of the same precision, in the arena. */
+static hssbem_status project(const reduction *work, mixed_matrix full, arena *owner, mixed_matrix *reduced)
 {
-    *reduced =
-        matrix_allocate(owner, work->bases[TRACTIONS].columns + work->bases[DISPLACEMENTS].columns, full.columns);
+    const mixed_matrix *const bases = work->bases;
+    *reduced = mixed_allocate(owner, bases[TRACTIONS].columns + bases[DISPLACEMENTS].columns, full.columns, full.width);
     HSB_TRY(hsb_arena_status(owner));
     for (size_t kind = 0; kind < 2; kind++) {
-        const matrix basis = work->bases[kind];
-        hsb_multiply(1, basis, TRANSPOSED, matrix_rows(full, 0, basis.rows), AS_IS, 0,
-                     matrix_rows(*reduced, kind * work->bases[TRACTIONS].columns, basis.columns));
+        hsb_mixed_multiply(bases[kind], TRANSPOSED, mixed_rows(full, 0, bases[kind].rows), AS_IS,
+                           mixed_rows(*reduced, kind * bases[TRACTIONS].columns, bases[kind].columns));
     }
     return HSSBEM_OK;
 }
@@ -128,10 +135,10 @@ static hssbem_status project_couplings(const reduction *work)
 {
     reduced_system *const system = work->system;
     for (size_t other = 0; other < system->tree.cluster_count; other++) {
-        const matrix coupling = stored_coupling(system, work->index, other);
+        const mixed_matrix coupling = stored_coupling(system, work->index, other);
         if (coupling.data != NULL) {
             HSB_TRY(hsb_report(work->pool, 0.5 + 0.5 * (double)other / (double)system->tree.cluster_count));
-            matrix reduced;
+            mixed_matrix reduced;
             HSB_TRY(project(work, coupling, &system->memory, &reduced));
             hsb_replace_coupling(system, work->index, other, reduced.data);
         }
@@ -186,10 +193,11 @@ static hssbem_status renew_cluster(reduction *work, arena *old_memory)
     if (node->outer.count == 0) {
         return HSSBEM_OK;
     }
-    matrix columns;
-    HSB_TRY(project(work, node->outer_columns, &work->scratch, &columns));
-    return hsb_fit_skeleton(&work->system->accuracy.medium, &node->shape, node->outer, columns, &node->memory,
-                            &node->far_field);
+    mixed_matrix columns;
+    HSB_TRY(project(work, work->outer_columns, &work->scratch, &columns));
+    HSB_TRY(hsb_in_precision(columns, IN_DOUBLE, &work->scratch, &columns));
+    return hsb_fit_skeleton(&work->system->accuracy.medium, &node->shape, node->outer,
+                            matrix_view(columns.data, columns.rows, columns.columns), &node->memory, &node->far_field);
 }
 
 /* Only displacements make up displacements, so their parts of L and Q are all that the compliance needs. */
@@ -207,7 +215,11 @@ static hssbem_status record_node(const reduction *work)
     for (size_t j = 0; j < size; j++) {
         hsb_matrix_copy(matrix_block(factor, j, j, size - j, 1), matrix_block(made->diagonal, j, j, size - j, 1));
     }
-    return HSSBEM_OK;
+    system_cluster *const node = work->node;
+    const mixed_matrix columns = mixed_view(matrix_columns(node->diagonal, 0, node->counts[TRACTIONS]));
+    HSB_TRY(hsb_in_precision(columns, IN_SINGLE, &work->system->check_memory, &node->traction_factor));
+    return hsb_in_precision(mixed_view(work->ranges[TRACTIONS]), IN_SINGLE, &work->system->check_memory,
+                            &node->traction_range);
 }
 
 static hssbem_status reduce(reduction *work, arena *old_memory)

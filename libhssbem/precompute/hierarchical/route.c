@@ -11,13 +11,18 @@ _Static_assert((int)LEAF_MAX_VERTICES <= (int)PATCH_MAX_VERTICES, "a leaf is a p
 /* Before a leaf is reduced, its fields of unit energy are up to this much larger than its diagonal suggests. */
 static const double smooth_field_gain = 2;
 
-/* If the reduced system is not definite, the solid may be this many times softer. */
-static const double softness_leap = 1e4;
+/* The worst load can have this many times the error of a few random ones. */
+static const double sampling_margin = 3;
+/* A finer pass aims this many times below the error that it must reach, since a miss costs a whole pass. */
+static const double overshoot = 4;
+/* It is at most this many times finer, as it is when the reduced system is not definite. */
+static const double max_tightening = 1e3;
 enum { MAX_PASSES = 3 };
 
-/* A pass takes the first share of the progress that is left, and reducing takes the second share of a pass. */
+/* A pass takes the first share of the progress that is left. Its reduction and its check end at the other two. */
 static const double pass_share = 0.97;
-static const double reducing_share = 0.97;
+static const double reducing_share = 0.88;
+static const double checked_share = 0.95;
 
 static bool straddles(const cluster *node, size_t border)
 {
@@ -65,7 +70,7 @@ static hssbem_status start_leaf(const far_medium *medium, const patch *piece, sy
 static hssbem_status start_clusters(reduced_system *system, size_t leaf_count, uint32_t *order)
 {
     const cluster_tree *const tree = &system->tree;
-    patch *const patches = HSB_ALLOCATE(&system->memory, leaf_count, patch);
+    patch *const patches = system->patches = HSB_ALLOCATE(&system->memory, leaf_count, patch);
     HSB_TRY(hsb_arena_status(&system->memory));
     size_t listed = 0;
     for (uint32_t c = 0; c < tree->cluster_count; c++) {
@@ -119,11 +124,11 @@ static hssbem_status reduce_all(reduced_system *system)
         HSB_TRY(hsb_reduce_cluster(system, order[i], &stage));
         done += reducing_share * shares[order[i]];
     }
-    const thread_pool stage = hsb_pool_stage(system->pool, done, 1);
-    return hsb_unfold_compliance(system, &stage);
+    return HSSBEM_OK;
 }
 
-static hssbem_status fill_result(reduced_system *system)
+/* The compliance is unfolded only if the error is within the limit. */
+static hssbem_status fill_result(reduced_system *system, double limit, double *error)
 {
     const size_t vertex_count = system->problem->boundary.vertex_count;
     HSB_TRY(allocate_top(system->problem, system->owner, &system->tree));
@@ -136,17 +141,23 @@ static hssbem_status fill_result(reduced_system *system)
     HSB_TRY(hsb_arena_status(system->owner));
     hsb_matrix_copy(works, system->result->works);
     system->clusters = HSB_ALLOCATE(&system->memory, count, system_cluster);
-    system->couplings = HSB_ALLOCATE(&system->memory, count * count, double *);
+    system->couplings = HSB_ALLOCATE(&system->memory, count * count, void *);
     system->springs = HSB_ALLOCATE(&system->memory, 3 * vertex_count, double);
     HSB_TRY(hsb_arena_status(&system->memory));
-    return reduce_all(system);
+    HSB_TRY(reduce_all(system));
+    const thread_pool stages[2] = {hsb_pool_stage(system->pool, reducing_share, checked_share),
+                                   hsb_pool_stage(system->pool, checked_share, 1)};
+    HSB_TRY(hsb_measure_error(system, &stages[0], error));
+    hsb_arena_free(&system->check_memory);
+    return *error <= limit ? hsb_unfold_compliance(system, &stages[1]) : HSSBEM_OK;
 }
 
-static hssbem_status run_pass(const compliance_problem *problem, const route_accuracy *accuracy,
-                              const thread_pool *pool, arena *owner, loose_compliance *result)
+static hssbem_status run_pass(const compliance_problem *problem, const route_accuracy *accuracy, double limit,
+                              const thread_pool *pool, arena *owner, loose_compliance *result, double *error)
 {
     reduced_system system = {.problem = problem, .pool = pool, .accuracy = *accuracy, .owner = owner, .result = result};
-    const hssbem_status status = fill_result(&system);
+    const hssbem_status status = fill_result(&system, limit, error);
+    hsb_arena_free(&system.check_memory);
     for (size_t c = 0; system.clusters != NULL && c < system.tree.cluster_count; c++) {
         hsb_arena_free(&system.clusters[c].memory);
     }
@@ -156,12 +167,10 @@ static hssbem_status run_pass(const compliance_problem *problem, const route_acc
 
 static void discard(arena *owner, const loose_compliance *result)
 {
-    hsb_arena_drop(owner, result->answers.data);
     for (size_t c = 0; c < result->compliance.tree.cluster_count; c++) {
         const hss_node *const node = &result->compliance.nodes[c];
         hsb_arena_drop(owner, node->bases[HSS_ROWS].data);
         hsb_arena_drop(owner, node->diagonal.data);
-        hsb_arena_drop(owner, node->couplings[0].data);
     }
 }
 
@@ -183,10 +192,8 @@ static hssbem_status predict_pass(const compliance_problem *problem, const route
     return status;
 }
 
-static hssbem_status check_finer_pass(const compliance_problem *problem, const route_accuracy *accuracy)
+static hssbem_status check_memory(const compliance_problem *problem, route_cost cost)
 {
-    route_cost cost;
-    HSB_TRY(predict_pass(problem, accuracy, &cost));
     if (problem->memory_limit > 0 && cost.peak_bytes > problem->memory_limit) {
         return HSB_FAIL(HSSBEM_ERROR_MEMORY,
                         "a solid proves far softer than its shape suggests, as with a thin neck or few anchors. "
@@ -197,33 +204,41 @@ static hssbem_status check_finer_pass(const compliance_problem *problem, const r
     return HSSBEM_OK;
 }
 
-/* A pass is repeated, more finely, if the solid proves much softer than its shape suggested. */
+/* A pass that misses the tolerance is repeated more finely. If that stops helping, the solid is so slender that it
+ * amplifies the differences between rules of quadrature, and only the dense route meets the tolerance. */
 static hssbem_status run(const compliance_problem *problem, const thread_pool *pool, arena *owner,
                          loose_compliance *result)
 {
-    double softness = hsb_guess_softness(problem);
+    route_accuracy accuracy = hsb_route_accuracy(problem, 1);
     thread_pool left = *pool;
-    for (int pass = 1;; pass++) {
-        const route_accuracy used = hsb_route_accuracy(problem, softness);
+    route_cost cost;
+    double share = 1;
+    for (int pass = 1; pass <= MAX_PASSES; pass++) {
+        /* After the first pass, what is left is mostly the quadrature's error, which all loads share. */
+        const double limit = problem->tolerance / (pass == 1 ? sampling_margin : 1);
         const thread_pool stage = hsb_pool_stage(&left, 0, pass_share);
-        const hssbem_status status = run_pass(problem, &used, &stage, owner, result);
-        if (pass == MAX_PASSES || (status != HSSBEM_OK && status != HSSBEM_ERROR_BAD_MESH)) {
-            return status;
-        }
-        softness = status == HSSBEM_OK ? hsb_measure_softness(problem, &result->compliance) : softness_leap * softness;
-        const route_accuracy needed = hsb_route_accuracy(problem, softness);
-        if (hsb_accuracy_suffices(&used, &needed)) {
+        double error = HUGE_VAL;
+        const hssbem_status status = run_pass(problem, &accuracy, limit, &stage, owner, result, &error);
+        if (error <= limit || (status != HSSBEM_OK && status != HSSBEM_ERROR_BAD_MESH)) {
             return status;
         }
         discard(owner, result);
-        HSB_TRY(check_finer_pass(problem, &needed));
         left = hsb_pool_stage(&left, pass_share, 1);
+        if (pass < MAX_PASSES) {
+            share /= fmin(overshoot * error / limit, max_tightening);
+            accuracy = hsb_route_accuracy(problem, share);
+            HSB_TRY(predict_pass(problem, &accuracy, &cost));
+            HSB_TRY(check_memory(problem, cost));
+        }
     }
+    HSB_TRY(hsb_dense_route.predict(problem, &cost));
+    HSB_TRY(check_memory(problem, cost));
+    return hsb_dense_route.run(problem, &left, owner, result);
 }
 
 static hssbem_status predict(const compliance_problem *problem, route_cost *cost)
 {
-    const route_accuracy accuracy = hsb_route_accuracy(problem, hsb_guess_softness(problem));
+    const route_accuracy accuracy = hsb_route_accuracy(problem, 1);
     return predict_pass(problem, &accuracy, cost);
 }
 

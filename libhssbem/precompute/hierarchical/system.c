@@ -3,10 +3,10 @@
 
 #include "base/status.h"
 
-void hsb_replace_coupling(reduced_system *system, size_t rows, size_t columns, double *entries)
+void hsb_replace_coupling(reduced_system *system, size_t rows, size_t columns, void *entries)
 {
-    double **const coupling = &system->couplings[rows * system->tree.cluster_count + columns];
-    double **const reverse = &system->couplings[columns * system->tree.cluster_count + rows];
+    void **const coupling = &system->couplings[rows * system->tree.cluster_count + columns];
+    void **const reverse = &system->couplings[columns * system->tree.cluster_count + rows];
     hsb_arena_drop(&system->memory, *coupling != NULL ? *coupling : *reverse);
     *reverse = NULL;
     *coupling = entries;
@@ -14,11 +14,11 @@ void hsb_replace_coupling(reduced_system *system, size_t rows, size_t columns, d
 
 hssbem_status hsb_orient_coupling(reduced_system *system, size_t rows, size_t columns)
 {
-    const matrix reverse = stored_coupling(system, columns, rows);
+    const mixed_matrix reverse = stored_coupling(system, columns, rows);
     if (reverse.data != NULL) {
-        const matrix coupling = matrix_allocate(&system->memory, reverse.columns, reverse.rows);
+        const mixed_matrix coupling = allocate_coupling(system, reverse.columns, reverse.rows);
         HSB_TRY(hsb_arena_status(&system->memory));
-        hsb_matrix_transpose(reverse, coupling);
+        hsb_mixed_transpose(reverse, coupling);
         hsb_replace_coupling(system, rows, columns, coupling.data);
     }
     return HSSBEM_OK;

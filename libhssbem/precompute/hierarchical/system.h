@@ -31,6 +31,10 @@ typedef struct system_cluster {
     skeleton far_field;
     /* This lasts until the compliance is unfolded: the displacements that decouple, along the columns of L^-T. */
     matrix answers;
+    /* These last until the result is checked: the tractions' columns of L, and their Q. Single precision serves, since
+     * the check corrects the tractions along with the displacements. */
+    mixed_matrix traction_factor;
+    mixed_matrix traction_range;
 } system_cluster;
 
 typedef struct reduced_system {
@@ -39,9 +43,11 @@ typedef struct reduced_system {
     route_accuracy accuracy;
     cluster_tree tree;
     system_cluster *clusters;
-    double **couplings; /* for each ordered pair of clusters, of which at most one order is not NULL */
-    double *springs;    /* on each row of the compliance */
+    patch *patches;   /* of the leaves, in order */
+    void **couplings; /* for each ordered pair of clusters, of which at most one order is not NULL */
+    double *springs;  /* on each row of the compliance */
     arena memory;
+    arena check_memory;
     arena *owner;
     loose_compliance *result;
 } reduced_system;
@@ -66,10 +72,17 @@ static inline matrix part_of_block(const system_cluster *rows, size_t row_kind, 
 }
 
 /* Returns the coupling that is stored with the rows of one cluster. Its data is NULL if there is none. */
-static inline matrix stored_coupling(const reduced_system *system, size_t rows, size_t columns)
+static inline mixed_matrix stored_coupling(const reduced_system *system, size_t rows, size_t columns)
 {
-    return matrix_view(system->couplings[rows * system->tree.cluster_count + columns],
-                       unknown_count(&system->clusters[rows]), unknown_count(&system->clusters[columns]));
+    const size_t size = unknown_count(&system->clusters[rows]);
+    return (mixed_matrix){system->couplings[rows * system->tree.cluster_count + columns], size,
+                          unknown_count(&system->clusters[columns]), size, system->accuracy.couplings};
+}
+
+/* Allocates a block of zeros in the couplings' precision. Check the system's arena before using it. */
+static inline mixed_matrix allocate_coupling(reduced_system *system, size_t rows, size_t columns)
+{
+    return mixed_allocate(&system->memory, rows, columns, system->accuracy.couplings);
 }
 
 static inline bool are_coupled(const reduced_system *system, size_t a, size_t b)
@@ -78,7 +91,7 @@ static inline bool are_coupled(const reduced_system *system, size_t a, size_t b)
 }
 
 /* Frees the coupling between two clusters, and puts another, which may be NULL, in its place. */
-void hsb_replace_coupling(reduced_system *system, size_t rows, size_t columns, double *entries);
+void hsb_replace_coupling(reduced_system *system, size_t rows, size_t columns, void *entries);
 
 /* Stores the coupling between two clusters with the rows of the first. Errors: MEMORY. */
 hssbem_status hsb_orient_coupling(reduced_system *system, size_t rows, size_t columns);
@@ -96,6 +109,13 @@ hssbem_status hsb_merge_children(reduced_system *system, size_t parent);
 /* Eliminates what of an assembled or merged cluster does not act on the others. Its node of the result gets the
  * displacements' parts of L and Q, as its diagonal block and its basis. Errors: MEMORY, CANCELLED, BAD_MESH. */
 hssbem_status hsb_reduce_cluster(reduced_system *system, size_t index, const thread_pool *pool);
+
+/* Overwrites right-hand sides, which have a matrix for each kind of unknown, with their answers. The tractions are in
+ * the order of the patches. All clusters must be reduced, and none unfolded. Errors: MEMORY. */
+hssbem_status hsb_solve_reduced(const reduced_system *system, const matrix sides[2]);
+
+/* Finds, at the same stage, the worst relative error under a few random loads. Errors: MEMORY, CANCELLED. */
+hssbem_status hsb_measure_error(const reduced_system *system, const thread_pool *pool, double *error);
 
 /* Turns the nodes of the result, once all clusters are reduced, into the compliance. Errors: MEMORY, CANCELLED. */
 hssbem_status hsb_unfold_compliance(reduced_system *system, const thread_pool *pool);

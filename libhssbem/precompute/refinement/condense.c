@@ -166,6 +166,11 @@ hssbem_status hsb_condense(const level *given, const level *fine, const thread_p
     return status;
 }
 
+double hsb_condensing_flops(const level *given, double fine_bytes)
+{
+    return 2 * fine_bytes / sizeof(double) * 3 * (double)given->part.point_count;
+}
+
 double hsb_condensing_bytes(const level *given, const level *fine)
 {
     const double rows = 3 * (double)given->part.point_count;

@@ -13,4 +13,7 @@ double hsb_condensing_bytes(const level *given, const level *fine);
 hssbem_status hsb_condense(const level *given, const level *fine, const thread_pool *pool, arena *owner,
                            solid_response *response);
 
+/* Predicts its flops, for a fine response of this many bytes. */
+double hsb_condensing_flops(const level *given, double fine_bytes);
+
 #endif

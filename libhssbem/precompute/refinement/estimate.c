@@ -26,6 +26,12 @@ static const double finest_at_pin = 0.5;
 static const double point_gain = 2.4;
 static const double line_gain = 0.6;
 
+/* Without a solve, the soft shapes are taken to work in each triangle as its area over d. It locks up (w / d)^2 times
+ * the first of these shares of that, as in a wall that bends, and w times the second, as beside an anchor. They are
+ * fitted to the estimates of organs, bars, sheets and bladders. */
+static const double guessed_bending = 0.16;
+static const double guessed_notch = 0.25;
+
 typedef struct gradient {
     vec3 rows[3]; /* of each component */
 } gradient;
@@ -34,6 +40,7 @@ typedef struct facet {
     panel face;
     relative_material material; /* in which its gradient is found */
     double weight;              /* the volume that it disturbs, times the shear modulus there */
+    double thickness;           /* of the material behind it */
     bool is_left_out;
     gradient own; /* of the shape at hand */
     double locked;
@@ -105,6 +112,7 @@ static hssbem_status describe_facets(const level *given, const level *at, const 
         const double thickness = far.triangle != HSB_NONE ? far.distance : HUGE_VAL;
         const double volume = is_clamped(at, t) ? 0 : face.area / (1 / sqrt(2 * face.area) + thin_gain / thickness);
         facets[t].face = face;
+        facets[t].thickness = thickness;
         facets[t].material = looks_in ? inside : outside;
         facets[t].weight = (inside.shear_modulus + outside.shear_modulus) * volume;
         facets[t].is_left_out = (is_pinned(given, given_gains, at->ancestors[t]) || is_pinned(at, pin_gains, t)) &&
@@ -237,6 +245,26 @@ hssbem_status hsb_estimate_error(const level *given, const level *at, const soft
         error->missed += gain * locked;
         error->missed_at_pins +=
             find_missed_at_pins(at, pin_gains, vertex_stiffness, matrix_at(shapes->states.forces, 0, k));
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hsb_guess_error(const level *given, arena *owner, mesh_error *error)
+{
+    const size_t count = given->whole.triangle_count;
+    facet *const facets = HSB_ALLOCATE(owner, count, facet);
+    const double *const pin_gains = find_pin_gains(given, owner);
+    *error = (mesh_error){.triangle_missed = HSB_ALLOCATE(owner, count, double)};
+    HSB_TRY(hsb_arena_status(owner));
+    HSB_TRY(describe_facets(given, given, pin_gains, owner, facets));
+    for (size_t t = 0; t < count; t++) {
+        const double area = facets[t].face.area;
+        const double thickness = fmin(facets[t].thickness, 1); /* A ray from a cavity's wall may meet nothing. */
+        const double work = facets[t].weight > 0 ? area / thickness : 0;
+        error->triangle_missed[t] =
+            work * (guessed_bending * 2 * area / (thickness * thickness) + guessed_notch * sqrt(2 * area));
+        error->work += work;
+        error->missed += error->triangle_missed[t];
     }
     return HSSBEM_OK;
 }

@@ -16,4 +16,7 @@ typedef struct mesh_error {
 hssbem_status hsb_estimate_error(const level *given, const level *at, const soft_shapes *shapes,
                                  const double *vertex_stiffness, arena *owner, mesh_error *error);
 
+/* Guesses it, without a solve, from the triangles' widths against the solid's thickness and size. Errors: MEMORY. */
+hssbem_status hsb_guess_error(const level *given, arena *owner, mesh_error *error);
+
 #endif

@@ -33,7 +33,7 @@ hssbem_status hsb_first_level(const part_job *job, const model_part *part, arena
                                                                     (uint32_t)outer->vertex_count);
         same[t] = t;
     }
-    *first = (level){*job, *part, hidden, {vertex_count, triangle_count, vertices, triangles}, same, same, 0};
+    *first = (level){*job, *part, hidden, {vertex_count, triangle_count, vertices, triangles}, same, same, 0, NULL};
     return HSSBEM_OK;
 }
 
@@ -194,11 +194,13 @@ hssbem_status hsb_next_level(const level *last, size_t given_count, const split_
     uint32_t *const places = HSB_ALLOCATE(owner, shape->vertex_count, uint32_t);
     uint32_t *const ancestors = HSB_ALLOCATE(owner, shape->triangle_count, uint32_t);
     uint32_t *const given_points = HSB_ALLOCATE(owner, given_count, uint32_t);
+    double *const expected_errors = HSB_ALLOCATE(owner, shape->triangle_count, double);
     HSB_TRY(hsb_arena_status(owner));
     *next = *last;
     next->whole = (surface){shape->vertex_count, shape->triangle_count, vertices, triangles};
     next->ancestors = ancestors;
     next->given_points = given_points;
+    next->expected_errors = expected_errors;
 
     HSB_TRY(place_vertices(shape, &sorted, owner, next, places));
     for (size_t v = 0; v < shape->vertex_count; v++) {
@@ -210,6 +212,7 @@ hssbem_status hsb_next_level(const level *last, size_t given_count, const split_
             triangles[t].corners[k] = places[shape->triangles[split].corners[k]];
         }
         ancestors[t] = last->ancestors[work.descents[split].origin];
+        expected_errors[t] = expected_error(&work, wish->errors, split);
     }
     for (size_t i = 0; i < given_count; i++) {
         given_points[i] = places[last->given_points[i]];

@@ -14,6 +14,7 @@ typedef struct level {
     const uint32_t *ancestors;    /* for each triangle of the whole, the given one that it lies in */
     const uint32_t *given_points; /* for each vertex of the given whole, its number here */
     size_t added_hidden_count;    /* the triangles that the shells have gained */
+    double *expected_errors;      /* what the last split expected to leave of each triangle's error */
 } level;
 
 /* Shells are solved densely. With this weight on their new triangles, the cap means about the same memory. */

@@ -23,6 +23,14 @@ static const double step_share = 0.4;
 /* The dense route takes under two gigabytes for this many triangles. */
 static const size_t max_dense_triangles = 3600;
 
+/* A trial is cheap if it costs under this share of a full solve. */
+static const double cheap_trial_share = 0.5;
+/* A trial is solved again if it proves to be the last round. That is worth the risk if its error is expected to be this
+ * many times the goal, for a costly trial and for a cheap one. Errors come out up to twice as large as expected. */
+static const double trial_bars[2] = {1.5, 0.6};
+/* A prediction may spend the time of this many flops on a trial, which is about a second on two cores. */
+static const double max_trial_flops = 8e10;
+
 typedef struct refinement {
     level given;
     level latest;
@@ -31,6 +39,7 @@ typedef struct refinement {
     arena *owner;
     solid_response *response; /* of the latest level */
     mesh_error error;         /* the same */
+    route_cost *forecast;     /* If this is set, the rounds are not solved, but only add their costs to it. */
     arena estimate_memory;
     arena memory;
 } refinement;
@@ -57,10 +66,22 @@ static hssbem_status estimate(refinement *work)
                               &work->error);
 }
 
-static hssbem_status solve(const refinement *work, double tolerance)
+static hssbem_status solve(const refinement *work, double tolerance, bool is_trial)
 {
     part_job job = work->latest.job;
     job.tolerance = tolerance;
+    job.is_trial = is_trial;
+    if (work->forecast != NULL) {
+        route_cost cost;
+        HSB_TRY(hsb_predict_response(&job, &work->latest.part, &cost));
+        work->forecast->blas_flops += cost.blas_flops;
+        work->forecast->other_flops += cost.other_flops;
+        work->forecast->peak_bytes =
+            fmax(work->forecast->peak_bytes, cost.peak_bytes + (double)work->memory.byte_count);
+        work->forecast->result_bytes = cost.result_bytes;
+        work->response->is_trial = is_trial;
+        return HSSBEM_OK;
+    }
     const thread_pool stage = next_stage(work);
     hsb_arena_free(work->owner);
     return hsb_find_response(&job, &work->latest.part, &stage, work->owner, work->response);
@@ -120,20 +141,75 @@ static hssbem_status split(refinement *work, bool *moved)
 }
 
 /* No round can win back what is missed at the pins, so that is not held against the goal. */
+static bool calls_for_a_round(const refinement *work, double share_of_goal)
+{
+    const model_settings *const settings = work->given.job.settings;
+    return settings->error_goal > 0 &&
+           relative_error(work->error.work, work->error.missed) > share_of_goal * settings->error_goal &&
+           min_growth * (double)level_cost(&work->latest) + 2 <= (double)settings->most_triangles;
+}
+
+/* Replaces the last level's error by what its split is expected to leave. */
+static void expect_error(refinement *work)
+{
+    const double whole_work = work->error.work + work->error.missed;
+    work->error.triangle_missed = work->latest.expected_errors;
+    work->error.missed = 0;
+    for (size_t t = 0; t < work->latest.whole.triangle_count; t++) {
+        work->error.missed += work->latest.expected_errors[t];
+    }
+    work->error.work = whole_work - work->error.missed;
+}
+
+static bool may_be_refined(const part_job *job)
+{
+    return job->settings->error_goal > 0 &&
+           min_growth * (double)job->boundary.triangle_count < (double)job->settings->most_triangles;
+}
+
+static bool is_refined(const refinement *work)
+{
+    return work->latest.whole.vertex_count > work->given.whole.vertex_count;
+}
+
+hssbem_status hsb_first_job(const part_job *job, const model_part *part, part_job *first, route_cost *cost)
+{
+    *first = *job;
+    HSB_TRY(hsb_predict_response(job, part, cost));
+    if (may_be_refined(job)) {
+        route_cost of_trial;
+        first->is_trial = true;
+        HSB_TRY(hsb_predict_response(first, part, &of_trial));
+        first->is_trial = hsb_cost_in_blas_flops(&of_trial) < cheap_trial_share * hsb_cost_in_blas_flops(cost);
+        *cost = first->is_trial ? of_trial : *cost;
+    }
+    return HSSBEM_OK;
+}
+
+static hssbem_status solve_round(const refinement *work)
+{
+    const part_job *const job = &work->latest.job;
+    part_job first;
+    HSB_TRY(hsb_first_job(job, &work->latest.part, &first, &(route_cost){0}));
+    const bool is_trial = job->tolerance < round_tolerance || calls_for_a_round(work, trial_bars[first.is_trial]);
+    return solve(work, fmax(job->tolerance, round_tolerance), is_trial);
+}
+
 static hssbem_status run_rounds(refinement *work)
 {
-    const part_job *const job = &work->given.job;
-    while (job->settings->error_goal > 0 &&
-           relative_error(work->error.work, work->error.missed) > job->settings->error_goal) {
+    while (calls_for_a_round(work, 1)) {
         bool moved;
         HSB_TRY(split(work, &moved));
         if (!moved) {
             break;
         }
-        HSB_TRY(solve(work, fmax(job->tolerance, round_tolerance)));
-        HSB_TRY(estimate(work));
+        expect_error(work);
+        HSB_TRY(solve_round(work));
+        if (work->forecast == NULL) {
+            HSB_TRY(estimate(work));
+        }
     }
-    return HSSBEM_OK;
+    return work->response->is_trial ? solve(work, work->given.job.tolerance, false) : HSSBEM_OK;
 }
 
 static hssbem_status refine(refinement *work)
@@ -144,16 +220,63 @@ static hssbem_status refine(refinement *work)
     memcpy(given_stiffness, work->response->loose.vertex_stiffness, stiffness_bytes);
     HSB_TRY(estimate(work));
     HSB_TRY(run_rounds(work));
-    if (work->latest.whole.vertex_count == work->given.whole.vertex_count) {
+    if (!is_refined(work)) {
         return HSSBEM_OK;
-    }
-    if (work->given.job.tolerance < round_tolerance) {
-        HSB_TRY(solve(work, work->given.job.tolerance));
     }
     /* A given point still moves the same hat function, whose stiffness has hardly changed. */
     memcpy(work->response->loose.vertex_stiffness, given_stiffness, stiffness_bytes);
     const thread_pool stage = next_stage(work);
     return hsb_condense(&work->given, &work->latest, &stage, work->owner, work->response);
+}
+
+/* A mesh that cannot be solved has its error guessed too, since only a build reports that fault. */
+static hssbem_status foresee_error(refinement *work)
+{
+    part_job trial = work->given.job;
+    trial.is_trial = true;
+    trial.tolerance = fmax(trial.tolerance, round_tolerance);
+    route_cost cost;
+    HSB_TRY(hsb_predict_response(&trial, &work->given.part, &cost));
+    hssbem_status status = HSSBEM_ERROR_BAD_MESH;
+    if (hsb_cost_in_blas_flops(&cost) <= max_trial_flops && cost.peak_bytes <= trial.memory_limit) {
+        status = hsb_find_response(&trial, &work->given.part, trial.trial_pool, work->owner, work->response);
+        status = status == HSSBEM_OK ? estimate(work) : status;
+    }
+    return status == HSSBEM_ERROR_BAD_MESH ? hsb_guess_error(&work->given, &work->estimate_memory, &work->error)
+                                           : status;
+}
+
+static hssbem_status forecast_rounds(refinement *work, const part_job *first)
+{
+    if (may_be_refined(first)) {
+        HSB_TRY(foresee_error(work));
+    }
+    work->response->is_trial = first->is_trial;
+    HSB_TRY(run_rounds(work));
+    if (is_refined(work)) {
+        work->forecast->blas_flops += hsb_condensing_flops(&work->given, work->forecast->result_bytes);
+        work->forecast->result_bytes += hsb_condensing_bytes(&work->given, &work->latest);
+    }
+    return HSSBEM_OK;
+}
+
+hssbem_status hsb_predict_refined_response(const part_job *job, const model_part *part, double spare_bytes,
+                                           route_cost *cost)
+{
+    part_job first;
+    HSB_TRY(hsb_first_job(job, part, &first, cost));
+    arena solved = {0};
+    solid_response response;
+    refinement work = {.spare_bytes = spare_bytes, .owner = &solved, .response = &response, .forecast = cost};
+    hssbem_status status = hsb_first_level(job, part, &work.memory, &work.given);
+    if (status == HSSBEM_OK) {
+        work.latest = work.given;
+        status = forecast_rounds(&work, &first);
+    }
+    hsb_arena_free(&solved);
+    hsb_arena_free(&work.estimate_memory);
+    hsb_arena_free(&work.memory);
+    return status;
 }
 
 hssbem_status hsb_refine_response(const part_job *job, double spare_bytes, thread_pool *pool, arena *owner,
