@@ -12,7 +12,8 @@
 enum { LIVER, LIVER_4, LIVER_16, SPLEEN, ANEURYSM, ORGAN_COUNT };
 static const char *const organ_names[ORGAN_COUNT] = {"liver", "liver4", "liver16", "spleen", "aneurysm"};
 
-/* The first organs are also built by the dense route, and given to hmat-oss. */
+/* The first organs are also built by the dense route, and given to hmat-oss. With --alone only the liver's dense route
+ * and its dgesv are left of that. */
 enum { RIVALLED_COUNT = LIVER_4 + 1 };
 enum { LOAD_REPEATS = 9 };
 
@@ -83,7 +84,7 @@ static void measure_builds(const settings *run, size_t index, build_results *res
     *build = (timed_build){.run = run, .subject = &subject};
     run_timed_build(build);
     results->loads[index] = time_loading(build->model_file.chars);
-    if (index < RIVALLED_COUNT && !run->alone) {
+    if (index == LIVER || (index < RIVALLED_COUNT && !run->alone)) {
         timed_build *const dense = &results->builds[ORGAN_COUNT + index];
         *dense = (timed_build){.run = run, .subject = &subject, .dense_route = true};
         run_timed_build(dense);
@@ -99,8 +100,10 @@ static void measure_rivals(const settings *run, size_t index, build_results *res
         results->dgesv_seconds = time_dgesv(3 * hssbem_mesh_triangle_count(subject.mesh));
         use_one_core();
     }
-    progress("factoring the single layer of %s with hmat-oss", organ_title(&subject).chars);
-    results->hmat[index] = time_hmat_factoring(&subject);
+    if (!run->alone) {
+        progress("factoring the single layer of %s with hmat-oss", organ_title(&subject).chars);
+        results->hmat[index] = time_hmat_factoring(&subject);
+    }
     organ_close(&subject);
 }
 
@@ -108,6 +111,11 @@ static void measure_rivals(const settings *run, size_t index, build_results *res
 static double measured(double value)
 {
     return value > 0 ? value : (double)NAN;
+}
+
+static double factor_between(double a, double b)
+{
+    return fmax(measured(a) / measured(b), measured(b) / measured(a));
 }
 
 static double load_over_read(const loading *job)
@@ -119,20 +127,28 @@ static void report_build_targets(report *out, const build_results *results)
 {
     const timed_build *const builds = results->builds;
     double slowest_load = NAN;
+    double worst_seconds = NAN;
+    double worst_bytes = NAN;
     for (size_t i = 0; i < ORGAN_COUNT; i++) {
+        worst_seconds = fmax(worst_seconds, factor_between(builds[i].seconds, builds[i].estimated_seconds));
+        worst_bytes = fmax(worst_bytes, factor_between(builds[i].peak_bytes, builds[i].estimated_bytes));
         slowest_load = fmax(slowest_load, load_over_read(&results->loads[i]));
     }
     report_targets(out);
-    report_target(out, "liver: time over one dgesv with three unknowns for each triangle", AT_MOST, 2,
+    report_target(out, "liver: time over one dgesv with three unknowns for each triangle", AT_MOST, 1.5,
                   measured(builds[LIVER].seconds) / measured(results->dgesv_seconds), "x");
     report_target(out, "liver4: speed over the dense route", AT_LEAST, 4,
                   measured(builds[ORGAN_COUNT + LIVER_4].seconds) / measured(builds[LIVER_4].seconds), "x");
+    report_target(out, "liver4: time over that of the liver", AT_MOST, 7.5,
+                  measured(builds[LIVER_4].seconds) / measured(builds[LIVER].seconds), "x");
     report_target(out, "liver4: peak memory", AT_MOST, 2.5, 1e-9 * measured(builds[LIVER_4].peak_bytes), " GB");
-    report_target(out, "liver16: time over that of liver4", AT_MOST, 8,
+    report_target(out, "liver16: time over that of liver4", AT_MOST, 7.5,
                   measured(builds[LIVER_16].seconds) / measured(builds[LIVER_4].seconds), "x");
     report_target(out, "liver16: peak memory", AT_MOST, 10, 1e-9 * measured(builds[LIVER_16].peak_bytes), " GB");
     report_target(out, "liver16: the model", AT_MOST, 150, 1e-6 * measured(builds[LIVER_16].model_bytes), " MB");
     report_target(out, "liver16: the lift's error", AT_MOST, 3, 100 * measured(builds[LIVER_16].lift_error), "%");
+    report_target(out, "the estimate against the time, either way, at worst", AT_MOST, 2, worst_seconds, "x");
+    report_target(out, "the estimate against the memory, either way, at worst", AT_MOST, 2, worst_bytes, "x");
     report_target(out, "loading a model over reading its file, at worst", AT_MOST, 3, slowest_load, "x");
 }
 
@@ -186,7 +202,7 @@ void bench_build(const settings *run)
         }
     }
     /* These come last, since the memory that they leave behind would count in a child's peak. */
-    for (size_t i = 0; i < RIVALLED_COUNT && !run->alone; i++) {
+    for (size_t i = 0; i < RIVALLED_COUNT; i++) {
         if (wants_organ(run, organ_names[i])) {
             measure_rivals(run, i, results);
         }

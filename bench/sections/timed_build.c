@@ -122,8 +122,10 @@ void run_timed_build(timed_build *build)
 
 void report_builds(report *out, size_t count, const timed_build *builds)
 {
-    report_paragraph(out, "A build runs from the mesh to the model, at the default tolerance, on all cores and in a "
-                          "process of its own. The lift's error is against quadratic finite elements.");
+    report_paragraph(
+        out, "A build runs from the mesh to the model with its cells, at the default settings, on all cores and in a "
+             "process of its own. The lift's error is against quadratic finite elements, which are themselves about "
+             "1.25%% too stiff.");
     report_table(out, "organ | seconds | estimated | peak GB | estimated | model, MB | lift's error, % | imbalance");
     for (const timed_build *build = builds; build < builds + count; build++) {
         if (build->seconds > 0) {

@@ -96,8 +96,9 @@ hssbem_status hssbem_builder_set_memory_limit(hssbem_builder *builder, size_t by
 /* Reads the limit back as it was set, so the default reads as 0. Errors: ARGUMENT. */
 hssbem_status hssbem_builder_get_memory_limit(const hssbem_builder *builder, size_t *bytes);
 
-/* Gives the time on this machine and the peak memory that a build is expected to take. Either output may be NULL. The
- * estimate does not foresee refinement, nor the second pass that a thin neck can need. Errors: ARGUMENT, MEMORY. */
+/* Gives the time on this machine and the peak memory that a build is expected to take, with its refinement, to about a
+ * factor of 2. Either output may be NULL. To foresee refinement it solves a small mesh once, which takes up to a second
+ * or two. It does not foresee the second pass that a thin neck can need. Errors: ARGUMENT, MEMORY. */
 hssbem_status hssbem_builder_estimate(const hssbem_builder *builder, double *seconds, size_t *bytes);
 
 /* Precomputes a model. A build that is not expected to fit in memory is refused at once. Errors: ARGUMENT, MEMORY,

@@ -1,4 +1,7 @@
-/* The parts with which the hierarchical route measures its own error, and what it saves on integrals. */
+/* The parts with which the hierarchical route measures its own error, the integrals that a build saves, and the
+ * estimate of its cost. */
+#include <stdlib.h>
+
 #include "base/lapack.h"
 #include "base/random.h"
 #include "bem/galerkin.h"
@@ -119,22 +122,45 @@ START_TEST(far_points_see_a_panel_nearly_as_the_closed_forms_do)
 }
 END_TEST
 
-START_TEST(the_estimate_foresees_the_rounds_of_a_thin_sheet)
+typedef struct ledger {
+    size_t held;
+    size_t peak;
+} ledger;
+
+static void *lend(void *context, size_t size)
+{
+    ledger *const book = context;
+    book->held += size;
+    book->peak = book->held > book->peak ? book->held : book->peak;
+    return malloc(size);
+}
+
+static void take_back(void *context, void *memory, size_t size)
+{
+    ((ledger *)context)->held -= size;
+    free(memory);
+}
+
+START_TEST(the_estimate_foresees_the_memory_of_refinement)
 {
     hssbem_builder *const builder =
-        make_builder(box_mesh((vec3){1, 1, 0.05}, 5, 5, 1), (organ_recipe){0.3, -0.49, 0, NULL});
-    size_t bytes[3];
-    const size_t caps[3] = {140, 1000, 8000};
-    for (size_t k = 0; k < 3; k++) {
-        ASSERT_OK(hssbem_builder_set_refinement(builder, 0.05, caps[k]));
-        ASSERT_OK(hssbem_builder_estimate(builder, NULL, &bytes[k]));
-    }
-    ck_assert_uint_gt(bytes[1], 4 * bytes[0]);
-    ck_assert_uint_gt(bytes[2], 4 * bytes[1]);
+        make_builder(box_mesh((vec3){1, 1, 0.05}, 4, 4, 1), (organ_recipe){0.3, -0.49, 0, NULL});
+    size_t bytes, limited;
+    ASSERT_OK(hssbem_builder_set_refinement(builder, 0.05, 600));
+    ASSERT_OK(hssbem_builder_estimate(builder, NULL, &bytes));
+    ledger book = {0};
+    hssbem_model *model;
+    ASSERT_OK(hssbem_set_allocator(lend, take_back, &book));
+    ASSERT_OK(hssbem_model_build(builder, &model));
+    ck_assert_uint_gt(hssbem_model_solved_triangle_count(model), 500);
+    hssbem_model_destroy(model);
+    ASSERT_OK(hssbem_set_allocator(NULL, NULL, NULL));
+    ck_assert_msg(bytes < 2 * book.peak && book.peak < 2 * bytes, "%zu bytes against %zu", bytes, book.peak);
+
     /* Refinement stops where the memory ends, and so does its estimate. */
-    ASSERT_OK(hssbem_builder_set_memory_limit(builder, bytes[1]));
-    ASSERT_OK(hssbem_builder_estimate(builder, NULL, &bytes[2]));
-    ck_assert(bytes[0] < bytes[2] && bytes[2] <= bytes[1]);
+    ASSERT_OK(hssbem_builder_set_memory_limit(builder, bytes / 2));
+    ASSERT_OK(hssbem_builder_estimate(builder, NULL, &limited));
+    ck_assert_uint_le(limited, bytes / 2);
     hssbem_builder_destroy(builder);
 }
 END_TEST
@@ -144,5 +170,5 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, a_product_equals_that_of_the_assembled_blocks);
     tcase_add_test(tests, a_table_that_is_cut_short_still_gives_every_pair);
     tcase_add_test(tests, far_points_see_a_panel_nearly_as_the_closed_forms_do);
-    tcase_add_test(tests, the_estimate_foresees_the_rounds_of_a_thin_sheet);
+    tcase_add_test(tests, the_estimate_foresees_the_memory_of_refinement);
 }
