@@ -19,12 +19,12 @@ static const double anchor_gain = 5;
 /* Errors are measured in the energy of a cluster, and amplified by how much softer the whole solid is. That is less
  * for a larger cluster, so beyond this many vertices the thresholds grow as the root of their number, up to a limit. */
 static const double loosening_onset = 256;
-static const double max_loosening = 4;
+static const double max_loosening = 2;
 
 /* The worst error, over the far fields' error times the softness. */
 static const double far_gain = 60;
 /* It grows in proportion to the vertices beyond this many. */
-static const double far_onset = 2500;
+static const double far_onset = 4000;
 static const double points_per_digit = 17;
 /* Beyond this the quadrature decides. */
 static const double finest_far_field = 1e-11;

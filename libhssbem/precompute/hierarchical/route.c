@@ -11,8 +11,8 @@ _Static_assert((int)LEAF_MAX_VERTICES <= (int)PATCH_MAX_VERTICES, "a leaf is a p
 /* Before a leaf is reduced, its fields of unit energy are up to this much larger than its diagonal suggests. */
 static const double smooth_field_gain = 2;
 
-/* The worst load can have this many times the error of a few random ones. */
-static const double sampling_margin = 3;
+/* Other loads can be worse than a few random ones, so a first pass must be this many times within the tolerance. */
+static const double sampling_margin = 2;
 /* A finer pass aims this many times below the error that it must reach, since a miss costs a whole pass. */
 static const double overshoot = 4;
 /* It is at most this many times finer, as it is when the reduced system is not definite. */
