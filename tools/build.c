@@ -280,9 +280,8 @@ static void run(const arguments *given)
     double seconds = 0;
     size_t bytes = 0;
     check(hssbem_builder_estimate(builder, &seconds, &bytes));
-    printf("Building %zu triangles should take about %.0f s and %.0f MB%s.\n",
-           hssbem_mesh_triangle_count(hssbem_builder_mesh(builder)), ceil(seconds), ceil(1e-6 * (double)bytes),
-           chosen.error > 0 ? ", and more if they need refining" : "");
+    printf("Building %zu triangles should take about %.0f s and %.0f MB.\n",
+           hssbem_mesh_triangle_count(hssbem_builder_mesh(builder)), ceil(seconds), ceil(1e-6 * (double)bytes));
     if (chosen.path != NULL) {
         build_and_save(builder, &chosen);
     }

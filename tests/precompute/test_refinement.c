@@ -141,11 +141,21 @@ START_TEST(a_refined_model_keeps_its_tolerance_and_its_balance)
 }
 END_TEST
 
+static size_t bytes_without_refinement(hssbem_builder *builder)
+{
+    double goal;
+    size_t cap, bytes;
+    ASSERT_OK(hssbem_builder_get_refinement(builder, &goal, &cap));
+    ASSERT_OK(hssbem_builder_set_refinement(builder, 0, cap));
+    ASSERT_OK(hssbem_builder_estimate(builder, NULL, &bytes));
+    ASSERT_OK(hssbem_builder_set_refinement(builder, goal, cap));
+    return bytes;
+}
+
 START_TEST(the_cap_and_the_memory_stop_it_without_a_failure)
 {
     hssbem_builder *const builder = coarse_beam(0.001, _i ? 0 : 150);
-    size_t bytes;
-    ASSERT_OK(hssbem_builder_estimate(builder, NULL, &bytes));
+    const size_t bytes = bytes_without_refinement(builder);
     ASSERT_OK(hssbem_builder_set_memory_limit(builder, _i ? bytes + (20 << 20) : 0));
     organ o = build_organ(builder);
     const size_t count = hssbem_model_solved_triangle_count(o.model);
@@ -282,8 +292,7 @@ END_TEST
 START_TEST(the_memory_stops_the_shells_without_a_failure)
 {
     hssbem_builder *const builder = filled_bar(1, 0, 0.001, 0);
-    size_t bytes;
-    ASSERT_OK(hssbem_builder_estimate(builder, NULL, &bytes));
+    const size_t bytes = bytes_without_refinement(builder);
     ASSERT_OK(hssbem_builder_set_memory_limit(builder, bytes + (60 << 20)));
     organ o = build_organ(builder);
     const size_t count = hssbem_model_solved_triangle_count(o.model);
