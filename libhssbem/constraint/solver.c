@@ -19,6 +19,8 @@ static const double guess_share = 0.02;
 static const double lone_share = 0.25;
 /* The last correction is taken whole only if no step was shorter than this, which leaves room below a length of 1/2. */
 static const double min_step_length = 0.6;
+/* Over the catalogue of loads in the tests, it has then left at most about this share of the estimated error. */
+static const double outlasting_share = 0.6;
 /* Conjugate gradients on a slender body can rest on a plateau for over a hundred iterations, and then converge. */
 enum { PATIENCE = 250 };
 
@@ -322,7 +324,7 @@ typedef struct step_record {
     double shortest;
 } step_record;
 
-/* Whether a whole correction can be trusted to halve the error: the steps have done so on average, and none was short.
+/* Whether a whole correction can be trusted: the steps have halved the error on average, and none was short.
  * A step's length is the inverse of an eigenvalue of the preconditioned system, and a whole correction makes the error
  * grow where that is above 2. */
 static bool trusts_correction(const row_solver *solver, const step_record *steps)
@@ -348,7 +350,8 @@ static convergence solve_plain_rows(row_solver *solver, double tolerance, const 
     for (convergence reached = {0};; reached.iterations++) {
         const double left = (double)iteration->residual_energy;
         const bool corrects = left > noise && trusts_correction(solver, &steps);
-        reached.error = left > noise ? estimate_error(solver, left, reached.iterations) / (corrects ? 2 : 1) : 0;
+        reached.error =
+            left > noise ? estimate_error(solver, left, reached.iterations) * (corrects ? outlasting_share : 1) : 0;
         reached.has_converged = reached.error <= tolerance;
         const bool is_done = reached.has_converged && (reached.iterations > 0 || !solver->system.is_unstable);
         if (is_done || !budget_allows(budget, reached.iterations) || has_stagnated(&progress, left)) {

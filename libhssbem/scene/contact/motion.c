@@ -58,12 +58,14 @@ static void send_body(scene_body *member, double share)
     /* Each projection dents a free body that is far behind, and its short moves would let those dents add up. */
     const double shape_share = member->is_drawn_back ? 1 : share;
     for (size_t v = 0; v < member->rest.vertex_count; v++) {
-        if (shell->mobilities[v] == 0 && vec3_squared_distance(shell->safe[v], shell->target[v]) == 0) {
-            continue; /* An anchor that stays must not swing with the rest. */
-        }
         const vec3 from = vec3_sub(shell->safe[v], origin);
         const vec3 to = pose_undo(&whole, vec3_sub(shell->target[v], origin));
-        shell->target[v] = vec3_add(origin, pose_apply(&piece, vec3_add_scaled(from, shape_share, vec3_sub(to, from))));
+        const vec3 swung = vec3_add(origin, pose_apply(&piece, vec3_add_scaled(from, shape_share, vec3_sub(to, from))));
+        /* An anchor must not swing with the rest for farther than it has to go. */
+        if (shell->mobilities[v] > 0 ||
+            vec3_squared_distance(shell->safe[v], swung) < vec3_squared_distance(shell->safe[v], shell->target[v])) {
+            shell->target[v] = swung;
+        }
     }
 }
 
