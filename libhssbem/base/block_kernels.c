@@ -97,11 +97,17 @@ VECTOR_INLINE void apply(options does, const block *a, block_corner used, operan
     for (; left >= STRIP_VECTORS; left -= STRIP_VECTORS, panel += STRIP_PANELS) {
         run_strip(does, a, panel, STRIP_VECTORS, used.columns, on);
     }
-#pragma GCC unroll 6
-    for (size_t vectors = 1; vectors < STRIP_VECTORS; vectors++) {
-        if (left == vectors) {
-            run_strip(does, a, panel, vectors, used.columns, on);
-        }
+    /* Each count is spelled out, since only a constant one keeps the strip in registers. */
+    if (left == 1) {
+        run_strip(does, a, panel, 1, used.columns, on);
+    } else if (left == 2) {
+        run_strip(does, a, panel, 2, used.columns, on);
+    } else if (left == 3) {
+        run_strip(does, a, panel, 3, used.columns, on);
+    } else if (left == 4) {
+        run_strip(does, a, panel, 4, used.columns, on);
+    } else if (left == 5) {
+        run_strip(does, a, panel, size_min(5, STRIP_VECTORS), used.columns, on);
     }
 }
 

@@ -47,9 +47,9 @@ static void erase_coefficients(hss_product *product, size_t phase, const packed_
 {
     const uint32_t count = node[1].first_coefficient - node->first_coefficient;
     const step_list *const list = &product->phases[phase];
-    block_step *const last = list->count > 0 ? &list->steps[list->count - 1] : NULL;
-    if (last != NULL && last->first_row + last->row_count == node->first_coefficient) {
-        last->row_count += count;
+    const size_t last = list->count - 1;
+    if (list->count > 0 && list->steps[last].first_row + list->steps[last].row_count == node->first_coefficient) {
+        list->steps[last].row_count += count;
     } else {
         add_step(product, phase,
                  (block_step){.first_row = node->first_coefficient, .row_count = count, .kind = STEP_ERASE});

@@ -81,7 +81,7 @@ START_TEST(every_target_takes_a_step_on_a_part_of_a_block)
     memcpy(x + ROWS, x, sizeof(float[COLUMNS]));
     const size_t first = COLUMN_STEP * (size_t)_i;
     const block part = block_from_panel(block_columns(pack(entries, FLOAT_COLUMNS), first, 12), 1);
-    for (uint32_t end = ROWS; end > PANEL_ROWS; x[--end] = 0) {
+    for (uint32_t end = ROWS; end > PANEL_ROWS; end--) {
         float exact[ROWS + COLUMNS] = {0};
         for (size_t i = PANEL_ROWS; i < end; i++) {
             for (size_t j = first; j < first + part.columns; j++) {
@@ -99,6 +99,7 @@ START_TEST(every_target_takes_a_step_on_a_part_of_a_block)
             }
             ck_assert_msg(wrong == 0, "%s: up to row %u", hsb_cpu_target_name(target), end);
         }
+        x[end - 1] = 0;
     }
 }
 END_TEST

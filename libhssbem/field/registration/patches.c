@@ -56,7 +56,8 @@ static hssbem_status start_spreading(const hssbem_model *model, arena *scratch, 
         places[point] = model->node_positions[model->point_nodes[point]];
         work->distances[point] = HUGE_VAL;
     }
-    return hsb_find_adjacency(&work->shape, scratch, &work->links);
+    const surface shape = work->shape;
+    return hsb_find_adjacency(&shape, scratch, &work->links);
 }
 
 /* An edge of length h between faces that are an angle a apart stands about h a / 8 under the smooth surface. */
