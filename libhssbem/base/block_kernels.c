@@ -8,8 +8,7 @@
 enum {
     VECTORS_PER_PANEL = PANEL_ROWS / FLOAT_LANES,
     /* A strip spans a whole leaf where the registers allow, since a transposed product sums lanes once for each. */
-    STRIP_VECTORS = VECTORS_PER_PANEL == 2 ? 6 : 4,
-    STRIP_PANELS = STRIP_VECTORS / VECTORS_PER_PANEL
+    STRIP_VECTORS = VECTORS_PER_PANEL == 2 ? 6 : 4
 };
 
 typedef struct options {
@@ -55,81 +54,60 @@ VECTOR_INLINE void step(options does, bool halves, const char *entries, const fl
     }
 }
 
-typedef struct operands {
-    const float *x;
-    float *y;
-    const float *v;
-    float *w;
-} operands;
-
-VECTOR_INLINE void run_strip(options does, const block *a, size_t first_panel, size_t vectors, size_t columns,
-                             operands on)
+/* Takes a step's strip that starts at a panel. */
+VECTOR_INLINE void run_strip(options does, size_t vectors, const block_step *now, size_t panel, const float *x,
+                             float *y)
 {
+    const block *const a = &now->entries;
     strip s = {.vector_count = vectors, .stride = block_stride(a)};
-    s.sum_count = 8 * s.vector_count <= VECTOR_REGISTERS ? 2 : 1;
-    const size_t first_row = first_panel * PANEL_ROWS;
+    s.sum_count = 8 * vectors <= VECTOR_REGISTERS ? 2 : 1;
+    const size_t row = now->first_row + panel * PANEL_ROWS;
 #pragma GCC unroll 6
-    for (size_t k = 0; k < s.vector_count; k++) {
-        s.y[0][k] = does.accumulate ? vfloat_load(on.y + first_row + k * FLOAT_LANES) : s.y[0][k];
-        s.v[k] = does.backward ? vfloat_load(on.v + first_row + k * FLOAT_LANES) : s.v[k];
+    for (size_t k = 0; k < vectors; k++) {
+        s.y[0][k] = does.accumulate ? vfloat_load(y + row + k * FLOAT_LANES) : s.y[0][k];
+        s.v[k] = does.backward ? vfloat_load(x + row + k * FLOAT_LANES) : s.v[k];
     }
-    const char *entries = (const char *)a->data + first_panel * s.stride;
-    const size_t float_columns = size_min(columns, a->float_columns);
-    size_t j = 0;
-    for (; j < float_columns; j += COLUMN_STEP, entries += sizeof(float) * COLUMN_STEP * PANEL_ROWS) {
-        step(does, false, entries, does.forward ? on.x + j : NULL, does.backward ? on.w + j : NULL, &s);
+    const char *entries = (const char *)a->data + panel * s.stride;
+    const size_t float_end = (size_t)now->first_column + a->float_columns;
+    const size_t end = (size_t)now->first_column + a->columns;
+    size_t j = now->first_column;
+    for (; j < float_end; j += COLUMN_STEP, entries += sizeof(float) * COLUMN_STEP * PANEL_ROWS) {
+        step(does, false, entries, does.forward ? x + j : NULL, does.backward ? y + j : NULL, &s);
     }
-    for (; j < columns; j += COLUMN_STEP, entries += sizeof(uint16_t) * COLUMN_STEP * PANEL_ROWS) {
-        step(does, true, entries, does.forward ? on.x + j : NULL, does.backward ? on.w + j : NULL, &s);
+    for (; j < end; j += COLUMN_STEP, entries += sizeof(uint16_t) * COLUMN_STEP * PANEL_ROWS) {
+        step(does, true, entries, does.forward ? x + j : NULL, does.backward ? y + j : NULL, &s);
     }
 #pragma GCC unroll 6
-    for (size_t k = 0; k < s.vector_count; k++) {
+    for (size_t k = 0; k < vectors; k++) {
         if (does.forward) {
-            vfloat_store(s.sum_count > 1 ? s.y[0][k] + s.y[1][k] : s.y[0][k], on.y + first_row + k * FLOAT_LANES);
+            vfloat_store(s.sum_count > 1 ? s.y[0][k] + s.y[1][k] : s.y[0][k], y + row + k * FLOAT_LANES);
         }
     }
 }
 
-VECTOR_INLINE void apply(options does, const block *a, block_corner used, operands on)
-{
-    size_t left = size_divide_up(used.rows, FLOAT_LANES);
-    size_t panel = 0;
-    for (; left >= STRIP_VECTORS; left -= STRIP_VECTORS, panel += STRIP_PANELS) {
-        run_strip(does, a, panel, STRIP_VECTORS, used.columns, on);
+/* Each kind and length of strip has a function of its own, since only constants keep a strip in registers. */
+typedef void strip_function(const block_step *now, size_t panel, const float *x, float *y);
+
+#define DEFINE_STRIP(name, vectors, ...)                                                                               \
+    static void name##_##vectors(const block_step *now, size_t panel, const float *x, float *y)                        \
+    {                                                                                                                  \
+        if ((vectors) <= STRIP_VECTORS) {                                                                              \
+            run_strip((options){__VA_ARGS__}, vectors, now, panel, x, y);                                              \
+        }                                                                                                              \
     }
-    /* Each count is spelled out, since only a constant one keeps the strip in registers. */
-    if (left == 1) {
-        run_strip(does, a, panel, 1, used.columns, on);
-    } else if (left == 2) {
-        run_strip(does, a, panel, 2, used.columns, on);
-    } else if (left == 3) {
-        run_strip(does, a, panel, 3, used.columns, on);
-    } else if (left == 4) {
-        run_strip(does, a, panel, 4, used.columns, on);
-    } else if (left == 5) {
-        run_strip(does, a, panel, size_min(5, STRIP_VECTORS), used.columns, on);
-    }
-}
+#define DEFINE_STRIPS(name, ...)                                                                                       \
+    DEFINE_STRIP(name, 1, __VA_ARGS__)                                                                                 \
+    DEFINE_STRIP(name, 2, __VA_ARGS__)                                                                                 \
+    DEFINE_STRIP(name, 3, __VA_ARGS__)                                                                                 \
+    DEFINE_STRIP(name, 4, __VA_ARGS__)                                                                                 \
+    DEFINE_STRIP(name, 5, __VA_ARGS__)                                                                                 \
+    DEFINE_STRIP(name, 6, __VA_ARGS__)                                                                                 \
+    static strip_function *const name[] = {name##_1, name##_2, name##_3, name##_4, name##_5, name##_6}
 
-static block_corner whole_panels(block_corner used)
-{
-    return (block_corner){size_round_up(used.rows, PANEL_ROWS), used.columns};
-}
-
-static void multiply(const block *a, block_corner used, const float *x, float *y)
-{
-    apply((options){.forward = true}, a, whole_panels(used), (operands){.x = x, .y = y});
-}
-
-static void add_product(const block *a, block_corner used, const float *x, float *y)
-{
-    apply((options){.forward = true, .accumulate = true}, a, whole_panels(used), (operands){.x = x, .y = y});
-}
-
-static void add_transposed(const block *a, block_corner used, const float *v, float *w)
-{
-    apply((options){.backward = true}, a, whole_panels(used), (operands){.v = v, .w = w});
-}
+DEFINE_STRIPS(replacing, .forward = true);
+DEFINE_STRIPS(as_is, .forward = true, .accumulate = true);
+DEFINE_STRIPS(transposed, .backward = true);
+DEFINE_STRIPS(both, .forward = true, .accumulate = true, .backward = true);
 
 static void clear(size_t count, float *x)
 {
@@ -138,29 +116,40 @@ static void clear(size_t count, float *x)
 
 static void run(size_t count, const block_step *steps, const float *x, float *y)
 {
+    static strip_function *const *const kinds[] = {
+        [STEP_REPLACE] = replacing, [STEP_AS_IS] = as_is, [STEP_TRANSPOSED] = transposed, [STEP_BOTH] = both};
     for (const block_step *now = steps; now < steps + count; now++) {
-        const block *const a = &now->entries;
-        const block_corner all = {now->row_count, a->columns};
-        const size_t row = now->first_row;
-        const size_t column = now->first_column;
-        switch (now->kind) {
-        case STEP_ERASE:
-            clear(all.rows, y + row);
-            break;
-        case STEP_REPLACE:
-            apply((options){.forward = true}, a, all, (operands){.x = x + column, .y = y + row});
-            break;
-        case STEP_AS_IS:
-            apply((options){.forward = true, .accumulate = true}, a, all, (operands){.x = x + column, .y = y + row});
-            break;
-        case STEP_TRANSPOSED:
-            apply((options){.backward = true}, a, all, (operands){.v = x + row, .w = y + column});
-            break;
-        case STEP_BOTH:
-            apply((options){true, true, true}, a, all, (operands){x + column, y + row, x + row, y + column});
-            break;
+        if (now->kind == STEP_ERASE) {
+            clear(now->row_count, y + now->first_row);
+            continue;
+        }
+        const size_t vectors = size_divide_up(now->row_count, FLOAT_LANES);
+        for (size_t first = 0; first < vectors; first += STRIP_VECTORS) {
+            kinds[now->kind][size_min(vectors - first, STRIP_VECTORS) - 1](now, first / VECTORS_PER_PANEL, x, y);
         }
     }
+}
+
+/* Takes one step on whole panels, from x to y. */
+static void run_one(step_kind kind, const block *a, block_corner used, const float *x, float *y)
+{
+    const uint32_t rows = (uint32_t)size_round_up(used.rows, PANEL_ROWS);
+    run(1, &(block_step){block_columns(*a, 0, used.columns), 0, 0, rows, kind}, x, y);
+}
+
+static void multiply(const block *a, block_corner used, const float *x, float *y)
+{
+    run_one(STEP_REPLACE, a, used, x, y);
+}
+
+static void add_product(const block *a, block_corner used, const float *x, float *y)
+{
+    run_one(STEP_AS_IS, a, used, x, y);
+}
+
+static void add_transposed(const block *a, block_corner used, const float *v, float *w)
+{
+    run_one(STEP_TRANSPOSED, a, used, v, w);
 }
 
 const block_kernels HSB_THIS_TARGET(hsb_block_kernels) = {multiply, add_product, add_transposed, clear, run};
