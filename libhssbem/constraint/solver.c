@@ -409,9 +409,12 @@ static convergence solve_cones(row_solver *solver, double tolerance, const solve
             start_cones(solver, false);
         }
     }
-    add_scaled(solver, 1, iteration->correction, iteration->solution);
-    find_modal_forces(solver, iteration->correction);
-    add_modal_forces(solver, 1);
+    /* Near buckling the preconditioner fits badly, so a correction that the cones do not ask for would overshoot. */
+    if (!solver->system.is_unstable || !reached.has_converged || cones->forced_energy > forced_share * cones->energy) {
+        add_scaled(solver, 1, iteration->correction, iteration->solution);
+        find_modal_forces(solver, iteration->correction);
+        add_modal_forces(solver, 1);
+    }
     hsb_cones_clip(cones, iteration->solution);
     return reached;
 }
