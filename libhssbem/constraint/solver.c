@@ -17,6 +17,8 @@ static const double slack_share = 0.5;
 static const double guess_share = 0.02;
 /* For the same reason, a lone step ends a solve only if it leaves no more than this share of the residual's energy. */
 static const double lone_share = 0.25;
+/* Near buckling it overshoots by far. Within this share of the tolerance, it is then left out unless the cones ask. */
+static const double resting_share = 0.2;
 /* The last correction is taken whole only if no step was shorter than this, which leaves room below a length of 1/2. */
 static const double min_step_length = 0.6;
 /* Over the catalogue of loads in the tests, it has then left at most about this share of the estimated error. */
@@ -409,8 +411,8 @@ static convergence solve_cones(row_solver *solver, double tolerance, const solve
             start_cones(solver, false);
         }
     }
-    /* Near buckling the preconditioner fits badly, so a correction that the cones do not ask for would overshoot. */
-    if (!solver->system.is_unstable || !reached.has_converged || cones->forced_energy > forced_share * cones->energy) {
+    const bool rests = solver->system.is_unstable && reached.error <= resting_share * tolerance;
+    if (!rests || cones->forced_energy > forced_share * cones->energy) {
         add_scaled(solver, 1, iteration->correction, iteration->solution);
         find_modal_forces(solver, iteration->correction);
         add_modal_forces(solver, 1);
