@@ -62,11 +62,13 @@ class Body(_api.BodyCalls):
 
     def to_pyvista(self) -> Any:
         """Returns the deformed surface as a pyvista.PolyData, with the array "displacement"."""
-        return self.deformed_mesh().to_pyvista({"displacement": self._vertex_displacements()})
+        moved = self._vertex_displacements()
+        return self.model.mesh.displace(moved).to_pyvista({"displacement": moved})
 
     def to_meshio(self) -> Any:
         """Returns the deformed surface as a meshio.Mesh, with the array "displacement"."""
-        return self.deformed_mesh().to_meshio({"displacement": self._vertex_displacements()})
+        moved = self._vertex_displacements()
+        return self.model.mesh.displace(moved).to_meshio({"displacement": moved})
 
     def picture(
         self,
@@ -77,6 +79,7 @@ class Body(_api.BodyCalls):
         towards: ArrayLike = _picture.TOWARDS,
     ) -> Any:
         """Draws the deformed surface as Mesh.picture does. Without values, the colour is the displacement's length."""
+        moved = self._vertex_displacements()
         if values is None:
-            values, label = np.linalg.norm(self._vertex_displacements(), axis=1), label or "displacement"
-        return self.deformed_mesh().picture(path, values=values, label=label, towards=towards)
+            values, label = np.linalg.norm(moved, axis=1), label or "displacement"
+        return self.model.mesh.displace(moved).picture(path, values=values, label=label, towards=towards)
